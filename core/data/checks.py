@@ -1,0 +1,114 @@
+"""Refusing studies whose results would be wrong or flattering."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.arrays import Floats, evenly_spaced
+from core.data.cohort import Cohort, Study
+from core.errors import InputError
+from core.phrases import counted, listed, quoted
+
+FEWEST_PEOPLE_PER_GROUP = 5
+BETA_RANGE = (-0.5, 1.5)
+"""Wider than 0 to 1, because batch correction pushes some betas past the ends."""
+CPGS_COMPARED = 2000
+NEIGHBOUR = 4
+COPY_TOLERANCE = 0.05
+"""Two samples this close, relative to the usual distance to that neighbour, differ by rounding alone."""
+
+
+def check_group_sizes(study: Study, file: str) -> None:
+    cohort = study.training
+    for label, members in ((study.groups.case, cohort.is_case), (study.groups.control, cohort.is_control)):
+        n_people = len(np.unique(cohort.people[members]))
+        if n_people < FEWEST_PEOPLE_PER_GROUP:
+            left_out = f" ({counted(len(cohort.left_out), 'sample')} left out)" if cohort.left_out else ""
+            raise InputError(
+                f"Too few samples: the group {quoted(label)} has {counted(int(members.sum()), 'sample')} from "
+                f"{counted(n_people, 'person', 'people')}{left_out}.",
+                f"Cross-validation needs at least {FEWEST_PEOPLE_PER_GROUP} people in each group: add more.",
+                file=file,
+            )
+
+
+def check_scales(cohorts: Sequence[Cohort], files: Sequence[str]) -> None:
+    scales = [describe_scale(cohort.values) for cohort in cohorts]
+    for cohort, scale, file in zip(cohorts, scales, files, strict=True):
+        if scale == "betas":
+            _check_betas(cohort, file)
+        if scale != scales[0]:
+            raise InputError(
+                f"Its values look like {scale}, but those of the training cohort look like {scales[0]}.",
+                "Export all cohorts on the same scale.",
+                file=file,
+            )
+
+
+def describe_scale(values: Floats) -> str:
+    """The scale that most samples are on."""
+    some = values[evenly_spaced(len(values), CPGS_COMPARED)]
+    n_known = np.sum(~np.isnan(some), axis=0)
+
+    def mostly_within(low: float, high: float) -> bool:
+        return bool(np.mean(np.sum((some >= low) & (some <= high), axis=0) >= 0.95 * n_known) >= 0.5)
+
+    if mostly_within(-0.02, 1.02):
+        return "betas"
+    return "percentages" if mostly_within(0, 100) else "M-values or other transformed values"
+
+
+def _check_betas(cohort: Cohort, file: str) -> None:
+    low, high = BETA_RANGE
+    stray = (cohort.values < low) | (cohort.values > high)
+    if stray.any():
+        row, column = np.unravel_index(np.argmax(stray), stray.shape)
+        raise InputError(
+            f"Most values are betas between 0 and 1, but {quoted(cohort.samples[column])} has "
+            f"{cohort.values[row, column]:g} in row {quoted(cohort.cpgs[row])} "
+            f"({counted(int(stray.sum()), 'such value')} in all).",
+            "Put every sample on one scale, and write NA for a missing value.",
+            file=file,
+        )
+
+
+def check_no_sample_twice(cohorts: Sequence[Cohort], subjects: Sequence[Mapping[str, str]]) -> None:
+    """A model must not be tested on what it was trained on: not by name, by person or by content."""
+    training = cohorts[0]
+    trained_on = {subjects[0][sample] for sample in training.samples if sample in subjects[0]}
+    for test, subject_of in zip(cohorts[1:], subjects[1:], strict=True):
+        where = f"both the training cohort and the test cohort {quoted(test.name)}"
+        if same := sorted(set(training.samples) & set(test.samples)):
+            raise InputError(
+                f"Samples are in {where}: {listed(same)}. Testing on them would flatter the model.",
+                "Remove them from one sheet. If they only share a name, rename them.",
+            )
+        if same := [sample for sample in test.samples if subject_of.get(sample) in trained_on]:
+            raise InputError(
+                f"The people who gave {listed(same)} are in {where}. Testing on them would flatter the model.",
+                "Remove them from one sheet. If different people share a subject id, change the ids.",
+            )
+    _check_no_copies(cohorts)
+
+
+def _check_no_copies(cohorts: Sequence[Cohort]) -> None:
+    rows = evenly_spaced(len(cohorts[0].cpgs), CPGS_COMPARED)
+    values = np.hstack([cohort.values[rows] for cohort in cohorts]).astype(np.float64)
+    owners = [(cohort, index) for cohort in cohorts for index in range(len(cohort.samples))]
+    known = (~np.isnan(values)).astype(np.float64)
+    squares = np.nan_to_num(values) ** 2
+    # Sums of squared differences over the CpGs that both samples have.
+    distances = squares.T @ known + known.T @ squares - 2 * np.nan_to_num(values).T @ np.nan_to_num(values)
+    overlap = known.T @ known
+    mean_squares = np.where(overlap > 0, distances / np.maximum(overlap, 1), np.inf)
+    usual = np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR])
+    for first, second in np.argwhere(np.triu(mean_squares < COPY_TOLERANCE**2 * usual, 1)):
+        (cohort, index), (other, other_index) = owners[first], owners[second]
+        same_person = cohort is other and cohort.people[index] == cohort.people[other_index]
+        if cohort is cohorts[0] and not same_person:
+            raise InputError(
+                f"{quoted(cohort.samples[index])} in {quoted(cohort.name)} and "
+                f"{quoted(other.samples[other_index])} in {quoted(other.name)} have the same values: one "
+                "sample under two names. Testing on it would flatter the model.",
+                "Remove one of them from its sheet.",
+            )

@@ -1,0 +1,206 @@
+"""From loaded files and the user's choice of columns to a study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Mask, Strings, evenly_spaced
+from core.data import columns
+from core.data.checks import check_group_sizes, check_no_sample_twice, check_scales
+from core.data.cohort import Cohort, Groups, Study
+from core.data.matching import LoadedCohort
+from core.errors import InputError
+from core.phrases import listed, quoted
+
+FEWEST_SHARED_CPGS = 10
+MOST_MISSING_IN_SAMPLE = 0.5
+CPGS_FOR_MISSINGNESS = 50_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """Which columns of the training sheet play which role. An empty name means none."""
+
+    phenotype: str = ""
+    case: str = ""
+    controls: tuple[str, ...] = ()
+    """Needed only when the phenotype has more than two groups."""
+    age: str = ""
+    subject: str = ""
+    test_cases: tuple[str, ...] = ()
+    """Further labels that mean case in a test cohort's sheet."""
+    test_controls: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+
+def propose_design(sheet: pd.DataFrame) -> Design:
+    """The case is never guessed: a wrong guess would turn every result around."""
+    return Design(
+        phenotype=columns.propose_phenotype(sheet) or "",
+        age=columns.propose_age(sheet) or "",
+        subject=columns.propose_subject(sheet) or "",
+    )
+
+
+def assemble_study(training: LoadedCohort, tests: Sequence[LoadedCohort], design: Design) -> Study:
+    """Raises InputError for anything that would make the analysis impossible or dishonest."""
+    case, controls = _name_groups(training, design)
+    cpgs = shared_cpgs([training, *tests])
+    usual = _usually_measured(training, cpgs)
+    cohort = _assemble(training, design, cpgs, usual, [case], controls, is_training=True)
+    test_cases, test_controls = [case, *design.test_cases], [*controls, *design.test_controls]
+    others = tuple(_assemble(test, design, cpgs, usual, test_cases, test_controls) for test in tests)
+    study = Study(cohort, others, Groups(case, " / ".join(controls)))
+    check_group_sizes(study, training.sheet_file)
+    check_scales(study.cohorts, [each.matrix_file for each in (training, *tests)])
+    check_no_sample_twice(study.cohorts, [_subjects(each, design) for each in (training, *tests)])
+    return study
+
+
+def phenotype_groups(training: LoadedCohort, phenotype: str) -> dict[str, int]:
+    """The groups and their sizes; there are at least two."""
+    column = columns.require_column(training.sheet, phenotype, training.sheet_file)
+    sizes = columns.group_sizes(training.sheet[column])
+    if len(sizes) < 2:
+        found = f"only one class, {listed(sizes)}" if sizes else "no labels"
+        raise InputError(
+            f"Among the samples that match the matrix, column {quoted(column)} has {found}.",
+            "Training needs both cases and controls: add the other group, or name the column that tells "
+            "them apart “phenotype”.",
+            file=training.sheet_file,
+        )
+    return sizes
+
+
+def phenotype_column(cohort: LoadedCohort, design: Design) -> str | None:
+    return columns.find_column(cohort.sheet, design.phenotype) or columns.propose_phenotype(cohort.sheet)
+
+
+def unknown_labels(cohort: Cohort) -> list[str]:
+    """A test cohort's labels that are neither case nor control."""
+    if cohort.phenotype is None:
+        return []
+    return list(columns.group_sizes(cohort.sheet[cohort.phenotype][~cohort.is_labelled]))
+
+
+def shared_cpgs(cohorts: Sequence[LoadedCohort]) -> Strings:
+    lists = [cohort.matrix.cpgs for cohort in cohorts]
+    shared: Strings = np.sort(reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), lists))
+    if len(shared) >= FEWEST_SHARED_CPGS:
+        return shared
+    if len(cohorts) == 1:
+        raise InputError(
+            f"The matrix has only {len(shared)} CpGs.",
+            f"At least {FEWEST_SHARED_CPGS} are needed, one in each row.",
+            file=cohorts[0].matrix_file,
+        )
+    starts = "; ".join(f"{each.matrix_file} starts with {listed(each.matrix.cpgs[:2])}" for each in cohorts)
+    raise InputError(
+        f"The cohorts share {len(shared) or 'no'} CpGs, and at least {FEWEST_SHARED_CPGS} are needed: {starts}.",
+        "Use matrices that name their CpGs in the same way.",
+    )
+
+
+def _name_groups(training: LoadedCohort, design: Design) -> tuple[str, list[str]]:
+    """The case and the controls, as the sheet spells them."""
+    file = training.sheet_file
+    if not design.phenotype:
+        raise InputError(
+            f"None of the columns {listed(training.sheet.columns, 12)} is named like a phenotype.",
+            "Choose the column that tells cases from controls (--phenotype on the command line).",
+            file=file,
+        )
+    groups = {columns.label_key(label): label for label in phenotype_groups(training, design.phenotype)}
+    for label in (design.case, *design.controls):
+        if columns.label_key(label) not in groups:
+            raise InputError(
+                f"No sample has the label {quoted(label)} in column {quoted(design.phenotype)}.",
+                f"Choose among {listed(groups.values(), 12)}.",
+                file=file,
+            )
+    case = groups.pop(columns.label_key(design.case))
+    named = {columns.label_key(label) for label in design.controls}
+    if columns.label_key(case) in named:
+        raise InputError(f"{quoted(case)} is named as both case and control.", "Choose one role for it.")
+    if not named and len(groups) > 1:
+        raise InputError(
+            f"Besides {quoted(case)}, column {quoted(design.phenotype)} has {listed(groups.values(), 12)}.",
+            "Say which are the controls (--control on the command line), or mend a misspelt label.",
+            file=file,
+        )
+    return case, [label for key, label in groups.items() if key in named or not named]
+
+
+def _assemble(
+    loaded: LoadedCohort,
+    design: Design,
+    cpgs: Strings,
+    usual: Strings,
+    cases: list[str],
+    controls: list[str],
+    *,
+    is_training: bool = False,
+) -> Cohort:
+    sheet, phenotype = loaded.sheet, phenotype_column(loaded, design)
+    labels = (sheet[phenotype] if phenotype else pd.Series("", sheet.index)).map(columns.label_key)
+    is_case, is_control = (labels.isin(map(columns.label_key, names)).to_numpy() for names in (cases, controls))
+    too_empty = np.isnan(_values(loaded, usual, sheet.index)).mean(axis=0) > MOST_MISSING_IN_SAMPLE
+    reasons: dict[str, Mask] = {
+        "in neither group": ~(is_case | is_control) & is_training,
+        "no phenotype": (labels == "").to_numpy() & is_training,
+        "over half of its values are missing": too_empty,
+        "excluded by you": sheet.index.isin(design.excluded),
+    }
+    left_out = {sample: reason for reason, applies in reasons.items() for sample in sheet.index[applies]}
+    kept = ~sheet.index.isin(left_out)
+    if not kept.any():
+        raise InputError(
+            f"No sample is left ({'; '.join(sorted(set(left_out.values())))}).",
+            "Load a matrix with values for the training cohort's CpGs, or bring samples back.",
+            file=loaded.matrix_file,
+        )
+    sheet = sheet[kept]
+    ages = np.full(len(sheet), np.nan)
+    if is_training and design.age:
+        age = columns.require_column(sheet, design.age, loaded.sheet_file)
+        ages = columns.read_ages(sheet, age, loaded.sheet_file)
+    if is_training and design.subject:
+        columns.require_column(sheet, design.subject, loaded.sheet_file)
+    subjects = _subjects(loaded, design)
+    people = [subjects.get(sample, f"\0{sample}") for sample in sheet.index]
+    return Cohort(
+        name=loaded.name,
+        cpgs=cpgs,
+        values=_values(loaded, cpgs, sheet.index),
+        sheet=sheet,
+        phenotype=phenotype,
+        is_case=is_case[kept],
+        is_control=is_control[kept] & ~is_case[kept],
+        ages=ages,
+        people=pd.factorize(pd.Series(people, dtype=object))[0],
+        left_out=left_out,
+    )
+
+
+def _subjects(loaded: LoadedCohort, design: Design) -> dict[str, str]:
+    """The subject of each sample that names one."""
+    column = design.subject and (
+        columns.find_column(loaded.sheet, design.subject) or columns.propose_subject(loaded.sheet)
+    )
+    keys = loaded.sheet[column].map(columns.label_key).items() if column else ()
+    return {str(sample): key for sample, key in keys if key not in ("", "-")}
+
+
+def _usually_measured(training: LoadedCohort, cpgs: Strings) -> Strings:
+    """The CpGs by which a sample's missingness is judged: masked probes are no fault of the sample."""
+    some = cpgs[evenly_spaced(len(cpgs), CPGS_FOR_MISSINGNESS)]
+    usual = some[np.isnan(_values(training, some, training.sheet.index)).mean(axis=1) <= 0.5]
+    return usual if len(usual) else some
+
+
+def _values(loaded: LoadedCohort, cpgs: Strings, samples: pd.Index) -> np.ndarray:
+    rows = pd.Index(loaded.matrix.cpgs).get_indexer(pd.Index(cpgs))
+    return loaded.matrix.values[np.ix_(rows, pd.Index(loaded.matrix.samples).get_indexer(samples))]

@@ -1,0 +1,1 @@
+"""Folds, ROC curves, intervals and false discovery rates, shared by the methods."""

@@ -1,0 +1,35 @@
+"""Storey's q-values (Storey and Tibshirani 2003), with the defaults of R's qvalue."""
+
+from functools import cache
+
+import numpy as np
+from scipy.interpolate import make_smoothing_spline
+from scipy.optimize import brentq
+from scipy.stats import false_discovery_control
+
+from core.arrays import Floats
+
+LAMBDAS = np.minimum(0.05 + 0.05 * np.arange(19), 0.95)  # to the last bit as in R, for p-values that lie on one
+SPLINE_DEGREES_OF_FREEDOM = 3
+
+
+def storey_q(p: Floats) -> Floats:
+    return null_share(p) * false_discovery_control(p) if len(p) else p
+
+
+def null_share(p: Floats) -> float:
+    """π₀, the share of true nulls. Where R stops for want of large p-values, we take the safe value 1."""
+    estimates = (p >= LAMBDAS[:, None]).mean(axis=1) / (1 - LAMBDAS)
+    smoothed = float(_smoother()[-1] @ estimates)
+    return min(smoothed, 1.0) if smoothed > 0 and estimates[-1] > 0 else 1.0
+
+
+@cache
+def _smoother() -> Floats:
+    """The matrix that takes values at LAMBDAS to their smoothing spline. Its trace is the spline's df."""
+
+    def matrix(log_penalty: float) -> Floats:
+        spline = make_smoothing_spline(LAMBDAS, np.eye(len(LAMBDAS)), lam=10**log_penalty)
+        return np.asarray(spline(LAMBDAS))
+
+    return matrix(brentq(lambda penalty: np.trace(matrix(penalty)) - SPLINE_DEGREES_OF_FREEDOM, -6, 2))

@@ -1,0 +1,77 @@
+"""ROC curves, the area under them, and its uncertainty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from core.arrays import Floats, Integers, Mask
+
+BOOTSTRAP_DRAWS = 2000
+Z_95 = float(stats.norm.ppf(0.975))
+BAND_POINTS = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True)
+class Roc:
+    false_positive_rate: Floats
+    sensitivity: Floats
+    auc: float
+    low: float
+    high: float
+    interval_method: str
+    band: Floats
+    """Lower and upper 95% limits of the sensitivity at BAND_POINTS, from resampling people."""
+
+
+def auc(scores: Floats, is_case: Mask) -> Floats:
+    """The chance that a case scores above a control, ties counting half; one value per row of scores."""
+    n_cases, n_controls = is_case.sum(), (~is_case).sum()
+    rank_sum = stats.rankdata(scores, axis=-1)[..., is_case].sum(axis=-1)
+    return np.asarray((rank_sum - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls))
+
+
+def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int) -> Roc:
+    """DeLong's interval, or a bootstrap of whole people where some gave several samples."""
+    curves = [_curve(scores, is_case, weights) for weights in _resample_people(is_case, people, seed)]
+    if len(np.unique(people)) == len(people):
+        (low, high), method = delong_interval(scores, is_case), "DeLong"
+    else:
+        low, high = np.quantile([np.trapezoid(y, x) for x, y in curves], [0.025, 0.975])
+        method = "bootstrap of people"
+    heights = [y[np.searchsorted(x, BAND_POINTS + 1e-9) - 1] for x, y in curves]
+    false_positive_rate, sensitivity = _curve(scores, is_case, np.ones(len(scores), int))
+    return Roc(
+        false_positive_rate,
+        sensitivity,
+        float(auc(scores, is_case)),
+        float(low),
+        float(high),
+        method,
+        np.quantile(heights, [0.025, 0.975], axis=0),
+    )
+
+
+def delong_interval(scores: Floats, is_case: Mask) -> tuple[float, float]:
+    """The 95% interval of DeLong et al. (1988), cut to [0, 1] as pROC does."""
+    wins = (np.sign(scores[is_case, None] - scores[~is_case]) + 1) / 2
+    variance = sum(placements.var(ddof=1) / len(placements) for placements in (wins.mean(1), wins.mean(0)))
+    area, margin = float(wins.mean()), Z_95 * float(np.sqrt(variance))
+    return max(area - margin, 0.0), min(area + margin, 1.0)
+
+
+def _curve(scores: Floats, is_case: Mask, weights: Integers) -> tuple[Floats, Floats]:
+    _, level = np.unique(-scores, return_inverse=True)
+    controls, cases = (np.append(0, np.bincount(level, weights * group).cumsum()) for group in (~is_case, is_case))
+    return controls / controls[-1], cases / cases[-1]
+
+
+def _resample_people(is_case: Mask, people: Integers, seed: int) -> Integers:
+    """How often each sample is drawn (draws × samples), keeping the numbers of each kind of person."""
+    _, person = np.unique(people, return_inverse=True)
+    kind = (np.bincount(person, is_case) > 0) + 2 * (np.bincount(person, ~is_case) > 0)
+    rng = np.random.default_rng(seed)
+    times = np.zeros((BOOTSTRAP_DRAWS, len(kind)), int)
+    for members in (np.flatnonzero(kind == value) for value in np.unique(kind)):
+        times[:, members] = rng.multinomial(len(members), np.ones(len(members)) / len(members), BOOTSTRAP_DRAWS)
+    return times[:, person]

@@ -1,0 +1,133 @@
+"""The five tests of each CpG, on any subset of the training samples."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numba import njit
+from scipy import stats
+
+from core.arrays import Floats, Integers, Mask
+from core.msspca.training import Training
+
+Test: TypeAlias = Literal["t", "mwu", "bartlett", "levene", "age"]
+Direction: TypeAlias = Literal["all", "hyper", "hypo"]
+DIRECTIONS: tuple[Direction, ...] = ("all", "hyper", "hypo")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One test's outcome for every CpG."""
+
+    strength: Floats
+    """The size of the statistic: 0 where p is 1. It orders CpGs even where p underflows."""
+    effect: Floats
+    """Positive for hyper, negative for hypo."""
+
+    def on_side(self, direction: Direction) -> Mask:
+        if direction == "all":
+            return np.ones(len(self.effect), bool)
+        return self.effect > 0 if direction == "hyper" else self.effect < 0
+
+
+def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
+    """Test every CpG on the `used` samples. The others' labels, ages and values play no part."""
+    cases, controls = training.is_case & used, ~training.is_case & used
+    n1, n0, n = int(cases.sum()), int(controls.sum()), int(used.sum())
+    ages = np.zeros(len(used)) if training.ages is None else (training.ages - training.ages[used].mean()) * used
+    mean1, mean0, squares1, squares0, spread1, spread0, age_product, u, ties = _summarise(
+        training.filled, training.ascending, cases.astype(np.float64), controls.astype(np.float64), ages
+    )
+    difference = mean1 - mean0
+    variance1, variance0 = squares1 / (n1 - 1), squares0 / (n0 - 1)
+    harmonic = n1 * n0 / n
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.abs(difference) / np.sqrt((squares1 + squares0) / (n - 2) / harmonic)
+        z = (np.abs(u - n1 * n0 / 2) - 0.5) / np.sqrt(n1 * n0 / 12 * (n + 1 - ties / (n * (n - 1))))
+        bartlett = bartlett_statistic(variance1, n1, variance0, n0)
+        within = np.maximum(squares1 - n1 * spread1**2 + squares0 - n0 * spread0**2, 0)
+        levene = (n - 2) * harmonic * (spread1 - spread0) ** 2 / within
+        r = age_product / np.sqrt((squares1 + squares0 + harmonic * difference**2) * (ages @ ages))
+    evidence: dict[Test, Evidence] = {
+        "t": _evidence(t, difference),
+        "mwu": _evidence(z, difference),
+        "bartlett": _evidence(bartlett, variance1 - variance0),
+        "levene": _evidence(levene, variance1 - variance0),
+    }
+    if training.ages is not None:
+        evidence["age"] = _evidence(np.abs(r), np.nan_to_num(r))
+    return evidence
+
+
+def bartlett_statistic(variance1: Floats, n1: int | Integers, variance0: Floats, n0: int | Integers) -> Floats:
+    df1, df0 = n1 - 1, n0 - 1
+    pooled = (df1 * variance1 + df0 * variance0) / (df1 + df0)
+    correction = 1 + (1 / df1 + 1 / df0 - 1 / (df1 + df0)) / 3
+    return np.asarray((df1 * np.log(pooled / variance1) + df0 * np.log(pooled / variance0)) / correction)
+
+
+def p_values(test: Test, strength: Floats, n_samples: int) -> Floats:
+    """Two-sided p-values."""
+    df = n_samples - 2
+    match test:
+        case "t":
+            return 2 * stats.t.sf(strength, df)
+        case "mwu":
+            return 2 * stats.norm.sf(strength)
+        case "bartlett":
+            return stats.chi2.sf(strength, 1)
+        case "levene":
+            return stats.f.sf(strength, 1, df)
+        case "age":
+            return stats.beta.sf(strength**2, 0.5, df / 2)
+
+
+def _evidence(statistic: Floats, effect: Floats) -> Evidence:
+    # A CpG that is constant in these samples gives 0/0: no evidence.
+    return Evidence(np.fmax(statistic, 0), effect)
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _summarise(values: Floats, ascending: Integers, case: Floats, control: Floats, ages: Floats) -> Floats:
+    """Each CpG's sums for the five tests. `case` and `control` are 1 for the group's used samples."""
+    n_cpgs, n_samples = values.shape
+    summary = np.empty((9, n_cpgs))
+    n1 = n0 = 0.0
+    for sample in range(n_samples):
+        n1 += case[sample]
+        n0 += control[sample]
+    for cpg in range(n_cpgs):
+        x = values[cpg]
+        sum1 = sum0 = 0.0
+        for sample in range(n_samples):
+            sum1 += x[sample] * case[sample]
+            sum0 += x[sample] * control[sample]
+        mean1, mean0 = sum1 / n1, sum0 / n0
+
+        squares1 = squares0 = spread1 = spread0 = age_product = 0.0
+        for sample in range(n_samples):
+            deviation1 = (x[sample] - mean1) * case[sample]
+            deviation0 = (x[sample] - mean0) * control[sample]
+            squares1 += deviation1 * deviation1
+            squares0 += deviation0 * deviation0
+            spread1 += abs(deviation1)
+            spread0 += abs(deviation0)
+            age_product += (x[sample] - mean0) * ages[sample]
+
+        # Mann-Whitney U, one run of tied values at a time.
+        u = ties = controls_below = tied1 = tied0 = 0.0
+        for place in range(n_samples):
+            sample = ascending[cpg, place]
+            tied1 += case[sample]
+            tied0 += control[sample]
+            if place == n_samples - 1 or x[ascending[cpg, place + 1]] != x[sample]:
+                tied = tied1 + tied0
+                u += tied1 * (controls_below + tied0 / 2)
+                ties += tied * tied * tied - tied
+                controls_below += tied0
+                tied1 = tied0 = 0.0
+
+        sums = (mean1, mean0, squares1, squares0, spread1 / n1, spread0 / n0, age_product, u, ties)
+        for index in range(9):
+            summary[index, cpg] = sums[index]
+    return summary

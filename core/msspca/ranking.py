@@ -1,0 +1,99 @@
+"""The table of CpGs: p- and q-values of the five tests on the whole training cohort."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Mask, Strings
+from core.evaluation.qvalues import storey_q
+from core.msspca.cpg_tests import (
+    DIRECTIONS,
+    Direction,
+    Evidence,
+    Test,
+    bartlett_statistic,
+    gather_evidence,
+    p_values,
+)
+from core.msspca.orders import Order, rank_lists
+from core.msspca.training import Training
+
+SIGNIFICANT_Q = 0.05
+TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    table: pd.DataFrame
+    """The columns of cpgs.csv."""
+    evidence: dict[Test, Evidence]
+    n_too_missing: int
+    n_constant: int
+
+    def significant_counts(self) -> pd.DataFrame:
+        """Directions × tests: the paper's Table 2."""
+        counts = {
+            test: [int((self.table[q_column(test, side)] < SIGNIFICANT_Q).sum()) for side in DIRECTIONS]
+            for test in self.evidence
+        }
+        return pd.DataFrame(counts, index=list(DIRECTIONS))
+
+    def in_order(self, order: Order) -> pd.DataFrame:
+        best_first = np.argsort(order.rank_sums(rank_lists(self.evidence)), kind="stable")
+        return self.table.iloc[best_first].assign(rank=np.arange(1, len(best_first) + 1))
+
+
+def q_column(test: Test, direction: Direction) -> str:
+    return f"{test}_q" if direction == "all" else f"{test}_{direction}_q"
+
+
+def rank_cpgs(training: Training, cpgs: Strings) -> Ranking:
+    evidence = gather_evidence(training, training.everyone)
+    p = {test: p_values(test, outcome.strength, len(training.is_case)) for test, outcome in evidence.items()}
+    untested = np.full(len(training.filled), np.nan)
+
+    def q_values(direction: Direction) -> dict[str, Floats]:
+        columns = {q_column(test, direction): untested.copy() for test in TESTS}
+        for test, outcome in evidence.items():
+            side = outcome.on_side(direction)
+            columns[q_column(test, direction)][:] = 1
+            columns[q_column(test, direction)][side] = storey_q(p[test][side])
+        return columns
+
+    table = pd.DataFrame(
+        {
+            "cpg": cpgs[training.preparation.kept],
+            **{f"{test}_p": p.get(test, untested) for test in TESTS},
+            **q_values("all"),
+            "difference": evidence["t"].effect,
+            "variance_difference": evidence["bartlett"].effect,
+            "age_r": evidence["age"].effect if "age" in evidence else untested,
+            **q_values("hyper"),
+            **q_values("hypo"),
+        }
+    )
+    hits = table["bartlett_q"].to_numpy() < SIGNIFICANT_Q
+    table["bartlett_one_sample"] = _rests_on_one_sample(training, evidence["bartlett"], hits)
+    return Ranking(table, evidence, training.preparation.n_too_missing, training.preparation.n_constant)
+
+
+def _rests_on_one_sample(training: Training, bartlett: Evidence, hits: Mask) -> Mask:
+    """Hits that miss the cut once the most extreme sample of the more variable group is removed."""
+    fragile = np.zeros(len(hits), bool)
+    for group, is_wider in (
+        (training.is_case, bartlett.effect > 0),
+        (~training.is_case, bartlett.effect < 0),
+    ):
+        rows = hits & is_wider
+        if not rows.any():
+            continue
+        wide, narrow = (training.filled[np.ix_(rows, side)].astype(np.float64) for side in (group, ~group))
+        by_distance = np.argsort(np.abs(wide - wide.mean(axis=1, keepdims=True)), axis=1)
+        rest = np.take_along_axis(wide, by_distance[:, :-1], axis=1)
+        rest_variance, narrow_variance = rest.var(axis=1, ddof=1), narrow.var(axis=1, ddof=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistic = bartlett_statistic(rest_variance, rest.shape[1], narrow_variance, narrow.shape[1])
+        still_a_hit = (statistic >= bartlett.strength[hits].min()) & (rest_variance > narrow_variance)
+        fragile[rows] = ~still_a_hit
+    return fragile

@@ -1,0 +1,24 @@
+"""Small pieces of wording for messages."""
+
+from collections.abc import Iterable
+
+
+def quoted(text: object) -> str:
+    shown = str(text)
+    return f"“{shown if len(shown) <= 60 else shown[:57] + '…'}”"
+
+
+def listed(names: Iterable[object], at_most: int = 5) -> str:
+    """“a”, “b” and 3 more."""
+    shown = [quoted(name) for name in names]
+    if len(shown) > at_most:
+        shown = [*shown[:at_most], f"{len(shown) - at_most:,} more"]
+    return joined(shown)
+
+
+def joined(parts: list[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

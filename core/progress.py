@@ -1,0 +1,15 @@
+"""Progress of long work. The callback gets the share done, and cancels by raising."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[float], None]
+
+
+def unreported(done: float) -> None:
+    """The callback for work that nobody watches."""
+
+
+def part(progress: Progress, index: int, total: int) -> Progress:
+    """The callback for one of `total` equal parts of the work."""
+    return lambda done: progress((index + done) / total)
