@@ -1,0 +1,109 @@
+"""Figures of the Quality page."""
+
+from itertools import cycle, product
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Mask, evenly_spaced
+from core.data import columns
+from core.evaluation.quality import Components
+from core.figures import style
+from core.figures.style import ColouredGroups, Figure
+
+MOST_CURVES = 200
+MOST_LEVELS_IN_LEGEND = 20
+NO_LABEL = "(blank)"
+
+
+def density_figure(x: Floats, densities: Floats, groups: ColouredGroups, x_title: str) -> Figure:
+    """One curve per sample."""
+    figure = style.new_figure(x_title, "Density")
+    for name, colour, members in groups:
+        curves = densities[members][evenly_spaced(int(members.sum()), MOST_CURVES)]
+        # One trace per group, broken by gaps, draws far faster than one per sample.
+        y = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
+        style.add_line(figure, np.tile(np.append(x, np.nan), len(curves)), y, name, colour, width=1, opacity=0.6)
+    return figure
+
+
+def per_sample_figure(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
+    """Samples from highest to lowest."""
+    figure = style.new_figure("Samples, highest first", y_title)
+    place = values.rank(ascending=False, method="first")
+    for name, colour, members in groups:
+        style.add_points(figure, place[members], values[members], name, colour, labels=values.index[members])
+    figure.update_yaxes(rangemode="tozero")
+    return figure
+
+
+def components_figure(
+    components: Components,
+    sheet: pd.DataFrame,
+    colouring: str | ColouredGroups,
+    flagged: Mask,
+    axes: tuple[int, int] = (0, 1),
+) -> Figure:
+    """Samples on two components, coloured by group or by a column of the sheet."""
+    x_title, y_title = (f"PC{axis + 1} ({components.variance_shares[axis]:.0%} of variance)" for axis in axes)
+    figure = style.new_figure(x_title, y_title)
+    x, y = components.scores[:, list(axes)].T
+
+    def add(members: Mask, name: str, colour: str | Floats, **marker: object) -> None:
+        samples = sheet.index[members]
+        labels = (
+            [f"{each}: {sheet.loc[each, colouring]}" for each in samples] if isinstance(colouring, str) else samples
+        )
+        style.add_points(figure, x[members], y[members], name, colour, labels=labels, ids=samples, size=10, **marker)
+
+    if not isinstance(colouring, str):
+        for name, colour, members in colouring:
+            add(members, name, colour)
+    elif columns.is_measurement(sheet, colouring):
+        numbers = columns.as_numbers(sheet[colouring])
+        known = ~np.isnan(numbers)
+        add(
+            known,
+            "",
+            numbers[known],
+            colorscale=style.SCALE,
+            colorbar={"title": {"text": style.plain(colouring)}},
+        )
+        if not known.all():
+            add(~known, NO_LABEL, style.PALE)
+    else:
+        keys = sheet[colouring].map(columns.label_key).to_numpy()
+        levels = list(columns.group_sizes(sheet[colouring]))
+        for level, (symbol, colour) in zip(levels, cycle(product(style.SYMBOLS, style.PALETTE))):
+            name = level if len(levels) <= MOST_LEVELS_IN_LEGEND else ""
+            add(keys == columns.label_key(level), name, colour, symbol=symbol)
+        if (keys == "").any():
+            add(keys == "", NO_LABEL, style.PALE)
+    if flagged.any():
+        add(flagged, "possible outlier", style.GREY, symbol="circle-open", line={"width": 2})
+        figure.data[-1].marker.size = 20
+    return figure
+
+
+def associations_figure(associations: pd.DataFrame, variance_shares: Floats) -> Figure:
+    p, explained = (
+        associations.pivot(index="covariate", columns="component", values=name) for name in ("p", "explained")
+    )
+    figure = style.new_figure("Principal component (share of variance)", "", height=160 + 40 * len(p))
+    style.add_heat_map(
+        figure,
+        style.minus_log10(p),
+        [f"PC{number} ({variance_shares[int(number) - 1]:.0%})" for number in p.columns],
+        list(p.index),
+        text=explained.map("{:.0%}".format).to_numpy(),
+        texttemplate="%{text}",
+        textfont={"color": "black"},
+        hovertemplate="%{y} explains %{text} of %{x}<extra></extra>",
+        colorscale=style.SHADES,
+        zmin=0,
+        zmax=10,
+        xgap=2,
+        ygap=2,
+        colorbar={"title": {"text": "−log₁₀ p"}, "tickvals": [0, 5, 10], "ticktext": ["0", "5", "≥10"]},
+    )
+    return figure

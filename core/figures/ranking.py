@@ -1,0 +1,82 @@
+"""Figures of the CpG ranking page."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.data.cohort import Cohort, Groups
+from core.figures import style
+from core.figures.style import Figure
+from core.msspca.cpg_tests import Test
+from core.msspca.ranking import SIGNIFICANT_Q
+
+TEST_NAMES: dict[Test, str] = {
+    "t": "t-test",
+    "mwu": "Mann–Whitney",
+    "bartlett": "Bartlett",
+    "levene": "Levene",
+    "age": "Age correlation",
+}
+
+
+def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:
+    contrast = f"{groups.case} − {groups.control}"
+    if test == "age":
+        column, title, sides = "age_r", "Correlation with age", ("rises with age", "falls with age")
+    elif test in ("bartlett", "levene"):
+        column, title = "variance_difference", f"Difference in variance ({contrast})"
+        sides = (f"more variable in {groups.case}", f"less variable in {groups.case}")
+    else:
+        column, title = "difference", f"Difference in mean ({contrast})"
+        sides = (f"higher in {groups.case}", f"lower in {groups.case}")
+    figure = style.new_figure(title, f"−log₁₀ p ({TEST_NAMES[test]})")
+    height, width = style.minus_log10(table[f"{test}_p"]), np.abs(table[column].to_numpy())
+    shown = table.assign(height=height).iloc[
+        style.thinned(np.maximum(height / (height.max() or 1), width / (width.max() or 1)))
+    ]
+    hit = shown[f"{test}_q"] < SIGNIFICANT_Q
+    fragile = shown["bartlett_one_sample"] & (test == "bartlett")
+    for name, colour, symbol, members in (
+        ("not significant", style.PALE, "circle", ~hit),
+        ("rests on one sample", style.ORANGE, "x", fragile),
+        (sides[0], style.PURPLE, "circle", hit & ~fragile & (shown[column] > 0)),
+        (sides[1], style.GREEN, "circle", hit & ~fragile & (shown[column] <= 0)),
+    ):
+        if len(points := shown[members]):
+            cpgs = points["cpg"]
+            style.add_points(
+                figure,
+                points[column],
+                points["height"],
+                name,
+                colour,
+                labels=cpgs,
+                ids=cpgs,
+                size=6,
+                symbol=symbol,
+            )
+    return figure
+
+
+def p_value_figure(p: Floats, test_name: str) -> Figure:
+    figure = style.new_figure(f"p-value ({test_name})", "CpGs")
+    counts, edges = np.histogram(p, bins=40, range=(0, 1))
+    figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, marker_color=style.SKY, showlegend=False)
+    style.add_guide(figure, [0, 1], [counts.mean()] * 2, "expected from noise")
+    figure.update_layout(bargap=0.05)
+    return figure
+
+
+def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
+    figure = style.new_figure("", f"Methylation at {cohort.cpgs[row]}", height=340)
+    coloured = style.coloured_groups(groups, cohort.is_case, cohort.is_control)
+    style.add_strips(figure, cohort.values[row], cohort.samples, coloured)
+    return figure
+
+
+def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
+    figure = style.new_figure("Age", f"Methylation at {cohort.cpgs[row]}", height=340)
+    for name, colour, members in style.coloured_groups(groups, cohort.is_case, cohort.is_control):
+        labels = cohort.sheet.index[members]
+        style.add_points(figure, cohort.ages[members], cohort.values[row, members], name, colour, labels=labels)
+    return figure

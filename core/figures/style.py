@@ -1,0 +1,158 @@
+"""One colour-blind-safe look, and the few kinds of trace that every figure is made of."""
+
+import html
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import Any, TypeAlias
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from core.arrays import Floats, Integers, Mask, evenly_spaced
+from core.data.cohort import Groups
+
+Figure: TypeAlias = go.Figure
+ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]
+
+# Okabe and Ito's palette.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW = (
+    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442",
+)  # fmt: skip
+GREY, PALE = "#7F7F7F", "#BDBDBD"
+PALETTE = (GREEN, ORANGE, PURPLE, SKY, BLUE, VERMILION, YELLOW)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
+CASE, CONTROL = VERMILION, BLUE
+SCALE = "Viridis"
+SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
+MOST_POINTS = 4500
+
+TEMPLATE = go.layout.Template(
+    layout={
+        "colorway": PALETTE,
+        "hovermode": "closest",
+        "xaxis": {"automargin": True, "showline": True, "linecolor": GREY, "ticks": "outside"},
+        "yaxis": {"automargin": True, "showline": True, "linecolor": GREY, "ticks": "outside"},
+    }
+)
+
+
+def plain(text: object) -> str:
+    """Users' text, safe from Plotly's reading of tags and of TeX between dollar signs."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;")
+
+
+def new_figure(x_title: str, y_title: str, height: int = 420) -> Figure:
+    axis = {"showgrid": False, "zeroline": False, "showline": True, "linecolor": GREY, "ticks": "outside"}
+    return go.Figure(
+        layout={
+            "template": TEMPLATE,
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "itemsizing": "constant"},
+            "xaxis": axis | {"title": {"text": plain(x_title)}},
+            "yaxis": axis | {"title": {"text": plain(y_title)}},
+        }
+    )
+
+
+def add_points(
+    figure: Figure,
+    x: ArrayLike,
+    y: ArrayLike,
+    name: str,
+    colour: str | ArrayLike,
+    *,
+    labels: Iterable[object] | None = None,
+    ids: Iterable[object] | None = None,
+    **marker: Any,
+) -> None:
+    """`labels` show on hover; `ids` come back when a point is clicked."""
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="markers",
+        name=plain(name),
+        showlegend=bool(name),
+        marker={"color": colour, "size": 8, "opacity": 0.85} | marker,
+        unselected={"marker": {"opacity": 0.6}},
+        hovertext=None if labels is None else [plain(label) for label in labels],
+        hoverinfo="x+y" if labels is None else "text+x+y",
+        customdata=None if ids is None else [[each] for each in ids],
+    )
+
+
+def add_line(
+    figure: Figure, x: ArrayLike, y: ArrayLike, name: str, colour: str, *, opacity: float = 1, **line: Any
+) -> None:
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="lines",
+        name=plain(name),
+        showlegend=bool(name),
+        line={"color": colour, "width": 2} | line,
+        opacity=opacity,
+        hoverinfo="x+y+name" if name else "skip",
+    )
+
+
+def add_guide(figure: Figure, x: ArrayLike, y: ArrayLike, name: str = "") -> None:
+    """A thin dashed line that marks chance, a cutoff or the like."""
+    add_line(figure, x, y, name, GREY, width=1, dash="dash")
+
+
+def add_band(figure: Figure, x: Floats, low: Floats, high: Floats, name: str, colour: str) -> None:
+    figure.add_scatter(
+        x=np.append(x, x[::-1]),
+        y=np.append(high, low[::-1]),
+        mode="none",
+        fill="toself",
+        fillcolor=f"rgba{(*bytes.fromhex(colour[1:]), 0.2)}",
+        name=plain(name),
+        showlegend=bool(name),
+        hoverinfo="skip",
+    )
+
+
+def add_heat_map(
+    figure: Figure, values: ArrayLike, columns: Sequence[str], rows: Sequence[str], **options: Any
+) -> None:
+    figure.add_heatmap(z=values, x=list(map(plain, columns)), y=list(map(plain, rows)), **options)
+    figure.update_xaxes(type="category", showline=False, ticks="")
+    figure.update_yaxes(type="category", showline=False, ticks="", autorange="reversed")
+
+
+def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: ColouredGroups) -> None:
+    """Each group's samples side by side, with a bar at the median."""
+    for place, (_, colour, members) in enumerate(groups):
+        shown = members & ~np.isnan(values)
+        names = list(compress(samples, shown))
+        sideways = (np.arange(len(names)) * 0.618034 % 1 - 0.5) * 0.5
+        add_points(figure, place + sideways, values[shown], "", colour, labels=names, ids=names)
+        figure.data[-1].hoverinfo = "text+y"
+        if names:
+            add_line(figure, [place - 0.3, place + 0.3], [np.median(values[shown])] * 2, "", colour, width=3)
+    ticks = [f"{plain(name)} (n = {members.sum()})" for name, _, members in groups]
+    figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=ticks, range=[-0.6, len(groups) - 0.4])
+
+
+def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask) -> ColouredGroups:
+    """The name, colour and members of each group that has any. A group keeps its colour everywhere."""
+    found = [
+        (groups.control, CONTROL, is_control),
+        (groups.case, CASE, is_case),
+        ("no label", GREY, ~(is_case | is_control)),
+    ]
+    return [group for group in found if group[2].any()]
+
+
+def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
+    """The points worth drawing: the most important half of the budget, and an even share of the rest."""
+    ranked = np.argsort(-importance, kind="stable")
+    top, rest = ranked[: at_most // 2], ranked[at_most // 2 :]
+    return np.append(top, rest[evenly_spaced(len(rest), at_most // 2)])
+
+
+def minus_log10(p: ArrayLike) -> Floats:
+    return np.asarray(-np.log10(np.maximum(np.asarray(p, float), 1e-300)))

@@ -1,0 +1,73 @@
+"""Tables and settings as files."""
+
+import io
+import json
+import tomllib
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+import tomli_w
+from pydantic import TypeAdapter, ValidationError
+
+from core.data.text import SourceFile, open_text
+from core.errors import InputError
+from core.workflow.store import writing_to
+
+Settings = TypeVar("Settings")
+
+FORMULA_START = r"^(?=[=+\-@\t\r].)"
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    texts = table.select_dtypes(include=["str", "category"]).columns
+    safe = table.assign(**{name: table[name].astype("str").replace(FORMULA_START, "'", regex=True) for name in texts})
+    return safe.to_csv(index=False, float_format="%.9g", lineterminator="\n").encode()
+
+
+def json_bytes(content: Mapping[str, object]) -> bytes:
+    return (json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+
+
+def toml_bytes(settings: object) -> bytes:
+    return tomli_w.dumps(TypeAdapter(type(settings)).dump_python(settings, exclude_none=True)).encode()
+
+
+def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def read_toml(source: SourceFile) -> dict[str, Any]:
+    with open_text(source) as text:
+        try:
+            return tomllib.loads(text.stream.read())
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(
+                f"This is not valid TOML: {error}.", "Start from a run's settings.toml.", file=source.name
+            ) from None
+
+
+def validated(kind: type[Settings], values: Mapping[str, object], file: str) -> Settings:
+    try:
+        return TypeAdapter(kind).validate_python(values, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = "there is no such setting" if first["type"].startswith("unexpected") else first["msg"].lower()
+        raise InputError(
+            f"The setting {'.'.join(map(str, first['loc']))} cannot be used: {reason}.",
+            "Correct or remove it.",
+            file=file,
+        ) from None
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    with writing_to(folder):
+        for name, content in files.items():
+            (folder / name).write_bytes(content)

@@ -1,0 +1,99 @@
+"""Long work on a background thread, one job per project, so that it outlives clicks and refreshes."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from core.errors import MethylsiftError
+from core.progress import Progress
+from core.workflow.steps import Announce
+
+SECONDS_BEFORE_ESTIMATE = 1.0
+
+
+class CancelledError(Exception):
+    """Raised inside a job's progress callback to unwind it."""
+
+
+class Job:
+    def __init__(self, purpose: str, work: Callable[[Announce], None]) -> None:
+        self.purpose = purpose
+        self.title = "Starting"
+        self.done = 0.0
+        self.problem: str | None = None
+        self.cancelled = False
+        self._first_report: tuple[float, float] | None = None
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """For the current stage, from its pace since its first report, which leaves out warming up."""
+        if (first := self._first_report) is None:
+            return None
+        elapsed, gained = time.monotonic() - first[0], self.done - first[1]
+        return elapsed / gained * (1 - self.done) if gained > 0 and elapsed > SECONDS_BEFORE_ESTIMATE else None
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    def _run(self, work: Callable[[Announce], None]) -> None:
+        try:
+            work(self._announce)
+            self.cancelled = False  # too late: the work is saved
+        except CancelledError:
+            pass
+        except MethylsiftError as error:
+            self.problem = str(error)
+        except MemoryError:
+            self.problem = "The computer ran out of memory. Close other programs, or load fewer samples."
+        except Exception:
+            logging.getLogger(__name__).exception("A job failed")
+            self.problem = "Methylsift met a fault of its own. Your project is safe; the terminal has the details."
+
+    def _announce(self, title: str) -> Progress:
+        self._stop_if_cancelled()
+        self.title, self.done, self._first_report = title, 0.0, None
+        return self._report
+
+    def _report(self, done: float) -> None:
+        self._stop_if_cancelled()
+        self.done = min(done, 1.0)
+        self._first_report = self._first_report or (time.monotonic(), done)
+
+    def _stop_if_cancelled(self) -> None:
+        if self.cancelled:
+            raise CancelledError
+
+
+_jobs: dict[Path, Job] = {}
+_lock = threading.Lock()
+
+
+def latest_job(project_folder: Path) -> Job | None:
+    return _jobs.get(project_folder)
+
+
+def start_job(project_folder: Path, purpose: str, work: Callable[[Announce], None]) -> Job:
+    """If the project is busy, its running job is returned instead: a second click starts nothing."""
+    with _lock:
+        job = _jobs.get(project_folder)
+        if job is None or not job.running:
+            job = _jobs[project_folder] = Job(purpose, work)
+        return job
+
+
+def forget_job(project_folder: Path) -> None:
+    """Drop a finished job, with its message."""
+    with _lock:
+        if (job := _jobs.get(project_folder)) and not job.running:
+            del _jobs[project_folder]

@@ -1,0 +1,1 @@
+"""The steps from a matrix and a sheet to a validated risk score."""

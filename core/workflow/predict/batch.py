@@ -1,0 +1,64 @@
+"""Setting up a whole prediction at once: from the command line, or from the demo's files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from core.data.study import propose_design
+from core.data.text import SourceFile
+from core.workflow.exports import validated
+from core.workflow.predict.plan import (
+    CohortSource,
+    PredictPlan,
+    PredictSettings,
+    load_cohort,
+    load_study,
+    with_cohort,
+)
+from core.workflow.predict.steps import ALL_STEPS
+from core.workflow.project import Project
+from core.workflow.steps import Analysis, Announce, unannounced
+
+DEMO_FOLDER = Path(__file__).resolve().parents[3] / "sample_data" / "predict"
+DEMO_COHORTS = {
+    "precursor_a": "Simulated precursor lesions A",
+    "future_cases": "Simulated future cases",
+    "precursor_b": "Simulated precursor lesions B",
+    "cancer": "Simulated cancer",
+}
+
+
+def set_up(
+    project: Project[PredictPlan],
+    sources: Sequence[CohortSource],
+    chosen: Mapping[str, object],
+    chosen_design: Mapping[str, object],
+    *,
+    settings_file: str = "",
+    name: str = "",
+    announce: Announce = unannounced,
+) -> None:
+    """Load the training cohort and the tests. Columns that were not chosen are found by name."""
+
+    def edit(plan: PredictPlan) -> PredictPlan:
+        for source in sources:
+            plan = with_cohort(project.data, plan, source, announce)
+        proposed = asdict(propose_design(load_cohort(project.data, plan.cohorts[0]).sheet))
+        settings = validated(PredictSettings, {**chosen, "design": {**proposed, **chosen_design}}, settings_file)
+        load_study(project.data, plan.cohorts, settings.design)
+        return replace(plan, settings=settings)
+
+    project.change(edit, name_if_new=name or sources[0].name)
+
+
+def build_demo(project: Project[PredictPlan], announce: Announce = unannounced) -> None:
+    sources = [
+        CohortSource(
+            name,
+            SourceFile.at(DEMO_FOLDER / f"{stem}_betas.csv.gz"),
+            SourceFile.at(DEMO_FOLDER / f"{stem}_samples.csv"),
+        )
+        for stem, name in DEMO_COHORTS.items()
+    ]
+    set_up(project, sources, {}, {"case": "case"}, name="Demo: simulated cervical cohorts", announce=announce)
+    Analysis.of(project).run(ALL_STEPS, announce)

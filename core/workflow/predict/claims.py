@@ -1,0 +1,164 @@
+"""What the results mean, in plain words. The pages and the command say the same."""
+
+from core.data.cohort import Cohort, Study
+from core.data.matching import LoadedCohort
+from core.data.study import unknown_labels
+from core.evaluation.performance import FEWEST_PER_GROUP, Performance
+from core.evaluation.quality import Imbalance, Quality
+from core.msspca.preparation import MOST_MISSING
+from core.msspca.ranking import SIGNIFICANT_Q, Ranking
+from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
+from core.phrases import counted, listed, quoted
+from core.workflow.predict.steps import Grid, Outcome
+
+LOPSIDED_CALLS = 0.15
+"""How far balanced accuracy may trail the AUC before the cutoff is called into question."""
+
+
+def claim(outcome: Outcome, quality: Quality) -> str:
+    performance = outcome.performance
+    if performance is None:
+        return (
+            f"{counted(len(outcome.scores), 'sample')} scored. Accuracy cannot be measured here without at "
+            f"least {FEWEST_PER_GROUP} labelled people in each group; the nested cross-validation is the "
+            "only guide to how far these scores can be trusted."
+        )
+    sentences = [_measured(outcome, performance), _verdict(outcome, performance)]
+    if performance.beats_chance:
+        sentences += _caveats(performance, quality)
+    return " ".join(sentences)
+
+
+def score_kind(frozen: bool, asked_for: bool) -> str:
+    if not frozen:
+        return (
+            f"Selected score: the mean of the {MODELS_COMBINED} models that fit these samples best, judged "
+            "without their labels. A score therefore depends a little on who else is tested."
+        )
+    reason = "as you asked" if asked_for else f"because fewer than {FEWEST_FOR_SELECTION} samples are scored together"
+    return f"Frozen score, {reason}: the mean of the whole shortlist. It does not depend on who else is tested."
+
+
+def imbalance_warning(imbalance: Imbalance) -> str:
+    column = quoted(imbalance.column)
+    if not imbalance.is_batch:
+        return (
+            f"Cases and controls differ in {column} (p = {imbalance.p:.1g}). If it affects methylation, a "
+            "model may learn it in place of the phenotype."
+        )
+    return (
+        f"{column} is confounded with the phenotype: {imbalance.n_one_group} of its {imbalance.n_levels} "
+        "levels hold one group only. A model may learn the batch in place of the biology, and "
+        "cross-validation cannot tell the two apart. Only a separately processed test cohort can."
+    )
+
+
+def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
+    """Every sample that is in a file but not in the analysis, with the reason."""
+    reasons = {
+        "in the matrix but not the sheet": loaded.only_in_matrix,
+        "in the sheet but not the matrix": loaded.only_in_sheet,
+    }
+    left_out = cohort.left_out if cohort else {}
+    for reason in dict.fromkeys(left_out.values()):
+        reasons[reason] = tuple(sample for sample in left_out if left_out[sample] == reason)
+    notes = [
+        f"{counted(len(samples), 'sample')} left out, {reason}: {listed(samples, 20)}."
+        for reason, samples in reasons.items()
+        if samples
+    ]
+    if cohort and (unknown := unknown_labels(cohort)):
+        notes.append(
+            f"Samples labelled {listed(unknown)} are scored but not evaluated, since that is neither the case "
+            "nor the control."
+        )
+    return notes
+
+
+def cpg_note(study: Study, ranking: Ranking) -> str:
+    source = "that all cohorts list" if study.tests else "in the matrix"
+    note = f"{len(ranking.table):,} of the {len(study.training.cpgs):,} CpGs {source} are used."
+    if ranking.n_too_missing or ranking.n_constant:
+        note += (
+            f" Dropped: {ranking.n_too_missing:,} missing in over {MOST_MISSING:.0%} of the training samples, "
+            f"and {ranking.n_constant:,} constant."
+        )
+    return note
+
+
+def outlier_note(quality: Quality) -> str:
+    concerns = quality.samples["concern"]
+    notes = [
+        f"{counted(len(samples), 'possible outlier')} ({concern}): {listed(samples.index, 8)}."
+        for concern, samples in concerns[concerns != ""].groupby(concerns)
+    ]
+    if not notes:
+        return f"No sample stands out among these {len(concerns):,}."
+    return " ".join(
+        [*notes, "Outliers stay in unless you exclude them below; a tumour can be unusual and still sound."]
+    )
+
+
+def ranking_note(ranking: Ranking) -> str:
+    counts = ranking.significant_counts().iloc[0]
+    note = (
+        f"At q < {SIGNIFICANT_Q}, {counted(counts['t'], 'CpG differs', 'CpGs differ')} in mean (t-test) and "
+        f"{counts['levene']:,} in variance (Levene)."
+    )
+    if fragile := int(ranking.table["bartlett_one_sample"].sum()):
+        note += f" Bartlett's test finds {counts['bartlett']:,}, but {fragile:,} of those rest on one sample."
+    if not counts["t"] and not counts["levene"]:
+        note += " Many weak CpGs together may still predict, which the next steps test."
+    return note
+
+
+def grid_note(grid: Grid, n_shortlisted: int, threshold: float) -> str:
+    how = "leaving out one person at a time" if grid.leaves_one_out else f"in {grid.n_folds} folds"
+    return (
+        f"{len(grid.models):,} models were cross-validated, {how}. The {n_shortlisted:,} with a balanced "
+        f"accuracy of {threshold:.3f} or more are shortlisted. These accuracies only rank the models: the best "
+        "of thousands looks good even on noise. The figure to report is on the Performance page."
+    )
+
+
+def _measured(outcome: Outcome, performance: Performance) -> str:
+    roc = performance.roc
+    where = "In nested cross-validation on" if outcome.id == "train" else "In"
+    interval = (
+        "no interval can be estimated when the groups do not overlap"
+        if roc.low == roc.high and roc.auc in (0, 1)
+        else f"95% interval {roc.low:.2f} to {roc.high:.2f}"
+    )
+    people = counted(performance.n_people, "person", "people")
+    return f"{where} {quoted(outcome.name)} ({people}), the AUC is {roc.auc:.2f} ({interval})."
+
+
+def _verdict(outcome: Outcome, performance: Performance) -> str:
+    if not performance.beats_chance:
+        reason = (
+            "With this many people, chance alone can reach that"
+            if performance.roc.low > 0.5
+            else "That is no clear gain on guessing (0.5)"
+        )
+        return f"{reason}: do not claim that the score predicts the phenotype here."
+    if outcome.id == "train":
+        return (
+            "You may claim that the score separates the groups better than chance within this cohort. Whether "
+            "it holds elsewhere takes an independent cohort to show."
+        )
+    return "You may claim that the score separates the groups better than chance in people it was not trained on."
+
+
+def _caveats(performance: Performance, quality: Quality) -> list[str]:
+    caveats = []
+    if batches := [imbalance.column for imbalance in quality.imbalances if imbalance.is_batch]:
+        caveats.append(
+            f"But the phenotype is confounded with {listed(batches)} here, so the separation may be technical."
+        )
+    values = performance.indicators.set_index("indicator")["value"]
+    if values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
+        caveats.append(
+            f"The calls at the cutoff of 0 are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
+            f"specificity {values['Specificity']:.0%})."
+        )
+    return caveats

@@ -1,0 +1,148 @@
+"""What a prediction project holds, and the checked edits that the pages and the command make to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Annotated, ClassVar
+
+import pandas as pd
+from pydantic import Field
+
+from core.data.cohort import Study
+from core.data.matching import LoadedCohort, match_samples
+from core.data.matrix import Matrix, read_matrix
+from core.data.sheet import read_sheet
+from core.data.study import Design, assemble_study, phenotype_groups, propose_design, shared_cpgs
+from core.data.text import SourceFile
+from core.workflow.project import Project
+from core.workflow.steps import Announce, unannounced
+from core.workflow.store import Store, file_digest
+
+
+@dataclass(frozen=True)
+class PredictSettings:
+    design: Design = field(default_factory=Design)
+    seed: Annotated[int, Field(ge=0)] = 0
+    shortlist_accuracy: Annotated[float, Field(ge=0, le=1)] | None = None
+    """None shortlists the best tenth of the grid."""
+    frozen: bool = False
+    scale_each_cohort: bool = False
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    name: str
+    key: Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]+$")]
+    """Its kind and the SHA-256 of its bytes."""
+
+
+@dataclass(frozen=True)
+class CohortFiles:
+    name: str
+    matrix: StoredFile
+    sheet: StoredFile | None
+
+
+@dataclass(frozen=True)
+class PredictPlan:
+    kind: ClassVar[str] = "predict"
+
+    cohorts: tuple[CohortFiles, ...] = ()
+    """The training cohort, then the test cohorts."""
+    settings: PredictSettings = PredictSettings()
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.cohorts and self.settings.design.case)
+
+    def stored_keys(self) -> set[str]:
+        return {file.key for cohort in self.cohorts for file in (cohort.matrix, cohort.sheet) if file}
+
+
+@dataclass(frozen=True)
+class CohortSource:
+    name: str
+    matrix: SourceFile
+    sheet: SourceFile | None
+
+
+@lru_cache(maxsize=16)
+def load_cohort(data: Store, files: CohortFiles) -> LoadedCohort:
+    matrix = data.load(files.matrix.key, Matrix)
+    if files.sheet is None:
+        return match_samples(files.name, matrix, files.matrix.name, None, "")
+    sheet = data.load(files.sheet.key, pd.DataFrame)
+    return match_samples(files.name, matrix, files.matrix.name, sheet, files.sheet.name)
+
+
+@lru_cache(maxsize=2)
+def load_study(data: Store, cohorts: tuple[CohortFiles, ...], design: Design) -> Study:
+    training, *tests = (load_cohort(data, files) for files in cohorts)
+    return assemble_study(training, tests, design)
+
+
+def set_training(project: Project[PredictPlan], source: CohortSource, announce: Announce = unannounced) -> None:
+    """Load or replace the training cohort. The columns are proposed anew, and the case must be named again."""
+
+    def edit(plan: PredictPlan) -> PredictPlan:
+        cohorts = (store_cohort(project.data, source, announce), *plan.cohorts[1:])
+        design = propose_design(load_cohort(project.data, cohorts[0]).sheet)
+        return PredictPlan(cohorts, replace(plan.settings, design=design))
+
+    _change_if_sound(project, edit, source.name)
+
+
+def add_test(project: Project[PredictPlan], source: CohortSource, announce: Announce = unannounced) -> None:
+    def edit(plan: PredictPlan) -> PredictPlan:
+        return with_cohort(project.data, plan, source, announce)
+
+    _change_if_sound(project, edit)
+
+
+def remove_test(project: Project[PredictPlan], files: CohortFiles) -> None:
+    project.change(lambda plan: replace(plan, cohorts=tuple(each for each in plan.cohorts if each != files)))
+
+
+def change_settings(project: Project[PredictPlan], settings: PredictSettings) -> None:
+    _change_if_sound(project, lambda plan: replace(plan, settings=settings))
+
+
+def with_cohort(data: Store, plan: PredictPlan, source: CohortSource, announce: Announce) -> PredictPlan:
+    taken = {cohort.name for cohort in plan.cohorts}
+    names = (source.name if number == 1 else f"{source.name} ({number})" for number in range(1, len(taken) + 2))
+    named = replace(source, name=next(name for name in names if name not in taken))
+    return replace(plan, cohorts=(*plan.cohorts, store_cohort(data, named, announce)))
+
+
+def store_cohort(data: Store, source: CohortSource, announce: Announce) -> CohortFiles:
+    def keep(kind: str, file: SourceFile, content: object) -> StoredFile:
+        key = f"{kind}-{file_digest(file.path)}"
+        data.save(key, content)
+        return StoredFile(file.name, key)
+
+    sheet = keep("sheet", source.sheet, read_sheet(source.sheet)) if source.sheet else None
+    matrix = read_matrix(source.matrix, announce(f"Reading {source.matrix.name}"))
+    return CohortFiles(source.name, keep("matrix", source.matrix, matrix), sheet)
+
+
+def _change_if_sound(
+    project: Project[PredictPlan], edit: Callable[[PredictPlan], PredictPlan], name_if_new: str = ""
+) -> None:
+    def checked(plan: PredictPlan) -> PredictPlan:
+        _check(project.data, edited := edit(plan))
+        return edited
+
+    project.change(checked, name_if_new=name_if_new)
+
+
+def _check(data: Store, plan: PredictPlan) -> None:
+    design = plan.settings.design
+    if plan.is_ready:
+        load_study(data, plan.cohorts, design)
+        return
+    # The case is not named yet. Refuse now whatever no choice of case could mend.
+    loaded = [load_cohort(data, files) for files in plan.cohorts]
+    shared_cpgs(loaded)
+    groups = list(phenotype_groups(loaded[0], design.phenotype)) if design.phenotype else []
+    if len(groups) == 2:
+        load_study(data, plan.cohorts, replace(design, case=groups[0], age=""))

@@ -1,0 +1,144 @@
+"""A project on disk: its name, and a plan that lists its data and settings."""
+
+import json
+import os
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from filelock import FileLock
+from platformdirs import user_data_path
+from pydantic import TypeAdapter, ValidationError
+
+from core.errors import ProjectError
+from core.workflow.store import Store, writing_to
+
+FORMAT_VERSION = 1
+MANIFEST = "project.json"
+
+
+class AnyPlan(Protocol):
+    kind: ClassVar[str]
+
+    def stored_keys(self) -> set[str]:
+        """The entries of the data store that the plan refers to."""
+
+
+Plan = TypeVar("Plan", bound=AnyPlan)
+
+
+@dataclass(frozen=True)
+class Listing:
+    id: str
+    kind: str
+    name: str
+    changed: datetime
+
+
+@dataclass(frozen=True)
+class Project(Generic[Plan]):
+    folder: Path
+    plan_type: type[Plan]
+
+    @classmethod
+    def create(cls, plan_type: type[Plan], folder: Path | None = None) -> "Project[Plan]":
+        """An empty project. It is not listed until it has a name, which its first data give it."""
+        project = cls(folder or projects_folder() / secrets.token_hex(6), plan_type)
+        project._write("", plan_type())
+        return project
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def name(self) -> str:
+        return str(_read_manifest(self.folder)["name"])
+
+    @property
+    def data(self) -> Store:
+        return Store(self.folder / "data")
+
+    @property
+    def results(self) -> Store:
+        return Store(self.folder / "results")
+
+    def read_plan(self) -> Plan:
+        try:
+            return TypeAdapter(self.plan_type).validate_python(_read_manifest(self.folder)["plan"])
+        except ValidationError as error:
+            raise _damaged(self.folder) from error
+
+    def change(self, edit: Callable[[Plan], Plan], *, name_if_new: str = "") -> None:
+        """Save the edited plan. If `edit` raises, the project stays as it was."""
+        with FileLock(self.folder / ".lock"):
+            try:
+                self._write(self.name or name_if_new, edit(self.read_plan()))
+            finally:
+                self.data.discard(set(self.data.keys("*")) - self.read_plan().stored_keys())
+
+    def _write(self, name: str, plan: Plan) -> None:
+        manifest = {
+            "format": FORMAT_VERSION,
+            "kind": plan.kind,
+            "name": name,
+            "plan": TypeAdapter(self.plan_type).dump_python(plan, mode="json"),
+        }
+        scratch = self.folder / f".{MANIFEST}"
+        with writing_to(self.folder):
+            with scratch.open("w", encoding="utf-8") as file:
+                json.dump(manifest, file, indent=2, ensure_ascii=False)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(self.folder / MANIFEST)
+
+
+def projects_folder() -> Path:
+    home = os.environ.get("METHYLSIFT_HOME")
+    return (Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)) / "projects"
+
+
+def find_project(project_id: str, plan_type: type[Plan]) -> Project[Plan] | None:
+    """None unless such a project of this kind exists. The id may come from an address bar."""
+    folder = projects_folder() / project_id
+    if not re.fullmatch(r"[0-9a-f]{12}", project_id) or not (folder / MANIFEST).is_file():
+        return None
+    return Project(folder, plan_type) if _read_manifest(folder)["kind"] == plan_type.kind else None
+
+
+def list_projects() -> list[Listing]:
+    """Most recently changed first."""
+    listings = []
+    for path in projects_folder().glob(f"*/{MANIFEST}"):
+        try:
+            manifest = _read_manifest(path.parent)
+        except ProjectError:
+            continue  # one bad folder must not hide the others
+        if manifest["name"]:
+            changed = datetime.fromtimestamp(path.stat().st_mtime)
+            listings.append(Listing(path.parent.name, manifest["kind"], manifest["name"], changed))
+    return sorted(listings, key=lambda listing: listing.changed, reverse=True)
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+    except (OSError, ValueError) as error:
+        raise _damaged(folder) from error
+    match manifest:
+        case {"format": int(version)} if version > FORMAT_VERSION:
+            raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
+        case {"format": 1, "kind": str(), "name": str(), "plan": dict()}:
+            return dict(manifest)
+    raise _damaged(folder)
+
+
+def _damaged(folder: Path) -> ProjectError:
+    return ProjectError(
+        f"The project's file {folder / MANIFEST} is missing or damaged.",
+        "Restore it from a backup, or load the files into a new project.",
+    )

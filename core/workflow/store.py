@@ -1,0 +1,86 @@
+"""A project's data and results, each in a folder named by a digest of what it was made from."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from core.errors import ProjectError
+from core.workflow.codec import read_value, write_value
+
+Value = TypeVar("Value")
+
+
+def digest(*parts: object) -> str:
+    """Arrays count by their whole content, anything else by its repr."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hasher.update(repr((part.dtype.str, part.shape)).encode())
+            hasher.update(np.ascontiguousarray(part).data)
+        else:
+            hasher.update(repr(part).encode() + b"\0")
+    return hasher.hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Makes the folder, and words any failure to write in it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise ProjectError(
+            f"Nothing could be saved in {folder} ({error.strerror or error}).",
+            "Free some disk space, or use a folder that you may write to.",
+        ) from error
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def has(self, key: str) -> bool:
+        return (self.folder / key).is_dir()
+
+    def keys(self, prefix: str) -> list[str]:
+        """Oldest first."""
+        return [path.name for path in sorted(self.folder.glob(f"{prefix}-*"), key=lambda p: p.stat().st_mtime)]
+
+    def save(self, key: str, value: object) -> None:
+        """An entry appears whole or not at all."""
+        with writing_to(self.folder), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
+            (entry := Path(scratch) / "entry").mkdir()
+            write_value(value, entry)
+            if not self.has(key):
+                entry.rename(self.folder / key)
+
+    def load(self, key: str, kind: type[Value]) -> Value:
+        try:
+            return cast(Value, _load(cast(Any, kind), self.folder / key))
+        except (OSError, ValueError, EOFError) as error:
+            raise ProjectError(
+                f"Part of the project is missing or damaged ({self.folder / key}).",
+                "Restore the folder from a backup, or load the files into a new project.",
+            ) from error
+
+    def discard(self, keys: Collection[str]) -> None:
+        for key in keys:
+            # Renamed first, so that a half-deleted entry is never taken for a whole one.
+            shutil.rmtree((self.folder / key).rename(self.folder / f".old-{key}"), ignore_errors=True)
+
+
+# Safe to cache: what is under a key never changes.
+_load = lru_cache(maxsize=32)(read_value)

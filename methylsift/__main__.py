@@ -1,0 +1,3 @@
+from methylsift.command import main
+
+main()

@@ -1,0 +1,85 @@
+"""The command line: its arguments, and nothing else."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from core.errors import MethylsiftError
+from methylsift.launch import launch
+
+BAD_INPUT = 2
+PATH = click.Path(path_type=Path)
+
+case_option = click.option("--case", metavar="VALUE", help="The label of the cases.")
+out_option = click.option("--out", type=PATH, metavar="DIR", required=True, help="Where the result files go.")
+phenotype_option = click.option("--phenotype", metavar="COLUMN", help="The labels. Found by name when left out.")
+age_option = click.option("--age", metavar="COLUMN", help="Ages, or none. Found by name when left out.")
+subject_option = click.option(
+    "--subject", metavar="COLUMN", help="Who gave each sample, or none. Found by name when left out."
+)
+seed_option = click.option("--seed", type=click.IntRange(0), help="For folds and resampling. Default: 0.")
+settings_option = click.option(
+    "--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."
+)
+
+
+@click.group(invoke_without_command=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: the first free port from 8501.")
+@click.option("--no-browser", is_flag=True, help="Do not open the browser.")
+@click.pass_context
+def commands(context: click.Context, port: int | None, no_browser: bool) -> None:
+    """From DNA methylation files to an honest prediction. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        launch(port, open_browser=not no_browser)
+
+
+@commands.command()
+@click.argument("matrix")
+@click.argument("sheet")
+@case_option
+@click.option(
+    "--control",
+    multiple=True,
+    metavar="VALUE",
+    help="With over two groups, a label of the controls. Repeatable.",
+)
+@click.option(
+    "--test",
+    nargs=2,
+    multiple=True,
+    metavar="MATRIX SHEET",
+    help="A test cohort; SHEET may be none. Repeatable.",
+)
+@out_option
+@phenotype_option
+@age_option
+@subject_option
+@seed_option
+@settings_option
+def predict(
+    matrix: str,
+    sheet: str,
+    control: tuple[str, ...],
+    test: tuple[tuple[str, str], ...],
+    out: Path,
+    seed: int | None,
+    settings: Path | None,
+    **design: str | None,
+) -> None:
+    """Train MS-SPCA, validate it, and score test cohorts.
+
+    MATRIX has CpGs in rows and samples in columns; SHEET has a row for each sample. Both are CSV or TSV,
+    plain or gzipped.
+    """
+    from methylsift.predict import run_predict  # imported late, to keep --help quick
+
+    run_predict([(matrix, sheet), *test], design | {"controls": control or None}, seed, settings, out)
+
+
+def main() -> None:
+    try:
+        commands(prog_name="methylsift")
+    except MethylsiftError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT)

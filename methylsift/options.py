@@ -1,0 +1,28 @@
+"""Merging a settings file with the options that override it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from core.data.text import SourceFile
+from core.errors import InputError
+from core.workflow.exports import read_toml
+
+COLUMN_OPTIONS = ("phenotype", "age", "subject")
+
+
+def chosen_settings(
+    file: Path | None, seed: int | None, design_options: Mapping[str, object]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings that were chosen, and those of the design table among them."""
+    chosen = read_toml(SourceFile.at(file)) if file else {}
+    if seed is not None:
+        chosen["seed"] = seed
+    design = chosen.pop("design", {})
+    if not isinstance(design, dict):
+        raise InputError("The setting design must be a table.", "Write it as [design].", file=str(file))
+    design |= {name: value for name, value in design_options.items() if value is not None}
+    design |= {name: "" for name in COLUMN_OPTIONS if str(design.get(name, "")).casefold() == "none"}
+    if not design.get("case"):
+        raise InputError("The case is not named.", "Give the label of the cases, as in --case tumour.")
+    return chosen, design

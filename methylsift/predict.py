@@ -1,0 +1,61 @@
+"""`methylsift predict`: the same steps as the pages, in a project that lasts for one run."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from core.data.text import SourceFile
+from core.phrases import counted, quoted
+from core.workflow.exports import write_files
+from core.workflow.predict import claims, steps
+from core.workflow.predict.batch import set_up
+from core.workflow.predict.plan import CohortSource, PredictPlan, load_cohort
+from core.workflow.predict.results import result_files
+from core.workflow.project import Project
+from core.workflow.steps import Analysis
+from methylsift.options import chosen_settings
+from methylsift.terminal import progress_bars
+
+
+def run_predict(
+    cohorts: Sequence[Sequence[str]],
+    design_options: Mapping[str, object],
+    seed: int | None,
+    settings_file: Path | None,
+    out: Path,
+) -> None:
+    chosen, design = chosen_settings(settings_file, seed, design_options)
+    sources = [
+        CohortSource(
+            matrix,
+            SourceFile(Path(matrix), matrix),
+            None if sheet == "none" else SourceFile(Path(sheet), sheet),
+        )
+        for matrix, sheet in cohorts
+    ]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        project = Project.create(PredictPlan, Path(scratch))
+        with progress_bars() as announce:
+            set_up(project, sources, chosen, design, settings_file=str(settings_file or ""), announce=announce)
+            write_files({}, out)  # a folder that cannot be written should fail before the long work
+            analysis = Analysis.of(project)
+            analysis.run(steps.ALL_STEPS, announce)
+        write_files(result_files(analysis), out)
+        click.echo("\n".join([*_report(analysis), "", f"Result files are in {out}"]))
+
+
+def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
+    study, settings = steps.study_of(analysis), analysis.plan.settings
+    design = settings.design
+    yield f"{quoted(study.groups.case)} against {quoted(study.groups.control)} in column {quoted(design.phenotype)}."
+    yield f"Age column: {design.age or 'none'}. Subject column: {design.subject or 'none'}."
+    yield claims.cpg_note(study, analysis.result(steps.RANKING))
+    results = analysis.result(steps.QUALITY), analysis.result(steps.OUTCOMES)
+    for files, cohort, quality, outcome in zip(analysis.plan.cohorts, study.cohorts, *results, strict=True):
+        yield f"\n{outcome.id}: {counted(len(cohort.samples), 'sample')}"
+        yield from claims.sample_notes(load_cohort(analysis.project.data, files), cohort)
+        yield from map(claims.imbalance_warning, quality.imbalances)
+        yield claims.claim(outcome, quality)
+        yield claims.score_kind(outcome.frozen, settings.frozen)

@@ -1,0 +1,100 @@
+"""Small simulated studies, and ways to run them."""
+
+import contextlib
+import io
+import json
+import sys
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+from core.data.cohort import Cohort
+from core.data.simulate import simulate_array, simulate_cohort
+from core.data.text import SourceFile
+from core.workflow.predict.batch import set_up
+from core.workflow.predict.plan import CohortSource, PredictPlan
+from core.workflow.project import Project
+from methylsift.command import main
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "tests" / "data"
+
+
+def simulated(prefix="S", n_cases=12, n_controls=12, n_cpgs=120, severity=1.5, seed=1):
+    """Betas and sheet. All cohorts with the same number of CpGs share one truth."""
+    array = simulate_array(n_cpgs, np.random.default_rng(0))
+    return simulate_cohort(array, prefix, n_cases, n_controls, severity, np.random.default_rng(seed))
+
+
+def write_cohort(folder, name, betas, sheet):
+    matrix_path, sheet_path = folder / f"{name}.csv", folder / f"{name}_sheet.csv"
+    betas.to_csv(matrix_path)
+    sheet.to_csv(sheet_path, index=False)
+    return matrix_path, sheet_path
+
+
+def source(folder, name, betas, sheet):
+    return CohortSource(name, *map(SourceFile.at, write_cohort(folder, name, betas, sheet)))
+
+
+def predict_project(*sources, case="case", **design):
+    project = Project.create(PredictPlan)
+    set_up(project, sources, {}, {"case": case, **design})
+    return project
+
+
+def cohort_of(values, is_case, ages=None, people=None):
+    n_cpgs, n_samples = values.shape
+    return Cohort(
+        name="simulated",
+        cpgs=np.array([f"c{row:05d}" for row in range(n_cpgs)]),
+        values=values.astype(np.float32),
+        sheet=pd.DataFrame(index=[f"s{column:03d}" for column in range(n_samples)]),
+        phenotype=None,
+        is_case=is_case,
+        is_control=~is_case,
+        ages=np.full(n_samples, np.nan) if ages is None else ages,
+        people=np.arange(n_samples) if people is None else people,
+        left_out={},
+    )
+
+
+def command(*arguments):
+    """Exit code, standard output and standard error of `methylsift`."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["methylsift", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stop:
+            return stop.code, out.getvalue(), err.getvalue()
+
+
+def summary_in(folder):
+    return json.loads((folder / "summary.json").read_text("utf-8"))
+
+
+def folder_contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+ARRAY_STUDIES = {
+    "blood_hnscc": "case",
+    "blood_ra_100": "RA",
+    "cervix_cin3_farkas": "precursor",
+    "colon_tcga_siteA6": "tumour",
+    "colon_tcga_siteAA": "tumour",
+    "kidney_kirp_27k": "tumour",
+    "liver_hcc": "tumour",
+}
+
+
+def array_files(shared, study):
+    folder = shared / "data" / "arrays" / study
+    return next(folder.glob("*.csv.gz")), folder / "samples.csv"

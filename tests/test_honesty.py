@@ -1,0 +1,71 @@
+"""Noise must look like noise, and no label may reach its own score."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.performance import assess
+from core.msspca.validation import grids_inside_folds, outer_folds, predict_outer_folds
+from tests.support import cohort_of, command, simulated, summary_in, write_cohort
+
+
+def nested_scores(cohort, folds):
+    return predict_outer_folds(cohort, grids_inside_folds(cohort, folds, seed=0)).scores
+
+
+def nested_performance(cohort):
+    scores = nested_scores(cohort, outer_folds(cohort, seed=0))
+    return assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0)
+
+
+def test_nested_auc_on_pure_noise_averages_one_half():
+    is_case = np.arange(50) % 2 == 0
+    noise = (np.random.default_rng(seed).beta(2, 5, (140, 50)) for seed in range(20))
+    found = [nested_performance(cohort_of(values, is_case)) for values in noise]
+    # One study's AUC has a standard deviation near 0.11, so the mean of 20 has 0.025.
+    assert abs(np.mean([each.roc.auc for each in found]) - 0.5) < 0.06
+    assert sum(each.beats_chance for each in found) <= 2
+
+
+def test_replicates_of_noise_fool_validation_only_without_the_subject_column():
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(14), 4)
+    values = rng.normal(size=(140, 14))[:, people] + rng.normal(0, 0.1, (140, 56))
+    assert nested_performance(cohort_of(values, people % 2 == 0)).roc.auc > 0.95
+    assert not nested_performance(cohort_of(values, people % 2 == 0, people=people)).beats_chance
+
+
+def test_labels_and_ages_of_a_fold_do_not_touch_its_scores():
+    betas, sheet = simulated(n_cases=25, n_controls=25, n_cpgs=60, severity=0.4)
+    cohort = cohort_of(betas.to_numpy(), sheet["phenotype"].eq("case").to_numpy(), sheet["age"].to_numpy(float))
+    folds = outer_folds(cohort, seed=0)
+    held_out = folds == 0
+    flipped = cohort.is_case ^ held_out
+    changed = replace(cohort, is_case=flipped, is_control=~flipped, ages=np.where(held_out, 99, cohort.ages))
+    before, after = nested_scores(cohort, folds), nested_scores(changed, folds)
+    np.testing.assert_array_equal(after[held_out], before[held_out])
+    assert not np.allclose(after[~held_out], before[~held_out])
+
+
+def test_changing_test_labels_changes_no_score(tmp_path):
+    training = write_cohort(tmp_path, "train", *simulated())
+    betas, sheet = simulated("T", seed=2)
+    sheets = {
+        "true": sheet,
+        "flipped": sheet.replace({"case": "control", "control": "case"}),
+        "partly blank": sheet.assign(phenotype=sheet["phenotype"].mask(sheet.index < 9)),
+        "absent": sheet[["sample"]],
+    }
+    scores, ranked, areas = [], [], []
+    for name, variant in sheets.items():
+        test, out = write_cohort(tmp_path, name, betas, variant), tmp_path / name
+        assert command("predict", *training, "--case", "case", "--test", *test, "--out", out)[0] == 0
+        scores.append(pd.read_csv(out / "scores.csv").drop(columns="group"))
+        ranked.append(pd.read_csv(out / "selection.csv").drop(columns=["auc", "cumulative_auc"]))
+        areas += summary_in(out)["auc"]["test"]
+    assert all(each.equals(scores[0]) for each in scores)
+    assert all(each.equals(ranked[0]) for each in ranked)
+    assert areas[0] > 0.9
+    assert areas[1] < 0.1
+    assert areas[3] is None
