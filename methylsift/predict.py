@@ -29,7 +29,7 @@ def run_predict(
     chosen, design = chosen_settings(settings_file, seed, design_options)
     sources = [
         CohortSource(
-            matrix,
+            Path(matrix).name,
             SourceFile(Path(matrix), matrix),
             None if sheet == "none" else SourceFile(Path(sheet), sheet),
         )

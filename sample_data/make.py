@@ -10,9 +10,9 @@ SEED = 2014
 N_CPGS = 5000
 # File stem: sample prefix, cases, controls, severity.
 COHORTS = {
-    "precursor_a": ("PA", 28, 32, 0.6),
-    "future_cases": ("FC", 36, 36, 0.08),
-    "precursor_b": ("PB", 24, 24, 0.45),
+    "precursor_a": ("PA", 22, 28, 0.8),
+    "future_cases": ("FC", 36, 36, 0.2),
+    "precursor_b": ("PB", 24, 24, 0.6),
     "cancer": ("CA", 33, 15, 2.5),
 }
 

@@ -58,5 +58,4 @@ def test_every_study_runs(shared, tmp_path, study, case):
     assert np.isfinite(scores["score"]).all()
     assert summary_in(tmp_path)["auc"]["nested_cv"] > 0.5
     assert set(pd.read_csv(tmp_path / "selection.csv")["cohort"]) == {f"fold{number}" for number in range(1, 6)}
-    if study != "blood_hnscc":
-        assert ("is confounded with the phenotype" in printed) == (study == "blood_ra_100")
+    assert ("is confounded with the phenotype" in printed) == (study == "blood_ra_100")

@@ -77,13 +77,13 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
 
 def cpg_note(study: Study, ranking: Ranking) -> str:
     source = "that all cohorts list" if study.tests else "in the matrix"
-    note = f"{len(ranking.table):,} of the {len(study.training.cpgs):,} CpGs {source} are used."
-    if ranking.n_too_missing or ranking.n_constant:
-        note += (
-            f" Dropped: {ranking.n_too_missing:,} missing in over {MOST_MISSING:.0%} of the training samples, "
-            f"and {ranking.n_constant:,} constant."
-        )
-    return note
+    n_used, n_listed = len(ranking.table), len(study.training.cpgs)
+    if n_used == n_listed:
+        return f"All {n_used:,} CpGs {source} are used."
+    return (
+        f"{n_used:,} of the {n_listed:,} CpGs {source} are used: {ranking.n_too_missing:,} are missing in over "
+        f"{MOST_MISSING:.0%} of the training samples, and {ranking.n_constant:,} are constant."
+    )
 
 
 def outlier_note(quality: Quality) -> str:

@@ -1,0 +1,26 @@
+"""Navigation. Start with `methylsift`, `python start.py` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from core.errors import MethylsiftError
+from pages.widgets import navigation, session
+from pages.widgets.text import problem
+
+
+def main() -> None:
+    st.set_page_config(page_title="Methylsift", page_icon=":material/genetics:", layout="wide")
+    page = st.navigation(navigation.sections())
+    try:
+        session.follow_address_bar()
+        navigation.sidebar()
+        page.run()
+    except MethylsiftError as error:
+        problem(str(error))
+
+
+def apologise(error: Exception) -> bool:
+    problem("Methylsift met a fault of its own. Your project is safe; the terminal has the details.")
+    return True
+
+
+app = st.App(main, on_script_error=apologise)

@@ -1,0 +1,1 @@
+"""One short script per step, and the widgets that they share."""

@@ -1,0 +1,41 @@
+import streamlit as st
+
+from core.workflow.project import list_projects
+from pages.widgets import session
+from pages.widgets.demo import demo_button
+from pages.widgets.navigation import PREDICT, ROUTES
+
+RECENT = 10
+QUESTIONS = (
+    (
+        PREDICT,
+        "**Which CpGs separate cases from controls, and does that hold in another cohort?** Bring a "
+        "methylation matrix and a sample sheet; leave with a validated risk score for each sample.",
+        "MS-SPCA, after Wilhelm 2014",
+    ),
+)
+
+st.title("Methylsift", anchor=False)
+st.markdown("From DNA methylation files to a prediction that is tested on people it has never seen.")
+
+for column, (route, question, method) in zip(st.columns(2), QUESTIONS, strict=False):
+    with column.container(border=True, height="stretch"):
+        st.subheader(route.title, anchor=False)
+        st.markdown(question)
+        st.caption(method)
+        with st.container(horizontal=True):
+            if st.button("Start with my files", type="primary", key=f"new-{route.plan_type.kind}"):
+                session.open_project("")
+                st.switch_page(route.page("data"))
+            demo_button(route)
+
+if projects := [listing for listing in list_projects() if listing.kind in ROUTES]:
+    st.subheader("Recent projects", anchor=False)
+    show_all = len(projects) > RECENT and st.toggle(f"Show all {len(projects)}")
+    for listing in projects if show_all else projects[:RECENT]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Open", key=f"open-{listing.id}"):
+                session.open_project(listing.id)
+                st.switch_page(ROUTES[listing.kind].page("data"))
+            st.text(listing.name)
+            st.caption(f"{ROUTES[listing.kind].title}, changed {listing.changed:%d %b %Y, %H:%M}")

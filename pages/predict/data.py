@@ -1,0 +1,78 @@
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core.data.study import Design, unknown_labels
+from core.phrases import quoted
+from core.workflow.predict import plan as plans
+from core.workflow.predict.steps import PredictAnalysis, study_of
+from core.workflow.steps import Analysis
+from pages.predict import cohort_widgets as widgets
+from pages.widgets import session, work
+from pages.widgets.demo import demo_button
+from pages.widgets.navigation import PREDICT, begin_step, end_step
+from pages.widgets.settings import save
+from pages.widgets.text import finding, problem
+
+
+def save_design(analysis: PredictAnalysis, design: Design) -> None:
+    if design != analysis.plan.settings.design:
+        settings = replace(analysis.plan.settings, design=design)
+        save(analysis, partial(plans.change_settings, analysis.project, settings))
+        st.stop()
+
+
+def training_section(analysis: PredictAnalysis) -> None:
+    training = plans.load_cohort(analysis.project.data, analysis.plan.cohorts[0])
+    widgets.cohort_summary(training, study_of(analysis).training if analysis.plan.is_ready else None)
+    design = widgets.design_form(analysis, training)
+    with st.expander("See the sample sheet"):
+        st.dataframe(training.sheet.rename_axis("sample"), height=250)
+    with st.expander("Replace the training cohort"):
+        widgets.cohort_form("training", plans.set_training, sheet_optional=False)
+    if not design.case:
+        st.info(
+            "To go on, say which group is the case." if design.phenotype else "To go on, choose the phenotype column."
+        )
+        st.stop()
+    save_design(analysis, design)
+
+
+def tests_section(analysis: PredictAnalysis) -> None:
+    study = study_of(analysis)
+    st.subheader("Test cohorts", anchor=False)
+    st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
+    for number, (files, cohort) in enumerate(zip(analysis.plan.cohorts[1:], study.tests, strict=True)):
+        summary, action = st.columns([6, 1], vertical_alignment="center")
+        with summary:
+            widgets.cohort_summary(plans.load_cohort(analysis.project.data, files), cohort)
+        if action.button(
+            "Remove", key=f"remove-{number}-{files.matrix.key}", type="tertiary", icon=":material/delete:"
+        ):
+            save(analysis, partial(plans.remove_test, analysis.project, files))
+    unknown = [label for cohort in study.tests for label in unknown_labels(cohort)]
+    save_design(analysis, widgets.test_labels_form(analysis, unknown))
+    with st.expander("Add a test cohort"):
+        widgets.cohort_form("test", plans.add_test, sheet_optional=True)
+    shared = f", on the {len(study.training.cpgs):,} CpGs that all cohorts list" if study.tests else ""
+    finding(f"Ready to learn {quoted(study.groups.case)} against {quoted(study.groups.control)}{shared}.")
+
+
+begin_step(PREDICT, "data", "Decide which samples teach the model, and which test it.")
+project = session.current_project(plans.PredictPlan)
+if project:
+    work.wait_for_loading(project)
+    if refusal := work.loading_problem(project):
+        problem(f"{refusal} The project is as it was.")
+
+st.subheader("Training cohort", anchor=False)
+if project and (current := Analysis.of(project)).plan.cohorts:
+    training_section(current)
+    tests_section(current)
+    end_step(PREDICT, "data")
+else:
+    widgets.cohort_form("training", plans.set_training, sheet_optional=False)
+    st.divider()
+    st.markdown("No files at hand? The demo has four simulated cohorts of rising severity.")
+    demo_button(PREDICT)

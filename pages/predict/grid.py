@@ -1,0 +1,68 @@
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core.figures import models as figures
+from core.msspca.grid import shortlist_threshold
+from core.workflow.predict import claims, results, steps
+from core.workflow.predict.plan import change_settings
+from pages.widgets import display, work
+from pages.widgets.navigation import PREDICT, begin_step, end_step
+from pages.widgets.settings import save, setting_key
+from pages.widgets.text import finding
+
+begin_step(
+    PREDICT,
+    "grid",
+    "Try every way of ordering the CpGs at every model size, and shortlist the models that do best.",
+)
+analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
+work.require(analysis, steps.GRID)
+settings, models = analysis.plan.settings, results.models_table(analysis)
+threshold = shortlist_threshold(models["cv_accuracy"].to_numpy(), settings.shortlist_accuracy)
+
+finding(claims.grid_note(analysis.result(steps.GRID), int(models["shortlisted"].sum()), threshold))
+views = {
+    "By order and size": lambda: display.chart(
+        figures.grid_figure(models),
+        "Each cell is a model; yellow is more accurate. A broad bright area is more convincing than a few "
+        "bright cells. Hover to see a model.",
+    ),
+    "Weight triangle": lambda: display.chart(
+        figures.triangle_figure(models),
+        "Each circle is a mix of the three kinds of evidence, averaged over its models. The nearer a corner, "
+        "the more that kind weighs.",
+    ),
+    "Shortlist threshold": lambda: display.chart(
+        figures.threshold_figure(models, threshold),
+        "Models on or to the right of the dashed line are shortlisted.",
+    ),
+}
+display.tabs(views, "grid-view")
+
+with st.expander("Expert settings"):
+    accuracy = st.number_input(
+        "Shortlist threshold (balanced accuracy)",
+        0.0,
+        1.0,
+        settings.shortlist_accuracy,
+        0.01,
+        key=setting_key(analysis, "threshold", settings),
+        placeholder="Empty: the best tenth",
+        help="The paper sets this by hand. If no model reaches it, the best ones are kept. Set it before you "
+        "look at Performance: trying values until the AUC pleases makes that AUC too hopeful.",
+        width=320,
+    )
+    seed = st.number_input(
+        "Random seed",
+        0,
+        value=settings.seed,
+        key=setting_key(analysis, "seed", settings),
+        help="Decides how people are dealt into folds. The same seed gives the same numbers.",
+        width=320,
+    )
+    if (changed := replace(settings, shortlist_accuracy=accuracy, seed=seed)) != settings:
+        save(analysis, partial(change_settings, analysis.project, changed))
+display.download_table("Download the grid", "models.csv", models)
+end_step(PREDICT, "grid")

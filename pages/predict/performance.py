@@ -1,0 +1,98 @@
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.figures import performance as figures
+from core.workflow.predict import claims, results, steps
+from pages.widgets import display, work
+from pages.widgets.navigation import PREDICT, begin_step, end_step
+from pages.widgets.performance import calls_view
+from pages.widgets.text import caution, finding
+
+corner = begin_step(
+    PREDICT,
+    "performance",
+    "See how well the score works on people it was not trained on, and what you may claim.",
+)
+analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
+work.require(analysis, *steps.ALL_STEPS)
+study, outcomes = steps.study_of(analysis), analysis.result(steps.OUTCOMES)
+names = [f"Nested cross-validation: {outcomes[0].name}", *(f"Test: {each.name}" for each in outcomes[1:])]
+number = display.choose(corner, "Cohort", names, "performance-cohort")
+outcome, performance = outcomes[number], outcomes[number].performance
+
+
+def scores_chart() -> None:
+    clicked = display.clickable_chart(
+        figures.scores_figure(outcome.scores, study.groups, 0, "Risk score"),
+        "Each dot is a sample, scored by models that never saw it; bars are medians. Click a dot for its details.",
+        key=f"scores-{outcome.id}-{analysis.key(steps.OUTCOMES)}",
+    )
+    if clicked:
+        display.sample_details(study.cohorts[number].sheet, clicked)
+
+
+def main_view() -> None:
+    if performance is None:
+        scores_chart()
+        return
+    left, right = st.columns(2)
+    with left:
+        display.chart(
+            figures.roc_figure(performance.roc),
+            "The nearer the top left corner, the better; the diagonal is guessing. The band is the curve's "
+            f"95% range. Interval of the AUC: {performance.roc.interval_method}.",
+        )
+    with right:
+        scores_chart()
+
+
+def indicators_view() -> None:
+    if performance:
+        calls_view(performance, study.groups)
+    else:
+        st.info("Right and wrong calls can be counted only where cases and controls are labelled.")
+
+
+def samples_view() -> None:
+    columns: dict[str, Any] = {
+        "sample": "Sample",
+        "score": st.column_config.NumberColumn("Risk score", format="%.2f"),
+        "call": "Called",
+        "group": "Truly",
+    }
+    st.dataframe(outcome.scores, column_config=columns, hide_index=True)
+
+
+def overview() -> None:
+    rows = [
+        {"Cohort": name, "Samples": len(each.scores)}
+        | (
+            {
+                "AUC": f"{measured.roc.auc:.2f}",
+                "95% interval": f"{measured.roc.low:.2f} to {measured.roc.high:.2f}"
+                if measured.roc.low < measured.roc.high
+                else "none: no overlap",
+                "Better than chance": "yes" if measured.beats_chance else "not shown",
+            }
+            if (measured := each.performance)
+            else {}
+        )
+        for name, each in zip(names, outcomes, strict=True)
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True, placeholder="no labels")
+
+
+quality = analysis.result(steps.QUALITY)[number]
+is_confounded = any(imbalance.is_batch for imbalance in quality.imbalances)
+(caution if is_confounded or (performance and not performance.beats_chance) else finding)(
+    claims.claim(outcome, quality)
+)
+views = {"ROC and scores": main_view, "Calls and indicators": indicators_view, "Each sample": samples_view}
+display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
+st.caption(claims.score_kind(outcome.frozen, analysis.plan.settings.frozen))
+with st.container(horizontal=True):
+    display.download_table("Download every sample's score", "scores.csv", results.scores_table(analysis))
+    display.download_files("Download all result files", lambda: results.result_files(analysis))
+end_step(PREDICT, "performance")

@@ -1,0 +1,98 @@
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core.figures import models as figures
+from core.msspca.selection import MODELS_COMBINED
+from core.workflow.predict import claims, results, steps
+from core.workflow.predict.plan import change_settings
+from pages.widgets import display, work
+from pages.widgets.navigation import PREDICT, begin_step, end_step
+from pages.widgets.settings import save, setting_key
+from pages.widgets.text import finding
+
+corner = begin_step(
+    PREDICT,
+    "selection",
+    "Choose the shortlisted models that fit the new samples best, without looking at their labels.",
+)
+analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
+step, settings = steps.selection_step(analysis.plan), analysis.plan.settings
+work.require(analysis, step)
+selections = analysis.result(step).selections
+label = "Test cohort" if step is steps.TEST_SCORES else "No test cohort, so a held-out fifth of the training cohort"
+selection = selections[display.choose(corner, label, [each.name for each in selections], "selection-cohort")]
+models = selection.models
+has_labels = bool(models["auc"].notna().any())
+
+
+def model_table(rows: pd.DataFrame) -> None:
+    numbers = {"eval1": "Eval1", "ev1dist": "EV1dist"} | ({"auc": "AUC"} if has_labels else {})
+    st.dataframe(
+        rows.assign(model=[figures.describe_model(row) for row in rows.itertuples()])[["rank", "model", *numbers]],
+        column_config={"rank": "Rank", "model": "Model"}
+        | {name: st.column_config.NumberColumn(title, format="%.3f") for name, title in numbers.items()},
+        hide_index=True,
+    )
+
+
+def fit_view() -> None:
+    colours = " Colours come from the labels afterwards, and play no part in the choice." if has_labels else ""
+    clicked = display.clickable_chart(
+        figures.selection_figure(models, selection.frozen),
+        "Each dot is a model (the paper's Figure 1). Best is lower right: the cohort varies mostly along one "
+        f"direction, and it is the direction that the model learned.{colours} Click a dot for its model.",
+        key=f"selection-{selection.id}-{analysis.key(step)}",
+    )
+    model_table(models[models["rank"] == clicked] if clicked else models.head(MODELS_COMBINED))
+
+
+def auc_view() -> None:
+    if not has_labels:
+        st.info("An AUC needs labelled cases and controls. The choice of models does not.")
+        return
+    display.chart(
+        figures.auc_by_rank_figure(models, selection.frozen),
+        "The paper's Figure 2. If the ranking works, the best dots are on the left. Report only the diamond: "
+        "picking a higher point would use the labels.",
+    )
+
+
+def make_up_view() -> None:
+    display.chart(
+        figures.make_up_figure(models),
+        "The paper's Figure 3: which evidence the models rely on, and how large they are. The left end "
+        "describes the first models, the right end the whole shortlist.",
+    )
+
+
+finding(
+    f"{len(models):,} shortlisted models were ranked on {selection.n_samples:,} samples. "
+    f"{claims.score_kind(selection.frozen, settings.frozen)}"
+)
+display.tabs(
+    {"Fit to the cohort": fit_view, "AUC by rank": auc_view, "Make-up by rank": make_up_view},
+    "selection-view",
+)
+
+with st.expander("Expert settings"):
+    frozen = st.checkbox(
+        "Use the frozen score",
+        settings.frozen,
+        key=setting_key(analysis, "frozen", settings),
+        help="Average the whole shortlist, so that a person's score does not depend on who else is tested.",
+    )
+    own_scaling = st.checkbox(
+        "Scale each cohort by itself, as the paper does",
+        settings.scale_each_cohort,
+        key=setting_key(analysis, "scaling", settings),
+        disabled=frozen,
+        help="This can absorb a shift between laboratories, but makes each call depend on the cohort's share "
+        "of cases. The frozen score always uses the training cohort's scaling.",
+    )
+    if (changed := replace(settings, frozen=frozen, scale_each_cohort=own_scaling)) != settings:
+        save(analysis, partial(change_settings, analysis.project, changed))
+display.download_table("Download the ranked models", "selection.csv", results.selection_table(analysis))
+end_step(PREDICT, "selection")

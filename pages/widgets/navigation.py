@@ -1,0 +1,88 @@
+"""The pages, their order, and the buttons that lead from one to the next."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.navigation.page import StreamlitPage
+
+from core.workflow.predict.plan import PredictPlan
+from pages.widgets import session
+
+PAGES = Path(__file__).resolve().parents[1]
+START = PAGES / "home.py"
+
+
+@dataclass(frozen=True)
+class Route:
+    """The numbered steps that answer one question."""
+
+    title: str
+    plan_type: type[Any]
+    steps: dict[str, str]
+    """File stem and title."""
+
+    def page(self, stem: str) -> Path:
+        return PAGES / self.plan_type.kind / f"{stem}.py"  # type: ignore[no-any-return]
+
+    def heading(self, stem: str) -> str:
+        return f"{list(self.steps).index(stem) + 1}. {self.steps[stem]}"
+
+
+PREDICT = Route(
+    "Predict a phenotype",
+    PredictPlan,
+    {
+        "data": "Data",
+        "quality": "Quality",
+        "ranking": "CpG ranking",
+        "grid": "Model grid",
+        "selection": "Model selection",
+        "performance": "Performance",
+    },
+)
+ROUTES = {route.plan_type.kind: route for route in (PREDICT,)}
+
+
+def sections() -> dict[str, list[StreamlitPage]]:
+    return {"": [st.Page(START, title="Start", icon=":material/home:", default=True)]} | {
+        route.title: [
+            st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}") for stem in route.steps
+        ]
+        for kind, route in ROUTES.items()
+    }
+
+
+def sidebar() -> None:
+    with st.sidebar:
+        for route in ROUTES.values():
+            if (project := session.current_project(route.plan_type)) and project.name:
+                st.caption("Open project, saved as you go")
+                st.text(project.name)
+        st.caption("For research, not diagnosis. Your data stay on this computer.")
+
+
+def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
+    """Returns the place beside the title, for a choice of what the whole page shows."""
+    title, corner = st.columns([4, 5], vertical_alignment="bottom")
+    title.title(route.heading(stem), anchor=False)
+    st.markdown(decides)
+    return corner
+
+
+def end_step(route: Route, stem: str) -> None:
+    stems = list(route.steps)
+    place = stems.index(stem)
+    with st.container(horizontal=True):
+        if place and st.button("Back", icon=":material/arrow_back:"):
+            st.switch_page(route.page(stems[place - 1]))
+        for following in stems[place + 1 : place + 2]:
+            if st.button(
+                f"Next: {route.steps[following]}",
+                type="primary",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            ):
+                st.switch_page(route.page(following))

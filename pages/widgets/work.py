@@ -1,0 +1,94 @@
+"""Waiting for background work: progress, time left and Cancel."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from core.workflow.jobs import Job, forget_job, latest_job, start_job
+from core.workflow.project import Plan, Project
+from core.workflow.steps import Analysis, Announce, Step
+from pages.widgets import session
+from pages.widgets.navigation import Route
+from pages.widgets.text import problem
+
+LOADING = "loading"
+SECONDS_WITHOUT_BAR = 0.4
+
+
+def ready_analysis(route: Route) -> Analysis[Any]:
+    """The open project, once its data are complete; until then, a link to the Data page."""
+    if project := session.current_project(route.plan_type):
+        wait_for_loading(project)
+        if (analysis := Analysis.of(project)).plan.is_ready:
+            return analysis
+    st.info("This step needs data. Load your files and name the case, or open the demo.")
+    st.page_link(route.page("data"), label=f"Go to {route.heading('data')}", icon=":material/arrow_back:")
+    return st.stop()
+
+
+def require(analysis: Analysis[Plan], *steps: Step[Plan, Any]) -> None:
+    """Return once the steps are done. Until then, run them and show only their progress."""
+    if all(map(analysis.is_done, steps)):
+        return
+    purpose = " ".join(map(analysis.key, steps))
+    job = latest_job(analysis.project.folder)
+    if job and job.purpose == purpose and not job.running and (job.cancelled or job.problem):
+        problem(job.problem) if job.problem else st.info("Cancelled. Steps that had finished are kept.")
+        if not st.button("Run again", type="primary", icon=":material/play_arrow:"):
+            st.stop()
+    job = start_job(analysis.project.folder, purpose, lambda announce: analysis.run(steps, announce))
+    job.wait(SECONDS_WITHOUT_BAR)
+    if all(map(analysis.is_done, steps)):
+        return
+    if any(map(analysis.is_out_of_date, steps)):
+        st.info("The data or settings have changed, so the earlier result is out of date. Working it out again.")
+    _watch(job)
+
+
+def start_loading(project: Project[Any], work: Callable[[Announce], None]) -> None:
+    """Change the project's data in the background."""
+    stop_analysis(project)
+    start_job(project.folder, LOADING, work)
+
+
+def stop_analysis(project: Project[Any]) -> None:
+    """For when a change makes the running step pointless."""
+    if (job := latest_job(project.folder)) and job.running and job.purpose != LOADING:
+        job.cancel()
+        job.wait()
+        forget_job(project.folder)
+
+
+def wait_for_loading(project: Project[Any]) -> None:
+    if (job := latest_job(project.folder)) and job.purpose == LOADING:
+        job.wait(SECONDS_WITHOUT_BAR)
+        if job.running:
+            _watch(job)
+
+
+def loading_problem(project: Project[Any]) -> str | None:
+    job = latest_job(project.folder)
+    return job.problem if job and job.purpose == LOADING else None
+
+
+def _watch(job: Job) -> NoReturn:
+    _progress(job)
+    st.stop()
+
+
+@st.fragment(run_every=0.5)
+def _progress(job: Job) -> None:
+    if not job.running:
+        st.rerun()
+    with st.container(border=True):
+        st.text("Cancelling…" if job.cancelled else job.title)
+        st.progress(job.done, _time_left(job.seconds_left))
+        st.button("Cancel", on_click=job.cancel, disabled=job.cancelled, icon=":material/close:")
+        st.caption("You may leave this page or close the tab: the work goes on, and is saved.")
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return "Estimating the time left…"
+    return f"About {seconds / 60:.0f} min left" if seconds > 90 else f"About {max(seconds, 1):.0f} s left"

@@ -1,0 +1,128 @@
+"""The real server and a real browser, driven as a user would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import ROOT
+
+PATIENCE_MS = 180_000
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Server:
+    def __init__(self, home, program=(sys.executable, "-m", "methylsift"), folder=ROOT):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*program, "--no-browser", "--port", str(self.port)]
+        self.options = {"cwd": folder, "env": os.environ | {"METHYLSIFT_HOME": str(home)}}
+
+    def __enter__(self):
+        self.process = subprocess.Popen(self.command, **self.options)
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            assert self.process.poll() is None, "the server stopped"
+            time.sleep(0.1)
+        self.__exit__()
+        raise TimeoutError("the server did not start")
+
+    def __exit__(self, *details):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
+
+class User:
+    def __init__(self, page):
+        self.page = page
+        self.outside_requests = []
+        page.set_default_timeout(PATIENCE_MS)
+        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._refuse)
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def settle(self):
+        """Wait for the page to finish drawing, and check that nothing broke."""
+        self.page.wait_for_timeout(400)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        assert not self.page.get_by_text("fault of its own").count()
+        assert not self.page.get_by_test_id("stException").count()
+
+    def sees(self, text):
+        found = self.page.get_by_text(text).or_(self.page.get_by_text("fault of its own"))
+        expect(found.locator("visible=true").first).to_be_visible()
+        self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).locator("visible=true").first.click()
+        self.settle()
+
+    def go_to(self, name, nth=0):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).nth(nth).click()
+        self.settle()
+
+    def expand(self, label):
+        self.page.locator("summary", has_text=label).click()
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def upload(self, label, *paths):
+        uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("visible=true")
+        uploader.locator("input[type=file]").set_input_files(paths)
+        self.settle()
+
+    def open_every_tab(self, on_each=lambda name: None):
+        for name in self.page.get_by_role("tab").all_inner_texts():
+            self.page.get_by_role("tab", name=name, exact=True).click()
+            self.settle()
+            content = self.page.get_by_role("tabpanel").locator(".js-plotly-plot, .stDataFrame, .stAlert")
+            expect(content.locator("visible=true").first).to_be_visible()
+            on_each(name)
+
+    def click_point(self, nth=0):
+        point = self.page.locator(".scatterlayer .point").nth(nth)
+        point.scroll_into_view_if_needed()
+        box = point.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        self.page.wait_for_timeout(300)
+        self.page.mouse.down()
+        self.page.mouse.up()
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.press(name)
+        return started.value.path()
+
+
+@contextmanager
+def browsing(**context):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        try:
+            yield User(browser.new_page(**{"viewport": {"width": 1366, "height": 900}} | context))
+        finally:
+            browser.close()

@@ -1,0 +1,78 @@
+import zipfile
+
+from tests.support import command, simulated, write_cohort
+
+# If any page read this as Markdown or HTML, the browser would ask for the image.
+IMAGE = "![x](http://localhost:9/x.png) <b>$a_b$"
+
+
+def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
+    betas, sheet = simulated(n_cpgs=200)
+    sheet = sheet.replace({"case": IMAGE}).rename(columns={"batch": f"batch {IMAGE}"})
+    training = write_cohort(tmp_path, "train", betas.assign(**{IMAGE: 0.5}), sheet)
+    test_betas, test_sheet = simulated("T", n_cpgs=200, seed=2)
+    test = write_cohort(tmp_path, "test", test_betas, test_sheet.replace({"case": IMAGE}))
+    with_text, _ = write_cohort(tmp_path, "bad", betas.assign(S003="failed"), sheet)
+
+    user.page.goto(f"{server.url}/predict-grid")
+    user.sees("This step needs data")
+    user.go_to("1. Data")
+    user.upload("Methylation matrix", with_text)
+    user.upload("Sample sheet", training[1])
+    user.press("Load the training cohort")
+    user.sees("bad.csv, line 2: There is text among the values")
+    user.upload("Methylation matrix", training[0])
+    user.press("Load the training cohort")
+    user.sees(f"in the matrix but not the sheet: “{IMAGE}”")
+    user.choose("Which group is the case?", IMAGE)
+    user.expand("Add a test cohort")
+    user.upload("Methylation matrix", test[0])
+    user.upload("Sample sheet", test[1])
+    user.press("Load the test cohort")
+    user.sees("200 CpGs that all cohorts list")
+
+    for title in ("Quality", "CpG ranking", "Model grid", "Model selection", "Performance"):
+        user.press(f"Next: {title}")
+        user.sees("Back")
+        if title == "CpG ranking":
+            user.click_point()
+            user.sees("Methylation at sim")
+        user.open_every_tab()
+
+    out = tmp_path / "out"
+    assert command("predict", *training, "--case", IMAGE, "--test", *test, "--out", out)[0] == 0
+    assert user.download("Download every sample's score").read_bytes() == (out / "scores.csv").read_bytes()
+    with zipfile.ZipFile(user.download("Download all result files")) as archive:
+        for name in ("cpgs.csv", "models.csv", "selection.csv", "settings.toml"):
+            assert archive.read(name) == (out / name).read_bytes()
+
+    user.page.reload()
+    user.sees("In nested cross-validation on “train” (24 people)")
+    server.restart()
+    user.page.goto(server.url)
+    user.page.get_by_role("button", name="Open", exact=True).click()
+    user.sees("Ready to learn")
+    user.go_to("2. Quality")
+    user.choose("Samples to exclude", "S001")
+    user.page.keyboard.press("Escape")
+    user.go_to("6. Performance")
+    user.sees("In nested cross-validation on “train” (23 people)")
+
+
+def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_path):
+    matrix, sheet = write_cohort(tmp_path, "large", *simulated(n_cases=100, n_controls=100, n_cpgs=3000))
+    user.page.goto(f"{server.url}/predict-data")
+    user.page.get_by_text("Path on this computer").click()
+    user.page.get_by_role("textbox", name="Methylation matrix").fill(f'"{matrix}"')
+    user.page.get_by_role("textbox", name="Sample sheet").fill(str(sheet))
+    user.page.keyboard.press("Tab")
+    user.press("Load the training cohort")
+    user.choose("Which group is the case?", "case (100)")
+    user.sees("Ready to learn")
+    user.go_to("4. Model grid")
+    user.sees("s left")
+    user.page.reload()
+    user.press("Cancel")
+    user.sees("Cancelled")
+    user.press("Run again")
+    user.sees("Cross-validating the model grid")

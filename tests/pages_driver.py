@@ -1,0 +1,30 @@
+"""The pages without a browser, through Streamlit's AppTest."""
+
+from streamlit.testing.v1 import AppTest
+
+from pages.widgets.navigation import ROUTES
+from tests.support import ROOT
+
+
+def open_page(project, stem, **state):
+    app = AppTest.from_file(ROOT / "tests" / "app_entry.py", default_timeout=120)
+    app.query_params["project"] = project.id
+    app.run()
+    for key, value in state.items():
+        app.session_state[key] = value
+    return app.switch_page(str(ROUTES[project.plan_type.kind].page(stem))).run()
+
+
+def text_of(app):
+    assert not app.exception
+    return "\n".join(element.value for kind in (app.text, app.info, app.caption) for element in kind)
+
+
+def read_every_view(project):
+    """The text of every tab of every page, by page."""
+    texts = {}
+    for stem in ROUTES[project.plan_type.kind].steps:
+        first = open_page(project, stem)
+        others = (open_page(project, stem, **{f"{stem}-view": tab.label}) for tab in first.tabs[1:])
+        texts[stem] = "\n".join(map(text_of, (first, *others)))
+    return texts

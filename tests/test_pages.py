@@ -1,0 +1,53 @@
+import pytest
+
+from core.data.text import SourceFile
+from core.workflow.predict import steps
+from core.workflow.predict.plan import CohortSource
+from core.workflow.steps import Analysis
+from tests.pages_driver import open_page, read_every_view, text_of
+from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source
+
+
+def finished(project):
+    Analysis.of(project).run(steps.ALL_STEPS)
+    return project
+
+
+@pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
+def test_every_page_shows_every_public_study(shared, study, case):
+    files = CohortSource(study, *map(SourceFile.at, array_files(shared, study)))
+    texts = read_every_view(finished(predict_project(files, case=case)))
+    assert "In nested cross-validation" in texts["performance"]
+    assert "shortlisted models were ranked" in texts["selection"]
+    assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")
+    assert ("may be technical" in texts["performance"]) == (study == "blood_ra_100")
+
+
+def test_pages_work_with_one_unlabelled_test_sample_and_no_ages(tmp_path):
+    betas, sheet = simulated("T", 1, 0)
+    training_betas, training_sheet = simulated()
+    sources = (
+        source(tmp_path, "train", training_betas, training_sheet.drop(columns="age")),
+        source(tmp_path, "new", betas, sheet[["sample"]]),
+    )
+    project = finished(predict_project(*sources))
+    assert "An AUC needs labelled cases and controls" in read_every_view(project)["selection"]
+    for stem, expected in (("quality", "at least three samples"), ("performance", "Accuracy cannot be measured")):
+        assert expected in text_of(open_page(project, stem).selectbox[0].select_index(1).run())
+
+
+def test_a_refused_column_is_explained_and_not_saved(tmp_path):
+    project = predict_project(source(tmp_path, "train", *simulated()))
+    before = project.read_plan()
+    app = open_page(project, "data")
+    next(box for box in app.selectbox if box.label == "Age column").select("batch").run()
+    assert "not a number" in text_of(app)
+    assert project.read_plan() == before
+
+
+def test_a_stale_tab_does_not_write_its_old_settings_back(tmp_path):
+    project = finished(predict_project(source(tmp_path, "train", *simulated())))
+    stale, fresh = open_page(project, "grid"), open_page(project, "grid")
+    fresh.number_input[0].set_value(0.5).run()
+    stale.run()
+    assert project.read_plan().settings.shortlist_accuracy == stale.number_input[0].value == 0.5
