@@ -8,7 +8,8 @@ from pages.widgets.text import problem
 
 
 def main() -> None:
-    st.set_page_config(page_title="Methylsift", page_icon=":material/genetics:", layout="wide")
+    # Our own icon: the browser would fetch a Material one from Google.
+    st.set_page_config(page_title="Methylsift", page_icon=navigation.PAGES / "icon.svg", layout="wide")
     page = st.navigation(navigation.sections())
     try:
         session.follow_address_bar()

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import ROOT
 
-PATIENCE_MS = 180_000
+PATIENCE_MS = 90_000
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -85,7 +85,9 @@ class User:
         self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
