@@ -10,7 +10,7 @@ from pages.widgets.text import problem
 def main() -> None:
     # Our own icon: the browser would fetch a Material one from Google.
     st.set_page_config(page_title="Methylsift", page_icon=navigation.PAGES / "icon.svg", layout="wide")
-    page = st.navigation(navigation.sections())
+    page = st.navigation(navigation.sections(), expanded=True)
     try:
         session.follow_address_bar()
         navigation.sidebar()

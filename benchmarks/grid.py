@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
 from core.arrays import Floats, Mask
-from core.data.simulate import simulate_array, simulate_cohort
+from core.data.arrays.simulate import simulate_array, simulate_cohort
 from core.msspca.grid import call_held_out, cross_validate_grid
 from core.msspca.orders import SIZES, Order, Ranks, all_orders
 from core.msspca.training import Training, prepare_training

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.data.cohort import Cohort
-from core.data.simulate import simulate_array, simulate_cohort
+from core.data.arrays.cohort import Cohort
+from core.data.arrays.simulate import simulate_array, simulate_cohort
 from core.evaluation.performance import assess
 from core.msspca.validation import grids_inside_folds, outer_folds, predict_outer_folds
 
@@ -17,8 +17,18 @@ def null_cohort(per_group: int, seed: int) -> Cohort:
     rng = np.random.default_rng(seed)
     betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", per_group, per_group, 0, rng)
     is_case = sheet["phenotype"].eq("case").to_numpy()
-    values, ages, people = betas.to_numpy(np.float32), sheet["age"].to_numpy(float), np.arange(len(sheet))
-    return Cohort("null", betas.index.to_numpy(str), values, sheet, None, is_case, ~is_case, ages, people, {})
+    return Cohort(
+        name="null",
+        cpgs=betas.index.to_numpy(str),
+        values=betas.to_numpy(np.float32),
+        ages=sheet["age"].to_numpy(float),
+        sheet=sheet,
+        phenotype=None,
+        is_case=is_case,
+        is_control=~is_case,
+        people=np.arange(len(sheet)),
+        left_out={},
+    )
 
 
 def main() -> None:

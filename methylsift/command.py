@@ -77,6 +77,26 @@ def predict(
     run_predict([(matrix, sheet), *test], design | {"controls": control or None}, seed, settings, out)
 
 
+@commands.command()
+@click.argument("sheet", type=PATH)
+@case_option
+@out_option
+@phenotype_option
+@click.option("--age", metavar="COLUMN", expose_value=False, help="Accepted as in predict; ages play no part here.")
+@subject_option
+@seed_option
+@settings_option
+def detect(sheet: Path, out: Path, seed: int | None, settings: Path | None, **design: str | None) -> None:
+    """Find DMPs, say whether the groups differ, and score each person.
+
+    SHEET has the columns sample, file and group; files are found from the sheet's folder. The group
+    "reference" has that role, and every other group but the case is a control.
+    """
+    from methylsift.detect import run_detect
+
+    run_detect(sheet, design, seed, settings, out)
+
+
 def main() -> None:
     try:
         commands(prog_name="methylsift")

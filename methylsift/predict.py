@@ -1,22 +1,19 @@
-"""`methylsift predict`: the same steps as the pages, in a project that lasts for one run."""
+"""`methylsift predict`: the same steps as the pages."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import click
-
 from core.data.text import SourceFile
 from core.phrases import counted, quoted
-from core.workflow.exports import write_files
+from core.workflow.claims import imbalance_warning
 from core.workflow.predict import claims, steps
 from core.workflow.predict.batch import set_up
 from core.workflow.predict.plan import CohortSource, PredictPlan, load_cohort
 from core.workflow.predict.results import result_files
 from core.workflow.project import Project
-from core.workflow.steps import Analysis
+from core.workflow.steps import Announce
 from methylsift.options import chosen_settings
-from methylsift.terminal import progress_bars
+from methylsift.run import run_to_folder
 
 
 def run_predict(
@@ -35,15 +32,11 @@ def run_predict(
         )
         for matrix, sheet in cohorts
     ]
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        project = Project.create(PredictPlan, Path(scratch))
-        with progress_bars() as announce:
-            set_up(project, sources, chosen, design, settings_file=str(settings_file or ""), announce=announce)
-            write_files({}, out)  # a folder that cannot be written should fail before the long work
-            analysis = Analysis.of(project)
-            analysis.run(steps.ALL_STEPS, announce)
-        write_files(result_files(analysis), out)
-        click.echo("\n".join([*_report(analysis), "", f"Result files are in {out}"]))
+
+    def load(project: Project[PredictPlan], announce: Announce) -> None:
+        set_up(project, sources, chosen, design, settings_file=str(settings_file or ""), announce=announce)
+
+    run_to_folder(PredictPlan, load, steps.ALL_STEPS, result_files, _report, out)
 
 
 def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
@@ -56,6 +49,6 @@ def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
     for files, cohort, quality, outcome in zip(analysis.plan.cohorts, study.cohorts, *results, strict=True):
         yield f"\n{outcome.id}: {counted(len(cohort.samples), 'sample')}"
         yield from claims.sample_notes(load_cohort(analysis.project.data, files), cohort)
-        yield from map(claims.imbalance_warning, quality.imbalances)
+        yield from map(imbalance_warning, quality.imbalances)
         yield claims.claim(outcome, quality)
         yield claims.score_kind(outcome.frozen, settings.frozen)

@@ -3,7 +3,7 @@ import streamlit as st
 from core.workflow.project import list_projects
 from pages.widgets import session
 from pages.widgets.demo import demo_button
-from pages.widgets.navigation import PREDICT, ROUTES
+from pages.widgets.navigation import DETECT, PREDICT, ROUTES
 
 RECENT = 10
 QUESTIONS = (
@@ -13,12 +13,18 @@ QUESTIONS = (
         "methylation matrix and a sample sheet; leave with a validated risk score for each sample.",
         "MS-SPCA, after Wilhelm 2014",
     ),
+    (
+        DETECT,
+        "**Which methylation changes stand out from natural variation, and in whom?** Bring a file of read "
+        "counts for each sample; leave with a verdict, the changed sites and a score for each person.",
+        "Signal detection, after Sanchez et al. 2019",
+    ),
 )
 
 st.title("Methylsift", anchor=False)
 st.markdown("From DNA methylation files to a prediction that is tested on people it has never seen.")
 
-for column, (route, question, method) in zip(st.columns(2), QUESTIONS, strict=False):
+for column, (route, question, method) in zip(st.columns(2), QUESTIONS, strict=True):
     with column.container(border=True, height="stretch"):
         st.subheader(route.title, anchor=False)
         st.markdown(question)

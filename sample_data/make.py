@@ -1,10 +1,12 @@
 """Writes the simulated demo studies. From the top folder: python -m sample_data.make"""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from core.data.simulate import simulate_array, simulate_cohort
+from core.data.arrays.simulate import simulate_array, simulate_cohort
+from core.data.counts.simulate import Simulation, bismark_table, simulate_study
 
 SEED = 2014
 N_CPGS = 5000
@@ -15,6 +17,8 @@ COHORTS = {
     "precursor_b": ("PB", 24, 24, 0.6),
     "cancer": ("CA", 33, 15, 2.5),
 }
+BISULFITE_STUDY = Simulation(n_reference=3, n_controls=6, n_cases=6, n_sites=15_000, noise_spread=0.2, seed=2019)
+GZIP: Any = {"method": "gzip", "mtime": 0}
 
 
 def write_predict_demo(folder: Path) -> None:
@@ -26,9 +30,22 @@ def write_predict_demo(folder: Path) -> None:
         if stem == "precursor_a":
             # One poor array, for the Quality page to find.
             betas["PA017"] = (0.8 * betas["PA017"] + 0.2 * rng.random(N_CPGS)).round(3)
-        betas.to_csv(folder / f"{stem}_betas.csv.gz", compression={"method": "gzip", "mtime": 0})
+        betas.to_csv(folder / f"{stem}_betas.csv.gz", compression=GZIP)
         sheet.to_csv(folder / f"{stem}_samples.csv", index=False)
+
+
+def write_detect_demo(folder: Path) -> None:
+    study = simulate_study(BISULFITE_STUDY)
+    folder.mkdir(exist_ok=True)
+    sheet = study.sheet.assign(file=study.sheet.index + ".cov.gz")[["file", "group"]]
+    for row, name in enumerate(sheet["file"]):
+        bismark_table(study.counts, row).to_csv(folder / name, sep="\t", header=False, index=False, compression=GZIP)
+    sheet.to_csv(folder / "samples.csv", index_label="sample")
+    changed = np.flatnonzero(study.shifts)
+    truth = study.counts.sites.table(changed).assign(shift=study.shifts[changed].round(3))
+    truth.to_csv(folder / "truly_changed_sites.csv", index=False)
 
 
 if __name__ == "__main__":
     write_predict_demo(Path(__file__).parent / "predict")
+    write_detect_demo(Path(__file__).parent / "detect")

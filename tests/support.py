@@ -10,9 +10,15 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from core.data.cohort import Cohort
-from core.data.simulate import simulate_array, simulate_cohort
+from core.data.arrays.cohort import Cohort
+from core.data.arrays.simulate import simulate_array, simulate_cohort
+from core.data.counts.listing import list_folder
+from core.data.counts.simulate import Simulation, bismark_table, simulate_study
+from core.data.counts.study import CountDesign, assign_roles
 from core.data.text import SourceFile
+from core.detection.reads import Filters, filter_reads
+from core.workflow.detect import batch as detect_batch
+from core.workflow.detect.plan import DetectPlan
 from core.workflow.predict.batch import set_up
 from core.workflow.predict.plan import CohortSource, PredictPlan
 from core.workflow.project import Project
@@ -98,3 +104,25 @@ ARRAY_STUDIES = {
 def array_files(shared, study):
     folder = shared / "data" / "arrays" / study
     return next(folder.glob("*.csv.gz")), folder / "samples.csv"
+
+
+def write_counts(folder, **design):
+    """Bismark files of a small simulated study; returns the sheet's path."""
+    study = simulate_study(Simulation(**{"n_sites": 2000, "changed_share": 0.05} | design))
+    folder.mkdir(exist_ok=True)
+    sheet = study.sheet.assign(file=study.sheet.index + ".cov")
+    for row, name in enumerate(sheet["file"]):
+        bismark_table(study.counts, row).to_csv(folder / name, sep="\t", header=False, index=False)
+    sheet.to_csv(folder / "samples.csv", index_label="sample")
+    return folder / "samples.csv"
+
+
+def detect_project(folder, case="case", **settings):
+    project = Project.create(DetectPlan)
+    detect_batch.set_up(project, list_folder(folder, None), settings, {"case": case})
+    return project
+
+
+def simulated_reads(**design):
+    study = simulate_study(Simulation(**design))
+    return filter_reads(study.counts, Filters()), assign_roles(study.sheet, CountDesign(case="case"))

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data import columns, matrix
-from core.data.matrix import read_matrix
+from core.data import columns, text
+from core.data.arrays.matrix import read_matrix
 from core.data.sheet import read_sheet
 from core.data.text import SourceFile
 from core.errors import InputError
@@ -78,7 +78,7 @@ def test_bad_matrix_is_refused_with_its_cause(file_of, content, message):
 
 
 def test_line_numbers_hold_across_blocks(file_of, monkeypatch):
-    monkeypatch.setattr(matrix, "BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 100)
     rows = "".join(f"cg{row},0.5,{'oops' if row == 90 else 0.5}\n" for row in range(100))
     with pytest.raises(InputError, match="line 92:"):
         read_matrix(file_of("cpg,a,b\n" + rows))

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -15,6 +16,7 @@ from core.errors import InputError
 
 GZIP_MARK = b"\x1f\x8b"
 BYTES_FOR_ENCODING = 1 << 20
+BLOCK_CHARACTERS = 1 << 23
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
@@ -34,6 +36,13 @@ class SourceFile:
 class OpenText:
     stream: TextIO
     share_read: Callable[[], float]
+
+    def blocks(self, skipped_lines: int) -> Iterator[tuple[int, str]]:
+        """Whole lines, some megabytes at a time, each block with the number of its first line."""
+        line = 1 + len(list(islice(self.stream, skipped_lines)))
+        while block := self.stream.read(BLOCK_CHARACTERS) + self.stream.readline():
+            yield line, block
+            line += block.count("\n")
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from scipy import stats
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.data import columns
-from core.data.cohort import Cohort
+from core.data.arrays.cohort import Cohort
+from core.data.samples import Samples
 
 CPGS_LOOKED_AT = 30_000
 DENSITY_BINS = 50
@@ -116,7 +117,7 @@ def _associations(scores: Floats, sheet: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["covariate", "component", "explained", "p"])
 
 
-def find_imbalances(cohort: Cohort, seed: int) -> tuple[Imbalance, ...]:
+def find_imbalances(cohort: Samples, seed: int) -> tuple[Imbalance, ...]:
     """A chi-squared test by shuffling, which holds even for chips of a few samples."""
     found = []
     for column in cohort.sheet.columns:

@@ -136,7 +136,7 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
 
 def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     """Figure 2."""
-    figure = _rank_figure("AUC")
+    figure = style.log_x(style.new_figure(RANK, "AUC"), 1, len(models))
     _add_models(figure, models, "rank", "auc", "one model", style.PALE, size=5)
     style.add_line(figure, models["rank"], models["cumulative_auc"], "mean score up to this rank", style.VERMILION)
     used = models.tail(1) if frozen else models.head(MODELS_COMBINED).tail(1)
@@ -154,7 +154,7 @@ def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
 
 def make_up_figure(models: pd.DataFrame) -> Figure:
     """Figure 3: mean weights and size of the models up to each rank."""
-    figure = _rank_figure("Mean over the models up to this rank")
+    figure = style.log_x(style.new_figure(RANK, "Mean over the models up to this rank"), 1, len(models))
     size = models["n_cpgs"].expanding().mean() / SIZES[-1]
     style.add_line(figure, models["rank"], size, f"CpGs ÷ {SIZES[-1]:,}", style.GREY, width=3)
     for column, feature, colour in FEATURES:
@@ -163,14 +163,8 @@ def make_up_figure(models: pd.DataFrame) -> Figure:
             if weight.any():
                 style.add_line(figure, models["rank"], weight, f"{feature} weight, {direction}", colour, dash=dash)
     figure.update_yaxes(range=[0, 1.02])
-    figure.update_layout(legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "itemsizing": "trace"})
+    figure.update_layout(legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"})
     return figure
-
-
-def _rank_figure(y_title: str) -> Figure:
-    """The scale is logarithmic because the first few ranks make the prediction."""
-    figure = style.new_figure(RANK, y_title)
-    return figure.update_xaxes(type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000])
 
 
 def _add_models(figure: Figure, models: pd.DataFrame, x: str, y: str, name: str, colour: str, **marker: Any) -> None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.data.cohort import Groups
+from core.data.samples import Groups
 from core.evaluation.indicators import Confusion
 from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.cohort import Cohort, Groups
+from core.data.arrays.cohort import Cohort
+from core.data.samples import Groups
 from core.figures import style
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test

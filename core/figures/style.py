@@ -6,11 +6,12 @@ from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced
-from core.data.cohort import Groups
+from core.data.samples import Groups
 
 Figure: TypeAlias = go.Figure
 ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]
@@ -49,7 +50,7 @@ def new_figure(x_title: str, y_title: str, height: int = 420) -> Figure:
             "template": TEMPLATE,
             "height": height,
             "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "itemsizing": "constant"},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
             "xaxis": axis | {"title": {"text": plain(x_title)}},
             "yaxis": axis | {"title": {"text": plain(y_title)}},
         }
@@ -115,6 +116,30 @@ def add_band(figure: Figure, x: Floats, low: Floats, high: Floats, name: str, co
     )
 
 
+def add_bars(figure: Figure, names: Sequence[str], heights: ArrayLike, name: str, colour: str, **marker: Any) -> None:
+    figure.add_bar(
+        x=list(map(plain, names)), y=heights, name=plain(name), showlegend=bool(name), marker={"color": colour} | marker
+    )
+    figure.update_xaxes(type="category")
+
+
+def add_intervals(figure: Figure, names: Sequence[str], rows: pd.DataFrame, colour: str) -> None:
+    """One row each, from the top: a dot at `value` on a line from `low` to `high`."""
+    places = np.arange(len(rows))
+    ends = np.column_stack([rows["low"], rows["high"], np.full(len(rows), np.nan)]).ravel()
+    add_line(figure, ends, np.repeat(places, 3), "", colour)
+    add_points(figure, rows["value"], places, "", colour, labels=names, size=10, opacity=1)
+    figure.data[-1].hoverinfo = "text+x"
+    figure.update_yaxes(tickvals=places, ticktext=list(map(plain, names)), range=[len(rows) - 0.5, -0.5])
+
+
+def log_x(figure: Figure, low: float, high: float) -> Figure:
+    """A logarithmic x axis with plain numbers for ticks."""
+    steps = (1, 2, 5) if high < 2000 * low else (1,)
+    ticks = [step * 10.0**power for power in range(-12, 9) for step in steps if low <= step * 10.0**power <= high]
+    return figure.update_xaxes(type="log", tickvals=ticks or [low], ticktext=[f"{tick:g}" for tick in ticks or [low]])
+
+
 def add_heat_map(
     figure: Figure, values: ArrayLike, columns: Sequence[str], rows: Sequence[str], **options: Any
 ) -> None:
@@ -137,12 +162,12 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=ticks, range=[-0.6, len(groups) - 0.4])
 
 
-def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask) -> ColouredGroups:
+def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str = "no label") -> ColouredGroups:
     """The name, colour and members of each group that has any. A group keeps its colour everywhere."""
     found = [
         (groups.control, CONTROL, is_control),
         (groups.case, CASE, is_case),
-        ("no label", GREY, ~(is_case | is_control)),
+        (others, GREY, ~(is_case | is_control)),
     ]
     return [group for group in found if group[2].any()]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
-from core.data.cohort import Cohort
+from core.data.arrays.cohort import Cohort
 from core.evaluation.folds import stratified_folds
 from core.msspca.grid import cross_validate_grid, shortlisted
 from core.msspca.selection import FEWEST_FOR_SELECTION, Prediction, refit_shortlist

@@ -64,8 +64,11 @@ class Store:
         with writing_to(self.folder), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
             (entry := Path(scratch) / "entry").mkdir()
             write_value(value, entry)
-            if not self.has(key):
+            try:
                 entry.rename(self.folder / key)
+            except OSError:
+                if not self.has(key):  # else the same entry is already there
+                    raise
 
     def load(self, key: str, kind: type[Value]) -> Value:
         try:

@@ -7,10 +7,10 @@ from dataclasses import replace
 import streamlit as st
 
 from core.data import columns
-from core.data.checks import describe_scale
-from core.data.cohort import Cohort
-from core.data.matching import LoadedCohort
-from core.data.study import Design
+from core.data.arrays.checks import describe_scale
+from core.data.arrays.cohort import Cohort
+from core.data.arrays.matching import LoadedCohort
+from core.data.arrays.study import Design
 from core.phrases import counted
 from core.workflow.predict import claims
 from core.workflow.predict.plan import CohortSource, PredictPlan
@@ -33,8 +33,7 @@ def cohort_form(
     project = session.current_project(PredictPlan)
     # The key changes once a cohort is in, which frees the uploads' memory.
     key = f"{role}-{digest(project.read_plan().cohorts if project else ())}"
-    way = st.radio("Where are the files?", (files.UPLOAD, files.PATH), key=f"{role}-way", horizontal=True,
-                   label_visibility="collapsed", persist_state="session")  # fmt: skip
+    way = files.ask_way(f"{role}-way")
     ask = st.file_uploader if way == files.UPLOAD else st.text_input
     left, right = st.columns(2)
     with left:

@@ -3,17 +3,17 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.study import Design, unknown_labels
+from core.data.arrays.study import Design, unknown_labels
 from core.phrases import quoted
 from core.workflow.predict import plan as plans
 from core.workflow.predict.steps import PredictAnalysis, study_of
 from core.workflow.steps import Analysis
 from pages.predict import cohort_widgets as widgets
-from pages.widgets import session, work
+from pages.widgets import work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import save
-from pages.widgets.text import finding, problem
+from pages.widgets.text import finding
 
 
 def save_design(analysis: PredictAnalysis, design: Design) -> None:
@@ -60,11 +60,7 @@ def tests_section(analysis: PredictAnalysis) -> None:
 
 
 begin_step(PREDICT, "data", "Decide which samples teach the model, and which test it.")
-project = session.current_project(plans.PredictPlan)
-if project:
-    work.wait_for_loading(project)
-    if refusal := work.loading_problem(project):
-        problem(f"{refusal} The project is as it was.")
+project = work.loaded_project(PREDICT)
 
 st.subheader("Training cohort", anchor=False)
 if project and (current := Analysis.of(project)).plan.cohorts:

@@ -1,15 +1,9 @@
-from dataclasses import replace
-from functools import partial
-
-import streamlit as st
-
 from core.figures import models as figures
 from core.msspca.grid import shortlist_threshold
 from core.workflow.predict import claims, results, steps
-from core.workflow.predict.plan import change_settings
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.settings import save, setting_key
+from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import finding
 
 begin_step(
@@ -41,28 +35,18 @@ views = {
 }
 display.tabs(views, "grid-view")
 
-with st.expander("Expert settings"):
-    accuracy = st.number_input(
+with expert_settings():
+    form = Form(analysis, settings)
+    form.number(
+        "shortlist_accuracy",
         "Shortlist threshold (balanced accuracy)",
-        0.0,
-        1.0,
-        settings.shortlist_accuracy,
-        0.01,
-        key=setting_key(analysis, "threshold", settings),
+        "The paper sets this by hand. If no model reaches it, the best ones are kept. Set it before you look at "
+        "Performance: trying values until the AUC pleases makes that AUC too hopeful.",
+        min_value=0.0,
+        max_value=1.0,
         placeholder="Empty: the best tenth",
-        help="The paper sets this by hand. If no model reaches it, the best ones are kept. Set it before you "
-        "look at Performance: trying values until the AUC pleases makes that AUC too hopeful.",
-        width=320,
     )
-    seed = st.number_input(
-        "Random seed",
-        0,
-        value=settings.seed,
-        key=setting_key(analysis, "seed", settings),
-        help="Decides how people are dealt into folds. The same seed gives the same numbers.",
-        width=320,
-    )
-    if (changed := replace(settings, shortlist_accuracy=accuracy, seed=seed)) != settings:
-        save(analysis, partial(change_settings, analysis.project, changed))
-display.download_table("Download the grid", "models.csv", models)
+    form.number("seed", "Random seed", "Decides how people are dealt into folds.", min_value=0)
+save_settings(analysis, form.value)
+display.download_table("Download the grid", "models.csv", lambda: models)
 end_step(PREDICT, "grid")

@@ -7,7 +7,7 @@ from core.figures import performance as figures
 from core.workflow.predict import claims, results, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.performance import calls_view
+from pages.widgets.performance import calls_view, roc_beside
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -31,28 +31,6 @@ def scores_chart() -> None:
     )
     if clicked:
         display.sample_details(study.cohorts[number].sheet, clicked)
-
-
-def main_view() -> None:
-    if performance is None:
-        scores_chart()
-        return
-    left, right = st.columns(2)
-    with left:
-        display.chart(
-            figures.roc_figure(performance.roc),
-            "The nearer the top left corner, the better; the diagonal is guessing. The band is the curve's "
-            f"95% range. Interval of the AUC: {performance.roc.interval_method}.",
-        )
-    with right:
-        scores_chart()
-
-
-def indicators_view() -> None:
-    if performance:
-        calls_view(performance, study.groups)
-    else:
-        st.info("Right and wrong calls can be counted only where cases and controls are labelled.")
 
 
 def samples_view() -> None:
@@ -89,10 +67,14 @@ is_confounded = any(imbalance.is_batch for imbalance in quality.imbalances)
 (caution if is_confounded or (performance and not performance.beats_chance) else finding)(
     claims.claim(outcome, quality)
 )
-views = {"ROC and scores": main_view, "Calls and indicators": indicators_view, "Each sample": samples_view}
+views = {
+    "ROC and scores": lambda: roc_beside(performance, scores_chart),
+    "Calls and indicators": lambda: calls_view(performance, study.groups),
+    "Each sample": samples_view,
+}
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
 st.caption(claims.score_kind(outcome.frozen, analysis.plan.settings.frozen))
 with st.container(horizontal=True):
-    display.download_table("Download every sample's score", "scores.csv", results.scores_table(analysis))
+    display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
     display.download_files("Download all result files", lambda: results.result_files(analysis))
 end_step(PREDICT, "performance")

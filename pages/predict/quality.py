@@ -1,16 +1,12 @@
-from dataclasses import replace
-from functools import partial
-
 import streamlit as st
 
 from core.figures import quality as figures
 from core.figures.style import coloured_groups
-from core.phrases import counted
+from core.workflow.claims import imbalance_warning
 from core.workflow.predict import claims, steps
-from core.workflow.predict.plan import change_settings
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.settings import save, setting_key
+from pages.widgets.quality import components_view, exclusion_form
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -20,35 +16,13 @@ corner = begin_step(
 )
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
 work.require(analysis, steps.QUALITY)
-study, settings = steps.study_of(analysis), analysis.plan.settings
+study = steps.study_of(analysis)
 number = display.choose(
     corner, "Cohort", [study.training.name + " (training)", *(test.name for test in study.tests)], "quality-cohort"
 )
 cohort, quality = study.cohorts[number], analysis.result(steps.QUALITY)[number]
 groups = coloured_groups(study.groups, cohort.is_case, cohort.is_control)
 flagged = (quality.samples["concern"] != "").to_numpy()
-
-
-def components_view() -> None:
-    count = len(quality.components.variance_shares)
-    if count < 2:
-        st.info("Principal components need at least three samples.")
-        return
-    with st.container(horizontal=True):
-        options = sorted(cohort.sheet.columns, key=lambda column: column != cohort.phenotype)
-        column = st.selectbox("Colour by", options, width=260)
-        first = st.selectbox(
-            "Components", range(count - 1), format_func=lambda n: f"PC{n + 1} and PC{n + 2}", width=200
-        )
-    colouring = groups if column in (None, cohort.phenotype) else column
-    clicked = display.clickable_chart(
-        figures.components_figure(quality.components, cohort.sheet, colouring, flagged, (first, first + 1)),
-        "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a "
-        "warning. Click a dot for its details.",
-        key=f"components-{number}",
-    )
-    if clicked in cohort.sheet.index:
-        display.sample_details(cohort.sheet, clicked)
 
 
 def covariates_view() -> None:
@@ -76,35 +50,15 @@ def missing_view() -> None:
     )
 
 
-def exclusion_form() -> None:
-    excluded = settings.design.excluded
-    here = sorted({*cohort.samples, *(set(excluded) & set(cohort.left_out))})
-    chosen = st.multiselect(
-        "Samples to exclude",
-        here,
-        [sample for sample in excluded if sample in here],
-        key=setting_key(analysis, f"excluded-{number}", excluded),
-        placeholder="None",
-        help="Exclude only for technical faults. Dropping samples because they look unlike their group would "
-        "inflate the accuracy. Remove a name to bring the sample back.",
-    )
-    if flagged.any() and st.button(f"Exclude {counted(int(flagged.sum()), 'possible outlier')}"):
-        chosen = [*chosen, *quality.samples.index[flagged]]
-    wanted = tuple(sorted({*chosen, *(set(excluded) - set(here))}))
-    if set(wanted) != set(excluded):
-        changed = replace(settings, design=replace(settings.design, excluded=wanted))
-        save(analysis, partial(change_settings, analysis.project, changed))
-
-
 for imbalance in quality.imbalances:
-    caution(claims.imbalance_warning(imbalance))
+    caution(imbalance_warning(imbalance))
 finding(claims.outlier_note(quality))
 views = {
-    "Principal components": components_view,
+    "Principal components": lambda: components_view(quality.components, cohort, groups, flagged),
     "Components and covariates": covariates_view,
     "Value densities": densities_view,
     "Missing values": missing_view,
 }
 display.tabs(views, "quality-view")
-exclusion_form()
+exclusion_form(analysis, cohort, flagged, "possible outlier")
 end_step(PREDICT, "quality")

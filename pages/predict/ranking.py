@@ -129,5 +129,5 @@ views = {
     "Table and weights": table_view,
 }
 display.tabs(views, "ranking-view")
-display.download_table("Download every CpG's results", "cpgs.csv", ranking.table)
+display.download_table("Download every CpG's results", "cpgs.csv", lambda: ranking.table)
 end_step(PREDICT, "ranking")

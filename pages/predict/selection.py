@@ -1,16 +1,12 @@
-from dataclasses import replace
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
 from core.figures import models as figures
 from core.msspca.selection import MODELS_COMBINED
 from core.workflow.predict import claims, results, steps
-from core.workflow.predict.plan import change_settings
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.settings import save, setting_key
+from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import finding
 
 corner = begin_step(
@@ -77,22 +73,20 @@ display.tabs(
     "selection-view",
 )
 
-with st.expander("Expert settings"):
-    frozen = st.checkbox(
+with expert_settings():
+    form = Form(analysis, settings)
+    form.tick(
+        "frozen",
         "Use the frozen score",
-        settings.frozen,
-        key=setting_key(analysis, "frozen", settings),
-        help="Average the whole shortlist, so that a person's score does not depend on who else is tested.",
+        "Average the whole shortlist, so that a person's score does not depend on who else is tested.",
     )
-    own_scaling = st.checkbox(
-        "Scale each cohort by itself, as the paper does",
-        settings.scale_each_cohort,
-        key=setting_key(analysis, "scaling", settings),
-        disabled=frozen,
-        help="This can absorb a shift between laboratories, but makes each call depend on the cohort's share "
-        "of cases. The frozen score always uses the training cohort's scaling.",
+    form.tick(
+        "scale_each_cohort",
+        "Scale each cohort by itself",
+        "As the paper does. This can absorb a shift between laboratories, but makes each call depend on the "
+        "cohort's share of cases. The frozen score always uses the training cohort's scaling.",
+        disabled=settings.frozen,
     )
-    if (changed := replace(settings, frozen=frozen, scale_each_cohort=own_scaling)) != settings:
-        save(analysis, partial(change_settings, analysis.project, changed))
-display.download_table("Download the ranked models", "selection.csv", results.selection_table(analysis))
+save_settings(analysis, form.value)
+display.download_table("Download the ranked models", "selection.csv", lambda: results.selection_table(analysis))
 end_step(PREDICT, "selection")

@@ -1,14 +1,16 @@
 """The one-click demo."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from core.workflow.predict.batch import build_demo
+from core.workflow.detect import batch as detect
+from core.workflow.predict import batch as predict
 from pages.widgets import session, work
 from pages.widgets.navigation import Route
 
-BUILDERS = {"predict": build_demo}
+BUILDERS: dict[str, Callable[..., None]] = {"predict": predict.build_demo, "detect": detect.build_demo}
 
 
 def demo_button(route: Route) -> None:

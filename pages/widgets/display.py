@@ -39,9 +39,10 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
                 draw()
 
 
-def download_table(label: str, file_name: str, table: pd.DataFrame) -> None:
+def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataFrame]) -> None:
+    """The table is made on the click, off the page's thread: it must not read the page's state."""
     st.download_button(
-        label, lambda: csv_bytes(table), file_name, "text/csv", on_click="ignore", icon=":material/download:"
+        label, lambda: csv_bytes(make_table()), file_name, "text/csv", on_click="ignore", icon=":material/download:"
     )
 
 

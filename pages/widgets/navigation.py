@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
+from core.workflow.detect.plan import DetectPlan
 from core.workflow.predict.plan import PredictPlan
 from pages.widgets import session
 
@@ -43,7 +44,19 @@ PREDICT = Route(
         "performance": "Performance",
     },
 )
-ROUTES = {route.plan_type.kind: route for route in (PREDICT,)}
+DETECT = Route(
+    "Detect a signal",
+    DetectPlan,
+    {
+        "data": "Data",
+        "quality": "Quality",
+        "fits": "Divergence fits",
+        "cutoff": "Cutoff",
+        "dmps": "DMPs",
+        "performance": "Performance",
+    },
+)
+ROUTES = {route.plan_type.kind: route for route in (PREDICT, DETECT)}
 
 
 def sections() -> dict[str, list[StreamlitPage]]:

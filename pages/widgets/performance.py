@@ -1,27 +1,46 @@
 """Showing held-out performance."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from core.data.cohort import Groups
+from core.data.samples import Groups
 from core.evaluation.performance import Performance
-from core.figures.performance import confusion_figure
+from core.figures.performance import confusion_figure, roc_figure
 from pages.widgets import display
 
 
 def indicator_table(indicators: pd.DataFrame) -> None:
-    shown = {
-        "Indicator": indicators["indicator"],
-        "Value": ["–" if pd.isna(value) else f"{value:.0%}" for value in indicators["value"]],
-        "95% interval": [
-            "" if pd.isna(low) else f"{low:.0%} to {high:.0%}"
-            for low, high in zip(indicators["low"], indicators["high"], strict=True)
-        ],
-    }
-    st.dataframe(pd.DataFrame(shown), hide_index=True, height="content")
+    def shown(row: Any) -> tuple[str, str, str]:
+        form = ".2f" if row.indicator in ("Kappa", "F1") else ".0%"
+        interval = f"{row.low:{form}} to {row.high:{form}}" if row.high - row.low > 1e-9 else ""
+        return row.indicator, "–" if pd.isna(row.value) else f"{row.value:{form}}", interval
+
+    table = pd.DataFrame(map(shown, indicators.itertuples()), columns=["Indicator", "Value", "95% interval"])
+    st.dataframe(table, hide_index=True, height="content")
 
 
-def calls_view(performance: Performance, groups: Groups) -> None:
+def roc_beside(performance: Performance | None, scores_chart: Callable[[], None]) -> None:
+    if performance is None:
+        scores_chart()
+        return
+    left, right = st.columns(2)
+    with left:
+        display.chart(
+            roc_figure(performance.roc),
+            "The nearer the top left corner, the better; the diagonal is guessing. The band is the curve's 95% "
+            f"range. Interval of the AUC: {performance.roc.interval_method}.",
+        )
+    with right:
+        scores_chart()
+
+
+def calls_view(performance: Performance | None, groups: Groups) -> None:
+    if performance is None:
+        st.info("Right and wrong calls can be counted only where labelled cases and controls have scores.")
+        return
     left, right = st.columns([2, 3])
     with left:
         display.chart(confusion_figure(performance.confusion, groups), "Samples on the diagonal were called rightly.")

@@ -27,8 +27,11 @@ def ready_analysis(route: Route) -> Analysis[Any]:
     return st.stop()
 
 
-def require(analysis: Analysis[Plan], *steps: Step[Plan, Any]) -> None:
-    """Return once the steps are done. Until then, run them and show only their progress."""
+def require(analysis: Analysis[Plan], *steps: Step[Plan, Any], if_stuck: Callable[[], None] | None = None) -> None:
+    """Return once the steps are done. Until then, run them and show only their progress.
+
+    `if_stuck` draws the settings that could mend a step that failed or was cancelled.
+    """
     if all(map(analysis.is_done, steps)):
         return
     purpose = " ".join(map(analysis.key, steps))
@@ -36,6 +39,8 @@ def require(analysis: Analysis[Plan], *steps: Step[Plan, Any]) -> None:
     if job and job.purpose == purpose and not job.running and (job.cancelled or job.problem):
         problem(job.problem) if job.problem else st.info("Cancelled. Steps that had finished are kept.")
         if not st.button("Run again", type="primary", icon=":material/play_arrow:"):
+            if if_stuck:
+                if_stuck()
             st.stop()
     job = start_job(analysis.project.folder, purpose, lambda announce: analysis.run(steps, announce))
     job.wait(SECONDS_WITHOUT_BAR)
@@ -67,9 +72,13 @@ def wait_for_loading(project: Project[Any]) -> None:
             _watch(job)
 
 
-def loading_problem(project: Project[Any]) -> str | None:
-    job = latest_job(project.folder)
-    return job.problem if job and job.purpose == LOADING else None
+def loaded_project(route: Route) -> Project[Any] | None:
+    """For a Data page: the open project once loading is over, with the reason if that was refused."""
+    if project := session.current_project(route.plan_type):
+        wait_for_loading(project)
+        if (job := latest_job(project.folder)) and job.purpose == LOADING and job.problem:
+            problem(f"{job.problem} The project is as it was.")
+    return project
 
 
 def _watch(job: Job) -> NoReturn:

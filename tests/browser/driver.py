@@ -114,6 +114,17 @@ class User:
         self.page.mouse.up()
         self.settle()
 
+    def type_in_table(self, row, column_offset, text):
+        """The table is a canvas, so its cells are found by their place."""
+        canvas = self.page.get_by_test_id("stDataFrame").first
+        box = canvas.bounding_box()
+        height = box["height"] / (canvas.locator("tbody tr").count() + 1)
+        self.page.mouse.dblclick(box["x"] + column_offset, box["y"] + (row + 1.5) * height, delay=150)
+        editor = self.page.locator("textarea.gdg-input")
+        editor.fill(text)
+        editor.press("Enter")
+        self.settle()
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.press(name)

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
-from core.data.study import propose_design
+from core.data.arrays.study import propose_design
 from core.data.text import SourceFile
 from core.workflow.exports import validated
 from core.workflow.predict.plan import (
@@ -18,8 +17,9 @@ from core.workflow.predict.plan import (
 from core.workflow.predict.steps import ALL_STEPS
 from core.workflow.project import Project
 from core.workflow.steps import Analysis, Announce, unannounced
+from core.workflow.stored import SAMPLE_DATA
 
-DEMO_FOLDER = Path(__file__).resolve().parents[3] / "sample_data" / "predict"
+DEMO_FOLDER = SAMPLE_DATA / "predict"
 DEMO_COHORTS = {
     "precursor_a": "Simulated precursor lesions A",
     "future_cases": "Simulated future cases",

@@ -1,14 +1,15 @@
 """What the results mean, in plain words. The pages and the command say the same."""
 
-from core.data.cohort import Cohort, Study
-from core.data.matching import LoadedCohort
-from core.data.study import unknown_labels
+from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.matching import LoadedCohort
+from core.data.arrays.study import unknown_labels
 from core.evaluation.performance import FEWEST_PER_GROUP, Performance
-from core.evaluation.quality import Imbalance, Quality
+from core.evaluation.quality import Quality
 from core.msspca.preparation import MOST_MISSING
 from core.msspca.ranking import SIGNIFICANT_Q, Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.phrases import counted, listed, quoted
+from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes
 from core.workflow.predict.steps import Grid, Outcome
 
 LOPSIDED_CALLS = 0.15
@@ -39,34 +40,13 @@ def score_kind(frozen: bool, asked_for: bool) -> str:
     return f"Frozen score, {reason}: the mean of the whole shortlist. It does not depend on who else is tested."
 
 
-def imbalance_warning(imbalance: Imbalance) -> str:
-    column = quoted(imbalance.column)
-    if not imbalance.is_batch:
-        return (
-            f"Cases and controls differ in {column} (p = {imbalance.p:.1g}). If it affects methylation, a "
-            "model may learn it in place of the phenotype."
-        )
-    return (
-        f"{column} is confounded with the phenotype: {imbalance.n_one_group} of its {imbalance.n_levels} "
-        "levels hold one group only. A model may learn the batch in place of the biology, and "
-        "cross-validation cannot tell the two apart. Only a separately processed test cohort can."
-    )
-
-
 def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
     """Every sample that is in a file but not in the analysis, with the reason."""
-    reasons = {
-        "in the matrix but not the sheet": loaded.only_in_matrix,
-        "in the sheet but not the matrix": loaded.only_in_sheet,
-    }
-    left_out = cohort.left_out if cohort else {}
-    for reason in dict.fromkeys(left_out.values()):
-        reasons[reason] = tuple(sample for sample in left_out if left_out[sample] == reason)
-    notes = [
-        f"{counted(len(samples), 'sample')} left out, {reason}: {listed(samples, 20)}."
-        for reason, samples in reasons.items()
-        if samples
-    ]
+    notes = left_out_notes(
+        dict.fromkeys(loaded.only_in_matrix, "in the matrix but not the sheet")
+        | dict.fromkeys(loaded.only_in_sheet, "in the sheet but not the matrix")
+        | (cohort.left_out if cohort else {})
+    )
     if cohort and (unknown := unknown_labels(cohort)):
         notes.append(
             f"Samples labelled {listed(unknown)} are scored but not evaluated, since that is neither the case "
@@ -122,15 +102,9 @@ def grid_note(grid: Grid, n_shortlisted: int, threshold: float) -> str:
 
 
 def _measured(outcome: Outcome, performance: Performance) -> str:
-    roc = performance.roc
     where = "In nested cross-validation on" if outcome.id == "train" else "In"
-    interval = (
-        "no interval can be estimated when the groups do not overlap"
-        if roc.low == roc.high and roc.auc in (0, 1)
-        else f"95% interval {roc.low:.2f} to {roc.high:.2f}"
-    )
     people = counted(performance.n_people, "person", "people")
-    return f"{where} {quoted(outcome.name)} ({people}), the AUC is {roc.auc:.2f} ({interval})."
+    return f"{where} {quoted(outcome.name)} ({people}), the AUC is {auc_with_interval(performance.roc)}."
 
 
 def _verdict(outcome: Outcome, performance: Performance) -> str:
@@ -150,11 +124,7 @@ def _verdict(outcome: Outcome, performance: Performance) -> str:
 
 
 def _caveats(performance: Performance, quality: Quality) -> list[str]:
-    caveats = []
-    if batches := [imbalance.column for imbalance in quality.imbalances if imbalance.is_batch]:
-        caveats.append(
-            f"But the phenotype is confounded with {listed(batches)} here, so the separation may be technical."
-        )
+    caveats = batch_caveat(quality.imbalances)
     values = performance.indicators.set_index("indicator")["value"]
     if values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
         caveats.append(

@@ -8,15 +8,16 @@ from typing import Annotated, ClassVar
 import pandas as pd
 from pydantic import Field
 
-from core.data.cohort import Study
-from core.data.matching import LoadedCohort, match_samples
-from core.data.matrix import Matrix, read_matrix
+from core.data.arrays.cohort import Study
+from core.data.arrays.matching import LoadedCohort, match_samples
+from core.data.arrays.matrix import Matrix, read_matrix
+from core.data.arrays.study import Design, assemble_study, phenotype_groups, propose_design, shared_cpgs
 from core.data.sheet import read_sheet
-from core.data.study import Design, assemble_study, phenotype_groups, propose_design, shared_cpgs
 from core.data.text import SourceFile
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, file_digest
+from core.workflow.stored import StoredFile
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,6 @@ class PredictSettings:
     """None shortlists the best tenth of the grid."""
     frozen: bool = False
     scale_each_cohort: bool = False
-
-
-@dataclass(frozen=True)
-class StoredFile:
-    name: str
-    key: Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]+$")]
-    """Its kind and the SHA-256 of its bytes."""
 
 
 @dataclass(frozen=True)
@@ -116,9 +110,9 @@ def with_cohort(data: Store, plan: PredictPlan, source: CohortSource, announce: 
 
 def store_cohort(data: Store, source: CohortSource, announce: Announce) -> CohortFiles:
     def keep(kind: str, file: SourceFile, content: object) -> StoredFile:
-        key = f"{kind}-{file_digest(file.path)}"
+        key = f"{kind}-{(sha256 := file_digest(file.path))}"
         data.save(key, content)
-        return StoredFile(file.name, key)
+        return StoredFile(file.name, key, sha256)
 
     sheet = keep("sheet", source.sheet, read_sheet(source.sheet)) if source.sheet else None
     matrix = read_matrix(source.matrix, announce(f"Reading {source.matrix.name}"))

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask
-from core.data.cohort import Cohort, Study
-from core.data.study import Design
+from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.study import Design
 from core.evaluation.performance import Performance, assess
 from core.evaluation.quality import Quality, assess_quality
 from core.evaluation.roc import auc

@@ -9,9 +9,10 @@ import pandas as pd
 
 from core.arrays import Mask, Strings, evenly_spaced
 from core.data import columns
-from core.data.checks import check_group_sizes, check_no_sample_twice, check_scales
-from core.data.cohort import Cohort, Groups, Study
-from core.data.matching import LoadedCohort
+from core.data.arrays.checks import check_group_sizes, check_no_sample_twice, check_scales
+from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.matching import LoadedCohort
+from core.data.samples import Groups, number_people
 from core.errors import InputError
 from core.phrases import listed, quoted
 
@@ -170,7 +171,6 @@ def _assemble(
     if is_training and design.subject:
         columns.require_column(sheet, design.subject, loaded.sheet_file)
     subjects = _subjects(loaded, design)
-    people = [subjects.get(sample, f"\0{sample}") for sample in sheet.index]
     return Cohort(
         name=loaded.name,
         cpgs=cpgs,
@@ -180,7 +180,7 @@ def _assemble(
         is_case=is_case[kept],
         is_control=is_control[kept] & ~is_case[kept],
         ages=ages,
-        people=pd.factorize(pd.Series(people, dtype=object))[0],
+        people=number_people([subjects.get(sample, "") for sample in sheet.index]),
         left_out=left_out,
     )
 

@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +22,6 @@ from core.errors import InputError
 from core.phrases import counted, listed, quoted
 from core.progress import Progress, unreported
 
-BLOCK_CHARACTERS = 1 << 23
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
 MOST_SAMPLES = 20_000
@@ -44,12 +42,10 @@ def read_matrix(source: SourceFile, progress: Progress = unreported) -> Matrix:
     cpgs: list[str] = []
     blocks: list[Floats] = []
     with open_text(source) as text:
-        next_line = 1 + len(list(islice(text.stream, layout.header_line)))
-        while lines := text.stream.readlines(BLOCK_CHARACTERS):
-            ids, values = _parse_tidy(lines, layout) or _parse_cell_by_cell(lines, layout, source, next_line)
+        for line, block in text.blocks(layout.header_line):
+            ids, values = _parse_tidy(block, layout) or _parse_cell_by_cell(block.split("\n"), layout, source, line)
             cpgs += ids
             blocks.append(np.where(np.abs(values) < LARGEST_VALUE, values, np.nan).astype(np.float32))
-            next_line += len(lines)
             progress(text.share_read())
     if twice := repeated(cpgs):
         raise InputError(
@@ -78,13 +74,13 @@ def _check_sample_names(samples: tuple[str, ...], source: SourceFile, line: int)
     raise InputError(cause, remedy, file=source.name, line=line)
 
 
-def _parse_tidy(lines: list[str], layout: Layout) -> tuple[list[str], Floats] | None:
+def _parse_tidy(block: str, layout: Layout) -> tuple[list[str], Floats] | None:
     """The fast way. None if anything in the block needs a closer look."""
     columns = [str(index) for index in range(len(layout.names))]
     try:
         table = pyarrow.csv.read_csv(
-            io.BytesIO("".join(lines).encode()),
-            pyarrow.csv.ReadOptions(column_names=columns, block_size=2 * BLOCK_CHARACTERS),
+            io.BytesIO(block.encode()),
+            pyarrow.csv.ReadOptions(column_names=columns, block_size=4 * len(block)),
             pyarrow.csv.ParseOptions(delimiter=layout.separator),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(columns, pa.float64()) | {"0": pa.string()},

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from core.arrays import Floats, evenly_spaced
-from core.data.cohort import Cohort, Study
+from core.data.arrays.cohort import Cohort, Study
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
 

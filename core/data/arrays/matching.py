@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from core.data.arrays.matrix import Matrix
 from core.data.columns import words
-from core.data.matrix import Matrix
 from core.data.table import repeated
 from core.errors import InputError
 from core.phrases import listed, quoted

@@ -1,0 +1,43 @@
+"""How often signal detection says “signal” on simulated studies in which no site truly differs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.data.counts.simulate import Simulation, simulate_study
+from core.data.counts.study import CountDesign, assign_roles
+from core.detection.reads import Filters, filter_reads
+from core.detection.site_test import Individuals, find_shared_sites
+from core.detection.verdict import reach_verdict
+
+STUDIES = 500
+NULL = Simulation(changed_share=0, n_sites=5000)
+SCENARIOS = {
+    "5 against 5": NULL,
+    "3 against 3, with 4 references": replace(NULL, n_cases=3, n_controls=3, n_reference=4),
+    "5 against 5, people differ in noise": replace(NULL, noise_spread=0.5),
+    "5 against 5, cases at half depth": replace(NULL, case_depth_ratio=0.5),
+    "12 against 12, cases at half depth, people differ in noise": replace(
+        NULL, n_cases=12, n_controls=12, case_depth_ratio=0.5, noise_spread=0.5
+    ),
+    "8 against 8 with 3 references, cases at 5 reads and the rest at 10": replace(
+        NULL, n_cases=8, n_controls=8, n_reference=3, depth=10, case_depth_ratio=0.5
+    ),
+}
+
+
+def says_signal(design: Simulation) -> bool:
+    study = simulate_study(design)
+    reads = filter_reads(study.counts, Filters())
+    individuals = Individuals.of(assign_roles(study.sheet, CountDesign(case="case")))
+    return reach_verdict(reads, individuals, find_shared_sites(reads, individuals), 0).call == "signal"
+
+
+def main() -> None:
+    for name, design in SCENARIOS.items():
+        share = np.mean([says_signal(replace(design, seed=seed)) for seed in range(STUDIES)])
+        print(f"{name}: signal in {share:.1%} of {STUDIES}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Matrices of methylation levels: CpGs × samples."""

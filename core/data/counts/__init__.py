@@ -1,0 +1,1 @@
+"""Read counts from bisulfite or long-read sequencing: samples × sites."""

@@ -1,0 +1,106 @@
+"""Putting all samples' counts on one list of sites."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from core.arrays import Integers
+from core.data.counts.reader import CONTEXTS, SampleCounts
+from core.data.counts.sites import Sites, bounds_of, chromosome_key, natural_order
+from core.errors import InputError
+from core.phrases import listed, quoted
+from core.progress import Progress, unreported
+
+Context: TypeAlias = Literal["CG", "CHG", "CHH", "all"]
+SITES_COMPARED = 100_000
+
+
+@dataclass(frozen=True)
+class SiteCounts:
+    sites: Sites
+    methylated: Integers
+    """Samples × sites."""
+    total: Integers
+    """0 where a sample has no reads."""
+
+
+def align(
+    samples: list[SampleCounts], context: Context = "CG", pool_strands: bool = False, progress: Progress = unreported
+) -> SiteCounts:
+    """Join by chromosome and position, never by row. A file that names no contexts is taken whole."""
+    rows_of = [{chromosome_key(name): rows for name, rows in sample.sites.by_chromosome()} for sample in samples]
+    spelling = {chromosome_key(name): name for sample in reversed(samples) for name in sample.sites.chromosomes}
+    keys = sorted(spelling, key=lambda key: natural_order(spelling[key]))
+
+    def on_chromosome(key: str) -> list[tuple[Integers, Integers, Integers]]:
+        pairs = zip(samples, rows_of, strict=True)
+        return [_chosen(sample, rows.get(key, slice(0, 0)), context, pool_strands) for sample, rows in pairs]
+
+    positions = {key: _union([chosen[0] for chosen in on_chromosome(key)]) for key in keys}
+    positions = {key: found for key, found in positions.items() if len(found)}
+    if not positions:
+        raise InputError(f"No file has a site in the context {context}.", "Choose another context.")
+    bounds = bounds_of([len(found) for found in positions.values()])
+    deepest = max(int(sample.total.max()) for sample in samples) * (1 + pool_strands)
+    methylated: Integers = np.zeros((len(samples), bounds[-1]), np.uint16 if deepest < 2**16 else np.uint32)
+    total = np.zeros_like(methylated)
+    for start, (key, union) in zip(bounds, positions.items(), strict=False):
+        for sample, (own, own_methylated, own_total) in enumerate(on_chromosome(key)):
+            places = start + np.searchsorted(union, own)
+            methylated[sample, places], total[sample, places] = own_methylated, own_total
+        progress((start + len(union)) / bounds[-1])
+    sites = Sites(tuple(spelling[key] for key in positions), bounds, np.concatenate(list(positions.values())))
+    return SiteCounts(sites, methylated, total)
+
+
+def _union(positions: list[Integers]) -> Integers:
+    together: Integers = np.sort(np.concatenate(positions))
+    return np.compress(np.append(True, together[1:] != together[:-1])[: len(together)], together)
+
+
+def _chosen(
+    sample: SampleCounts, rows: slice, context: Context, pool_strands: bool
+) -> tuple[Integers, Integers, Integers]:
+    kept = (
+        slice(None) if sample.context is None or context == "all" else sample.context[rows] == CONTEXTS.index(context)
+    )
+    positions, methylated, total = (
+        values[rows][kept] for values in (sample.sites.positions, sample.methylated, sample.total)
+    )
+    if not pool_strands or sample.strand is None or context != "CG":
+        return positions, methylated, total
+    # A CpG's minus-strand cytosine lies one base after its plus-strand one.
+    pooled, places = np.unique(positions - (sample.strand[rows][kept] < 0), return_inverse=True)
+    return pooled, np.bincount(places, methylated).astype(np.uint32), np.bincount(places, total).astype(np.uint32)
+
+
+def check_sites_meet(samples: Mapping[str, SampleCounts]) -> None:
+    """Each sample must share sites with the fullest one, and more of them unshifted than shifted by a base."""
+    fullest = max(samples, key=lambda name: len(samples[name].sites))
+    for name, sample in samples.items():
+        shared = {shift: _shared(sample.sites, samples[fullest].sites, shift) for shift in (0, -1, 1)}
+        if max(shared[-1], shared[1]) > 1.5 * shared[0] + 10:
+            raise InputError(
+                f"The positions of {quoted(name)} match those of {quoted(fullest)} better when moved by one base.",
+                "One file probably counts from 0 and the other from 1. Choose the layout by hand.",
+            )
+        others = (other.sites for other_name, other in samples.items() if other_name != name)
+        if len(samples) > 1 and not any(_shared(sample.sites, sites, 0) for sites in others):
+            raise InputError(
+                f"{quoted(name)} has no shared sites with any other sample. Its chromosomes are "
+                f"{listed(sample.sites.chromosomes, 3)}.",
+                "Check that all files were aligned to the same genome, or leave this one out.",
+            )
+
+
+def _shared(sites: Sites, others: Sites, shift: int) -> int:
+    rows_of = {chromosome_key(name): rows for name, rows in others.by_chromosome()}
+    step, count = len(sites) // SITES_COMPARED + 1, 0
+    for name, rows in sites.by_chromosome():
+        theirs = others.positions[rows_of.get(chromosome_key(name), slice(0, 0))]
+        if len(theirs):
+            ours = (sites.positions[rows][::step].astype(np.int64) + shift).astype(theirs.dtype)
+            count += int(np.sum(theirs[np.searchsorted(theirs, ours).clip(max=len(theirs) - 1)] == ours))
+    return count

@@ -1,0 +1,86 @@
+"""The layouts of per-cytosine count files, as data for the one reader. Columns are counted from 0."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class CountLayout:
+    id: str
+    title: str
+    shape: str
+    """A pattern for a row, in which a space stands between cells and the letters are those of CELLS."""
+    chromosome: int = 0
+    position: int = 1
+    zero_based: bool = False
+    methylated: int | None = None
+    unmethylated: int | None = None
+    total: int | None = None
+    level: int | None = None
+    """A percentage or a fraction. It checks the counts, or rebuilds them where the file has none."""
+    level_is_fraction: bool = False
+    unmethylated_level: int | None = None
+    strand: int | None = None
+    plus_minus: tuple[str, str] = ("+", "-")
+    context: int | None = None
+    row_kind: int | None = None
+    kinds_kept: str = ""
+    """A pattern for the cell `row_kind`; other rows describe something other than 5-methylcytosine."""
+    strands_pooled: bool = False
+
+    def fits(self, cells: Sequence[str]) -> bool:
+        pattern = re.sub(r"<(\w)>", lambda name: CELLS[name[1]], self.shape).replace(" ", "\t")
+        return bool(re.fullmatch(pattern, "\t".join(cells), re.IGNORECASE))
+
+
+CELLS = {
+    "w": r"[^\t]*",  # anything
+    "n": r"(?:[-+]?[\d.,]+(?:e[-+]?\d+)?%?|na|nan)",  # a number
+    "s": r"[-+.*]",  # a strand
+}
+
+_SIX = "<w> <n> <n> <n> <n> <n>"
+BISMARK = CountLayout("bismark", "Bismark coverage", _SIX, methylated=4, unmethylated=5, level=3)
+BISMARK_ZERO = replace(BISMARK, id="bismark-zero", title="Bismark zero-based coverage", zero_based=True)
+BISMARK_MERGED = replace(BISMARK, id="bismark-merged", title="Bismark merged CpG coverage", strands_pooled=True)
+METHYLDACKEL = replace(BISMARK, id="methyldackel", title="MethylDackel bedGraph", zero_based=True)
+MERGED_ZERO = replace(METHYLDACKEL, id="merged-zero", title="Zero-based merged CpG coverage", strands_pooled=True)
+DSS = CountLayout("dss", "DSS table (total, then methylated)", "<w> <n> <n> <n>", total=2, methylated=3)
+METHYLATED_TOTAL = replace(
+    DSS, id="methylated-total", title="Table of methylated and total reads", methylated=2, total=3
+)
+METHYLATED_UNMETHYLATED = replace(
+    METHYLATED_TOTAL, id="methylated-unmethylated", title="Table of methylated and unmethylated reads",
+    total=None, unmethylated=3,
+)  # fmt: skip
+_BED9 = "<w> <n> <n> <w> <n> <s> <n> <n> <w>"
+
+# These are told apart by the shape of one row.
+DISTINCT_LAYOUTS = (
+    CountLayout("bismark-report", "Bismark cytosine report", "<w> <n> <s> <n> <n> (CG|CHG|CHH|CN|CHN)( <w>)+",
+                methylated=3, unmethylated=4, strand=2, context=5),
+    CountLayout("methylkit", "methylKit text", "<w> <w> <n> [-+FR*] <n> <n> <n>", chromosome=1, position=2,
+                total=4, level=5, unmethylated_level=6, strand=3, plus_minus=("F", "R")),
+    CountLayout("bsmap", "BSMAP methratio", "<w> <n> <s> [A-Z]+ <n> <n> <n> <n>( <n>){4}",
+                methylated=6, total=7, strand=2, context=3),
+    CountLayout("cgmap", "BS-Seeker2 CGmap", "<w> [CG] <n> <w> <w> <n> <n> <n>", position=2,
+                methylated=6, total=7, strand=1, plus_minus=("C", "G"), context=3),
+    CountLayout("allc", "methylpy allc", "<w> <n> <s> [A-Z]+ <n> <n> <n>( <w> <w>)?",
+                methylated=4, total=5, strand=2, context=3),
+    CountLayout("bedmethyl", "ENCODE bedMethyl", f"{_BED9} <n> <n>( [A-Z]<w> <w> <w>)?",
+                zero_based=True, total=9, level=10, strand=5),
+    CountLayout("modkit", "modkit bedMethyl", f"{_BED9}( <n>){{9}}", zero_based=True,
+                methylated=11, total=9, level=10, strand=5, row_kind=3, kinds_kept=r"(m|C)(,[A-Z]+,\d+)?"),
+    CountLayout("pbcpg", "pb-CpG-tools bed", "<w> <n> <n> <n> (Total|hap1|hap2)( <n>){4,5}", zero_based=True,
+                methylated=6, total=5, strands_pooled=True),
+    CountLayout("biscuit", "Biscuit bed", "<w> <n> <n> <n> <n>", zero_based=True,
+                total=4, level=3, level_is_fraction=True),
+    CountLayout("biscuit-merged", "Biscuit merged CpG bed", "<w> <n> <n> <n> <n> C:<w>", zero_based=True,
+                total=4, level=3, level_is_fraction=True, strands_pooled=True),
+    CountLayout("biscuit-context", "Biscuit bed with contexts", "<w> <n> <n> [CG] <w> <w> <w> <n> <n>",
+                zero_based=True, total=8, level=7, level_is_fraction=True, strand=3, plus_minus=("C", "G"), context=4),
+)  # fmt: skip
+SIX_COLUMN_LAYOUTS = (BISMARK, BISMARK_ZERO, BISMARK_MERGED, METHYLDACKEL, MERGED_ZERO)
+FOUR_COLUMN_LAYOUTS = (DSS, METHYLATED_TOTAL, METHYLATED_UNMETHYLATED)
+LAYOUTS = {layout.id: layout for layout in (*SIX_COLUMN_LAYOUTS, *DISTINCT_LAYOUTS, *FOUR_COLUMN_LAYOUTS)}

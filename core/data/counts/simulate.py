@@ -1,0 +1,92 @@
+"""Simulated bisulfite studies with known changed regions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.data.counts.alignment import SiteCounts
+from core.data.counts.sites import Sites, bounds_of
+
+SITES_PER_REGION = 10
+DEPTH_SHAPE = 6.0
+
+
+@dataclass(frozen=True)
+class Simulation:
+    n_reference: int = 0
+    n_controls: int = 5
+    n_cases: int = 5
+    n_sites: int = 20_000
+    depth: float = 25.0
+    changed_share: float = 0.03
+    """The share of regions that differ in cases. 0 gives a null study."""
+    effect: float = 0.35
+    """The mean change in level there."""
+    penetrance: float = 0.85
+    """The chance that a case carries any one changed region."""
+    noise: float = 0.02
+    """Variation between people, as the beta-binomial correlation."""
+    noise_spread: float = 0.0
+    """How much people differ in noise and in overall level: the SD of the logarithm of their noise."""
+    case_depth_ratio: float = 1.0
+    missing_share: float = 0.05
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class SimulatedStudy:
+    counts: SiteCounts
+    sheet: pd.DataFrame
+    """Indexed by sample, in the order of the counts, with the column group."""
+    shifts: Floats
+    """The true change at each site."""
+
+
+def simulate_study(design: Simulation) -> SimulatedStudy:
+    rng = np.random.default_rng(design.seed)
+    region = np.arange(design.n_sites) // SITES_PER_REGION
+    n_regions = int(region[-1]) + 1
+    usual = np.where(rng.random(n_regions) < 0.7, rng.beta(9, 1.6, n_regions), rng.beta(1, 10, n_regions))
+    levels = (usual[region] + rng.normal(0, 0.03, design.n_sites)).clip(0.005, 0.995)
+    is_changed = rng.permutation(n_regions) < round(design.changed_share * n_regions)
+    shifts = (is_changed * np.sign(0.5 - usual) * design.effect * rng.uniform(0.7, 1.3, n_regions))[region]
+    site_depths = design.depth * rng.gamma(DEPTH_SHAPE, 1 / DEPTH_SHAPE, design.n_sites)
+    site_noise = design.noise * rng.lognormal(-0.125, 0.5, design.n_sites)
+    sizes = {"case": design.n_cases, "control": design.n_controls, "reference": design.n_reference}
+    groups = {f"{group}{number:02d}": group for group, size in sizes.items() for number in range(1, size + 1)}
+
+    methylated, total = np.zeros((2, len(groups), design.n_sites), np.uint16)
+    for row, group in enumerate(groups.values()):
+        is_case = group == "case"
+        carried = is_case & (rng.random(n_regions) < design.penetrance)[region]
+        own = levels + carried * shifts + rng.normal(0, 0.1 * design.noise_spread) * levels * (1 - levels)
+        own = own.clip(0.002, 0.998)
+        precision = 1 / (site_noise * rng.lognormal(0, design.noise_spread)).clip(1e-6, 0.9) - 1
+        depths = rng.poisson(site_depths * rng.lognormal(0, 0.15) * (design.case_depth_ratio if is_case else 1))
+        total[row] = depths * (rng.random(design.n_sites) >= design.missing_share)
+        methylated[row] = rng.binomial(total[row], rng.beta(own * precision, (1 - own) * precision))
+    counts = SiteCounts(_sites(region, rng), methylated, total)
+    return SimulatedStudy(counts, pd.DataFrame({"group": groups}), shifts)
+
+
+def _sites(region: Integers, rng: np.random.Generator) -> Sites:
+    """Clusters of close sites with long gaps between, on three chromosomes."""
+    gaps = np.where(
+        np.diff(region, prepend=-1) > 0, rng.integers(500, 5000, len(region)), rng.integers(2, 60, len(region))
+    )
+    n_regions = int(region[-1]) + 1
+    pieces = np.split(gaps, [SITES_PER_REGION * int(n_regions * share) for share in (0.45, 0.78)])
+    positions = np.concatenate([np.cumsum(piece) for piece in pieces]).astype(np.uint32)
+    return Sites(("sim1", "sim2", "sim3"), bounds_of([len(piece) for piece in pieces]), positions)
+
+
+def bismark_table(counts: SiteCounts, sample: int) -> pd.DataFrame:
+    """One sample in the six columns of a Bismark coverage file."""
+    rows = np.flatnonzero(counts.total[sample])
+    methylated, total = counts.methylated[sample, rows], counts.total[sample, rows]
+    table = counts.sites.table(rows)
+    return table.assign(
+        end=table["pos"], percent=(methylated / total * 100).round(2), m=methylated, u=total - methylated
+    )

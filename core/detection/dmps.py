@@ -1,0 +1,123 @@
+"""DMPs at a cutoff: counts per sample, their spread along the genome, and the table of sites."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.data.counts.sites import Sites
+from core.detection.potential import Potential
+from core.detection.site_test import SiteTests
+
+SIGNIFICANT_Q = 0.05
+DENSITY_BINS = 50
+GENOME_BINS = 300
+
+
+@dataclass(frozen=True)
+class Densities:
+    """Each group's mean number of potential DMPs per sample, between edges of divergence."""
+
+    edges: Floats
+    cases: Floats
+    controls: Floats
+
+
+@dataclass(frozen=True)
+class GenomeView:
+    chromosomes: tuple[str, ...]
+    chromosome_ends: Floats
+    edges: Floats
+    dmps: pd.DataFrame
+    """Each group's mean gains and losses per sample, between edges."""
+    sites: pd.DataFrame
+    """The site table, with each site's place x."""
+
+
+def dmp_counts(potential: Potential, cutoff: float) -> pd.DataFrame:
+    """Gains and losses are exclusive, and add up to the DMPs."""
+    dmps = potential.dmps(cutoff)
+    return pd.DataFrame(
+        {
+            "sample": potential.samples,
+            "is_case": potential.is_case,
+            "sites": potential.n_sites,
+            "potential": [len(tail) for tail in potential.tails],
+            "dmps": [len(tail) for tail in dmps],
+            "gains": [np.count_nonzero(tail.tv > 0) for tail in dmps],
+            "losses": [np.count_nonzero(tail.tv < 0) for tail in dmps],
+        }
+    )
+
+
+def sensitivity_and_specificity(counts: pd.DataFrame) -> tuple[float, float]:
+    """Of potential DMPs: the share of the cases' that pass the cutoff, and of the controls' that do not."""
+    cases, controls = (counts[counts["is_case"] == group].sum(numeric_only=True) for group in (True, False))
+    return cases["dmps"] / max(cases["potential"], 1), 1 - controls["dmps"] / max(controls["potential"], 1)
+
+
+def background_share(counts: pd.DataFrame) -> float:
+    """The share of the cases' DMPs that controls would have too: the ratio of their DMP rates."""
+    rates = (counts["dmps"] / counts["sites"]).groupby(counts["is_case"]).mean()
+    return min(float(rates[False] / rates[True]), 1.0) if rates[True] else 1.0
+
+
+def dmp_table(potential: Potential, sites: Sites, cutoff: float) -> pd.DataFrame:
+    tables = []
+    for sample, tail in zip(potential.samples, potential.dmps(cutoff), strict=True):
+        order = np.argsort(tail.sites)
+        table = sites.table(tail.sites[order]).assign(tv=tail.tv[order], hdiv=tail.divergence[order])
+        tables.append(table.assign(sample=sample)[["sample", *table.columns]])
+    return pd.concat(tables, ignore_index=True)
+
+
+def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float) -> pd.DataFrame:
+    """Tested sites with q < 0.05 or any DMP, indexed by their row in the study."""
+    with_dmp = np.zeros((2, len(sites)), np.uint16)
+    for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
+        with_dmp[int(is_case), tail.sites] += 1
+    rows = np.flatnonzero((tests.q < SIGNIFICANT_Q) | (with_dmp.any(axis=0) & ~np.isnan(tests.q)))
+    return (
+        sites.table(rows)
+        .set_axis(rows)
+        .assign(
+            difference=tests.difference[rows],
+            p=tests.p[rows],
+            q=tests.q[rows],
+            cases_with_dmp=with_dmp[1, rows],
+            controls_with_dmp=with_dmp[0, rows],
+        )
+    )
+
+
+def tail_densities(potential: Potential) -> Densities | None:
+    """None when there are no potential DMPs."""
+    if not (filled := [tail.divergence for tail in potential.tails if len(tail)]):
+        return None
+    edges = np.geomspace(0.99 * min(x[0] for x in filled), 1.01 * max(x[-1] for x in filled), DENSITY_BINS + 1)
+    counts = np.array([np.diff(np.searchsorted(tail.divergence, edges.astype(np.float32))) for tail in potential.tails])
+    return Densities(edges, counts[potential.is_case].mean(axis=0), counts[~potential.is_case].mean(axis=0))
+
+
+def genome_view(potential: Potential, sites: Sites, table: pd.DataFrame, cutoff: float, only: int | None) -> GenomeView:
+    """The whole genome with its chromosomes laid end to end, or `only` one of them."""
+    shown = range(len(sites.chromosomes)) if only is None else [only]
+    first, stop = sites.bounds[shown[0]], sites.bounds[shown[-1] + 1]
+    lengths = sites.positions[sites.bounds[1:] - 1].astype(np.float64) * np.isin(range(len(sites.chromosomes)), shown)
+    ends = np.cumsum(lengths)
+
+    def along(rows: Integers) -> Floats:
+        return np.asarray((ends - lengths)[sites.chromosome_of(rows)] + sites.positions[rows])
+
+    edges = np.linspace(along(np.array([first]))[0], ends[-1] + 1, GENOME_BINS + 1)
+    dmps = pd.DataFrame(0.0, range(GENOME_BINS), ["case_gains", "case_losses", "control_gains", "control_losses"])
+    for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
+        group, size = "case" if is_case else "control", np.sum(potential.is_case == is_case)
+        inside = (tail.sites >= first) & (tail.sites < stop)
+        for change, members in (("gains", tail.tv > 0), ("losses", tail.tv < 0)):
+            found = along(tail.sites[inside & members])
+            dmps[f"{group}_{change}"] += np.histogram(found, GENOME_BINS, (edges[0], edges[-1]))[0] / size
+    listed = table.loc[first : stop - 1]
+    names = tuple(sites.chromosomes[index] for index in shown)
+    return GenomeView(names, ends[list(shown)], edges, dmps, listed.assign(x=along(listed.index.to_numpy())))

@@ -1,0 +1,131 @@
+"""One sample against its reference: its divergences, their fitted distribution, and the sites in its tail."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Floats, Integers, Mask, evenly_spaced
+from core.detection import divergence
+from core.detection.divergence import RAW, Pooling, Prior
+from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit, fit_families
+from core.detection.reads import Reads
+
+FEWEST_DIVERGENCES = 21
+SITES_FOR_PRIOR = 100_000
+CURVE_POINTS = 300
+TV_QUANTILE = 0.95
+
+
+@dataclass(frozen=True)
+class DivergenceSettings:
+    pooling: Pooling = "mean"
+    levels: Literal["posterior", "raw"] = "posterior"
+    measure: Literal["hellinger", "j"] = "hellinger"
+    further_families: bool = False
+    alpha: Annotated[float, Field(gt=0, le=0.5)] = 0.05
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Some of one sample's sites, in ascending order of divergence."""
+
+    sites: Integers
+    tv: Floats
+    """The raw level minus the reference's: positive for a gain of methylation."""
+    divergence: Floats
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    def take(self, rows: Mask | slice) -> "Tail":
+        return Tail(self.sites[rows], self.tv[rows], self.divergence[rows])
+
+    def from_cutoff(self, cutoff: float) -> "Tail":
+        return self.take(slice(int(np.searchsorted(self.divergence, np.float32(cutoff))), None))
+
+
+@dataclass(frozen=True)
+class Profile:
+    n_sites: int
+    """Those with enough reads on both sides."""
+    n_positive: int
+    tv_quantile: float
+    fits: tuple[Fit, ...]
+    curve_values: Floats
+    curve_beyond: Floats
+    """The share of divergences at or above each curve value: enough points to draw the ECDF and its tail."""
+    tail: Tail
+    """Every site beyond the lowest critical value of any fit."""
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """The reference's counts and the sample's, at the sites that pass the filters."""
+
+    kept: Integers
+    methylated1: Floats
+    total1: Floats
+    methylated2: Floats
+    total2: Floats
+
+
+def profile_sample(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> Profile | None:
+    """None if the sample shares too few sites with its reference to fit anything."""
+    priors = _priors(reads, sample, reference, settings)
+    pieces = [
+        _compare(_pair(reads, sample, reference, block, settings), priors, settings, block) for block in reads.blocks()
+    ]
+    sites, tv, values = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    ascending = np.sort(values[values > 0])
+    if len(ascending) < FEWEST_DIVERGENCES:
+        return None
+    families = USUAL_FAMILIES + FURTHER_FAMILIES if settings.further_families else USUAL_FAMILIES
+    fits = fit_families(ascending, families, settings.alpha)
+    in_tail = np.flatnonzero(values > np.nanmin([fit.critical for fit in fits]))
+    in_tail = in_tail[np.argsort(values[in_tail], kind="stable")]
+    n = len(ascending)
+    places = np.union1d(evenly_spaced(n, CURVE_POINTS), n - np.geomspace(1, n, CURVE_POINTS).round().astype(int))
+    return Profile(
+        n_sites=len(sites),
+        n_positive=n,
+        tv_quantile=float(np.quantile(np.abs(tv), TV_QUANTILE)),
+        fits=fits,
+        curve_values=ascending[places],
+        curve_beyond=(n - places) / n,
+        tail=Tail(sites[in_tail], tv[in_tail], values[in_tail]),
+    )
+
+
+def _pair(
+    reads: Reads, sample: int, reference: Integers, sites: slice | Integers, settings: DivergenceSettings
+) -> _Pair:
+    methylated, total = reads.at(reference, sites, min_depth=1)
+    pooled = divergence.pool(methylated, total > 0, settings.pooling)
+    pooled_total = pooled + divergence.pool(total - methylated, total > 0, settings.pooling)
+    (own,), (own_total,) = reads.at(np.array([sample]), sites)
+    passes = (pooled_total >= reads.filters.min_depth) & (own_total > 0)
+    kept = np.flatnonzero(passes & (np.maximum(pooled, own) >= reads.filters.min_methylated))
+    return _Pair(kept, pooled[kept], pooled_total[kept], own[kept].astype(float), own_total[kept].astype(float))
+
+
+def _priors(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
+    if settings.levels == "raw":
+        return RAW, RAW
+    pair = _pair(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
+    if len(pair.kept) < FEWEST_DIVERGENCES:
+        return RAW, RAW
+    return divergence.fit_prior(pair.methylated1, pair.total1), divergence.fit_prior(pair.methylated2, pair.total2)
+
+
+def _compare(
+    pair: _Pair, priors: tuple[Prior, Prior], settings: DivergenceSettings, block: slice
+) -> tuple[Integers, Floats, Floats]:
+    levels = priors[0].level(pair.methylated1, pair.total1), priors[1].level(pair.methylated2, pair.total2)
+    if settings.measure == "j":
+        values = divergence.j_divergence(*levels)
+    else:
+        values = divergence.hellinger(*levels, divergence.hellinger_weight(pair.total1, pair.total2))
+    tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
+    return (pair.kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32)

@@ -1,0 +1,73 @@
+"""A score for a person, from sites whose DMPs recur in cases and not in controls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Integers, Mask
+from core.detection.cutoff import youden_cutoff
+from core.detection.potential import Potential
+from core.detection.reads import Reads
+
+SIGNATURE_SITES = 100
+CANDIDATES_PER_SITE = 50
+CASE_LIKE_ABOVE = 0.5
+FEWEST_COVERED = 5
+LEAST_COVERED_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Signature:
+    sites: Integers
+    """The strongest first."""
+    control_levels: Floats
+    case_levels: Floats
+
+    def score(self, levels: Floats) -> Floats:
+        """Each sample's place on the line from the control mean (0) to the case mean (1).
+
+        `levels` is samples × sites, NaN where not covered. The score is NaN if too few sites are covered.
+        """
+        covered, direction = ~np.isnan(levels), self.case_levels - self.control_levels
+        enough = covered.sum(axis=1) >= max(FEWEST_COVERED, LEAST_COVERED_SHARE * len(self.sites))
+        along = np.nan_to_num(levels - self.control_levels) @ direction
+        return np.asarray(along / np.where(enough, covered @ direction**2, np.nan))
+
+
+def levels_at(reads: Reads, samples: Integers, sites: Integers) -> Floats:
+    methylated, total = reads.at(samples, sites)
+    return np.asarray(methylated / np.where(total > 0, total, np.nan))
+
+
+def learn_signature(reads: Reads, potential: Potential, samples: Integers, people: Integers) -> Signature:
+    """`samples` and `people` belong to the training cases and controls, in the order of `potential`."""
+    is_case = potential.is_case
+    weights = _equal_people(is_case, people)
+    sites, sign, recurrence = _recurring_sites(potential, np.where(is_case, weights, -weights))
+    levels = levels_at(reads, samples, sites)
+    coverage, means = [], []
+    for group in (is_case, ~is_case):
+        coverage.append(weights[group] @ ~np.isnan(levels[group]))
+        means.append(weights[group] @ np.nan_to_num(levels[group]) / np.maximum(coverage[-1], 1e-9))
+    shift, least_coverage = (means[0] - means[1]) * sign, np.minimum(*coverage)
+    usable = np.flatnonzero((shift > 0) & (least_coverage > 0.499))
+    best = usable[np.lexsort((-shift[usable], -recurrence[usable]))[:SIGNATURE_SITES]]
+    return Signature(sites[best], means[1][best], means[0][best])
+
+
+def _equal_people(is_case: Mask, people: Integers) -> Floats:
+    """Weights that sum to 1 in each group, with the same share for each person."""
+    _, individual, n_samples = np.unique(2 * people + is_case, return_inverse=True, return_counts=True)
+    weights = 1 / n_samples[individual]
+    return np.asarray(weights / np.where(is_case, weights[is_case].sum(), weights[~is_case].sum()))
+
+
+def _recurring_sites(potential: Potential, votes: Floats) -> tuple[Integers, Integers, Floats]:
+    """Sites, the sign of their change, and how much more it recurs in cases. A full DMP counts double."""
+    cutoff = youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False)) or np.inf
+    changes = np.concatenate([2 * tail.sites.astype(np.int64) + (tail.tv > 0) for tail in potential.tails])
+    weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]
+    recurrence = np.bincount(changes, np.concatenate(weights)).astype(float).round(9)
+    found = np.flatnonzero(recurrence > 0)
+    found = found[np.argsort(-recurrence[found], kind="stable")[: CANDIDATES_PER_SITE * SIGNATURE_SITES]]
+    return found // 2, 2 * (found % 2) - 1, recurrence[found]

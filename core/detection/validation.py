@@ -1,0 +1,85 @@
+"""Held-out scores: reference, fits, cutoff and signature are all redone without the people to be scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.arrays import Floats, Integers, Mask
+from core.data.counts.study import Roles
+from core.detection.potential import find_potential
+from core.detection.profile import DivergenceSettings, Profile, profile_sample
+from core.detection.reads import Reads
+from core.detection.signature import Signature, learn_signature, levels_at
+from core.evaluation.folds import stratified_folds
+from core.parallel import parallel_map
+from core.progress import Progress, part, unreported
+
+MOST_FOR_LEAVE_ONE_OUT = 20
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Learns a signature from any subset of a study's samples."""
+
+    reads: Reads
+    roles: Roles
+    settings: DivergenceSettings
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    tv_cut: float | None = None
+    whole_study: Mapping[str, Profile] = field(default_factory=dict)
+    """Profiles made from all samples. One is reused only where a fold leaves its reference unchanged."""
+
+    def profiles(self, available: Mask, progress: Progress = unreported) -> dict[str, Profile | None]:
+        names, everyone = self.roles.samples, np.ones_like(available)
+
+        def profile(sample: int) -> Profile | None:
+            reference = self.roles.reference_for(sample, available)
+            if names[sample] in self.whole_study and len(reference) == len(self.roles.reference_for(sample, everyone)):
+                return self.whole_study[names[sample]]
+            return profile_sample(self.reads, sample, reference, self.settings) if len(reference) else None
+
+        samples = np.flatnonzero(available & self.roles.is_labelled).tolist()
+        return {
+            names[sample]: found
+            for sample, found in zip(samples, parallel_map(profile, samples, progress), strict=True)
+        }
+
+    def signature(self, available: Mask, progress: Progress = unreported) -> Signature | None:
+        """None if a group is left with nobody to learn from."""
+        profiles = {name: found for name, found in self.profiles(available, progress).items() if found}
+        samples = np.flatnonzero(self.roles.sheet.index.isin(profiles))
+        is_case = self.roles.is_case[samples]
+        if is_case.all() or not is_case.any():
+            return None
+        potential = find_potential(profiles, is_case, self.overrides, self.tv_cut)
+        return learn_signature(self.reads, potential, samples, self.roles.people[samples])
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For every sample. A reference has no score, nor has a sample that covers too little of the signature."""
+
+    scores: Floats
+    sites_covered: Integers
+    n_folds: int
+
+
+def held_out_groups(roles: Roles, seed: int) -> list[Mask]:
+    """One person at a time, or 10 folds of people. A person's reference samples leave with them."""
+    people = roles.people[roles.is_labelled]
+    folds = people
+    if roles.n_people(roles.is_labelled) > MOST_FOR_LEAVE_ONE_OUT:
+        folds = stratified_folds(roles.is_case[roles.is_labelled], people, FOLDS, seed)
+    return [np.isin(roles.people, people[folds == fold]) for fold in np.unique(folds)]
+
+
+def score_held_out(learner: Learner, groups: list[Mask], progress: Progress = unreported) -> HeldOut:
+    scores, covered = np.full(len(groups[0]), np.nan), np.zeros(len(groups[0]), int)
+    for index, held_out in enumerate(groups):
+        if signature := learner.signature(~held_out, part(progress, index, len(groups))):
+            samples = np.flatnonzero(held_out & learner.roles.is_labelled)
+            levels = levels_at(learner.reads, samples, signature.sites)
+            scores[samples], covered[samples] = signature.score(levels), np.sum(~np.isnan(levels), axis=1)
+    return HeldOut(scores, covered, len(groups))

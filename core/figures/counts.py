@@ -1,0 +1,56 @@
+"""Figures of the quality of read counts."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.data.counts.study import REFERENCE, Roles
+from core.figures import style
+from core.figures.quality import density_figure
+from core.figures.style import ColouredGroups, Figure
+
+
+def role_colours(roles: Roles) -> ColouredGroups:
+    return style.coloured_groups(roles.groups, roles.is_case, roles.is_control, others=REFERENCE)
+
+
+def depth_figure(depths: Floats, deep_enough: Floats, groups: ColouredGroups) -> Figure:
+    figure = density_figure(depths, 100 * deep_enough, groups, "Depth (reads)")
+    figure.update_yaxes(title_text="Sites at least this deep (%)")
+    return style.log_x(figure, depths[0], depths[-1])
+
+
+def by_group_figure(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
+    figure = style.new_figure("", y_title)
+    style.add_strips(figure, values.to_numpy(float), list(values.index), groups)
+    return figure.update_yaxes(rangemode="tozero")
+
+
+def per_sample_bars(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
+    figure = style.new_figure("", y_title)
+    for name, colour, members in groups:
+        style.add_bars(figure, list(values.index[members]), values[members], name, colour)
+    return figure
+
+
+def sharing_figure(sharing: Integers) -> Figure:
+    figure = style.new_figure("Samples in which the site is usable", "Sites")
+    figure.add_bar(x=np.arange(1, len(sharing)), y=sharing[1:], marker_color=style.SKY, showlegend=False)
+    return figure
+
+
+def correlation_figure(correlations: Floats, samples: list[str], groups: ColouredGroups) -> Figure:
+    order = np.concatenate([np.flatnonzero(members) for _, _, members in groups])
+    between = np.where(np.eye(len(samples), dtype=bool), np.nan, correlations)
+    names = [samples[index] for index in order]
+    figure = style.new_figure("", "", height=480)
+    style.add_heat_map(
+        figure,
+        between[np.ix_(order, order)],
+        names,
+        names,
+        colorscale=style.SCALE,
+        colorbar={"title": {"text": "Pearson r"}},
+        hovertemplate="%{x} and %{y}: %{z:.3f}<extra></extra>",
+    )
+    return figure

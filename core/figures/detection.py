@@ -1,0 +1,121 @@
+"""Figures of fits, the cutoff and DMPs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.data.samples import Groups
+from core.detection.dmps import SIGNIFICANT_Q, Densities, GenomeView
+from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit
+from core.detection.profile import Profile
+from core.figures import style
+from core.figures.style import Figure
+
+MEASURE_NAMES = {"hellinger": "Hellinger divergence", "j": "J-divergence"}
+FAMILY_COLOURS = dict(zip(USUAL_FAMILIES + FURTHER_FAMILIES, style.PALETTE, strict=True))
+CLASSIFIER_NAMES = {
+    "logistic": "Logistic",
+    "lda": "LDA",
+    "qda": "QDA",
+    "pca.logistic": "PCA + logistic",
+    "pca.lda": "PCA + LDA",
+    "pca.qda": "PCA + QDA",
+}
+
+
+def fit_figure(profile: Profile, used: Fit, measure: str, *, tail: bool) -> Figure:
+    """The ECDF with each fitted family; or, for the tail, the share beyond each value on a log scale."""
+    figure = style.new_figure(MEASURE_NAMES[measure], "Share of sites beyond" if tail else "Share of sites at or below")
+    shown = profile.curve_beyond <= (0.3 if tail else 0.99)
+    x, beyond = profile.curve_values[shown], profile.curve_beyond[shown]
+    style.add_line(figure, x, beyond if tail else 1 - beyond, "observed (ECDF)", style.PALE, width=7)
+    for fit in profile.fits:
+        if fit.parameters:
+            is_used = fit.family == used.family
+            y = 10 ** fit.log10_tail(x) if tail else fit.cdf(x)
+            name = fit.family + " (used)" * is_used
+            style.add_line(figure, x, y, name, FAMILY_COLOURS[fit.family], dash="solid" if is_used else "dot")
+    heights = [beyond.min() / 2, 0.5] if tail else [0, 1]
+    style.add_guide(figure, [used.critical] * 2, heights, f"critical value, {used.critical:.3g}")
+    if tail:
+        figure.update_yaxes(type="log", range=np.log10(heights), dtick=1, exponentformat="power")
+    return style.log_x(figure, x[0], x[-1])
+
+
+def cutoff_figure(densities: Densities, cutoff: float, groups: Groups, measure: str) -> Figure:
+    """The paper's Figure 1: both groups' tails, the cutoff, and the false alarms beyond it."""
+    figure = style.new_figure(f"{MEASURE_NAMES[measure]} of potential DMPs", "Potential DMPs per sample", height=380)
+    x = np.repeat(densities.edges, 2)[1:-1]
+    controls, cases = np.repeat(densities.controls, 2), np.repeat(densities.cases, 2)
+    for heights, name, colour in ((cases, "", style.CASE), (controls, "false alarms", style.CONTROL)):
+        style.add_band(figure, np.maximum(x, min(cutoff, x[-1])), np.zeros(len(x)), heights, name, colour)
+    style.add_line(figure, x, controls, groups.control, style.CONTROL)
+    style.add_line(figure, x, cases, groups.case, style.CASE)
+    style.add_guide(figure, [cutoff] * 2, [0, 1.05 * max(cases.max(), controls.max())], f"cutoff, {cutoff:.3g}")
+    return style.log_x(figure, x[0], x[-1])
+
+
+def counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
+    figure = style.new_figure("", "DMPs (+ gains, − losses)")
+    is_case = counts["is_case"].to_numpy()
+    for name, colour, members in style.coloured_groups(groups, is_case, ~is_case):
+        rows = counts[members]
+        style.add_bars(figure, list(rows["sample"]), rows["gains"], name, colour)
+        style.add_bars(figure, list(rows["sample"]), -rows["losses"], "", colour, opacity=0.5)
+    return figure.update_layout(barmode="relative")
+
+
+def genome_figure(view: GenomeView, groups: Groups) -> Figure:
+    figure = _along_genome(view, "DMPs per sample (+ gains, − losses)")
+    x = np.repeat(view.edges, 2)[1:-1]
+    for group, name, colour in (("case", groups.case, style.CASE), ("control", groups.control, style.CONTROL)):
+        style.add_line(figure, x, np.repeat(view.dmps[f"{group}_gains"], 2), name, colour, width=1.3)
+        style.add_line(figure, x, -np.repeat(view.dmps[f"{group}_losses"], 2), "", colour, width=1.3)
+    return figure
+
+
+def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
+    figure = _along_genome(view, "−log₁₀ q")
+    sites = view.sites.iloc[style.thinned(-view.sites["q"].to_numpy())]
+    hit = sites["q"] < SIGNIFICANT_Q
+    for name, colour, members in (
+        ("not significant", style.PALE, ~hit),
+        (f"higher in {groups.case}", style.PURPLE, hit & (sites["difference"] > 0)),
+        (f"lower in {groups.case}", style.GREEN, hit & (sites["difference"] <= 0)),
+    ):
+        if len(rows := sites[members]):
+            labels = rows["chrom"].astype(str) + ":" + rows["pos"].astype(str)
+            style.add_points(
+                figure, rows["x"], style.minus_log10(rows["q"]), name, colour, labels=labels, ids=rows.index, size=6
+            )
+    style.add_guide(figure, view.edges[[0, -1]], [-np.log10(SIGNIFICANT_Q)] * 2, f"q = {SIGNIFICANT_Q}")
+    return figure
+
+
+def classification_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
+    """One indicator of each classifier, with the middle 95% of the splits."""
+    figure = style.new_figure(f"{indicator} on sites", "", height=300)
+    rows = indicators[indicators["indicator"] == indicator]
+    style.add_intervals(figure, [CLASSIFIER_NAMES[name] for name in rows["classifier"]], rows, style.GREEN)
+    baselines: Mapping[str, float] = {
+        "Balanced accuracy": 0.5,
+        "Accuracy": indicators.loc[indicators["indicator"] == "No-information rate", "value"].iloc[0],
+    }
+    if indicator in baselines:
+        style.add_guide(figure, [baselines[indicator]] * 2, [-0.5, len(rows) - 0.5], "with no information")
+    return figure.update_layout(showlegend=True)
+
+
+def _along_genome(view: GenomeView, y_title: str) -> Figure:
+    if len(view.chromosomes) == 1:
+        return style.new_figure(f"Position on {view.chromosomes[0]}", y_title, height=340)
+    figure = style.new_figure("Chromosome", y_title, height=340)
+    starts, ends = np.append(0, view.chromosome_ends[:-1]), view.chromosome_ends
+    wide = np.flatnonzero(ends - starts > 0.012 * ends[-1])
+    return figure.update_xaxes(
+        tickvals=((starts + ends) / 2)[wide],
+        ticktext=[style.plain(view.chromosomes[index]) for index in wide],
+        ticks="",
+        minor={"tickvals": ends[wide], "showgrid": True, "gridcolor": style.PALE},
+    )

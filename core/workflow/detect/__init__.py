@@ -1,0 +1,1 @@
+"""The steps from count files to a verdict and a score for each person."""

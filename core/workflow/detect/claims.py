@@ -1,0 +1,166 @@
+"""What the results mean, in plain words. The pages and the command say the same."""
+
+import numpy as np
+import pandas as pd
+
+from core.data.counts.layouts import LAYOUTS
+from core.data.counts.reader import SampleCounts
+from core.data.counts.study import Roles
+from core.detection.dmps import SIGNIFICANT_Q, background_share
+from core.detection.potential import Potential
+from core.detection.quality import CountQuality
+from core.detection.site_test import SiteTests
+from core.detection.verdict import FEWEST_PEOPLE, LEVEL_EACH, Verdict, has_enough_people, rates_can_tell
+from core.evaluation.indicators import exact_interval
+from core.phrases import counted, joined, listed, quoted
+from core.workflow.claims import auc_with_interval, batch_caveat
+from core.workflow.detect.steps import DetectAnalysis, People
+
+UNEQUAL_DEPTH = 1.25
+
+
+def roles_note(roles: Roles) -> str:
+    parts = [
+        f"{counted(int(roles.is_case.sum()), 'case')} ({quoted(roles.groups.case)})",
+        f"{counted(int(roles.is_control.sum()), 'control')} ({quoted(roles.groups.control)})",
+    ]
+    if roles.is_reference.any():
+        pool = counted(int(roles.is_reference.sum()), "reference sample")
+        return f"{joined(parts)}, each compared with the pool of {pool}."
+    return f"{joined(parts)}. With no reference, each sample is compared with the pool of other people's controls."
+
+
+def support_note(roles: Roles) -> str:
+    """What this many people can show, before anything is computed."""
+    n_cases, n_controls = roles.n_people(roles.is_case), roles.n_people(roles.is_control)
+    if not has_enough_people(n_cases, roles.n_people(~roles.is_case)):
+        return f"Too few people for a verdict: {_people_needed(roles)} You can still look at each sample's DMPs."
+    evidence = "shared sites and DMP rates" if rates_can_tell(n_cases, n_controls) else "shared sites alone"
+    return (
+        f"That is enough for a verdict, from {evidence}. Even if every case is then called rightly, the "
+        f"sensitivity will be known only to lie between {exact_interval(n_cases, n_cases)[0]:.0%} and 100%."
+    )
+
+
+def file_notes(analysis: DetectAnalysis) -> list[str]:
+    """How the files were understood."""
+    read = {each.sample: analysis.project.data.load(each.file.key, SampleCounts) for each in analysis.plan.samples}
+    layouts = pd.Series([LAYOUTS[counts.layout].title for counts in read.values()]).value_counts()
+    notes = [f"Read as {joined([f'{title} ({count})' for title, count in layouts.items()])}."]
+    if repeats := [sample for sample, counts in read.items() if counts.n_repeats]:
+        notes.append(
+            f"Positions are repeated in {listed(repeats)}. Such rows were added, and exact copies counted once."
+        )
+    return notes
+
+
+def empty_samples_warning(quality: CountQuality) -> str | None:
+    usable = quality.samples["usable_sites"]
+    empty = usable[quality.samples["nearly_empty"]]
+    if empty.empty:
+        return None
+    return (
+        f"Nearly empty: {listed(empty.index)}, with {'at most ' * (len(empty) > 1)}"
+        f"{counted(int(empty.max()), 'usable site')} "
+        f"where a typical sample has {usable.median():,.0f}. Such a sample adds noise, and is best left out."
+    )
+
+
+def depth_note(quality: CountQuality) -> str:
+    typical = quality.samples.median(numeric_only=True)
+    sites, depth = typical["usable_sites"], typical["median_depth"]
+    note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {depth:.0f} reads."
+    if not has_unequal_depth(quality):
+        return f"{note} Cases and controls are about equally deep."
+    return (
+        f"{note} Cases have {quality.depth_ratio:.2f} times the depth of controls. Divergence grows with depth, "
+        "so their DMP counts are not comparable. The verdict and the shared sites allow for this."
+    )
+
+
+def has_unequal_depth(quality: CountQuality) -> bool:
+    return not 1 / UNEQUAL_DEPTH <= quality.depth_ratio <= UNEQUAL_DEPTH
+
+
+def fits_note(potential: Potential, alpha: float) -> str:
+    families = pd.Series([fit.family for fit in potential.fits]).value_counts()
+    used = joined([f"{family} for {count}" for family, count in families.items()])
+    return (
+        f"Samples use these fits: {used}. A site is a potential DMP if it lies in the top {100 * alpha:.3g}% of its "
+        f"sample's distribution and its level moved by more than {potential.tv_cut:.2f}. Every sample has some, "
+        "healthy or not."
+    )
+
+
+def dmps_note(counts: pd.DataFrame, verdict: Verdict) -> str:
+    means = counts.groupby("is_case")["dmps"].mean()
+    note = f"A case has {means[True]:,.0f} DMPs on average, and a control {means[False]:,.0f}."
+    if verdict.call == "signal":
+        return f"{note} By the controls' rate, about {background_share(counts):.0%} of a case's DMPs are background."
+    reason = (
+        "The groups do not differ beyond chance"
+        if verdict.call == "no signal"
+        else "There are too few people to test the groups"
+    )
+    return f"{note} {reason}, so treat these lists as background: the method finds DMPs in any data."
+
+
+def shared_sites_note(tests: SiteTests) -> str:
+    n_tested = np.count_nonzero(~np.isnan(tests.q))
+    if not n_tested:
+        return "No site could be tested: that takes reads from at least 2 cases and 2 others."
+    n_found = np.count_nonzero(tests.q < SIGNIFICANT_Q)
+    return f"{n_found:,} of {n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
+
+
+def verdict_note(verdict: Verdict, roles: Roles, quality: CountQuality) -> str:
+    if verdict.call == "too few samples":
+        return f"Too few samples to say whether the groups differ: {_people_needed(roles)}"
+    contrast = f"{quoted(roles.groups.case)} and {quoted(roles.groups.control)}"
+    if verdict.call == "signal":
+        return " ".join([f"{contrast} differ by more than natural variation.", *batch_caveat(quality.imbalances)])
+    return (
+        f"{contrast} differ no more than chance allows. A difference too small for this many people is not ruled out."
+    )
+
+
+def evidence_note(verdict: Verdict) -> str:
+    if verdict.call == "too few samples":
+        return ""
+    sites = f"Shared sites: p = {verdict.site_p:.2g}"
+    if verdict.n_relabellings:
+        sites += f", and {verdict.n_as_strong} of {verdict.n_relabellings} relabellings of the people did as well"
+    return (
+        f"{sites}. DMP rates at equal depth: p = {verdict.rate_p:.2g}. A signal needs either at {LEVEL_EACH} or less."
+    )
+
+
+def people_note(people: People) -> str:
+    if people.performance is None:
+        return (
+            "Scores for people cannot be validated: that takes at least 2 cases and 3 controls (2 with a reference), "
+            "and sites that recur among the cases."
+        )
+    rows = people.performance.indicators.set_index("indicator")
+    measured = (
+        f"On {people.performance.n_people} held-out people the AUC is {auc_with_interval(people.performance.roc)}"
+    )
+    if not people.validated:
+        return f"{measured}. That shows nothing beyond chance, so every call is “cannot tell”."
+    sensitivity, specificity = (
+        f"{row['value']:.0%} ({row['low']:.0%} to {row['high']:.0%})"
+        for _, row in rows.loc[["Sensitivity", "Specificity"]].iterrows()
+    )
+    n_unscored = int(people.scores["score"].isna().sum())
+    unscored = f" {counted(n_unscored, 'sample')} covered too little of the signature to be scored." * (n_unscored > 0)
+    return (
+        f"{measured}; sensitivity is {sensitivity} and specificity {specificity}.{unscored} "
+        "Only another cohort can show that it holds elsewhere."
+    )
+
+
+def _people_needed(roles: Roles) -> str:
+    return (
+        f"it takes {FEWEST_PEOPLE} cases and {FEWEST_PEOPLE} others, and there are "
+        f"{roles.n_people(roles.is_case)} and {roles.n_people(~roles.is_case)}."
+    )

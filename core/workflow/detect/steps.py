@@ -1,0 +1,248 @@
+"""The steps of signal detection, in the order of the pages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from core.data.counts.alignment import SiteCounts, align
+from core.data.counts.reader import SampleCounts
+from core.detection import cutoff as cutoffs
+from core.detection.classifiers import case_log_odds
+from core.detection.dmps import site_table
+from core.detection.monte_carlo import SiteClassification, classify_sites, has_enough_rows, random_splits
+from core.detection.potential import PREDICTORS, Potential, find_potential, stack_rows
+from core.detection.profile import Profile
+from core.detection.quality import CountQuality, assess_counts
+from core.detection.reads import Filters, Reads, filter_reads
+from core.detection.signature import CASE_LIKE_ABOVE
+from core.detection.site_test import Individuals, SiteTests, find_shared_sites
+from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
+from core.detection.verdict import Verdict, reach_verdict
+from core.errors import InputError
+from core.evaluation.performance import Performance, assess
+from core.phrases import listed
+from core.progress import Progress
+from core.workflow.detect.plan import CutoffMethod, DetectPlan
+from core.workflow.steps import Analysis, Step
+from core.workflow.store import Store
+
+DetectAnalysis: TypeAlias = Analysis[DetectPlan]
+
+ROWS_FOR_CUTOFF = 200_000
+ROWS_FOR_SPLITS = 5000
+VALIDATED_P = 0.05
+
+
+@dataclass(frozen=True)
+class People:
+    scores: pd.DataFrame
+    """sample, score, call, group, sites_covered."""
+    performance: Performance | None
+    validated: bool
+    """The groups differ, and held-out cases rank above controls more than chance would have it."""
+
+
+def reads_of(analysis: DetectAnalysis) -> Reads:
+    analysis.run([SITES])
+    return _reads(analysis.project.results, analysis.key(SITES), analysis.plan.settings.filters)
+
+
+@lru_cache(maxsize=4)
+def _reads(results: Store, key: str, filters: Filters) -> Reads:
+    return filter_reads(results.load(key, SiteCounts), filters)
+
+
+def cutoff_of(analysis: DetectAnalysis) -> float:
+    """Youden's where the chosen method finds none; infinite where no case has a potential DMP."""
+    settings = analysis.plan.settings
+    if settings.cutoff is not None:
+        return settings.cutoff
+    found = analysis.result(CUTOFFS)
+    return found[settings.cutoff_method] or found["youden"] or np.inf
+
+
+def learner_of(analysis: DetectAnalysis) -> Learner:
+    plan, profiles = analysis.plan, analysis.result(PROFILES)
+    settings = plan.settings
+    return Learner(reads_of(analysis), plan.roles, settings.divergence, settings.families, settings.tv_cut, profiles)
+
+
+def _files_in_use(analysis: DetectAnalysis) -> list[str]:
+    keys = {each.sample: each.file.key for each in analysis.plan.samples}
+    return [keys[sample] for sample in analysis.plan.roles.samples]
+
+
+def _sites(analysis: DetectAnalysis, progress: Progress) -> SiteCounts:
+    samples, filters = (
+        [analysis.project.data.load(key, SampleCounts) for key in _files_in_use(analysis)],
+        analysis.plan.settings.filters,
+    )
+    return align(samples, filters.context, filters.pool_strands, progress)
+
+
+def _quality(analysis: DetectAnalysis, progress: Progress) -> CountQuality:
+    return assess_counts(reads_of(analysis), analysis.plan.roles, analysis.plan.settings.seed, progress)
+
+
+def _profiles(analysis: DetectAnalysis, progress: Progress) -> dict[str, Profile]:
+    roles, settings = analysis.plan.roles, analysis.plan.settings
+    profiles = Learner(reads_of(analysis), roles, settings.divergence).profiles(np.ones_like(roles.is_case), progress)
+    if empty := [sample for sample, profile in profiles.items() if profile is None]:
+        raise InputError(
+            f"Nothing can be fitted for {listed(empty)}: there are almost no shared sites at which both the "
+            f"sample and its reference have {settings.filters.min_depth} reads or more.",
+            "Leave out nearly empty samples (on the Quality page, or from the sheet), or lower the least depth.",
+        )
+    return {sample: profile for sample, profile in profiles.items() if profile}
+
+
+def _potential(analysis: DetectAnalysis, progress: Progress) -> Potential:
+    roles, settings = analysis.plan.roles, analysis.plan.settings
+    return find_potential(
+        analysis.result(PROFILES), roles.is_case[roles.is_labelled], settings.families, settings.tv_cut
+    )
+
+
+def _predictors(analysis: DetectAnalysis) -> tuple[str, ...]:
+    return PREDICTORS if analysis.plan.settings.sites.use_log_p else PREDICTORS[:-1]
+
+
+def _cutoffs(analysis: DetectAnalysis, progress: Progress) -> dict[CutoffMethod, float | None]:
+    potential, settings = analysis.result(POTENTIAL), analysis.plan.settings
+    rows = stack_rows(potential, reads_of(analysis).counts.sites, 0, ROWS_FOR_CUTOFF)
+    divergences, posterior = rows.predictors["divergence"], None
+    if has_enough_rows(rows.is_case):
+        matrix = rows.matrix(_predictors(analysis))
+        training, _ = random_splits(rows.is_case, 1, np.random.default_rng(settings.seed))
+        odds = case_log_odds(
+            settings.sites.classifier,
+            matrix[training],
+            rows.is_case[training[0]],
+            matrix[None],
+            settings.sites.components,
+        )
+        posterior = cutoffs.posterior_cutoff(divergences, odds[0] > 0)
+    return {
+        "youden": cutoffs.youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False)),
+        "posterior": posterior,
+        "mixture": cutoffs.mixture_cutoff(np.sort(divergences)),
+    }
+
+
+def _site_tests(analysis: DetectAnalysis, progress: Progress) -> SiteTests:
+    return find_shared_sites(reads_of(analysis), Individuals.of(analysis.plan.roles), progress)
+
+
+def _verdict(analysis: DetectAnalysis, progress: Progress) -> Verdict:
+    individuals, tests = Individuals.of(analysis.plan.roles), analysis.result(SITE_TESTS)
+    return reach_verdict(reads_of(analysis), individuals, tests, analysis.plan.settings.seed, progress)
+
+
+def _site_table(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:
+    sites = reads_of(analysis).counts.sites
+    return site_table(analysis.result(POTENTIAL), sites, analysis.result(SITE_TESTS), cutoff_of(analysis))
+
+
+def _held_out(analysis: DetectAnalysis, progress: Progress) -> HeldOut:
+    groups = held_out_groups(analysis.plan.roles, analysis.plan.settings.seed)
+    return score_held_out(learner_of(analysis), groups, progress)
+
+
+def _people(analysis: DetectAnalysis, progress: Progress) -> People:
+    roles, held_out = analysis.plan.roles, analysis.result(HELD_OUT)
+    scored = ~np.isnan(held_out.scores)
+    scores, is_case, people = held_out.scores[scored], roles.is_case[scored], roles.people[scored]
+    performance = assess(
+        scores, scores > CASE_LIKE_ABOVE, is_case, people, cross_validated=True, seed=analysis.plan.settings.seed
+    )
+    validated = False
+    if performance and analysis.result(VERDICT).call == "signal":
+        cases, controls = (pd.Series(scores[group]).groupby(people[group]).mean() for group in (is_case, ~is_case))
+        validated = bool(stats.mannwhitneyu(cases, controls, alternative="greater").pvalue <= VALIDATED_P + 1e-12)
+    calls = np.where(held_out.scores > CASE_LIKE_ABOVE, "case-like", "control-like")
+    table = {
+        "sample": roles.samples,
+        "score": held_out.scores,
+        "call": np.where(scored & validated, calls, "cannot tell"),
+        "group": roles.names,
+        "sites_covered": held_out.sites_covered,
+    }
+    return People(pd.DataFrame(table)[roles.is_labelled].reset_index(drop=True), performance, validated)
+
+
+def _classification(analysis: DetectAnalysis, progress: Progress) -> SiteClassification:
+    settings = analysis.plan.settings
+    rows = stack_rows(analysis.result(POTENTIAL), reads_of(analysis).counts.sites, cutoff_of(analysis), ROWS_FOR_SPLITS)
+    return classify_sites(
+        rows.matrix(_predictors(analysis)), rows.is_case, settings.sites.components, settings.seed, progress
+    )
+
+
+def _site_inputs(analysis: DetectAnalysis) -> object:
+    filters = analysis.plan.settings.filters
+    return _files_in_use(analysis), filters.context, filters.pool_strands
+
+
+def _study(analysis: DetectAnalysis) -> object:
+    roles = analysis.plan.roles
+    return roles.samples, roles.names, roles.people.tolist(), analysis.plan.settings.filters
+
+
+def _settings(*names: str) -> Callable[[DetectAnalysis], object]:
+    """The study, and these settings."""
+    return lambda analysis: (_study(analysis), [getattr(analysis.plan.settings, name) for name in names])
+
+
+def _quality_inputs(analysis: DetectAnalysis) -> object:
+    return _settings("seed", "design")(analysis), analysis.plan.samples
+
+
+SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs)
+QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,))
+PROFILES = Step(
+    "profiles", "Fitting each sample's divergences", dict[str, Profile], _profiles, _settings("divergence"), (SITES,)
+)
+POTENTIAL = Step(
+    "potential", "Finding potential DMPs", Potential, _potential, _settings("families", "tv_cut"), (PROFILES,)
+)
+CUTOFFS = Step(
+    "cutoffs",
+    "Placing the cutoffs",
+    dict[CutoffMethod, float | None],
+    _cutoffs,
+    _settings("sites", "seed"),
+    (POTENTIAL,),
+)
+SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, _settings(), (SITES,))
+VERDICT = Step("verdict", "Checking against chance", Verdict, _verdict, _settings("seed"), (SITE_TESTS,))
+SITE_TABLE = Step(
+    "site_table",
+    "Listing the sites",
+    pd.DataFrame,
+    _site_table,
+    _settings("cutoff_method", "cutoff"),
+    (CUTOFFS, SITE_TESTS),
+)
+HELD_OUT = Step(
+    "held_out",
+    "Redoing everything without each person",
+    HeldOut,
+    _held_out,
+    _settings("families", "tv_cut", "seed"),
+    (PROFILES,),
+)
+PEOPLE = Step("people", "Measuring performance", People, _people, _settings(), (HELD_OUT, VERDICT))
+CLASSIFICATION = Step(
+    "classification",
+    "Classifying sites in 999 splits",
+    SiteClassification,
+    _classification,
+    _settings("cutoff_method", "cutoff"),
+    (CUTOFFS,),
+)
+ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (QUALITY, CUTOFFS, VERDICT, SITE_TABLE, PEOPLE, CLASSIFICATION)

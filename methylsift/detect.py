@@ -1,0 +1,51 @@
+"""`methylsift detect`: the same steps as the pages."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from core.data.counts.listing import list_folder
+from core.data.text import SourceFile
+from core.workflow.claims import imbalance_warning, left_out_notes
+from core.workflow.detect import claims, results, steps
+from core.workflow.detect.batch import set_up
+from core.workflow.detect.plan import DetectPlan
+from core.workflow.project import Project
+from core.workflow.steps import Announce
+from methylsift.options import chosen_settings
+from methylsift.run import run_to_folder
+
+
+def run_detect(
+    sheet: Path, design_options: Mapping[str, object], seed: int | None, settings_file: Path | None, out: Path
+) -> None:
+    chosen, design = chosen_settings(settings_file, seed, design_options)
+
+    def load(project: Project[DetectPlan], announce: Announce) -> None:
+        found = list_folder(sheet.parent, SourceFile(sheet, str(sheet)))
+        set_up(
+            project,
+            found,
+            chosen,
+            design,
+            sheet_file=str(sheet),
+            settings_file=str(settings_file or ""),
+            announce=announce,
+        )
+
+    run_to_folder(DetectPlan, load, steps.ALL_STEPS, results.result_files, _report, out)
+
+
+def _report(analysis: steps.DetectAnalysis) -> Iterator[str]:
+    roles, quality, verdict = analysis.plan.roles, analysis.result(steps.QUALITY), analysis.result(steps.VERDICT)
+    yield claims.roles_note(roles)
+    yield from left_out_notes(roles.left_out)
+    yield from claims.file_notes(analysis)
+    yield claims.depth_note(quality)
+    yield from filter(None, [claims.empty_samples_warning(quality)])
+    yield from map(imbalance_warning, quality.imbalances)
+    yield ""
+    yield f"Verdict: {verdict.call}. {claims.verdict_note(verdict, roles, quality)}"
+    yield from filter(None, [claims.evidence_note(verdict)])
+    yield claims.shared_sites_note(analysis.result(steps.SITE_TESTS))
+    yield claims.dmps_note(results.counts_table(analysis), verdict)
+    yield claims.people_note(analysis.result(steps.PEOPLE))

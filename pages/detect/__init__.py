@@ -1,0 +1,1 @@
+"""The six steps of detecting a signal."""

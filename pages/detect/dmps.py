@@ -1,0 +1,90 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.detection.dmps import GenomeView, genome_view
+from core.detection.signature import levels_at
+from core.figures import detection as figures
+from core.figures.counts import by_group_figure, role_colours
+from core.workflow.detect import claims, results, steps
+from pages.widgets import display, work
+from pages.widgets.navigation import DETECT, begin_step, end_step
+from pages.widgets.text import caution, finding
+
+ROWS_SHOWN = 1000
+
+begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
+analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
+work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_TABLE)
+roles, reads, verdict = analysis.plan.roles, steps.reads_of(analysis), analysis.result(steps.VERDICT)
+sites, counts, table = reads.counts.sites, results.counts_table(analysis), analysis.result(steps.SITE_TABLE)
+
+
+def show_site(row: int) -> None:
+    levels = levels_at(reads, np.arange(len(roles.samples)), np.array([row]))[:, 0]
+    title = f"Level at {table.loc[row, 'chrom']!s}:{table.loc[row, 'pos']!s}"
+    figure = by_group_figure(pd.Series(levels, roles.samples), role_colours(roles), title)
+    display.chart(figure.update_layout(height=320), "Each dot is a sample with enough reads there; bars are medians.")
+
+
+def chosen_view() -> GenomeView:
+    names = ["Whole genome", *sites.chromosomes] if sites.chromosomes[1:] else sites.chromosomes
+    number = display.choose(st.container(width=320), "Chromosome", names, "dmps-chromosome")
+    only = number - 1 if number else None
+    return genome_view(analysis.result(steps.POTENTIAL), sites, table, steps.cutoff_of(analysis), only)
+
+
+def shared_view() -> None:
+    clicked = display.clickable_chart(
+        figures.shared_sites_figure(chosen_view(), roles.groups),
+        "Each dot is a site, tested in the cases against everyone else. Only sites that are significant or are "
+        "somebody's DMP are drawn. Click a dot for each sample's level.",
+        key=f"shared-{analysis.key(steps.SITE_TABLE)}",
+    )
+    if clicked is not None:
+        show_site(int(clicked))
+
+
+def table_view() -> None:
+    if table.empty:
+        st.info("No tested site is significant or anybody's DMP.")
+        return
+    columns: dict[str, Any] = {
+        "chrom": "Chromosome",
+        "pos": "Position",
+        "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
+        "p": st.column_config.NumberColumn("p", format="%.1e"),
+        "q": st.column_config.NumberColumn("q", format="%.1e"),
+        "cases_with_dmp": "Cases with a DMP",
+        "controls_with_dmp": "Controls with a DMP",
+    }
+    shown = table.nsmallest(ROWS_SHOWN, "p")
+    event = st.dataframe(
+        shown, column_config=columns, hide_index=True, height=280, on_select="rerun", selection_mode="single-row"
+    )
+    st.caption(
+        f"The first {len(shown):,} of {len(table):,}, by p. This is the table to publish. Tick a row to see it below."
+    )
+    show_site(int(shown.index[next(iter(event.selection.rows), 0)]))
+
+
+note = f"{claims.dmps_note(counts, verdict)} {claims.shared_sites_note(analysis.result(steps.SITE_TESTS))}"
+(finding if verdict.call == "signal" else caution)(note)
+views = {
+    "DMPs per sample": lambda: display.chart(
+        figures.counts_figure(counts, roles.groups),
+        "A gain is more methylation than the reference has, a loss less. The controls' bars show the background.",
+    ),
+    "Along the genome": lambda: display.chart(
+        figures.genome_figure(chosen_view(), roles.groups), "Peaks in the cases alone are regions worth a closer look."
+    ),
+    "Shared sites": shared_view,
+    "Site table": table_view,
+}
+display.tabs(views, "dmps-view")
+with st.container(horizontal=True):
+    display.download_table("Download the shared sites", "sites.csv", lambda: results.sites_table(analysis))
+    display.download_table("Download every sample's DMPs", "dmps.csv", lambda: results.dmps_table(analysis))
+end_step(DETECT, "dmps")

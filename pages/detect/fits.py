@@ -1,0 +1,96 @@
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.detection.fits import choose_fit
+from core.figures.detection import MEASURE_NAMES, fit_figure
+from core.workflow.detect import claims, results, steps
+from pages.widgets import display, work
+from pages.widgets.navigation import DETECT, begin_step, end_step
+from pages.widgets.settings import Form, expert_settings, save_settings, setting_key
+from pages.widgets.text import caution, finding
+
+POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
+NUMBERS = {"shape": "Shape", "scale": "Scale", "mu": "Shift", "psi": "ψ", "meanlog": "Mean of log",
+           "sdlog": "SD of log", "critical": "Critical value"}  # fmt: skip
+
+
+def divergence_settings() -> None:
+    with expert_settings():
+        form, rest = Form(analysis, settings.divergence), Form(analysis, settings)
+        form.choice("pooling", "Pooling of the reference", "Over the individuals that cover a site.", POOLINGS)
+        levels = {"posterior": "Posterior", "raw": "Raw"}
+        form.choice("levels", "Levels", "Posterior levels pull shallow sites towards the sample's usual level.", levels)
+        form.choice("measure", "Divergence", "Only the Hellinger divergence is weighted by depth.", MEASURE_NAMES)
+        form.number("alpha", "Tail probability α", "The share of a fit that lies beyond its critical value.",
+                    min_value=0.001, max_value=0.5, step=0.01, format="%.3f")  # fmt: skip
+        rest.number("tv_cut", "Least change in level, |TV|", "By default, the largest 95% quantile among the controls.",
+                    min_value=0.0, max_value=1.0, placeholder="Empty: from the controls")  # fmt: skip
+        form.tick("further_families", "Fit more families", "Adds the generalised gamma and the lognormal.")
+    save_settings(analysis, replace(rest.value, divergence=form.value))
+
+
+corner = begin_step(DETECT, "fits", "Decide, for each sample, how large a difference from the reference is unusual.")
+analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
+settings = analysis.plan.settings
+work.require(analysis, steps.PROFILES, steps.POTENTIAL, if_stuck=divergence_settings)
+potential = analysis.result(steps.POTENTIAL)
+number = display.choose(corner, "Sample", potential.samples, "fits-sample")
+sample, used = potential.samples[number], potential.fits[number]
+profile, table = analysis.result(steps.PROFILES)[sample], results.fits_table(analysis)
+
+
+def fit_table(rows: Any, first: dict[str, str]) -> None:
+    columns: dict[str, Any] = first | {
+        **{name: st.column_config.NumberColumn(title, format="%.3g") for name, title in NUMBERS.items()},
+        "aic": st.column_config.NumberColumn("AIC", format="%.0f"),
+        "share_beyond": st.column_config.NumberColumn("Sites beyond", format="percent"),
+        "status": "Status",
+    }
+    st.dataframe(rows[list(columns)].dropna(axis=1, how="all"), column_config=columns, hide_index=True, placeholder="")
+
+
+def override_form() -> None:
+    options = [None, *(fit.family for fit in profile.fits if fit.status != "rejected")]
+    saved, automatic = settings.families.get(sample), f"Automatic ({choose_fit(profile.fits).family})"
+    chosen = st.selectbox(
+        "Fit to use for this sample",
+        options,
+        options.index(saved) if saved in options else 0,
+        lambda family: family or automatic,
+        key=setting_key(analysis, "family", (sample, saved)),
+        help="Automatic takes the lowest AIC, or the ECDF itself if that fit misses the tail. A Weibull fit with a "
+        "negative shift is rejected.",
+        width=320,
+    )
+    if chosen != (saved if saved in options else None):
+        families = {name: family for name, family in (settings.families | {sample: chosen}).items() if family}
+        save_settings(analysis, replace(settings, families=families))
+
+
+def fit_view(tail: bool, how_to_read: str) -> None:
+    display.chart(fit_figure(profile, used, settings.divergence.measure, tail=tail), how_to_read)
+    fit_table(table[table["sample"] == sample], {"family": "Family", "best": "Used"})
+    override_form()
+
+
+finding(claims.fits_note(potential, settings.divergence.alpha))
+if used.family == "ECDF" and sample not in settings.families:
+    caution(
+        "The best-fitting family misses this sample's tail, so its observed distribution (the ECDF) is used instead."
+    )
+views = {
+    "Whole distribution": lambda: fit_view(
+        False, "A good fit lies on the grey band. Sites to the right of the dashed line are unusual for this sample."
+    ),
+    "Tail": lambda: fit_view(
+        True,
+        "The same, magnified. Where the grey band rises above a fit, large changes outnumber what it predicts.",
+    ),
+    "All samples": lambda: fit_table(table[table["best"]], {"sample": "Sample", "family": "Family"}),
+}
+display.tabs(views, "fits-view")
+divergence_settings()
+display.download_table("Download all fits", "fits.csv", lambda: table)
+end_step(DETECT, "fits")

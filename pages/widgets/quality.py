@@ -1,0 +1,61 @@
+"""What both Quality pages show."""
+
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
+import streamlit as st
+
+from core.arrays import Mask
+from core.data.samples import Samples
+from core.evaluation.quality import Components
+from core.figures.quality import components_figure
+from core.figures.style import ColouredGroups
+from core.phrases import counted
+from core.workflow.steps import Analysis
+from core.workflow.store import digest
+from pages.widgets import display
+from pages.widgets.settings import save_settings, setting_key
+
+
+def components_view(components: Components, samples: Samples, groups: ColouredGroups, flagged: Mask) -> None:
+    count = len(components.variance_shares)
+    if count < 2:
+        st.info("Principal components need at least three samples.")
+        return
+    with st.container(horizontal=True):
+        options = sorted(samples.sheet.columns, key=lambda column: column != samples.phenotype)
+        column = st.selectbox("Colour by", options, width=260)
+        first = st.selectbox(
+            "Components", range(count - 1), format_func=lambda n: f"PC{n + 1} and PC{n + 2}", width=200
+        )
+    colouring = groups if column in (None, samples.phenotype) else column
+    clicked = display.clickable_chart(
+        components_figure(components, samples.sheet, colouring, flagged, (first, first + 1)),
+        "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a "
+        "warning. Click a dot for its details.",
+        key=f"components-{digest(samples.samples)}",
+    )
+    if clicked:
+        display.sample_details(samples.sheet, clicked)
+
+
+def exclusion_form(analysis: Analysis[Any], samples: Samples, flagged: Mask, flagged_as: str) -> None:
+    settings = analysis.plan.settings
+    excluded = settings.design.excluded
+    here = sorted({*samples.samples, *(set(excluded) & set(samples.left_out))})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            "Samples to exclude",
+            here,
+            [sample for sample in excluded if sample in here],
+            key=setting_key(analysis, "excluded", (here, excluded)),
+            placeholder="None",
+            help="Exclude only for technical faults. Dropping samples because they look unlike their group would "
+            "inflate the accuracy. Remove a name to bring the sample back.",
+        )
+        if flagged.any() and st.button(f"Exclude {counted(int(flagged.sum()), flagged_as)}"):
+            chosen = [*chosen, *compress(samples.samples, flagged)]
+    wanted = {*chosen, *(set(excluded) - set(here))}
+    if wanted != set(excluded):
+        save_settings(analysis, replace(settings, design=replace(settings.design, excluded=tuple(sorted(wanted)))))

@@ -1,0 +1,31 @@
+from tests.support import command, write_counts
+
+
+def test_upload_counts_and_walk_every_page(user, server, tmp_path):
+    sheet = write_counts(tmp_path / "study", n_cases=4, n_controls=4)
+    user.page.goto(f"{server.url}/detect-data")
+    user.upload("Count files", *sorted(sheet.parent.glob("*.cov")))
+    user.press("Load the files")
+    user.choose("Which group is the case?", "case (4)")
+    user.sees("With no reference, each sample is compared")
+
+    user.type_in_table(row=7, column_offset=220, text="reference")
+    user.sees("the pool of 1 reference sample")
+    user.type_in_table(row=7, column_offset=220, text="control")
+    user.sees("4 controls")
+
+    for title in ("Quality", "Divergence fits", "Cutoff", "DMPs", "Performance"):
+        user.press(f"Next: {title}")
+        user.sees("Back")
+        user.open_every_tab()
+    user.sees("Verdict: signal")
+    assert command("detect", sheet, "--case", "case", "--out", tmp_path)[0] == 0
+    assert user.download("Download every sample's score").read_bytes() == (tmp_path / "scores.csv").read_bytes()
+
+
+def test_demo_opens_finished(user, server):
+    user.page.goto(f"{server.url}/detect-data")
+    user.press("Open the demo")
+    user.sees("3 reference samples")
+    user.go_to("6. Performance", nth=1)
+    user.sees("Verdict: signal")
