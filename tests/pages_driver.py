@@ -22,9 +22,10 @@ def text_of(app):
 
 def read_every_view(project):
     """The text of every tab of every page, by page."""
-    texts = {}
+    texts, plan = {}, project.read_plan()
     for stem in ROUTES[project.plan_type.kind].steps:
         first = open_page(project, stem)
         others = (open_page(project, stem, **{f"{stem}-view": tab.label}) for tab in first.tabs[1:])
         texts[stem] = "\n".join(map(text_of, (first, *others)))
+    assert project.read_plan() == plan, "looking at a page changed a setting"
     return texts

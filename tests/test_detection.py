@@ -137,7 +137,7 @@ def test_gamma_mixture_cuts_where_the_true_densities_cross():
 def test_classifiers_match_scikit_learn_with_fewer_components(classifier):
     rng = np.random.default_rng(0)
     is_case = np.arange(3000) % 3 > 0
-    rows = rng.normal(is_case[:, None], 1 + is_case[:, None], (3000, 3)) @ rng.normal(size=(3, 3))
+    rows = rng.normal(is_case[:, None], 1 + is_case[:, None], (3000, 3)) @ np.triu(np.ones((3, 3)))
     models = {
         "logistic": LogisticRegression(C=np.inf, tol=1e-9),
         "lda": LinearDiscriminantAnalysis(),

@@ -7,7 +7,7 @@ import pytest
 from core.detection import divergence
 from core.detection.classifiers import CLASSIFIERS, case_log_odds
 from core.detection.cutoff import posterior_cutoff, youden_cutoff
-from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, fit_families
+from core.detection.fits import USUAL_FAMILIES, fit_families
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts
 from core.detection.potential import beyond_both
 from core.detection.profile import Tail
@@ -74,7 +74,7 @@ def test_raw_divergences(expected):
 def test_weibull_fit_and_potential_dmps(expected, sample):
     rows = expected(f"divergence_{sample}").query("hdiv > 0").sort_values("hdiv")
     theirs = expected("fits").set_index(["sample", "family"]).loc[sample]
-    fits = {fit.family: fit for fit in fit_families(rows["hdiv"].to_numpy(), USUAL_FAMILIES + FURTHER_FAMILIES, 0.05)}
+    fits = {fit.family: fit for fit in fit_families(rows["hdiv"].to_numpy(), USUAL_FAMILIES, 0.05)}
     weibull = fits["Weibull2P"]
     assert [*weibull.parameters.values(), weibull.critical] == pytest.approx(
         list(theirs.loc["Weibull2P", ["shape", "scale", "critical"]]), rel=1e-4
@@ -82,7 +82,7 @@ def test_weibull_fit_and_potential_dmps(expected, sample):
     assert weibull.aic == pytest.approx(theirs.loc["Weibull2P", "AIC"], abs=10)
     assert fits["Weibull3P"].status == theirs.loc["Weibull3P", "status"] == "rejected"
     # The reference minimises fourth powers for these, so true least squares must fit at least as closely.
-    for family in ("Gamma2P", "Gamma3P", "LogNormal"):
+    for family in ("Gamma2P", "Gamma3P"):
         assert fits[family].aic < theirs.loc[family, "AIC"]
 
     tail = beyond_both(

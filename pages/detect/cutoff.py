@@ -31,7 +31,8 @@ found, verdict = analysis.result(steps.CUTOFFS), analysis.result(steps.VERDICT)
 
 def slider(densities: Densities) -> None:
     stops = np.geomspace(densities.edges[0], densities.edges[-1], SLIDER_STOPS)
-    options = sorted({cutoff, *(float(f"{stop:.3g}") for stop in stops)})
+    # The slider tells its stops apart by label, so the cutoff must replace the stop that reads the same.
+    options = sorted({cutoff, *(float(f"{stop:.3g}") for stop in stops if f"{stop:.3g}" != f"{cutoff:.3g}")})
     key = setting_key(analysis, "cutoff", (analysis.key(steps.CUTOFFS), cutoff))
     moved = st.select_slider("Move the cutoff by hand", options, cutoff, "{:.3g}".format, key=key)
     if moved != cutoff:

@@ -76,6 +76,11 @@ class User:
         self.page.get_by_role("button", name=name).locator("visible=true").first.click()
         self.settle()
 
+    def next_page(self, title):
+        self.press(f"Next: {title}")
+        expect(self.page.get_by_role("heading", level=1)).to_contain_text(title)
+        self.sees("Back")
+
     def go_to(self, name, nth=0):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).nth(nth).click()
         self.settle()

@@ -15,8 +15,7 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
     user.sees("4 controls")
 
     for title in ("Quality", "Divergence fits", "Cutoff", "DMPs", "Performance"):
-        user.press(f"Next: {title}")
-        user.sees("Back")
+        user.next_page(title)
         user.open_every_tab()
     user.sees("Verdict: signal")
     assert command("detect", sheet, "--case", "case", "--out", tmp_path)[0] == 0

@@ -32,8 +32,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.sees("200 CpGs that all cohorts list")
 
     for title in ("Quality", "CpG ranking", "Model grid", "Model selection", "Performance"):
-        user.press(f"Next: {title}")
-        user.sees("Back")
+        user.next_page(title)
         if title == "CpG ranking":
             user.click_point()
             user.sees("Methylation at sim")
