@@ -37,7 +37,7 @@ def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int
     if len(np.unique(people)) == len(people):
         (low, high), method = delong_interval(scores, is_case), "DeLong"
     else:
-        low, high = np.quantile([np.trapezoid(y, x) for x, y in curves], [0.025, 0.975])
+        low, high = np.quantile([np.trapezoid(y, x) for x, y in curves], [0.025, 0.975]).round(12)
         method = "bootstrap of people"
     heights = [y[np.searchsorted(x, BAND_POINTS + 1e-9) - 1] for x, y in curves]
     false_positive_rate, sensitivity = _curve(scores, is_case, np.ones(len(scores), int))
