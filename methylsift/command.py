@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,6 +33,20 @@ def commands(context: click.Context, port: int | None, no_browser: bool) -> None
     """From DNA methylation files to an honest prediction. With no command, opens the app."""
     if context.invoked_subcommand is None:
         launch(port, open_browser=not no_browser)
+
+
+@commands.command()
+@click.argument("file")
+@click.option("--out", type=PATH, metavar="TABLE.csv", help="Write the table as it was understood.")
+@click.option("--samples-in", type=click.Choice(["columns", "rows"]), help="For a matrix.")
+@click.option("--scale", type=click.Choice(["betas", "percents", "M-values", "transformed"]), help="For a matrix.")
+@click.option("--worksheet", help="For a workbook.")
+@click.option("--layout", default="", help="For a count file, as in bismark-zero.")
+def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
+    """Say what a file, a folder of files or a GEO series is. The options override our guesses."""
+    from methylsift.read import run_read
+
+    run_read(file, layout, overrides, out)
 
 
 @commands.command()
@@ -69,8 +84,7 @@ def predict(
 ) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
 
-    MATRIX has CpGs in rows and samples in columns; SHEET has a row for each sample. Both are CSV or TSV,
-    plain or gzipped.
+    MATRIX is a file, a folder with a file for each sample, or a GEO accession. SHEET has a row for each sample.
     """
     from methylsift.predict import run_predict  # imported late, to keep --help quick
 
@@ -78,7 +92,8 @@ def predict(
 
 
 @commands.command()
-@click.argument("sheet", type=PATH)
+@click.argument("sheet")
+@click.option("--matrix", metavar="FILE", help="A matrix of betas, in place of the sheet's files.")
 @case_option
 @out_option
 @phenotype_option
@@ -86,7 +101,9 @@ def predict(
 @subject_option
 @seed_option
 @settings_option
-def detect(sheet: Path, out: Path, seed: int | None, settings: Path | None, **design: str | None) -> None:
+def detect(
+    sheet: str, matrix: str | None, out: Path, seed: int | None, settings: Path | None, **design: str | None
+) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
 
     SHEET has the columns sample, file and group; files are found from the sheet's folder. The group
@@ -94,7 +111,7 @@ def detect(sheet: Path, out: Path, seed: int | None, settings: Path | None, **de
     """
     from methylsift.detect import run_detect
 
-    run_detect(sheet, design, seed, settings, out)
+    run_detect(sheet, matrix, design, seed, settings, out)
 
 
 def main() -> None:

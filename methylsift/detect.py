@@ -3,34 +3,34 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from core.data.counts.listing import list_folder
-from core.data.text import SourceFile
+from core.data.counts.listing import files_named_in
 from core.workflow.claims import imbalance_warning, left_out_notes
 from core.workflow.detect import claims, results, steps
 from core.workflow.detect.batch import set_up
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.project import Project
 from core.workflow.steps import Announce
+from core.workflow.stored import file_at, files_at
 from methylsift.options import chosen_settings
 from methylsift.run import run_to_folder
 
 
 def run_detect(
-    sheet: Path, design_options: Mapping[str, object], seed: int | None, settings_file: Path | None, out: Path
+    sheet: str,
+    matrix: str | None,
+    design_options: Mapping[str, object],
+    seed: int | None,
+    settings_file: Path | None,
+    out: Path,
 ) -> None:
     chosen, design = chosen_settings(settings_file, seed, design_options)
 
     def load(project: Project[DetectPlan], announce: Announce) -> None:
-        found = list_folder(sheet.parent, SourceFile(sheet, str(sheet)))
-        set_up(
-            project,
-            found,
-            chosen,
-            design,
-            sheet_file=str(sheet),
-            settings_file=str(settings_file or ""),
-            announce=announce,
+        sheet_file = file_at(sheet, announce)
+        files = (
+            files_at(matrix, announce, but=sheet_file) if matrix else files_named_in(sheet_file, sheet_file.path.parent)
         )
+        set_up(project, files, sheet_file, chosen, design, settings_file=str(settings_file or ""), announce=announce)
 
     run_to_folder(DetectPlan, load, steps.ALL_STEPS, results.result_files, _report, out)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from core.data.text import SourceFile
+from core.data.source import SourceFile
 from core.errors import InputError
 from core.workflow.exports import read_toml
 

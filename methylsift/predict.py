@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from core.data.text import SourceFile
 from core.phrases import counted, quoted
 from core.workflow.claims import imbalance_warning
 from core.workflow.predict import claims, steps
@@ -12,6 +11,7 @@ from core.workflow.predict.plan import CohortSource, PredictPlan, load_cohort
 from core.workflow.predict.results import result_files
 from core.workflow.project import Project
 from core.workflow.steps import Announce
+from core.workflow.stored import file_at, files_at
 from methylsift.options import chosen_settings
 from methylsift.run import run_to_folder
 
@@ -24,19 +24,17 @@ def run_predict(
     out: Path,
 ) -> None:
     chosen, design = chosen_settings(settings_file, seed, design_options)
-    sources = [
-        CohortSource(
-            Path(matrix).name,
-            SourceFile(Path(matrix), matrix),
-            None if sheet == "none" else SourceFile(Path(sheet), sheet),
-        )
-        for matrix, sheet in cohorts
-    ]
 
     def load(project: Project[PredictPlan], announce: Announce) -> None:
+        sources = [_source(matrix, sheet, announce) for matrix, sheet in cohorts]
         set_up(project, sources, chosen, design, settings_file=str(settings_file or ""), announce=announce)
 
     run_to_folder(PredictPlan, load, steps.ALL_STEPS, result_files, _report, out)
+
+
+def _source(matrix: str, sheet: str, announce: Announce) -> CohortSource:
+    sheet_file = None if sheet == "none" else file_at(sheet, announce)
+    return CohortSource(Path(matrix).name, files_at(matrix, announce, but=sheet_file), sheet_file)
 
 
 def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
@@ -48,7 +46,9 @@ def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
     results = analysis.result(steps.QUALITY), analysis.result(steps.OUTCOMES)
     for files, cohort, quality, outcome in zip(analysis.plan.cohorts, study.cohorts, *results, strict=True):
         yield f"\n{outcome.id}: {counted(len(cohort.samples), 'sample')}"
-        yield from claims.sample_notes(load_cohort(analysis.project.data, files), cohort)
+        loaded = load_cohort(analysis.project.data, files)
+        yield " ".join(loaded.matrix.notes)
+        yield from claims.sample_notes(loaded, cohort)
         yield from map(imbalance_warning, quality.imbalances)
         yield claims.claim(outcome, quality)
         yield claims.score_kind(outcome.frozen, settings.frozen)

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from core.data.source import SourceFile
+
 settings.register_profile(
     "quick",
     max_examples=40,
@@ -27,3 +29,12 @@ def shared():
     if not (folder := os.environ.get("METHYLSIFT_SHARED")):
         pytest.skip("METHYLSIFT_SHARED does not name the folder of public studies and reference values")
     return Path(folder)
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    def write(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return SourceFile.at(tmp_path / name)
+
+    return write

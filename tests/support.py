@@ -12,10 +12,10 @@ import pandas as pd
 
 from core.data.arrays.cohort import Cohort
 from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.data.counts.listing import list_folder
+from core.data.counts.listing import files_named_in
 from core.data.counts.simulate import Simulation, bismark_table, simulate_study
 from core.data.counts.study import CountDesign, assign_roles
-from core.data.text import SourceFile
+from core.data.source import SourceFile
 from core.detection.reads import Filters, filter_reads
 from core.workflow.detect import batch as detect_batch
 from core.workflow.detect.plan import DetectPlan
@@ -42,7 +42,11 @@ def write_cohort(folder, name, betas, sheet):
 
 
 def source(folder, name, betas, sheet):
-    return CohortSource(name, *map(SourceFile.at, write_cohort(folder, name, betas, sheet)))
+    return source_at(name, *write_cohort(folder, name, betas, sheet))
+
+
+def source_at(name, matrix, sheet):
+    return CohortSource(name, [SourceFile.at(matrix)], SourceFile.at(sheet))
 
 
 def predict_project(*sources, case="case", **design):
@@ -119,7 +123,8 @@ def write_counts(folder, **design):
 
 def detect_project(folder, case="case", **settings):
     project = Project.create(DetectPlan)
-    detect_batch.set_up(project, list_folder(folder, None), settings, {"case": case})
+    sheet = SourceFile.at(folder / "samples.csv")
+    detect_batch.set_up(project, files_named_in(sheet, folder), sheet, settings, {"case": case})
     return project
 
 

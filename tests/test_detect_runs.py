@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.counts.listing import list_files
-from core.data.text import SourceFile
+from core.data.source import SourceFile
 from core.errors import InputError
 from core.workflow.detect import steps
-from core.workflow.detect.plan import add_samples
+from core.workflow.detect.loading import add_files
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
 from tests.support import command, detect_project, folder_contents, summary_in, write_counts
@@ -139,7 +138,7 @@ def test_a_bad_file_is_named_and_nothing_is_lost(tmp_path, damage, message):
     before = folder_contents(project.folder)
     (tmp_path / "new.cov").write_bytes(damage((folder / "case01.cov").read_text().splitlines(keepends=True)))
     with pytest.raises(InputError, match=message):
-        add_samples(project, list_files([SourceFile.at(tmp_path / "new.cov")], None))
+        add_files(project, [SourceFile.at(tmp_path / "new.cov")], None)
     assert folder_contents(project.folder) == before
 
 

@@ -1,11 +1,9 @@
 import pytest
 
-from core.data.text import SourceFile
 from core.workflow.predict import steps
-from core.workflow.predict.plan import CohortSource
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
-from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source
+from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source, source_at
 
 
 def finished(project):
@@ -15,7 +13,7 @@ def finished(project):
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
 def test_every_page_shows_every_public_study(shared, study, case):
-    files = CohortSource(study, *map(SourceFile.at, array_files(shared, study)))
+    files = source_at(study, *array_files(shared, study))
     texts = read_every_view(finished(predict_project(files, case=case)))
     assert "In nested cross-validation" in texts["performance"]
     assert "shortlisted models were ranked" in texts["selection"]

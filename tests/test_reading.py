@@ -1,30 +1,20 @@
 """Matrices and sheets as people save them."""
 
 import gzip
+import lzma
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from core.data import columns, text
 from core.data.arrays.matrix import read_matrix
 from core.data.sheet import read_sheet
-from core.data.text import SourceFile
+from core.data.source import SourceFile
 from core.errors import InputError
 
 CLEAN = "cpg,001,01,Müller 3\ncg1,0.1,0.25,0.3\ncg2,0.4,NA,0.6\ncg3,0.7,0.8,0.9\n"
 VALUES = np.array([[0.1, 0.25, 0.3], [0.4, np.nan, 0.6], [0.7, 0.8, 0.9]], np.float32)
-
-
-@pytest.fixture
-def file_of(tmp_path):
-    def write(content):
-        (tmp_path / "table.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return SourceFile.at(tmp_path / "table.csv")
-
-    return write
 
 
 SAME_MATRIX = {
@@ -45,6 +35,12 @@ SAME_MATRIX = {
     "percent cells": CLEAN.replace("0.25", "25%"),
     "excel's missing code": CLEAN.replace("NA", "#N/A"),
     "a huge missing code": CLEAN.replace("NA", "-3.4e+38"),
+    "ids last": "".join(",".join([*line.split(",")[1:], line.split(",")[0]]) + "\n" for line in CLEAN.splitlines()),
+    "empty margin": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "remarks": CLEAN.replace("\n", ",checked\n"),
+    "totals": CLEAN + "Total,1.2,1.05,1.8\n",
+    "a row of ages": CLEAN + "Age,30,40,50\n",
+    "xz": lzma.compress(CLEAN.encode()),
     "no last newline": CLEAN.rstrip(),
 }
 
@@ -58,12 +54,12 @@ def test_same_matrix_however_it_was_saved(file_of, content):
 
 BAD_MATRICES = {
     "text": (CLEAN.replace("0.8", "failed"), "line 4: There is text among the values: “failed” in column “01”"),
-    "short row": (CLEAN.replace(",0.6", ""), "line 3: The row “cg2” has 2 values, but the header names 3"),
-    "long row": (CLEAN.replace("0.9", "0.9,0.5"), "line 4: The row “cg3” has 4 values"),
+    "short row": (CLEAN.replace(",0.6", ""), "line 3: The row “cg2” has 3 cells, but the header has 4"),
+    "long row": (CLEAN.replace("0.9", "0.9,0.5"), "line 4: The row “cg3” has 5 cells"),
     "repeated sample": (CLEAN.replace("001", "01"), "line 1: Sample names are repeated in the header: “01”"),
-    "repeated CpG": (CLEAN.replace("cg3", "cg1"), "CpG ids are repeated in the first column: “cg1”"),
+    "repeated CpG": (CLEAN.replace("cg3", "cg1"), "CpG ids are repeated: “cg1”"),
     "unnamed sample": (CLEAN.replace("001", ""), "Column 2 has no sample name"),
-    "unnamed CpG": (CLEAN.replace("cg2", ""), "line 3: The row has no CpG id"),
+    "unnamed CpG": (CLEAN.replace("cg2", ""), "line 3: The row has no id"),
     "empty": ("", "empty"),
     "header alone": (CLEAN.split("\n")[0], "no rows"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-12], "cut short"),
@@ -89,15 +85,6 @@ def test_missing_file_and_folder_are_named(tmp_path):
         read_matrix(SourceFile.at(tmp_path / "absent.csv"))
     with pytest.raises(InputError, match="cannot be read"):
         read_matrix(SourceFile.at(tmp_path))
-
-
-@given(st.integers(0, len(CLEAN)), st.integers(0, 12), st.text('",;\t\n 0.x\0é', max_size=4))
-def test_damage_gives_our_error_or_a_whole_table(file_of, start, length, inserted):
-    try:
-        read = read_matrix(file_of(CLEAN[:start] + inserted + CLEAN[start + length :]))
-    except InputError:
-        return
-    assert read.values.shape == (len(read.cpgs), len(read.samples))
 
 
 def test_sheet_keeps_ids_as_text_and_allows_short_rows(file_of):

@@ -38,7 +38,7 @@ BAD_TESTS = {
     "same name": (TEST_BETAS.rename(columns={"T001": "S001"}), TEST_SHEET.replace("T001", "S001"), "in both.*“S001”"),
     "same values": (TEST_BETAS.assign(T005=BETAS["S009"].round(3)), TEST_SHEET, "“S009”.*“T005”.*same values"),
     "same person": (TEST_BETAS, TEST_SHEET.assign(donor=["p3", *"abcdefghijklmnopqrstuvw"]), "gave “T001”"),
-    "M-values": (np.log2(TEST_BETAS / (1 - TEST_BETAS)), TEST_SHEET, "look like M-values"),
+    "transformed": (TEST_BETAS - 0.5, TEST_SHEET, "one holds betas and the other transformed values"),
     "no values": (TEST_BETAS * np.nan, TEST_SHEET, "No sample is left"),
 }
 

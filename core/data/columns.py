@@ -12,7 +12,8 @@ from core.errors import InputError
 from core.phrases import listed, quoted
 
 # Most telling first.
-PHENOTYPE_WORDS = ("phenotype", "pheno", "group", "diagnosis", "disease", "status", "condition", "class",
+PHENOTYPE_WORDS = ("phenotype", "pheno", "group", "diagnosis", "disease", "diseasestatus", "status",
+                   "condition", "class",
                    "outcome", "label", "case")  # fmt: skip
 SUBJECT_WORDS = ("subject", "patient", "individual", "participant", "donor", "person")
 ID_WORDS = frozenset(["id", "ids", "no", "nr", "number", "code", "name", "barcode", "identifier"])
@@ -54,12 +55,13 @@ def require_column(sheet: pd.DataFrame, name: str, file: str) -> str:
 
 def propose_phenotype(sheet: pd.DataFrame) -> str | None:
     """By name: an exact one before one that only contains the word, as “age group” does."""
+    filled = [column for column in sheet.columns if sheet[column].any()]
     for word in PHENOTYPE_WORDS:
-        if exact := [column for column in sheet.columns if words(column) in ([word], ["sample", word])]:
+        if exact := [column for column in filled if words(column) in ([word], ["sample", word])]:
             return exact[0]
     others = {"age", "id", "smoking", *BATCH_WORDS}
     for word in PHENOTYPE_WORDS:
-        for column in sheet.columns:
+        for column in filled:
             if word in words(column) and not others & set(words(column)):
                 return column
     return None

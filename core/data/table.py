@@ -6,12 +6,21 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
-from core.data.text import SourceFile, open_text
+from core.data.source import SourceFile, container_of
+from core.data.text import open_text
 from core.errors import InputError
 
-SEPARATORS = ("\t", ";", ",", "|", " ")
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+GEO_TABLE = "!series_matrix_table_begin"
+SECTIONS = {
+    GEO_TABLE: ("GEO series matrix", '^"?!series_matrix_table_end'),
+    "[sample methylation profile]": ("GenomeStudio report", r'^"?\['),
+    "[data]": ("Illumina sample sheet", r'^"?\['),
+}
+MOST_LINES_BEFORE_TABLE = 2000
+PREVIEW_CHARACTERS = 4_000_000
 PREVIEW_LINES = 60
 MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
@@ -19,32 +28,81 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Layout:
+    form: str
     separator: str
     names: tuple[str, ...]
     header_line: int
     """The line on which the header ends, counted from 1."""
     decimal_mark: str
+    preview: tuple[list[str], ...]
+    """The first rows below the header."""
+    end: str = ""
+    """A pattern for the line that closes the table, if it is one section of the file."""
+
+    def ends_at(self, line: str) -> bool:
+        return bool(self.end and re.match(self.end, line))
+
+
+def is_geo_series(source: SourceFile) -> bool:
+    if container_of(source) != "text":
+        return False
+    with open_text(source) as text:
+        return text.stream.read(20).lstrip('"\n').startswith(("!Series_", "!Sample_"))
 
 
 def find_layout(source: SourceFile) -> Layout:
-    """Read the top of the file. Titles and comments above the header are passed over."""
+    """Read the top of the table. Titles and comments above the header are passed over."""
+    form, skipped, end = _find_section(source)
     with open_text(source) as text:
-        preview = list(islice(text.stream, PREVIEW_LINES))
+        lines = takewhile(lambda line: not (end and re.match(end, line)), islice(text.stream, skipped, None))
+        preview = list(_first_lines(lines))
     separator = max(SEPARATORS, key=lambda candidate: _fit(preview, candidate))
-    rows = list(split_rows(preview, separator, source, strict=False))
+    rows = list(split_rows(preview, separator, source, skipped + 1, strict=False))
+    if len(rows) < 2 and form == "GEO series matrix":
+        raise InputError(
+            "This GEO series matrix describes its samples but holds no values.",
+            "Take the matrix from the supplementary files on the series' GEO page, and use this file, or the "
+            "accession, as its sample sheet.",
+            file=source.name,
+        )
     if not rows:
         raise InputError("The file is empty.", "Check that it is the right file.", file=source.name)
     width = _usual(len(cells) for _, cells in rows)
     filled_width = _usual(len(without_trailing_blanks(cells)) for _, cells in rows)
     header = next((index for index, (_, cells) in enumerate(rows) if _could_be_header(cells, width, filled_width)), 0)
-    body = [cells for _, cells in rows[header + 1 :]]
+    body = tuple(cells for _, cells in rows[header + 1 :])
     if not body:
         raise InputError("The file has a header but no rows.", "Export the table again.", file=source.name)
     header_line, names = rows[header][0], without_trailing_blanks(rows[header][1])
     if len(rows[header][1]) == width - 1 and len(names) == filled_width - 1:
         names = ["", *names]  # R's write.table gives the row names no heading
-    has_commas = any(re.fullmatch(r"-?\d+,\d+", cell) for cells in body for cell in cells[1:])
-    return Layout(separator, tuple(names), header_line, "," if has_commas and separator != "," else ".")
+    has_commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cells in body for cell in cells[1:100])
+    form = form or f"Text separated by {SEPARATORS[separator]}{', with decimal commas' * has_commas}"
+    return Layout(form, separator, tuple(names), header_line, "," if has_commas else ".", body, end)
+
+
+def _find_section(source: SourceFile) -> tuple[str, int, str]:
+    """For files made of sections: the form's name, the lines before the table, and the pattern that ends it."""
+    with open_text(source) as text:
+        for number, line in enumerate(islice(text.stream, MOST_LINES_BEFORE_TABLE), 1):
+            start = line[:40].lstrip('"').casefold()
+            if number == 1 and not start.startswith(("!", "[")):
+                break
+            for mark, (form, end) in SECTIONS.items():
+                if start.startswith(mark):
+                    return form, number, end
+    if is_geo_series(source):
+        raise InputError("This GEO file stops before its table.", "Download it again.", file=source.name)
+    return "", 0, ""
+
+
+def _first_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Fewer of them when they are very long."""
+    n_characters = 0
+    for number, line in enumerate(islice(lines, PREVIEW_LINES), 1):
+        yield line
+        if (n_characters := n_characters + len(line)) > PREVIEW_CHARACTERS and number >= 4:
+            return
 
 
 def split_rows(

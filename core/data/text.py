@@ -1,35 +1,20 @@
-"""Opening a user's text file, gzipped or not."""
+"""Opening a user's file as text. A worksheet is served as tab-separated text."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from charset_normalizer import from_bytes
 
+from core.data.source import SourceFile, container_of, open_bytes
+from core.data.workbook import worksheet_text
 from core.errors import InputError
 
-GZIP_MARK = b"\x1f\x8b"
-BYTES_FOR_ENCODING = 1 << 20
 BLOCK_CHARACTERS = 1 << 23
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    """Where a file is, and what the user calls it: an upload is stored under a name of our own."""
-
-    path: Path
-    name: str
-
-    @classmethod
-    def at(cls, path: str | Path) -> "SourceFile":
-        return cls(Path(path), Path(path).name or str(path))
 
 
 @dataclass(frozen=True)
@@ -47,32 +32,21 @@ class OpenText:
 
 @contextmanager
 def open_text(source: SourceFile) -> Iterator[OpenText]:
-    """Any failure to read, even midway, becomes an InputError."""
-    try:
-        with source.path.open("rb") as raw:
-            size = source.path.stat().st_size
-            unpacked = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MARK) else raw
-            guess = from_bytes(unpacked.read(BYTES_FOR_ENCODING), cp_isolation=ENCODINGS).best()
-            if guess is None:
-                raise UnicodeError
-            unpacked.seek(0)
-            with io.TextIOWrapper(unpacked, "utf_8_sig" if guess.encoding == "utf_8" else guess.encoding) as text:
-                yield OpenText(text, lambda: raw.tell() / max(size, 1))
-    except FileNotFoundError:
-        raise InputError(f"There is no file at {source.path}.", "Check the path.", file=source.name) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError(
-            "The compressed file is cut short or damaged.", "Download or copy it again.", file=source.name
-        ) from None
-    except UnicodeError:
-        raise InputError(
-            "This is not a plain text file.",
-            "Save it as CSV (in Excel: File, Save As, CSV UTF-8) and load that.",
-            file=source.name,
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"It cannot be read ({error.strerror}).",
-            "Give the path of a file that you can open.",
-            file=source.name,
-        ) from None
+    if container_of(source) == "workbook":
+        stream = io.StringIO(text := worksheet_text(source))
+        yield OpenText(stream, lambda: stream.tell() / max(len(text), 1))
+        return
+    not_text = InputError(
+        "This is not a plain text file.",
+        "Save it as CSV (in Excel: Save As, CSV UTF-8) and load that.",
+        file=source.name,
+    )
+    with open_bytes(source) as (content, share_read):
+        if (guess := from_bytes(content.peek(), cp_isolation=ENCODINGS).best()) is None:
+            raise not_text
+        try:
+            yield OpenText(
+                io.TextIOWrapper(content, "utf_8_sig" if guess.encoding == "utf_8" else guess.encoding), share_read
+            )
+        except UnicodeError:
+            raise not_text from None

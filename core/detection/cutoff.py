@@ -18,12 +18,12 @@ def youden_cutoff(cases: Floats, controls: Floats) -> float | None:
     # Raising the cutoff to the next case value loses no case, so only case values need be tried.
     sensitivity = 1 - np.searchsorted(cases, cases) / len(cases)
     specificity = np.searchsorted(controls, cases) / max(len(controls), 1)
-    return float(cases[np.argmax(sensitivity + specificity)])
+    return _as_written(cases[np.argmax(sensitivity + specificity)])
 
 
 def posterior_cutoff(divergences: Floats, called_case: Mask) -> float | None:
     """The lowest divergence among the rows that a classifier gives to the cases."""
-    return float(divergences[called_case].min()) if called_case.any() else None
+    return _as_written(divergences[called_case].min()) if called_case.any() else None
 
 
 def mixture_cutoff(ascending: Floats) -> float | None:
@@ -55,6 +55,11 @@ def mixture_cutoff(ascending: Floats) -> float | None:
     if crossing is None or crossing == start:
         return None
     return float(optimize.brentq(lead_of_second, start, crossing))
+
+
+def _as_written(value: object) -> float:
+    """With the digits that the result files give it, so that a filter on those keeps the site at the cutoff."""
+    return float(str(value))
 
 
 def _weighted_gamma(x: Floats, logs: Floats, weights: Floats) -> tuple[float, float]:

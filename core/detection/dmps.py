@@ -68,7 +68,7 @@ def dmp_table(potential: Potential, sites: Sites, cutoff: float) -> pd.DataFrame
     for sample, tail in zip(potential.samples, potential.dmps(cutoff), strict=True):
         order = np.argsort(tail.sites)
         table = sites.table(tail.sites[order]).assign(tv=tail.tv[order], hdiv=tail.divergence[order])
-        tables.append(table.assign(sample=sample)[["sample", *table.columns]])
+        tables.append(sites.with_probes(table.assign(sample=sample)[["sample", *table.columns]], tail.sites[order]))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -88,6 +88,7 @@ def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: flo
             cases_with_dmp=with_dmp[1, rows],
             controls_with_dmp=with_dmp[0, rows],
         )
+        .pipe(sites.with_probes, rows)
     )
 
 

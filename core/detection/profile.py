@@ -75,7 +75,8 @@ def profile_sample(reads: Reads, sample: int, reference: Integers, settings: Div
     """None if the sample shares too few sites with its reference to fit anything."""
     priors = _priors(reads, sample, reference, settings)
     pieces = [
-        _compare(_pair(reads, sample, reference, block, settings), priors, settings, block) for block in reads.blocks()
+        _compare(_pair(reads, sample, reference, block, settings), priors, settings, block, reads.counts.are_levels)
+        for block in reads.blocks()
     ]
     sites, tv, values = (np.concatenate(column) for column in zip(*pieces, strict=True))
     ascending = np.sort(values[values > 0])
@@ -111,7 +112,7 @@ def _pair(
 
 
 def _priors(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
-    if settings.levels == "raw":
+    if settings.levels == "raw" or reads.counts.are_levels:
         return RAW, RAW
     pair = _pair(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
     if len(pair.kept) < FEWEST_DIVERGENCES:
@@ -120,12 +121,14 @@ def _priors(reads: Reads, sample: int, reference: Integers, settings: Divergence
 
 
 def _compare(
-    pair: _Pair, priors: tuple[Prior, Prior], settings: DivergenceSettings, block: slice
+    pair: _Pair, priors: tuple[Prior, Prior], settings: DivergenceSettings, block: slice, are_levels: bool
 ) -> tuple[Integers, Floats, Floats]:
     levels = priors[0].level(pair.methylated1, pair.total1), priors[1].level(pair.methylated2, pair.total2)
     if settings.measure == "j":
         values = divergence.j_divergence(*levels)
     else:
-        values = divergence.hellinger(*levels, divergence.hellinger_weight(pair.total1, pair.total2))
+        values = divergence.hellinger(
+            *levels, 1.0 if are_levels else divergence.hellinger_weight(pair.total1, pair.total2)
+        )
     tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
     return (pair.kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32)

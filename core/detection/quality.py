@@ -35,6 +35,7 @@ class CountQuality:
     depth_ratio: float
     """Median depth of the cases over that of the controls."""
     imbalances: tuple[Imbalance, ...]
+    are_levels: bool
 
 
 def assess_counts(reads: Reads, roles: Roles, seed: int, progress: Progress = unreported) -> CountQuality:
@@ -71,6 +72,7 @@ def assess_counts(reads: Reads, roles: Roles, seed: int, progress: Progress = un
         components=principal_components(centred @ centred.T),
         depth_ratio=float(np.median(median_depths[roles.is_case]) / max(np.median(median_depths[roles.is_control]), 1)),
         imbalances=find_imbalances(roles, seed),
+        are_levels=reads.counts.are_levels,
     )
 
 

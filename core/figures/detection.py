@@ -75,6 +75,10 @@ def genome_figure(view: GenomeView, groups: Groups) -> Figure:
     return figure
 
 
+def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
+    return sites["cpg"] if "cpg" in sites else sites["chrom"].astype(str) + ":" + sites["pos"].astype(str)
+
+
 def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
     figure = _along_genome(view, "−log₁₀ q")
     sites = view.sites.iloc[style.thinned(-view.sites["q"].to_numpy())]
@@ -85,7 +89,7 @@ def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
         (f"lower in {groups.case}", style.GREEN, hit & (sites["difference"] <= 0)),
     ):
         if len(rows := sites[members]):
-            labels = rows["chrom"].astype(str) + ":" + rows["pos"].astype(str)
+            labels = site_names(rows)
             style.add_points(
                 figure, rows["x"], style.minus_log10(rows["q"]), name, colour, labels=labels, ids=rows.index, size=6
             )
@@ -108,6 +112,8 @@ def classification_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
 
 
 def _along_genome(view: GenomeView, y_title: str) -> Figure:
+    if "cpg" in view.sites:
+        return style.new_figure("CpGs, in order of id", y_title, height=340)
     if len(view.chromosomes) == 1:
         return style.new_figure(f"Position on {view.chromosomes[0]}", y_title, height=340)
     figure = style.new_figure("Chromosome", y_title, height=340)

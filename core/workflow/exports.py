@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tomllib
 import zipfile
 from collections.abc import Mapping
@@ -12,7 +13,8 @@ import pandas as pd
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
-from core.data.text import SourceFile, open_text
+from core.data.source import SourceFile
+from core.data.text import open_text
 from core.errors import InputError
 from core.workflow.store import writing_to
 
@@ -23,17 +25,23 @@ FORMULA_START = r"^(?=[=+\-@\t\r].)"
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    texts = table.select_dtypes(include=["str", "category"]).columns
-    safe = table.assign(**{name: table[name].astype("str").replace(FORMULA_START, "'", regex=True) for name in texts})
-    return safe.to_csv(index=False, float_format="%.9g", lineterminator="\n").encode()
+    safe = table.rename(columns=lambda name: re.sub(FORMULA_START, "'", name))
+    for place, kind in enumerate(table.dtypes):
+        if isinstance(kind, pd.StringDtype | pd.CategoricalDtype):
+            safe.isetitem(place, table.iloc[:, place].astype("str").replace(FORMULA_START, "'", regex=True).array)
+    return safe.to_csv(index=False, lineterminator="\n").encode()
 
 
 def json_bytes(content: Mapping[str, object]) -> bytes:
     return (json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
-def toml_bytes(settings: object) -> bytes:
-    return tomli_w.dumps(TypeAdapter(type(settings)).dump_python(settings, exclude_none=True)).encode()
+def as_plain(settings: object) -> Any:
+    return TypeAdapter(type(settings)).dump_python(settings, exclude_none=True)
+
+
+def toml_bytes(settings: object, **further: object) -> bytes:
+    return tomli_w.dumps(as_plain(settings) | further).encode()
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
@@ -54,7 +62,7 @@ def read_toml(source: SourceFile) -> dict[str, Any]:
             ) from None
 
 
-def validated(kind: type[Settings], values: Mapping[str, object], file: str) -> Settings:
+def validated(kind: type[Settings], values: object, file: str) -> Settings:
     try:
         return TypeAdapter(kind).validate_python(values, extra="forbid")
     except ValidationError as error:

@@ -97,9 +97,13 @@ class Project(Generic[Plan]):
             scratch.replace(self.folder / MANIFEST)
 
 
-def projects_folder() -> Path:
+def home_folder() -> Path:
     home = os.environ.get("METHYLSIFT_HOME")
-    return (Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)) / "projects"
+    return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)
+
+
+def projects_folder() -> Path:
+    return home_folder() / "projects"
 
 
 def find_project(project_id: str, plan_type: type[Plan]) -> Project[Plan] | None:

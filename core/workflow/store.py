@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,7 +24,7 @@ def digest(*parts: object) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             hasher.update(repr((part.dtype.str, part.shape)).encode())
-            hasher.update(np.ascontiguousarray(part).data)
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
         else:
             hasher.update(repr(part).encode() + b"\0")
     return hasher.hexdigest()[:24]
@@ -60,10 +60,20 @@ class Store:
         return [path.name for path in sorted(self.folder.glob(f"{prefix}-*"), key=lambda p: p.stat().st_mtime)]
 
     def save(self, key: str, value: object) -> None:
+        self._add(key, lambda entry: write_value(value, entry))
+
+    def save_file(self, key: str, path: Path) -> None:
+        if not self.has(key):
+            self._add(key, lambda entry: shutil.copyfile(path, entry / "file"))
+
+    def file(self, key: str) -> Path:
+        return self.folder / key / "file"
+
+    def _add(self, key: str, write: Callable[[Path], object]) -> None:
         """An entry appears whole or not at all."""
         with writing_to(self.folder), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
             (entry := Path(scratch) / "entry").mkdir()
-            write_value(value, entry)
+            write(entry)
             try:
                 entry.rename(self.folder / key)
             except OSError:

@@ -4,23 +4,33 @@ from functools import partial
 import streamlit as st
 
 from core.data import columns
-from core.data.counts.listing import list_files, list_folder
+from core.data.arrays.matrix import Matrix
+from core.data.counts.listing import files_named_in
+from core.data.counts.reader import SampleCounts, counts_table, describe_counts
+from core.data.counts.recognise import is_count_file
 from core.data.counts.study import REFERENCE, CountDesign
 from core.detection.verdict import has_enough_people
+from core.phrases import counted
 from core.workflow.claims import left_out_notes
-from core.workflow.detect import claims
+from core.workflow.detect import claims, loading
 from core.workflow.detect import plan as plans
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Analysis, Announce
 from core.workflow.store import digest
-from pages.widgets import files, session, work
+from pages.widgets import files, reading, session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.settings import save, setting_key
 from pages.widgets.text import caution, finding
 
-FILES_HELP = "One for each sample, plain or gzipped, such as Bismark's .cov files."
-SHEET_HELP = "With the columns sample, file and group. Without a sheet, you type the groups into a table."
+FILES = (
+    "Count files",
+    "One for each sample, zipped or not, from Bismark, MethylDackel, modkit and others. Or one matrix of betas.",
+)
+SHEET = (
+    "Sample sheet (optional)",
+    "With the columns sample, file and group. Without one, you type the groups into a table.",
+)
 ABOUT_REFERENCE = (
     "Each sample is compared with a **reference**: the pooled reads of healthy individuals. If you can spare some "
     "(three or more is best), type `reference` as their group. If not, the controls serve, each compared with "
@@ -31,30 +41,44 @@ ABOUT_REFERENCE = (
 def files_form() -> None:
     project = session.current_project(plans.DetectPlan)
     key = digest(project.read_plan().sheet.index.tolist() if project else [])
-    by_upload = files.ask_way("counts-way") == files.UPLOAD
-    left, right = st.columns(2)
-    uploads, folder = [], ""
-    if by_upload:
-        uploads = left.file_uploader("Count files", accept_multiple_files=True, key=f"counts-{key}", help=FILES_HELP)
-    else:
-        folder = left.text_input("Folder of count files", key=f"folder-{key}", help=FILES_HELP)
-    ask = right.file_uploader if by_upload else right.text_input
-    sheet = ask("Sample sheet (optional)", key=f"sheet-{by_upload}-{key}", help=SHEET_HELP)
-    if not st.button("Load the files", type="primary"):
+    chosen = files.choose_files("counts", key, FILES, SHEET)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Load the files", type="primary")
+        with st.popover("How to read them", type="tertiary"):
+            layout = reading.layout_choice("", key)
+    if not pressed:
         return
-    if not uploads and not folder:
-        caution("Choose the count files first.")
+    if not chosen.data:
+        caution("Choose the files first.")
         return
     target = project or session.new_project(plans.DetectPlan)
 
     def read(announce: Announce) -> None:
-        with files.on_disk([*uploads, sheet] if sheet else uploads, target.folder) as sources:
-            sheet_file = sources.pop() if sheet else None
-            found = list_folder(files.typed_path(folder), sheet_file) if folder else list_files(sources, sheet_file)
-            plans.add_samples(target, found, announce, files.typed_path(folder).name)
+        with chosen.on_disk(target.folder, announce) as (found, sheet):
+            if chosen.folder and sheet and any(map(is_count_file, found[:3])):
+                found = files_named_in(sheet, chosen.folder)
+            loading.add_files(target, found, sheet, announce, name=chosen.name if chosen.folder else "", layout=layout)
 
     work.start_loading(target, read)
     st.rerun()
+
+
+def reading_view(analysis: DetectAnalysis) -> None:
+    project, samples = analysis.project, analysis.plan.samples
+    if analysis.plan.has_matrix:
+        matrix = project.data.load(samples[0].file.key, Matrix)
+        reading.matrix_reading(
+            project, matrix, analysis.plan.settings.reading, partial(loading.read_matrix_again, project), "detect"
+        )
+        return
+    read = {each.sample: project.data.load(each.file.key, SampleCounts) for each in samples}
+    counts = read[st.selectbox("Sample", list(read), width=400)]
+    reading.understood(describe_counts(counts), counts_table(counts, reading.PREVIEW_ROWS))
+    layout = reading.layout_choice(counts.layout, counts.layout)
+    alike = [sample for sample, other in read.items() if other.layout == counts.layout]
+    if st.button(f"Read the {counted(len(alike), 'file')} of this kind again", disabled=layout == counts.layout):
+        work.start_loading(project, partial(loading.read_counts_again, project, alike, layout))
+        st.rerun()
 
 
 def design_form(analysis: DetectAnalysis) -> CountDesign:
@@ -121,8 +145,12 @@ def loaded_view(analysis: DetectAnalysis) -> None:
     st.markdown(ABOUT_REFERENCE)
     sample_table(analysis, design_form(analysis))
     st.text(" ".join(claims.file_notes(analysis)))
-    with st.expander("Add more files"):
-        files_form()
+    with (details := st.expander("How the files were read", key="read-counts", on_change="rerun")):
+        if details.open:
+            reading_view(analysis)
+    if not analysis.plan.has_matrix:
+        with st.expander("Add more files"):
+            files_form()
     if not analysis.plan.settings.design.case:
         st.info("To go on, give each sample a group and say which group is the case.")
         return

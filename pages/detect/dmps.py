@@ -24,7 +24,7 @@ sites, counts, table = reads.counts.sites, results.counts_table(analysis), analy
 
 def show_site(row: int) -> None:
     levels = levels_at(reads, np.arange(len(roles.samples)), np.array([row]))[:, 0]
-    title = f"Level at {table.loc[row, 'chrom']!s}:{table.loc[row, 'pos']!s}"
+    title = f"Level at {figures.site_names(table.loc[[row]]).iloc[0]}"
     figure = by_group_figure(pd.Series(levels, roles.samples), role_colours(roles), title)
     display.chart(figure.update_layout(height=320), "Each dot is a sample with enough reads there; bars are medians.")
 
@@ -54,13 +54,14 @@ def table_view() -> None:
     columns: dict[str, Any] = {
         "chrom": "Chromosome",
         "pos": "Position",
+        **({"chrom": None, "pos": None, "cpg": "CpG"} if reads.counts.are_levels else {}),
         "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
         "p": st.column_config.NumberColumn("p", format="%.1e"),
         "q": st.column_config.NumberColumn("q", format="%.1e"),
         "cases_with_dmp": "Cases with a DMP",
         "controls_with_dmp": "Controls with a DMP",
     }
-    shown = table.nsmallest(ROWS_SHOWN, "p")
+    shown = table.nsmallest(ROWS_SHOWN, "p")[sorted(table.columns, key=lambda name: name != "cpg")]
     event = st.dataframe(
         shown, column_config=columns, hide_index=True, height=280, on_select="rerun", selection_mode="single-row"
     )
@@ -83,6 +84,8 @@ views = {
     "Shared sites": shared_view,
     "Site table": table_view,
 }
+if reads.counts.are_levels:
+    del views["Along the genome"]
 display.tabs(views, "dmps-view")
 with st.container(horizontal=True):
     display.download_table("Download the shared sites", "sites.csv", lambda: results.sites_table(analysis))

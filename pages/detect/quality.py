@@ -82,7 +82,10 @@ views = {
     ),
     "Principal components": lambda: components_view(quality.components, roles, groups, nearly_empty),
 }
+if quality.are_levels:
+    del views["Depth"]
 display.tabs(views, "quality-view")
 exclusion_form(analysis, roles, nearly_empty, "nearly empty sample")
-filter_settings()
+if not quality.are_levels:
+    filter_settings()
 end_step(DETECT, "quality")

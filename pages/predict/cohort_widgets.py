@@ -1,29 +1,33 @@
 """The Data page's parts: loading a cohort, showing it, and giving its columns their roles."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from core.data import columns
-from core.data.arrays.checks import describe_scale
 from core.data.arrays.cohort import Cohort
 from core.data.arrays.matching import LoadedCohort
+from core.data.arrays.matrix import MatrixOptions
 from core.data.arrays.study import Design
 from core.phrases import counted
 from core.workflow.predict import claims
-from core.workflow.predict.plan import CohortSource, PredictPlan
+from core.workflow.predict.plan import CohortSource, PredictPlan, load_cohort, read_again
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.store import digest
-from pages.widgets import files, session, work
+from pages.widgets import files, reading, session, work
 from pages.widgets.settings import setting_key
 from pages.widgets.text import caution
 
-MATRIX_HELP = "CSV or TSV, plain or gzipped. CpG ids in the first column, then one column for each sample."
-SHEET_HELP = "CSV or TSV with one row for each sample: its name as in the matrix, its group, and any other columns."
+MATRIX = (
+    "Methylation matrix",
+    "CSV, TSV, Excel or .rds, zipped or not; betas, percents or M-values. Or one file for each sample, of betas or of "
+    "read counts.",
+)
+SHEET_HELP = "CSV or Excel, with a row for each sample: its name as in the matrix, its group, and any other columns."
 NONE = "(none)"
 
 
@@ -32,38 +36,33 @@ def cohort_form(
 ) -> None:
     project = session.current_project(PredictPlan)
     # The key changes once a cohort is in, which frees the uploads' memory.
-    key = f"{role}-{digest(project.read_plan().cohorts if project else ())}"
-    way = files.ask_way(f"{role}-way")
-    ask = st.file_uploader if way == files.UPLOAD else st.text_input
-    left, right = st.columns(2)
-    with left:
-        matrix = ask("Methylation matrix", key=f"matrix-{way}-{key}", help=MATRIX_HELP)
-    with right:
-        sheet = ask("Sample sheet" + " (optional)" * sheet_optional, key=f"sheet-{way}-{key}", help=SHEET_HELP)
-    name = st.text_input("Name for this cohort (optional)", key=f"name-{key}", max_chars=60, width=400).strip()
+    key = digest(project.read_plan().cohorts if project else ())
+    chosen = files.choose_files(role, key, MATRIX, ("Sample sheet" + " (optional)" * sheet_optional, SHEET_HELP))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(
+            "Name for this cohort (optional)", key=f"name-{role}-{key}", max_chars=60, width=400
+        ).strip()
+        with st.popover("How to read the matrix", type="tertiary"):
+            options = reading.matrix_options(MatrixOptions(), f"{role}-{key}")
     if not st.button(f"Load the {role} cohort", type="primary"):
         return
-    if not matrix or not (sheet or sheet_optional):
-        caution("Choose a matrix first." if sheet_optional else "Choose both a matrix and a sample sheet first.")
+    if not chosen.data:
+        caution("Choose a matrix first.")
         return
     target = project or session.new_project(PredictPlan)
 
     def read(announce: Announce) -> None:
-        with files.on_disk([matrix, sheet] if sheet else [matrix], target.folder) as sources:
-            stem = re.sub(r"(\.(csv|tsv|txt|gz))+$", "", sources[0].name, flags=re.IGNORECASE)
-            load(
-                target,
-                CohortSource(name or stem or role, sources[0], sources[1] if sheet else None),
-                announce,
-            )
+        with chosen.on_disk(target.folder, announce) as (matrix, sheet):
+            load(target, CohortSource(name or chosen.name or role, matrix, sheet, options), announce)
 
     work.start_loading(target, read)
     st.rerun()
 
 
-def cohort_summary(loaded: LoadedCohort, cohort: Cohort | None) -> None:
-    size = f"{counted(len(loaded.sheet), 'sample')} × {counted(len(loaded.matrix.cpgs), 'CpG')}"
-    line = f"{loaded.name}: {size}, read as {describe_scale(loaded.matrix.values)}"
+def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None) -> None:
+    project, stored = analysis.project, analysis.plan.cohorts[number]
+    loaded = load_cohort(project.data, stored)
+    line = f"{loaded.name}: {counted(len(loaded.sheet), 'sample')} × {counted(len(loaded.matrix.cpgs), 'CpG')}"
     if cohort and cohort.is_labelled.any():
         line += f"; {counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}"
     elif cohort:
@@ -71,6 +70,13 @@ def cohort_summary(loaded: LoadedCohort, cohort: Cohort | None) -> None:
     st.text(line, width="stretch")
     for note in claims.sample_notes(loaded, cohort):
         caution(note)
+    with (details := st.expander("How it was read", key=f"read-{number}", on_change="rerun", type="compact")):
+        if details.open:
+            reading.matrix_reading(
+                project, loaded.matrix, stored.reading, partial(read_again, project, number), str(number)
+            )
+            if len(loaded.sheet.columns):
+                st.dataframe(loaded.sheet.rename_axis("sample"), height=220)
 
 
 def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:

@@ -25,10 +25,8 @@ def save_design(analysis: PredictAnalysis, design: Design) -> None:
 
 def training_section(analysis: PredictAnalysis) -> None:
     training = plans.load_cohort(analysis.project.data, analysis.plan.cohorts[0])
-    widgets.cohort_summary(training, study_of(analysis).training if analysis.plan.is_ready else None)
+    widgets.cohort_summary(analysis, 0, study_of(analysis).training if analysis.plan.is_ready else None)
     design = widgets.design_form(analysis, training)
-    with st.expander("See the sample sheet"):
-        st.dataframe(training.sheet.rename_axis("sample"), height=250)
     with st.expander("Replace the training cohort"):
         widgets.cohort_form("training", plans.set_training, sheet_optional=False)
     if not design.case:
@@ -44,9 +42,9 @@ def tests_section(analysis: PredictAnalysis) -> None:
     st.subheader("Test cohorts", anchor=False)
     st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
     for number, (files, cohort) in enumerate(zip(analysis.plan.cohorts[1:], study.tests, strict=True)):
-        summary, action = st.columns([6, 1], vertical_alignment="center")
+        summary, action = st.columns([6, 1])
         with summary:
-            widgets.cohort_summary(plans.load_cohort(analysis.project.data, files), cohort)
+            widgets.cohort_summary(analysis, number + 1, cohort)
         if action.button(
             "Remove", key=f"remove-{number}-{files.matrix.key}", type="tertiary", icon=":material/delete:"
         ):

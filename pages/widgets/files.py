@@ -1,41 +1,94 @@
-"""Choosing files, by upload or by a path on this computer."""
+"""Choosing files: by upload, by a path on this computer, or from GEO."""
 
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.data.text import SourceFile
+from core.data.geo import ACCESSION, PAPER_SERIES
+from core.data.names import SHEET_IN_FOLDER, sample_name
+from core.data.source import SourceFile
+from core.errors import InputError
+from core.workflow.steps import Announce
 from core.workflow.store import writing_to
+from core.workflow.stored import file_at, files_at
 
-UPLOAD, PATH = "Upload", "Path on this computer"
-
-
-def ask_way(key: str) -> str:
-    return st.radio("Where are the files?", (UPLOAD, PATH), key=key, horizontal=True, label_visibility="collapsed",
-                    persist_state="session")  # fmt: skip
+UPLOAD, PATH, GEO = "Upload", "Path on this computer", "GEO accession"
 
 
-def typed_path(text: str) -> Path:
+@dataclass(frozen=True)
+class Chosen:
+    """What the user gave for the data and for the sheet: uploads, or typed words."""
+
+    data: Sequence[UploadedFile] | str
+    sheet: UploadedFile | str | None
+    from_geo: bool = False
+
+    @property
+    def name(self) -> str:
+        return sample_name(Path(self.data).name if isinstance(self.data, str) else self.data[0].name)
+
+    @property
+    def folder(self) -> Path | None:
+        return Path(self.data) if isinstance(self.data, str) and Path(self.data).is_dir() else None
+
+    @contextmanager
+    def on_disk(self, project_folder: Path, announce: Announce) -> Iterator[tuple[list[SourceFile], SourceFile | None]]:
+        """The data files and the sheet. The names of uploads never choose where they are written."""
+        if self.from_geo and not ACCESSION.fullmatch(str(self.data)):
+            raise InputError(f"“{self.data}” is not the accession of a GEO series.", "Type one such as GSE30758.")
+        with tempfile.TemporaryDirectory(prefix=".upload", dir=project_folder) as scratch:
+
+            def saved(upload: UploadedFile, number: int) -> SourceFile:
+                with writing_to(Path(scratch)):
+                    (path := Path(scratch) / str(number)).write_bytes(upload.getbuffer())
+                return SourceFile(path, upload.name, is_upload=True)
+
+            sheet = None
+            if self.sheet:
+                sheet = file_at(self.sheet, announce) if isinstance(self.sheet, str) else saved(self.sheet, 0)
+            elif self.folder and (self.folder / SHEET_IN_FOLDER).is_file():
+                sheet = SourceFile.at(self.folder / SHEET_IN_FOLDER)
+            if isinstance(self.data, str):
+                yield files_at(self.data, announce, but=sheet), sheet
+            else:
+                yield [saved(upload, number) for number, upload in enumerate(self.data, 1)], sheet
+
+
+def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, str]) -> Chosen:
+    """`data` and `sheet` are each a label and its help. A new `key` empties the form and frees its uploads."""
+    way = st.radio("Where are the files?", (UPLOAD, PATH, GEO), key=f"{role}-way", horizontal=True,
+                   label_visibility="collapsed", persist_state="session")  # fmt: skip
+    data_key, sheet_key = f"{role}-data-{way}-{key}", f"{role}-sheet-{way}-{key}"
+    if way == GEO:
+        accession = st.selectbox(
+            "GEO series",
+            list(PAPER_SERIES),
+            None,
+            lambda each: f"{each}: {PAPER_SERIES[each]}" if each in PAPER_SERIES else each,
+            key=data_key,
+            placeholder="Type an accession, or pick one of the MS-SPCA paper's four",
+            accept_new_options=True,
+        )
+        st.caption(
+            "Loading downloads the series and its sample sheet from NCBI, and keeps a copy. Nothing else is sent."
+        )
+        return Chosen((accession or "").strip().upper(), None, from_geo=True)
+    left, right = st.columns(2)
+    if way == UPLOAD:
+        uploads = left.file_uploader(data[0], accept_multiple_files=True, key=data_key, help=data[1])
+        return Chosen(uploads, right.file_uploader(sheet[0], key=sheet_key, help=sheet[1]))
+    return Chosen(
+        _typed(left.text_input(data[0], key=data_key, help=data[1], placeholder="A file, or a folder of files")),
+        _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")),
+    )
+
+
+def _typed(text: str) -> str:
     """Windows puts quotation marks around a copied path."""
-    return Path(os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111 (Path's own raises on ~typo)
-
-
-@contextmanager
-def on_disk(choices: Sequence[UploadedFile | str], project_folder: Path) -> Iterator[list[SourceFile]]:
-    """Uploads last until the block ends. Their names never choose where they are written."""
-    with tempfile.TemporaryDirectory(prefix=".upload", dir=project_folder) as scratch:
-        sources = []
-        for number, choice in enumerate(choices):
-            if isinstance(choice, str):
-                sources.append(SourceFile.at(typed_path(choice)))
-                continue
-            path = Path(scratch) / str(number)
-            with writing_to(path.parent):
-                path.write_bytes(choice.getbuffer())
-            sources.append(SourceFile(path, choice.name))
-        yield sources
+    return os.path.expanduser(text.strip().strip("\"'"))  # noqa: PTH111 (Path's own raises on ~typo)

@@ -1,5 +1,7 @@
 import zipfile
 
+from tests.browser.driver import Server
+from tests.geo_server import geo_server
 from tests.support import command, simulated, write_cohort
 
 # If any page read this as Markdown or HTML, the browser would ask for the image.
@@ -12,7 +14,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     training = write_cohort(tmp_path, "train", betas.assign(**{IMAGE: 0.5}), sheet)
     test_betas, test_sheet = simulated("T", n_cpgs=200, seed=2)
     test = write_cohort(tmp_path, "test", test_betas, test_sheet.replace({"case": IMAGE}))
-    with_text, _ = write_cohort(tmp_path, "bad", betas.assign(S003="failed"), sheet)
+    with_text, _ = write_cohort(tmp_path, "bad", betas.assign(S003=["failed", *betas["S003"][1:]]), sheet)
 
     user.page.goto(f"{server.url}/predict-grid")
     user.sees("This step needs data")
@@ -75,3 +77,20 @@ def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_pa
     user.sees("Cancelled")
     user.press("Run again")
     user.sees("Cross-validating the model grid")
+
+
+def test_geo_series_by_name_and_an_override(user, home, monkeypatch):
+    with geo_server() as (url, _):
+        monkeypatch.setenv("METHYLSIFT_GEO_URL", url)
+        with Server(home) as server:
+            user.page.goto(f"{server.url}/predict-data")
+            user.page.get_by_text("GEO accession").click()
+            user.choose("GEO series", "GSE30758")
+            user.press("Load the training cohort")
+            user.choose("Which group is the case?", "case (12)")
+            user.expand("How it was read")
+            user.sees("GEO series matrix; samples are in columns")
+            user.choose("Values are", "transformed")
+            user.press("Read again")
+            user.sees("12 cases and 12 controls")
+            assert "transformed" in next(home.glob("projects/*/project.json")).read_text("utf-8")

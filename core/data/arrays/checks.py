@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats, evenly_spaced
+from core.arrays import evenly_spaced
 from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.matching import LoadedCohort
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
 
@@ -32,30 +33,16 @@ def check_group_sizes(study: Study, file: str) -> None:
             )
 
 
-def check_scales(cohorts: Sequence[Cohort], files: Sequence[str]) -> None:
-    scales = [describe_scale(cohort.values) for cohort in cohorts]
-    for cohort, scale, file in zip(cohorts, scales, files, strict=True):
-        if scale == "betas":
-            _check_betas(cohort, file)
-        if scale != scales[0]:
+def check_scales(cohorts: Sequence[Cohort], loaded: Sequence[LoadedCohort]) -> None:
+    for cohort, source in zip(cohorts, loaded, strict=True):
+        if source.matrix.are_betas != loaded[0].matrix.are_betas:
             raise InputError(
-                f"Its values look like {scale}, but those of the training cohort look like {scales[0]}.",
-                "Export all cohorts on the same scale.",
-                file=file,
+                "Of this and the training cohort, one holds betas and the other transformed values.",
+                "Export all cohorts on one scale or, if we misread it, choose the scale by hand.",
+                file=source.matrix_file,
             )
-
-
-def describe_scale(values: Floats) -> str:
-    """The scale that most samples are on."""
-    some = values[evenly_spaced(len(values), CPGS_COMPARED)]
-    n_known = np.sum(~np.isnan(some), axis=0)
-
-    def mostly_within(low: float, high: float) -> bool:
-        return bool(np.mean(np.sum((some >= low) & (some <= high), axis=0) >= 0.95 * n_known) >= 0.5)
-
-    if mostly_within(-0.02, 1.02):
-        return "betas"
-    return "percentages" if mostly_within(0, 100) else "M-values or other transformed values"
+        if source.matrix.are_betas:
+            _check_betas(cohort, source.matrix_file)
 
 
 def _check_betas(cohort: Cohort, file: str) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.data.arrays.matrix import Matrix
 from core.data.columns import words
+from core.data.names import sample_name
 from core.data.table import repeated
 from core.errors import InputError
 from core.phrases import listed, quoted
@@ -36,8 +37,14 @@ def match_samples(
     matches = {column: _pair_up(sheet[column], matrix.samples) for column in sheet.columns}
     id_column = max(matches, key=lambda column: (len(matches[column]), "sample" in words(column)))
     sample_of, ids = matches[id_column], sheet[id_column]
+    if named := [name for name in matrix.text_columns if (sheet == name).any(axis=None)]:
+        raise InputError(
+            f"There is text among the values: {quoted(matrix.text_columns[named[0]])} in column {quoted(named[0])}.",
+            "Put numbers there, or NA where they are missing.",
+            file=matrix_file,
+        )
     if not sample_of:
-        raise _no_shared_ids(matrix, matrix_file, ids, sheet_file)
+        raise _no_shared_ids(matrix, matrix_file, sheet, id_column, sheet_file)
     matched = ids.isin(sample_of)
     if twice := repeated(ids[matched]):
         raise InputError(
@@ -67,22 +74,26 @@ def _pair_up(ids: Iterable[str], samples: Sequence[str]) -> dict[str, str]:
 
 
 def _by_loose_name(names: set[str]) -> dict[str, str]:
-    # R turns “1-A” into “X1.A” when it reads a header.
-    keys = {name: re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", name.casefold())) for name in names if name}
+    # R turns “1-A” into “X1.A” when it reads a header; a sheet may also name a sample by its file.
+    keys = {name: re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", sample_name(name).casefold())) for name in names if name}
     ambiguous = set(repeated(keys.values()))
     return {key: name for name, key in keys.items() if key not in ambiguous}
 
 
-def _no_shared_ids(matrix: Matrix, matrix_file: str, ids: "pd.Series[str]", sheet_file: str) -> InputError:
+def _no_shared_ids(
+    matrix: Matrix, matrix_file: str, sheet: pd.DataFrame, id_column: str, sheet_file: str
+) -> InputError:
+    ids, is_rounded = sheet[id_column], sheet.stack().str.fullmatch(r"\d[.,]\d+E\+\d+").any()
     if ids.isin(matrix.cpgs).any():
         return InputError(
             "The sheet's samples name the rows of this matrix, not its columns.",
-            "Put CpGs in rows and samples in columns.",
+            "Choose the other orientation.",
             file=matrix_file,
         )
     return InputError(
         f"No sample id is shared with {matrix_file}: the matrix has {listed(matrix.samples, 3)}, and the "
         f"sheet has {listed(ids, 3)}.",
-        "One column of the sheet must hold the matrix's column names.",
+        "One column of the sheet must hold the matrix's sample names."
+        + " A spreadsheet has rounded its long ids, as in 5.7E+09: format them as text." * bool(is_rounded),
         file=sheet_file,
     )

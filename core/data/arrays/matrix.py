@@ -1,30 +1,51 @@
-"""Reading a matrix of methylation values, with CpGs in rows and samples in columns."""
+"""Reading one file of methylation levels into a matrix with CpGs in rows."""
 
-import io
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
+import pandas as pd
 
 from core.arrays import Floats, Strings
-from core.data.table import (
-    Layout,
-    clean,
-    find_layout,
-    parse_number,
-    repeated,
-    split_rows,
-    without_trailing_blanks,
-)
-from core.data.text import SourceFile, open_text
+from core.data import limits
+from core.data.arrays.body import read_body
+from core.data.arrays.header import Columns, find_id_column, sort_columns, sort_cpg_columns
+from core.data.arrays.scale import Scale, convert_in_place, guess_scale
+from core.data.columns import PHENOTYPE_WORDS
+from core.data.names import sample_name
+from core.data.probes import DESIGN_SUFFIX, PROBE, SITE_ID, mostly_site_ids
+from core.data.rds import read_rds
+from core.data.source import SourceFile, container_of
+from core.data.table import PREVIEW_LINES, Layout, find_layout, repeated
+from core.data.workbook import with_worksheet
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
 from core.progress import Progress, unreported
 
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
-MOST_SAMPLES = 20_000
+DETECTION_P = 0.01
+SIGNAL_OFFSET = 100
+NOT_CPGS = frozenset(["total", "sum", "mean", "average", "median", "age", "sex", "batch", *PHENOTYPE_WORDS])
+SCALE_NOTES: dict[Scale, str] = {
+    "betas": "The values are betas, from 0 to 1.",
+    "percents": "The values are percents, and were turned into betas.",
+    "M-values": "The values are M-values, and were turned into betas.",
+    "transformed": "The values are already transformed, and are used as they are.",
+}
+
+
+@dataclass(frozen=True)
+class MatrixOptions:
+    """The user's overrides. None leaves it to our guess."""
+
+    samples_in: Literal["columns", "rows"] | None = None
+    scale: Scale | None = None
+    worksheet: str | None = None
+    mask_undetected: bool = True
+    merge_replicates: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,96 +54,157 @@ class Matrix:
     samples: tuple[str, ...]
     values: Floats
     """CpGs × samples, in the file's order; NaN where missing."""
+    are_betas: bool
+    notes: tuple[str, ...]
+    """What was understood, dropped and masked."""
+    text_columns: dict[str, str] = field(default_factory=dict)
+    """Dropped for holding no numbers, each with an example."""
 
 
-def read_matrix(source: SourceFile, progress: Progress = unreported) -> Matrix:
-    layout = find_layout(source)
-    samples = layout.names[1:]
-    _check_sample_names(samples, source, layout.header_line)
-    cpgs: list[str] = []
-    blocks: list[Floats] = []
-    with open_text(source) as text:
-        for line, block in text.blocks(layout.header_line):
-            ids, values = _parse_tidy(block, layout) or _parse_cell_by_cell(block.split("\n"), layout, source, line)
-            cpgs += ids
-            blocks.append(np.where(np.abs(values) < LARGEST_VALUE, values, np.nan).astype(np.float32))
-            progress(text.share_read())
-    if twice := repeated(cpgs):
-        raise InputError(
-            f"CpG ids are repeated in the first column: {listed(twice)}.",
-            "Keep one row for each CpG, with its id first.",
-            file=source.name,
-        )
-    return Matrix(np.array(cpgs, dtype=str), samples, np.concatenate(blocks))
-
-
-def _check_sample_names(samples: tuple[str, ...], source: SourceFile, line: int) -> None:
-    if not samples:
-        cause = "The table has only one column."
-        remedy = "A matrix needs CpG ids in its first column, then one column for each sample."
-    elif len(samples) > MOST_SAMPLES:
-        cause = f"The table has {len(samples):,} columns, and at most {MOST_SAMPLES:,} samples can be read."
-        remedy = "Put CpGs in rows and samples in columns."
-    elif "" in samples:
-        cause = f"Column {samples.index('') + 2} has no sample name."
-        remedy = "Name it or remove it."
-    elif twice := repeated(samples):
-        cause = f"Sample names are repeated in the header: {listed(twice)}."
-        remedy = "Give each column its own name, or remove the copies."
+def read_matrix(
+    source: SourceFile,
+    options: MatrixOptions | None = None,
+    sheet_cells: Collection[str] = (),
+    progress: Progress = unreported,
+) -> Matrix:
+    """`sheet_cells` are those of the sample sheet, which tell samples from CpGs when their names do not."""
+    options = options or MatrixOptions()
+    source = with_worksheet(replace(source, worksheet=options.worksheet or ""), of_cpgs=True)
+    frame = _named_rows(read_rds(source)) if container_of(source) == "rds" else None
+    layout = _with_header(find_layout(source)) if frame is None else _layout_of(frame)
+    limits.check(len(layout.names), limits.COLUMNS, "columns", source.name)
+    ids = find_id_column(layout.names, layout.preview)
+    in_rows = options.samples_in == "rows" if options.samples_in else _has_samples_in_rows(layout, ids, sheet_cells)
+    place = source.name, layout.header_line
+    if in_rows:
+        columns = sort_cpg_columns(layout.names, layout.preview, ids, *place)
     else:
-        return
-    raise InputError(cause, remedy, file=source.name, line=line)
+        columns = sort_columns(layout.names, layout.preview, ids, sample_name(source.name), *place)
+        limits.check(len(columns.samples), limits.SAMPLES, "samples", source.name, "Choose samples in rows.")
+    blocks = read_body(source, layout, columns, progress) if frame is None else [_frame_body(frame, columns, source)]
+    row_ids, values, n_masked = _gather(
+        blocks, columns, options, source.name, limits.SAMPLES if in_rows else limits.CPGS
+    )
+    if twice := repeated(row_ids):
+        what = "Sample names" if in_rows else "CpG ids"
+        raise InputError(f"{what} are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
+
+    form = f"Worksheet {quoted(source.worksheet)}" if source.worksheet else layout.form
+    notes = [f"{form}; samples are in {'rows' if in_rows else 'columns'}.", *_column_notes(columns, n_masked, options)]
+    cpgs, samples = (columns.samples, row_ids) if in_rows else (row_ids, columns.samples)
+    matrix = Matrix(
+        np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
+    )
+    matrix = _as_betas(_without_other_rows(matrix), options.scale)
+    return _with_replicates_merged(matrix) if options.merge_replicates else matrix
 
 
-def _parse_tidy(block: str, layout: Layout) -> tuple[list[str], Floats] | None:
-    """The fast way. None if anything in the block needs a closer look."""
-    columns = [str(index) for index in range(len(layout.names))]
+def _named_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.reset_index(names="", allow_duplicates=True)
+
+
+def _layout_of(frame: pd.DataFrame) -> Layout:
+    preview = frame.head(PREVIEW_LINES).astype(str).fillna("").to_numpy().tolist()
+    return Layout("R data file", "", tuple(frame.columns), 0, ".", tuple(preview))
+
+
+def _frame_body(frame: pd.DataFrame, columns: Columns, source: SourceFile) -> tuple[list[str], Floats]:
     try:
-        table = pyarrow.csv.read_csv(
-            io.BytesIO(block.encode()),
-            pyarrow.csv.ReadOptions(column_names=columns, block_size=4 * len(block)),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(columns, pa.float64()) | {"0": pa.string()},
-                null_values=["", "NA", "NaN", "null"],
-                decimal_point=layout.decimal_mark,
-            ),
+        return list(frame.iloc[:, columns.ids].astype(str)), frame.iloc[:, columns.numeric].to_numpy(
+            float, na_value=np.nan
         )
-    except pa.ArrowInvalid:
-        return None
-    ids = [clean(cpg) for cpg in table["0"].to_pylist()]
-    if not all(ids) or any('"' in cpg for cpg in ids):
-        return None
-    return ids, np.column_stack([column.to_numpy() for column in table.columns[1:]])
+    except ValueError as error:
+        raise InputError(f"There is text among the values ({error}).", "Make it NA in R.", file=source.name) from None
 
 
-def _parse_cell_by_cell(
-    lines: list[str], layout: Layout, source: SourceFile, first_line: int
-) -> tuple[list[str], Floats]:
-    """Allows stray spaces, blank rows and other spellings, and names the line of anything else."""
-    width = len(layout.names)
-    ids, rows = [], []
-    for line, cells in split_rows(lines, layout.separator, source, first_line):
-        if len(cells) < width or len(without_trailing_blanks(cells)) > width:
-            raise InputError(
-                f"The row {quoted(cells[0])} has {counted(len(cells) - 1, 'value')}, but the header names "
-                f"{counted(width - 1, 'sample')}.",
-                "Mend or remove the row. If it is the last one, the file may be cut short: copy it again.",
-                file=source.name,
-                line=line,
-            )
-        if not cells[0]:
-            raise InputError("The row has no CpG id.", "Name it or remove it.", file=source.name, line=line)
-        numbers = [parse_number(cell) for cell in cells[1:width]]
-        if None in numbers:
-            column = numbers.index(None) + 1
-            raise InputError(
-                f"There is text among the values: {quoted(cells[column])} in column "
-                f"{quoted(layout.names[column])}, row {quoted(cells[0])}.",
-                "Put a number there, or NA if it is missing. Remove columns that are not samples.",
-                file=source.name,
-                line=line,
-            )
-        ids.append(cells[0])
-        rows.append(np.array(numbers, float))
-    return ids, np.array(rows).reshape(-1, width - 1)
+def _with_header(layout: Layout) -> Layout:
+    """The GDC's files of one sample have none."""
+    if len(layout.preview[0]) == 2 and SITE_ID.fullmatch(layout.names[0]):
+        return replace(layout, names=("", "beta"), header_line=layout.header_line - 1)
+    return layout
+
+
+def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str]) -> bool:
+    row_ids, names = [row[ids] for row in layout.preview if ids < len(row)], layout.names[ids + 1 :][:1000]
+    if mostly_site_ids(row_ids) or mostly_site_ids(names):
+        return not mostly_site_ids(row_ids)
+    known = set(sheet_cells)
+    return not known.intersection(names) and bool(known.intersection(row_ids) or len(layout.names) > limits.SAMPLES)
+
+
+def _gather(
+    blocks: Iterable[tuple[list[str], Floats]], columns: Columns, options: MatrixOptions, file: str, most_rows: int
+) -> tuple[list[str], Floats, int]:
+    """Ids, one column of levels for each sample, and how many were masked."""
+    place = {column: index for index, column in enumerate(columns.numeric)}
+    samples = columns.samples
+
+    def pick(kind: dict[str, int]) -> tuple[list[int], list[int]]:
+        members = [index for index, sample in enumerate(samples) if sample in kind]
+        return members, [place[kind[samples[index]]] for index in members]
+
+    (with_signals, methylated), (_, unmethylated) = pick(columns.methylated), pick(columns.unmethylated)
+    (with_values, value), (with_p, detection) = (
+        pick(columns.value),
+        pick(columns.detection if options.mask_undetected else {}),
+    )
+    ids: list[str] = []
+    pieces, n_masked = [], 0
+    for block_ids, raw in blocks:
+        numbers = np.where(np.abs(raw) < LARGEST_VALUE, raw, np.nan)
+        levels = np.empty((len(numbers), len(samples)), np.float32)
+        signal, other = numbers[:, methylated].clip(0), numbers[:, unmethylated].clip(0)
+        levels[:, with_signals] = signal / (signal + other + SIGNAL_OFFSET)
+        levels[:, with_values] = numbers[:, value]
+        undetected = numbers[:, detection] > DETECTION_P
+        levels[:, with_p] = np.where(undetected, np.nan, levels[:, with_p])
+        n_masked += int(undetected.sum())
+        ids += block_ids
+        pieces.append(levels)
+        limits.check(len(ids), most_rows, "rows", file)
+        limits.check(len(ids) * len(samples), limits.VALUES, "values", file)
+    return ids, np.concatenate(pieces), n_masked
+
+
+def _column_notes(columns: Columns, n_masked: int, options: MatrixOptions) -> list[str]:
+    notes = []
+    if dropped := [*columns.annotation, *columns.text]:
+        notes.append(f"{counted(len(dropped), 'column')} of annotation dropped: {listed(dropped)}.")
+    if columns.methylated.keys() - columns.value.keys():
+        notes.append(f"Betas were computed from the two signals, as M / (M + U + {SIGNAL_OFFSET}).")
+    if columns.detection:
+        masked = f"{counted(n_masked, 'value')} with a detection p above {DETECTION_P} masked as missing."
+        notes.append(masked if options.mask_undetected else "Detection p-values were ignored, as you asked.")
+    return notes
+
+
+def _without_other_rows(matrix: Matrix) -> Matrix:
+    """A row of totals, or of the phenotype itself, must not become a predictor."""
+    ids = pd.Series(matrix.cpgs, dtype=str)
+    is_probe = ids.str.fullmatch(SITE_ID.pattern, case=False)
+    other = (~ids.str.contains(r"\d") if is_probe.mean() > 0.9 else ids.str.lower().isin(NOT_CPGS)).to_numpy()
+    if not other.any():
+        return matrix
+    note = f"{counted(int(other.sum()), 'row')} dropped as not a CpG: {listed(ids[other])}."
+    return replace(matrix, cpgs=matrix.cpgs[~other], values=matrix.values[~other], notes=(*matrix.notes, note))
+
+
+def _as_betas(matrix: Matrix, chosen: Scale | None) -> Matrix:
+    scale = chosen or guess_scale(matrix.values)
+    convert_in_place(matrix.values, scale)
+    return replace(matrix, are_betas=scale != "transformed", notes=(*matrix.notes, SCALE_NOTES[scale]))
+
+
+def _with_replicates_merged(matrix: Matrix) -> Matrix:
+    """Without their design suffixes, EPICv2 probes meet those of older arrays."""
+    ids = pd.Series(matrix.cpgs, dtype=str)
+    if not (suffixed := ids.str.fullmatch(PROBE + DESIGN_SUFFIX)).any():
+        return matrix
+    bare = ids.mask(suffixed, ids.str.replace(re.compile(DESIGN_SUFFIX + "$"), "", regex=True))
+    is_first, has_replicates = ~bare.duplicated().to_numpy(), bare.duplicated(keep=False).to_numpy()
+    values = matrix.values[is_first]
+    means = pd.DataFrame(matrix.values[has_replicates]).groupby(bare[has_replicates].to_numpy(), sort=False).mean()
+    values[has_replicates[is_first]] = means.to_numpy()
+    averaged = f", and replicates averaged for {counted(len(means), 'CpG')}" if len(means) else ""
+    note = f"Design suffixes were dropped from the probe ids{averaged}."
+    return replace(matrix, cpgs=bare[is_first].to_numpy(str), values=values, notes=(*matrix.notes, note))

@@ -56,7 +56,7 @@ def assemble_study(training: LoadedCohort, tests: Sequence[LoadedCohort], design
     others = tuple(_assemble(test, design, cpgs, usual, test_cases, test_controls) for test in tests)
     study = Study(cohort, others, Groups(case, " / ".join(controls)))
     check_group_sizes(study, training.sheet_file)
-    check_scales(study.cohorts, [each.matrix_file for each in (training, *tests)])
+    check_scales(study.cohorts, [training, *tests])
     check_no_sample_twice(study.cohorts, [_subjects(each, design) for each in (training, *tests)])
     return study
 

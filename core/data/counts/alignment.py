@@ -25,6 +25,11 @@ class SiteCounts:
     total: Integers
     """0 where a sample has no reads."""
 
+    @property
+    def are_levels(self) -> bool:
+        """Array betas in the shape of counts: there is no depth to weigh or to filter by."""
+        return self.sites.probes is not None
+
 
 def align(
     samples: list[SampleCounts], context: Context = "CG", pool_strands: bool = False, progress: Progress = unreported

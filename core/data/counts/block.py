@@ -10,8 +10,8 @@ import pyarrow.csv
 
 from core.arrays import Floats, Integers, Mask
 from core.data.counts.recognise import Recognised, split_cells
+from core.data.source import SourceFile
 from core.data.table import parse_number
-from core.data.text import SourceFile
 from core.errors import InputError
 from core.phrases import counted, quoted
 

@@ -30,23 +30,24 @@ class CountLayout:
     strands_pooled: bool = False
 
     def fits(self, cells: Sequence[str]) -> bool:
-        pattern = re.sub(r"<(\w)>", lambda name: CELLS[name[1]], self.shape).replace(" ", "\t")
+        pattern = re.sub(r"<(\w)>", lambda name: f"(?:{CELLS[name[1]]})", self.shape).replace(" ", "\t")
         return bool(re.fullmatch(pattern, "\t".join(cells), re.IGNORECASE))
 
 
 CELLS = {
     "w": r"[^\t]*",  # anything
     "n": r"(?:[-+]?[\d.,]+(?:e[-+]?\d+)?%?|na|nan)",  # a number
+    "i": r"\d+(?:\.0*)?|\d(?:\.\d+)?e\+?\d+",  # a whole number, perhaps as R writes a round one
     "s": r"[-+.*]",  # a strand
 }
 
-_SIX = "<w> <n> <n> <n> <n> <n>"
+_SIX = "<w> <i> <n> <n> <n> <n>"
 BISMARK = CountLayout("bismark", "Bismark coverage", _SIX, methylated=4, unmethylated=5, level=3)
 BISMARK_ZERO = replace(BISMARK, id="bismark-zero", title="Bismark zero-based coverage", zero_based=True)
 BISMARK_MERGED = replace(BISMARK, id="bismark-merged", title="Bismark merged CpG coverage", strands_pooled=True)
 METHYLDACKEL = replace(BISMARK, id="methyldackel", title="MethylDackel bedGraph", zero_based=True)
 MERGED_ZERO = replace(METHYLDACKEL, id="merged-zero", title="Zero-based merged CpG coverage", strands_pooled=True)
-DSS = CountLayout("dss", "DSS table (total, then methylated)", "<w> <n> <n> <n>", total=2, methylated=3)
+DSS = CountLayout("dss", "DSS table (total, then methylated)", "<w> <i> <n> <n>", total=2, methylated=3)
 METHYLATED_TOTAL = replace(
     DSS, id="methylated-total", title="Table of methylated and total reads", methylated=2, total=3
 )
@@ -54,31 +55,31 @@ METHYLATED_UNMETHYLATED = replace(
     METHYLATED_TOTAL, id="methylated-unmethylated", title="Table of methylated and unmethylated reads",
     total=None, unmethylated=3,
 )  # fmt: skip
-_BED9 = "<w> <n> <n> <w> <n> <s> <n> <n> <w>"
+_BED9 = "<w> <i> <n> <w> <n> <s> <n> <n> <w>"
 
 # These are told apart by the shape of one row.
 DISTINCT_LAYOUTS = (
-    CountLayout("bismark-report", "Bismark cytosine report", "<w> <n> <s> <n> <n> (CG|CHG|CHH|CN|CHN)( <w>)+",
+    CountLayout("bismark-report", "Bismark cytosine report", "<w> <i> <s> <n> <n> (CG|CHG|CHH|CN|CHN)( <w>)+",
                 methylated=3, unmethylated=4, strand=2, context=5),
-    CountLayout("methylkit", "methylKit text", "<w> <w> <n> [-+FR*] <n> <n> <n>", chromosome=1, position=2,
+    CountLayout("methylkit", "methylKit text", "<w> <w> <i> [-+FR*] <n> <n> <n>", chromosome=1, position=2,
                 total=4, level=5, unmethylated_level=6, strand=3, plus_minus=("F", "R")),
-    CountLayout("bsmap", "BSMAP methratio", "<w> <n> <s> [A-Z]+ <n> <n> <n> <n>( <n>){4}",
+    CountLayout("bsmap", "BSMAP methratio", "<w> <i> <s> [A-Z]+ <n> <n> <n> <n>( <n>){4}",
                 methylated=6, total=7, strand=2, context=3),
-    CountLayout("cgmap", "BS-Seeker2 CGmap", "<w> [CG] <n> <w> <w> <n> <n> <n>", position=2,
+    CountLayout("cgmap", "BS-Seeker2 CGmap", "<w> [CG] <i> <w> <w> <n> <n> <n>", position=2,
                 methylated=6, total=7, strand=1, plus_minus=("C", "G"), context=3),
-    CountLayout("allc", "methylpy allc", "<w> <n> <s> [A-Z]+ <n> <n> <n>( <w> <w>)?",
+    CountLayout("allc", "methylpy allc", "<w> <i> <s> [A-Z]+ <n> <n> <n>( <w> <w>)?",
                 methylated=4, total=5, strand=2, context=3),
     CountLayout("bedmethyl", "ENCODE bedMethyl", f"{_BED9} <n> <n>( [A-Z]<w> <w> <w>)?",
                 zero_based=True, total=9, level=10, strand=5),
     CountLayout("modkit", "modkit bedMethyl", f"{_BED9}( <n>){{9}}", zero_based=True,
                 methylated=11, total=9, level=10, strand=5, row_kind=3, kinds_kept=r"(m|C)(,[A-Z]+,\d+)?"),
-    CountLayout("pbcpg", "pb-CpG-tools bed", "<w> <n> <n> <n> (Total|hap1|hap2)( <n>){4,5}", zero_based=True,
+    CountLayout("pbcpg", "pb-CpG-tools bed", "<w> <i> <n> <n> (Total|hap1|hap2)( <n>){4,5}", zero_based=True,
                 methylated=6, total=5, strands_pooled=True),
-    CountLayout("biscuit", "Biscuit bed", "<w> <n> <n> <n> <n>", zero_based=True,
+    CountLayout("biscuit", "Biscuit bed", "<w> <i> <n> <n> <n>", zero_based=True,
                 total=4, level=3, level_is_fraction=True),
-    CountLayout("biscuit-merged", "Biscuit merged CpG bed", "<w> <n> <n> <n> <n> C:<w>", zero_based=True,
+    CountLayout("biscuit-merged", "Biscuit merged CpG bed", "<w> <i> <n> <n> <n> C:<w>", zero_based=True,
                 total=4, level=3, level_is_fraction=True, strands_pooled=True),
-    CountLayout("biscuit-context", "Biscuit bed with contexts", "<w> <n> <n> [CG] <w> <w> <w> <n> <n>",
+    CountLayout("biscuit-context", "Biscuit bed with contexts", "<w> <i> <n> [CG] <w> <w> <w> <n> <n>",
                 zero_based=True, total=8, level=7, level_is_fraction=True, strand=3, plus_minus=("C", "G"), context=4),
 )  # fmt: skip
 SIX_COLUMN_LAYOUTS = (BISMARK, BISMARK_ZERO, BISMARK_MERGED, METHYLDACKEL, MERGED_ZERO)

@@ -4,23 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import pandas as pd
 
 from core.data import columns
+from core.data.names import base_name, data_files_in, sample_name
 from core.data.sheet import read_sheet
+from core.data.source import SourceFile
 from core.data.table import repeated
-from core.data.text import SourceFile
 from core.errors import InputError
 from core.phrases import listed, quoted
-
-ENDINGS = re.compile(
-    r"([._](gz|cov|zero|bismark|txt|tsv|csv|tab|bed|bedgraph|bedmethyl|cgmap|methylkit|methratio|allc|"
-    r"cpg_report|cx_report))+$",
-    re.IGNORECASE,
-)
-SHEET_IN_FOLDER = "samples.csv"
 
 
 @dataclass(frozen=True)
@@ -31,19 +25,16 @@ class Listed:
     """The sheet's other columns."""
 
 
-def sample_name(file_name: str) -> str:
-    return ENDINGS.sub("", _base_name(file_name)) or file_name
-
-
 def list_files(files: Sequence[SourceFile], sheet: SourceFile | None) -> list[Listed]:
     """Loose files, such as uploads. Those that the sheet does not name are kept, with no group."""
     if sheet is None:
         names = [sample_name(file.name) for file in files]
-        rows = zip(names, files, _groups_by_name(names), strict=True)
+        rows = zip(names, files, groups_by_name(names), strict=True)
         return _checked([Listed(name, file, {"group": group}) for name, file, group in rows])
     found, unused = [], list(files)
     for sample, wanted, cells in _sheet_rows(sheet):
-        matches = [file for file in files if _base_name(wanted) == _base_name(file.name)]
+        matches = [file for file in files if file.name == wanted]
+        matches = matches or [file for file in files if base_name(wanted) == base_name(file.name)]
         matches = matches or [
             file for file in files if sample_name(wanted).casefold() == sample_name(file.name).casefold()
         ]
@@ -59,25 +50,9 @@ def list_files(files: Sequence[SourceFile], sheet: SourceFile | None) -> list[Li
     return _checked(found + [Listed(sample_name(file.name), file, {}) for file in unused], sheet.name)
 
 
-def list_folder(folder: Path, sheet: SourceFile | None) -> list[Listed]:
-    """With a sheet, or a samples.csv in the folder, just the files that it names."""
-    if not folder.is_dir():
-        raise InputError(f"There is no folder at {folder}.", "Give the folder that holds the count files.")
-    if sheet is None and (folder / SHEET_IN_FOLDER).is_file():
-        sheet = SourceFile.at(folder / SHEET_IN_FOLDER)
-    if sheet:
-        return _checked(
-            [Listed(sample, _locate(folder, wanted), cells) for sample, wanted, cells in _sheet_rows(sheet)], sheet.name
-        )
-    if not (files := _count_files_in(folder)):
-        raise InputError(f"The folder {folder} has no count files.", "Their names end in .cov or .cov.gz, for example.")
-    return list_files(files, None)
-
-
-def _count_files_in(folder: Path) -> list[SourceFile]:
-    paths = [path for path in sorted(folder.glob("[!.]*")) if path.is_file() and ENDINGS.search(path.name)]
-    # Bismark leaves reports and bedGraphs beside its coverage files.
-    return list(map(SourceFile.at, [path for path in paths if ".cov" in path.name] or paths))
+def files_named_in(sheet: SourceFile, folder: Path) -> list[SourceFile]:
+    """Each once: the rows of a sheet may all name one matrix."""
+    return list(dict.fromkeys(_locate(folder, wanted) for _, wanted, _ in _sheet_rows(sheet)))
 
 
 def _locate(folder: Path, wanted: str) -> SourceFile:
@@ -85,10 +60,10 @@ def _locate(folder: Path, wanted: str) -> SourceFile:
     if not path.exists():
         alike = [
             file
-            for file in _count_files_in(folder)
+            for file in data_files_in(folder)
             if sample_name(file.name).casefold() == sample_name(wanted).casefold()
         ]
-        if len(alike) == 1 and wanted == _base_name(wanted):
+        if len(alike) == 1 and wanted == base_name(wanted):
             return alike[0]
     return SourceFile(path, wanted)
 
@@ -121,11 +96,7 @@ def _named(sheet: pd.DataFrame, names: set[str]) -> str | None:
     return min(candidates, key=lambda column: "sample" not in column.casefold(), default=None)
 
 
-def _base_name(path: str) -> str:
-    return PureWindowsPath(path).name  # splits at either kind of slash
-
-
-def _groups_by_name(samples: list[str]) -> list[str]:
+def groups_by_name(samples: list[str]) -> list[str]:
     """“AML_1” and “AML_2” suggest the group AML. The user sees the guess in a table."""
     stems = [re.sub(r"[-_. ]*(rep)?\d+$", "", sample) for sample in samples]
     sizes = Counter(stems)

@@ -1,18 +1,23 @@
 """Reading one sample's per-cytosine read counts, in any layout, a block at a time."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from core.arrays import Integers
+from core.data import limits
 from core.data.counts.block import Block
-from core.data.counts.layouts import CountLayout
+from core.data.counts.layouts import LAYOUTS, CountLayout
 from core.data.counts.recognise import recognise
 from core.data.counts.sites import Sites, chromosome_key, natural_order
-from core.data.text import SourceFile, open_text
+from core.data.source import SourceFile
+from core.data.text import open_text
 from core.errors import InputError
+from core.phrases import counted, joined, listed
 from core.progress import Progress, unreported
 
 CONTEXTS = ("CG", "CHG", "CHH")
@@ -47,11 +52,52 @@ def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = un
         for line, content in text.blocks(form.header_lines):
             if len(block := Block(content, line, form, source)):
                 pieces.append(_covered_rows(block, form.layout, names))
+            limits.check(line, limits.COUNT_ROWS, "rows", source.name)
             progress(text.share_read())
     columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])}
     if not len(columns["total"]):
         raise InputError("No site has any reads.", "Leave this sample out.", file=source.name)
     return _in_genome_order(form.layout, list(names.values()), columns)
+
+
+def describe_layouts(samples: Mapping[str, SampleCounts]) -> list[str]:
+    """How a set of files was understood."""
+    layouts = Counter(LAYOUTS[counts.layout].title for counts in samples.values())
+    notes = [f"Read as {joined([f'{title} ({count})' for title, count in layouts.items()])}."]
+    if repeats := [sample for sample, counts in samples.items() if counts.n_repeats]:
+        notes.append(
+            f"Positions are repeated in {listed(repeats)}. Such rows were added, and exact copies counted once."
+        )
+    return notes
+
+
+def describe_counts(counts: SampleCounts) -> list[str]:
+    """How one file was understood."""
+    layout = LAYOUTS[counts.layout]
+    strands = (
+        "Each site is a whole CpG, with both strands pooled."
+        if layout.strands_pooled or (counts.strand is not None and not counts.strand.any())
+        else f"Each site is one cytosine, whose strand is {'not given' if counts.strand is None else 'known'}."
+    )
+    notes = [
+        f"{layout.title}. Positions count from {'0, and were moved to count from 1' if layout.zero_based else '1'}.",
+        f"{counted(len(counts.sites), 'covered site')} on {counted(len(counts.sites.chromosomes), 'chromosome')}, with "
+        f"{counts.methylated.sum(dtype=np.int64):,} of {counts.total.sum(dtype=np.int64):,} reads methylated.",
+        strands,
+    ]
+    if counts.context is not None:
+        sizes = zip((*CONTEXTS, "other"), np.bincount(counts.context, minlength=OTHER_CONTEXT + 1), strict=True)
+        notes.append(f"Contexts: {joined([f'{size:,} {name}' for name, size in sizes if size])}.")
+    if counts.n_repeats:
+        notes.append(
+            f"{counted(counts.n_repeats, 'row')} repeated a position: added together, or dropped if exact copies."
+        )
+    return notes
+
+
+def counts_table(counts: SampleCounts, rows: slice = slice(None)) -> pd.DataFrame:
+    table = counts.sites.table(np.arange(*rows.indices(len(counts.sites))))
+    return table.assign(methylated=counts.methylated[rows], total=counts.total[rows])
 
 
 def _covered_rows(block: Block, layout: CountLayout, names: dict[str, str]) -> dict[str, Integers]:

@@ -9,18 +9,18 @@ from itertools import islice, pairwise
 from core.data.columns import words
 from core.data.counts import layouts
 from core.data.counts.layouts import CountLayout
-from core.data.table import clean, parse_number, without_trailing_blanks
-from core.data.text import SourceFile, open_text
+from core.data.probes import SITE_ID
+from core.data.source import SourceFile, container_of
+from core.data.table import clean, is_geo_series, parse_number, without_trailing_blanks
+from core.data.text import open_text
 from core.errors import InputError
 from core.phrases import quoted
 
 PREVIEW_LINES = 2000
+PREVIEW_CHARACTERS = 200_000
 MOST_HEADER_LINES = 100
 WHITESPACE = "\t"
-
-
-class NotCountsError(InputError):
-    """The file is text, but none of our count layouts."""
+CHROMOSOME = re.compile(r"chr\w+|\d\d?|[XY]|MT?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,25 @@ def split_cells(line: str, separator: str) -> list[str]:
     return without_trailing_blanks([clean(cell).strip('"') for cell in cells])
 
 
+def is_count_file(source: SourceFile) -> bool:
+    """As opposed to a matrix, even if damaged: a chromosome's name comes back row after row, and an id does not."""
+    if container_of(source) == "rds" or is_geo_series(source):
+        return False
+    with open_text(source) as text:
+        lines = [line[:200] for line in text.stream.read(PREVIEW_CHARACTERS).splitlines()[:PREVIEW_LINES]]
+    rows = [cells for line in lines if len(cells := re.findall(r'[^\s;,"]+', line)) > 1]
+    if any(cells[0] == "chrBase" for cells in rows):
+        return True
+    is_place = re.compile(r"\d+|[CG]|[\d.]+e\+\d+").fullmatch
+    starts = [cells[0] for cells in rows if is_place(cells[1]) and not SITE_ID.fullmatch(cells[0])]
+    named = sum(bool(CHROMOSOME.fullmatch(start)) for start in starts)
+    return len(starts) > len(rows) / 2 and (named > len(starts) / 2 or len(set(starts)) <= 0.6 * len(starts))
+
+
 def recognise(source: SourceFile, layout_id: str = "") -> Recognised:
     """`layout_id` overrides our guess."""
     with open_text(source) as text:
-        lines = [line.rstrip("\n") for line in islice(text.stream, PREVIEW_LINES)]
+        lines = [line.rstrip("\n")[: PREVIEW_CHARACTERS // 100] for line in islice(text.stream, PREVIEW_LINES)]
     candidates = [_named(layout_id)] if layout_id else list(layouts.LAYOUTS.values())
     for number, line in enumerate(lines[:MOST_HEADER_LINES]):
         for separator in (WHITESPACE, ";", ","):
@@ -58,7 +73,7 @@ def recognise(source: SourceFile, layout_id: str = "") -> Recognised:
             return Recognised(_choose(fitting, header, rows, source), separator, width, number)
     if not any(line.strip() for line in lines):
         raise InputError("The file is empty.", "Check that it is the right file.", file=source.name)
-    raise NotCountsError(
+    raise InputError(
         f"This is not {candidates[0].title if layout_id else 'a count file that we know'}: it begins "
         f"{quoted(next(line for line in lines if line.strip()))}.",
         "A Bismark coverage file has six columns: chromosome, start, end, percent, methylated, unmethylated.",
@@ -126,14 +141,14 @@ def _among_four(header: list[list[str]], rows: list[list[str]], source: SourceFi
         }
         if roles in by_roles:
             return by_roles[roles[0], roles[1]]
-        raise NotCountsError(
+        raise InputError(
             f"The columns {quoted(names[2])} and {quoted(names[3])} are not named like read counts.",
             "Name them “methylated” and “total”.",
             file=source.name,
         )
     if len(rows) >= MOST_HEADER_LINES and all(fourth <= third for _, third, fourth in numbers):
         return layouts.DSS
-    raise NotCountsError(
+    raise InputError(
         "With four columns and no header, the two counts could be in either order.",
         "Add a header such as “chrom pos methylated total”, or choose the layout.",
         file=source.name,

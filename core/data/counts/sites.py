@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Integers
+from core.arrays import Integers, Strings
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Sites:
     """Chromosome i holds the rows from bounds[i] up to bounds[i + 1]."""
     positions: Integers
     """Counted from 1."""
+    probes: Strings | None = None
+    """The ids of an array's probes, whose positions are only their places in this list."""
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -33,6 +35,9 @@ class Sites:
     def table(self, rows: Integers) -> pd.DataFrame:
         names = pd.Categorical.from_codes(self.chromosome_of(rows), pd.Index(self.chromosomes))
         return pd.DataFrame({"chrom": names, "pos": self.positions[rows].astype(np.int64)})
+
+    def with_probes(self, table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
+        return table if self.probes is None else table.assign(cpg=self.probes[rows])
 
 
 def chromosome_key(name: str) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from core.data.counts.layouts import LAYOUTS
-from core.data.counts.reader import SampleCounts
+from core.data.arrays.matrix import Matrix
+from core.data.counts.reader import SampleCounts, describe_layouts
 from core.data.counts.study import Roles
 from core.detection.dmps import SIGNIFICANT_Q, background_share
 from core.detection.potential import Potential
@@ -44,14 +44,10 @@ def support_note(roles: Roles) -> str:
 
 def file_notes(analysis: DetectAnalysis) -> list[str]:
     """How the files were understood."""
-    read = {each.sample: analysis.project.data.load(each.file.key, SampleCounts) for each in analysis.plan.samples}
-    layouts = pd.Series([LAYOUTS[counts.layout].title for counts in read.values()]).value_counts()
-    notes = [f"Read as {joined([f'{title} ({count})' for title, count in layouts.items()])}."]
-    if repeats := [sample for sample, counts in read.items() if counts.n_repeats]:
-        notes.append(
-            f"Positions are repeated in {listed(repeats)}. Such rows were added, and exact copies counted once."
-        )
-    return notes
+    data, samples = analysis.project.data, analysis.plan.samples
+    if analysis.plan.has_matrix:
+        return list(data.load(samples[0].file.key, Matrix).notes)
+    return describe_layouts({each.sample: data.load(each.file.key, SampleCounts) for each in samples})
 
 
 def empty_samples_warning(quality: CountQuality) -> str | None:
@@ -69,6 +65,8 @@ def empty_samples_warning(quality: CountQuality) -> str | None:
 def depth_note(quality: CountQuality) -> str:
     typical = quality.samples.median(numeric_only=True)
     sites, depth = typical["usable_sites"], typical["median_depth"]
+    if quality.are_levels:
+        return f"A typical sample has values at {sites:,.0f} CpGs."
     note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {depth:.0f} reads."
     if not has_unequal_depth(quality):
         return f"{note} Cases and controls are about equally deep."

@@ -44,7 +44,8 @@ def dmps_table(analysis: DetectAnalysis) -> pd.DataFrame:
 
 
 def sites_table(analysis: DetectAnalysis) -> pd.DataFrame:
-    return analysis.result(steps.SITE_TABLE).assign(gene="")
+    table = analysis.result(steps.SITE_TABLE).assign(gene="")
+    return table[sorted(table.columns, key=lambda name: name == "cpg")]
 
 
 def scores_table(analysis: DetectAnalysis) -> pd.DataFrame:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from core.data.arrays.matrix import Matrix
+from core.data.conversion import levels_as_counts
 from core.data.counts.alignment import SiteCounts, align
 from core.data.counts.reader import SampleCounts
 from core.detection import cutoff as cutoffs
@@ -78,11 +80,10 @@ def _files_in_use(analysis: DetectAnalysis) -> list[str]:
 
 
 def _sites(analysis: DetectAnalysis, progress: Progress) -> SiteCounts:
-    samples, filters = (
-        [analysis.project.data.load(key, SampleCounts) for key in _files_in_use(analysis)],
-        analysis.plan.settings.filters,
-    )
-    return align(samples, filters.context, filters.pool_strands, progress)
+    data, keys, filters = analysis.project.data, _files_in_use(analysis), analysis.plan.settings.filters
+    if analysis.plan.has_matrix:
+        return levels_as_counts(data.load(keys[0], Matrix), analysis.plan.roles.samples)
+    return align([data.load(key, SampleCounts) for key in keys], filters.context, filters.pool_strands, progress)
 
 
 def _quality(analysis: DetectAnalysis, progress: Progress) -> CountQuality:
@@ -185,7 +186,7 @@ def _classification(analysis: DetectAnalysis, progress: Progress) -> SiteClassif
 
 def _site_inputs(analysis: DetectAnalysis) -> object:
     filters = analysis.plan.settings.filters
-    return _files_in_use(analysis), filters.context, filters.pool_strands
+    return analysis.plan.roles.samples, _files_in_use(analysis), filters.context, filters.pool_strands
 
 
 def _study(analysis: DetectAnalysis) -> object:

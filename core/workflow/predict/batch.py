@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from itertools import chain, repeat
 
+from core.data.arrays.matrix import MatrixOptions
 from core.data.arrays.study import propose_design
-from core.data.text import SourceFile
+from core.data.source import SourceFile
 from core.workflow.exports import validated
 from core.workflow.predict.plan import (
     CohortSource,
@@ -40,9 +42,12 @@ def set_up(
 ) -> None:
     """Load the training cohort and the tests. Columns that were not chosen are found by name."""
 
+    chosen = dict(chosen)
+    readings = validated(list[MatrixOptions], chosen.pop("reading", []), settings_file)
+
     def edit(plan: PredictPlan) -> PredictPlan:
-        for source in sources:
-            plan = with_cohort(project.data, plan, source, announce)
+        for source, reading in zip(sources, chain(readings, repeat(MatrixOptions())), strict=False):
+            plan = with_cohort(project.data, plan, replace(source, reading=reading), announce)
         proposed = asdict(propose_design(load_cohort(project.data, plan.cohorts[0]).sheet))
         settings = validated(PredictSettings, {**chosen, "design": {**proposed, **chosen_design}}, settings_file)
         load_study(project.data, plan.cohorts, settings.design)
@@ -55,7 +60,7 @@ def build_demo(project: Project[PredictPlan], announce: Announce = unannounced) 
     sources = [
         CohortSource(
             name,
-            SourceFile.at(DEMO_FOLDER / f"{stem}_betas.csv.gz"),
+            [SourceFile.at(DEMO_FOLDER / f"{stem}_betas.csv.gz")],
             SourceFile.at(DEMO_FOLDER / f"{stem}_samples.csv"),
         )
         for stem, name in DEMO_COHORTS.items()

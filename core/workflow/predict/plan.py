@@ -1,6 +1,6 @@
 """What a prediction project holds, and the checked edits that the pages and the command make to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Annotated, ClassVar
@@ -10,14 +10,16 @@ from pydantic import Field
 
 from core.data.arrays.cohort import Study
 from core.data.arrays.matching import LoadedCohort, match_samples
-from core.data.arrays.matrix import Matrix, read_matrix
+from core.data.arrays.matrix import Matrix, MatrixOptions
 from core.data.arrays.study import Design, assemble_study, phenotype_groups, propose_design, shared_cpgs
 from core.data.sheet import read_sheet
-from core.data.text import SourceFile
+from core.data.source import SourceFile
+from core.data.table import is_geo_series
+from core.errors import InputError
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
-from core.workflow.store import Store, file_digest
-from core.workflow.stored import StoredFile
+from core.workflow.store import Store, digest
+from core.workflow.stored import StoredFile, keep, store_matrix
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class CohortFiles:
     name: str
     matrix: StoredFile
     sheet: StoredFile | None
+    reading: MatrixOptions
 
 
 @dataclass(frozen=True)
@@ -50,14 +53,16 @@ class PredictPlan:
         return bool(self.cohorts and self.settings.design.case)
 
     def stored_keys(self) -> set[str]:
-        return {file.key for cohort in self.cohorts for file in (cohort.matrix, cohort.sheet) if file}
+        return {key for cohort in self.cohorts for file in (cohort.matrix, cohort.sheet) if file for key in file.keys}
 
 
 @dataclass(frozen=True)
 class CohortSource:
     name: str
-    matrix: SourceFile
+    matrix: Sequence[SourceFile]
+    """One file, or one for each sample."""
     sheet: SourceFile | None
+    reading: MatrixOptions = field(default_factory=MatrixOptions)
 
 
 @lru_cache(maxsize=16)
@@ -108,15 +113,32 @@ def with_cohort(data: Store, plan: PredictPlan, source: CohortSource, announce: 
     return replace(plan, cohorts=(*plan.cohorts, store_cohort(data, named, announce)))
 
 
-def store_cohort(data: Store, source: CohortSource, announce: Announce) -> CohortFiles:
-    def keep(kind: str, file: SourceFile, content: object) -> StoredFile:
-        key = f"{kind}-{(sha256 := file_digest(file.path))}"
-        data.save(key, content)
-        return StoredFile(file.name, key, sha256)
+def read_again(
+    project: Project[PredictPlan], number: int, reading: MatrixOptions, announce: Announce = unannounced
+) -> None:
+    """Read one cohort's matrix from its original files, with other overrides."""
 
-    sheet = keep("sheet", source.sheet, read_sheet(source.sheet)) if source.sheet else None
-    matrix = read_matrix(source.matrix, announce(f"Reading {source.matrix.name}"))
-    return CohortFiles(source.name, keep("matrix", source.matrix, matrix), sheet)
+    def edit(plan: PredictPlan) -> PredictPlan:
+        old, cohorts = plan.cohorts[number], list(plan.cohorts)
+        sources = [original.source(project.data) for original in old.matrix.originals]
+        sheet = project.data.load(old.sheet.key, pd.DataFrame) if old.sheet else None
+        cohorts[number] = replace(
+            old, matrix=store_matrix(project.data, sources, reading, sheet, announce), reading=reading
+        )
+        return replace(plan, cohorts=tuple(cohorts))
+
+    _change_if_sound(project, edit)
+
+
+def store_cohort(data: Store, source: CohortSource, announce: Announce) -> CohortFiles:
+    """A GEO series matrix is its own sheet, unless another is given."""
+    sheet_source = source.sheet or next(filter(is_geo_series, source.matrix[:1]), None)
+    sheet = read_sheet(sheet_source) if sheet_source else None
+    matrix = store_matrix(data, source.matrix, source.reading, sheet, announce)
+    if sheet_source is None or sheet is None:
+        return CohortFiles(source.name, matrix, None, source.reading)
+    key = f"sheet-{digest(sheet.to_dict('list'))}"
+    return CohortFiles(source.name, matrix, keep(data, key, sheet, [sheet_source]), source.reading)
 
 
 def _change_if_sound(
@@ -136,6 +158,8 @@ def _check(data: Store, plan: PredictPlan) -> None:
         return
     # The case is not named yet. Refuse now whatever no choice of case could mend.
     loaded = [load_cohort(data, files) for files in plan.cohorts]
+    if plan.cohorts[0].sheet is None:
+        raise InputError("The training cohort has no sample sheet.", "Give one that says who is a case.")
     shared_cpgs(loaded)
     groups = list(phenotype_groups(loaded[0], design.phenotype)) if design.phenotype else []
     if len(groups) == 2:

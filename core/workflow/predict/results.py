@@ -3,7 +3,7 @@
 import pandas as pd
 
 from core.msspca.grid import shortlisted
-from core.workflow.exports import csv_bytes, json_bytes, toml_bytes
+from core.workflow.exports import as_plain, csv_bytes, json_bytes, toml_bytes
 from core.workflow.predict import claims, steps
 from core.workflow.predict.steps import Outcome, PredictAnalysis
 
@@ -15,7 +15,9 @@ def result_files(analysis: PredictAnalysis) -> dict[str, bytes]:
         "selection.csv": csv_bytes(selection_table(analysis)),
         "scores.csv": csv_bytes(scores_table(analysis)),
         "summary.json": json_bytes(summary(analysis)),
-        "settings.toml": toml_bytes(analysis.plan.settings),
+        "settings.toml": toml_bytes(
+            analysis.plan.settings, reading=[as_plain(each.reading) for each in analysis.plan.cohorts]
+        ),
     }
 
 

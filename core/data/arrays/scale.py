@@ -1,0 +1,43 @@
+"""The scale of a matrix's values, and the way from it to betas."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.special import expit
+
+from core.arrays import Floats, evenly_spaced
+
+Scale: TypeAlias = Literal["betas", "percents", "M-values", "transformed"]
+
+CPGS_LOOKED_AT = 2000
+M_VALUE_SPREAD = (1.2, 8.0)
+"""Real M-values have an SD near 3. Standardised values have 1."""
+
+
+def guess_scale(values: Floats) -> Scale:
+    """The scale that most samples are on."""
+    some = values[evenly_spaced(len(values), CPGS_LOOKED_AT)].astype(np.float64)
+    known = ~np.isnan(some)
+
+    def mostly_within(low: float, high: float) -> bool:
+        inside = np.sum((some >= low) & (some <= high), axis=0) >= 0.9 * known.sum(axis=0)
+        return bool(inside[known.any(axis=0)].mean() >= 0.5)
+
+    if not known.any() or mostly_within(-0.02, 1.02):
+        return "betas"
+    if mostly_within(0, 100) and np.quantile(some[known], 0.95) > 10:
+        return "percents"
+    spread = some[known].std()
+    row_means = np.nanmean(some[known.any(axis=1)], axis=1)
+    is_centred = np.median(np.abs(row_means)) < 0.03 * spread
+    is_m_like = M_VALUE_SPREAD[0] < spread < M_VALUE_SPREAD[1] and 0.05 < np.mean(some[known] < 0) < 0.95
+    return "M-values" if is_m_like and not is_centred else "transformed"
+
+
+def convert_in_place(values: Floats, scale: Scale) -> None:
+    """To betas. Transformed values stay as they are."""
+    if scale == "percents":
+        values /= 100
+    elif scale == "M-values":
+        values *= np.log(2)
+        expit(values, out=values)

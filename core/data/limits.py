@@ -1,0 +1,31 @@
+"""How large an input may be. All lie well above real use, and are there to refuse nonsense quickly."""
+
+from core.errors import InputError
+
+LINE_BYTES = 64_000_000
+TEXT_BYTES = 200_000_000_000
+WORKBOOK_BYTES = 2_000_000_000
+RDS_BYTES = 16_000_000_000
+PACKING_RATIO = 300
+BYTES_BEFORE_RATIO = 50_000_000
+CPGS = 40_000_000
+COLUMNS = 3_000_000
+SAMPLES = 20_000
+VALUES = 3_000_000_000
+COUNT_ROWS = 2_000_000_000
+SHEET_ROWS = 100_000
+
+
+def check(amount: int, limit: int, what: str, file: str, remedy: str = "Check that it is the right file.") -> None:
+    if amount > limit:
+        raise InputError(f"It has over {limit:,} {what}, which is more than can be read.", remedy, file=file)
+
+
+def check_unpacked(unpacked: int, packed: int, limit: int, file: str) -> None:
+    check(unpacked, limit, "bytes when unpacked", file)
+    if unpacked > max(BYTES_BEFORE_RATIO, PACKING_RATIO * packed):
+        raise InputError(
+            f"It unpacks to over {PACKING_RATIO} times its size, which methylation data never do.",
+            "Check that it is the right file.",
+            file=file,
+        )

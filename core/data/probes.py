@@ -1,0 +1,13 @@
+"""The ids of Illumina probes."""
+
+import re
+from collections.abc import Collection
+
+PROBE = r"(?:cg\d{5,}|rs\d+|ch\.?[\dXY][\w.]*?|nv[-.\w]+?)"
+DESIGN_SUFFIX = r"_[TB][CON][12]\d+"
+"""EPICv2 and the mouse array add the design and a replicate number, as in cg00000029_TC21."""
+SITE_ID = re.compile(rf"{PROBE}(?:{DESIGN_SUFFIX})?|chr\w+[:._]\d+", re.IGNORECASE)
+
+
+def mostly_site_ids(cells: Collection[str]) -> bool:
+    return sum(bool(SITE_ID.fullmatch(cell)) for cell in cells) > len(cells) / 2

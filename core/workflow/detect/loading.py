@@ -1,0 +1,175 @@
+"""Bringing files into a detection project: count files, or a matrix of betas."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from core.data import columns
+from core.data.arrays.matching import match_samples
+from core.data.arrays.matrix import Matrix, MatrixOptions
+from core.data.conversion import require_betas
+from core.data.counts.alignment import check_sites_meet
+from core.data.counts.listing import Listed, groups_by_name, list_files
+from core.data.counts.reader import SampleCounts, read_counts
+from core.data.counts.recognise import is_count_file
+from core.data.counts.sites import chromosome_key
+from core.data.counts.study import CountDesign
+from core.data.names import sample_name
+from core.data.sheet import read_sheet
+from core.data.source import SourceFile
+from core.data.table import is_geo_series
+from core.errors import InputError
+from core.parallel import parallel_map
+from core.phrases import counted, listed, quoted
+from core.workflow.detect.plan import DetectPlan, SampleFile
+from core.workflow.project import Project
+from core.workflow.steps import Announce, unannounced
+from core.workflow.store import Store, digest
+from core.workflow.stored import keep, store_matrix
+
+
+def add_files(
+    project: Project[DetectPlan],
+    files: Sequence[SourceFile],
+    sheet: SourceFile | None,
+    announce: Announce = unannounced,
+    *,
+    name: str = "",
+    layout: str = "",
+) -> None:
+    """All of the files or, if one is bad, none."""
+
+    def edit(plan: DetectPlan) -> DetectPlan:
+        grown = with_files(project.data, plan, files, sheet, announce, layout)
+        return (
+            grown
+            if plan.samples
+            else replace(grown, settings=replace(grown.settings, design=propose_design(grown.sheet)))
+        )
+
+    others = f" and {counted(len(files) - 1, 'other')}" if files[1:] else ""
+    project.change(edit, name_if_new=name or sample_name(files[0].name) + others)
+
+
+def propose_design(sheet: pd.DataFrame) -> CountDesign:
+    phenotype = columns.find_column(sheet, "group") or columns.propose_phenotype(sheet) or "group"
+    return CountDesign(phenotype=phenotype, subject=columns.propose_subject(sheet) or "")
+
+
+def with_files(
+    data: Store,
+    plan: DetectPlan,
+    files: Sequence[SourceFile],
+    sheet: SourceFile | None,
+    announce: Announce,
+    layout: str = "",
+) -> DetectPlan:
+    are_counts = bool(layout) or any(map(is_count_file, files[:3]))
+    if plan.samples and (plan.has_matrix or not are_counts):
+        raise InputError(
+            "A project holds either count files or one matrix, and this would mix them.",
+            "Start a new project for these files.",
+            file=files[0].name,
+        )
+    if not are_counts:
+        return _with_matrix(data, plan, files, sheet, announce)
+    found = list_files(files, sheet)
+    for each in found:
+        if each.sample in plan.sheet.index:
+            raise InputError(
+                f"The project already has a sample {quoted(each.sample)}.", "Rename one of them.", file=each.file.name
+            )
+    return _with_counts(data, plan, found, layout, announce)
+
+
+def read_counts_again(
+    project: Project[DetectPlan], samples: Sequence[str], layout: str, announce: Announce = unannounced
+) -> None:
+    def edit(plan: DetectPlan) -> DetectPlan:
+        chosen = [each for each in plan.samples if each.sample in samples]
+        found = [Listed(each.sample, each.file.originals[0].source(project.data), each.cells) for each in chosen]
+        return _with_counts(project.data, plan, found, layout, announce)
+
+    project.change(edit)
+
+
+def read_matrix_again(project: Project[DetectPlan], reading: MatrixOptions, announce: Announce = unannounced) -> None:
+    def edit(plan: DetectPlan) -> DetectPlan:
+        sources = [original.source(project.data) for original in plan.samples[0].file.originals]
+        file = store_matrix(project.data, sources, reading, plan.sheet.reset_index(), announce)
+        require_betas(matrix := project.data.load(file.key, Matrix), file.name)
+        if not set(plan.sheet.index) <= set(matrix.samples):
+            raise InputError("Read that way, it has other samples.", "Load it into a new project.", file=file.name)
+        return DetectPlan(
+            tuple(replace(each, file=file) for each in plan.samples), replace(plan.settings, reading=reading)
+        )
+
+    project.change(edit)
+
+
+def _with_matrix(
+    data: Store, plan: DetectPlan, files: Sequence[SourceFile], sheet: SourceFile | None, announce: Announce
+) -> DetectPlan:
+    """Samples that the sheet does not name are kept, with no group."""
+    sheet = sheet or next(filter(is_geo_series, files[:1]), None)
+    table = read_sheet(sheet) if sheet else None
+    file = store_matrix(data, files, plan.settings.reading, table, announce)
+    require_betas(matrix := data.load(file.key, Matrix), file.name)
+    if sheet:
+        loaded = match_samples("", matrix, file.name, table, sheet.name)
+        rows = loaded.sheet.reindex(list(matrix.samples), fill_value="")
+        if loaded.only_in_sheet:
+            raise InputError(
+                f"{file.name} has no sample {listed(loaded.only_in_sheet)}.",
+                "Correct or remove those rows.",
+                file=sheet.name,
+            )
+    else:
+        rows = pd.DataFrame({"group": groups_by_name(list(matrix.samples))}, list(matrix.samples))
+    samples = (SampleFile(str(sample), file, {str(k): v for k, v in row.items()}) for sample, row in rows.iterrows())
+    return replace(plan, samples=tuple(samples))
+
+
+def _with_counts(data: Store, plan: DetectPlan, found: Sequence[Listed], layout: str, announce: Announce) -> DetectPlan:
+    layouts = plan.settings.layouts | {each.sample: layout for each in found if layout}
+    progress, shares = announce(f"Reading {counted(len(found), 'count file')}"), [0.0] * len(found)
+
+    def read(index: int) -> SampleFile:
+        def report(done: float) -> None:
+            shares[index] = done
+            progress(sum(shares) / len(shares))
+
+        each = found[index]
+        counts = read_counts(each.file, layouts.get(each.sample, ""), report)
+        return SampleFile(
+            each.sample,
+            keep(data, f"counts-{digest(_content(counts), counts.layout)}", counts, [each.file]),
+            each.cells,
+        )
+
+    new = parallel_map(read, range(len(found)), lambda _: progress(sum(shares) / len(shares)))
+    samples = tuple({each.sample: each for each in (*plan.samples, *new)}.values())
+    counts_of = {each.sample: data.load(each.file.key, SampleCounts) for each in samples}
+    _check_distinct(samples, counts_of)
+    check_sites_meet(counts_of)
+    return DetectPlan(samples, replace(plan.settings, layouts=layouts))
+
+
+def _content(counts: SampleCounts) -> str:
+    """The same for a copy that is zipped, sorted or laid out differently."""
+    sites = counts.sites
+    return digest(
+        list(map(chromosome_key, sites.chromosomes)), sites.bounds, sites.positions, counts.methylated, counts.total
+    )
+
+
+def _check_distinct(samples: Sequence[SampleFile], counts_of: dict[str, SampleCounts]) -> None:
+    first_with: dict[str, SampleFile] = {}
+    for each in samples:
+        if (first := first_with.setdefault(_content(counts_of[each.sample]), each)) is not each:
+            raise InputError(
+                f"{quoted(first.sample)} ({first.file.name}) and {quoted(each.sample)} ({each.file.name}) have "
+                "the same content: one sample under two names.",
+                "Remove one, or give it its own file.",
+            )

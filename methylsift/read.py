@@ -1,0 +1,28 @@
+"""`methylsift read`: what the Data pages would make of a file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from core.data.arrays.matrix import MatrixOptions
+from core.errors import InputError
+from core.workflow.exports import csv_bytes, write_files
+from core.workflow.inspection import understand
+from core.workflow.stored import files_at
+from methylsift.run import progress_bars
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
+
+
+def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | None) -> None:
+    with progress_bars() as announce:
+        sources = files_at(place, announce)
+        if out and any(out.resolve() == source.path.resolve() for source in sources):
+            raise InputError("--out would overwrite the file being read.", "Choose another name.", file=out.name)
+        found = understand(sources, layout, MatrixOptions(**overrides), announce("Reading"))
+    preview = found.table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
+    click.echo("\n".join([*found.notes, "", preview]))
+    if out:
+        write_files({out.name: csv_bytes(found.table)}, out.parent)
