@@ -31,7 +31,7 @@ from tests.support import (
 
 
 def test_counts_become_a_level_matrix(tmp_path):
-    sheet = write_counts(tmp_path / "study", n_cases=8, n_controls=8, n_sites=400)
+    sheet = write_counts(tmp_path / "study", n_cases=8, n_controls=8, n_sites=400, changed_share=0.25)
     assert command("read", sheet.parent, "--out", tmp_path / "levels.csv")[0] == 0
     levels = pd.read_csv(tmp_path / "levels.csv", index_col=0)["case01"].dropna()
     rows = pd.read_csv(sheet.parent / "case01.cov", sep="\t", names=["chrom", "pos", "end", "percent", "m", "u"])

@@ -76,7 +76,8 @@ def test_geo_characteristics_become_columns(layouts):
 
 
 def test_the_same_betas_in_every_made_form(layouts):
-    names = "r_write_table.txt r_write_csv2.csv matrix.rds samples_in_rows.csv m_values.csv percent.tsv title_and_annotation.xlsx"
+    names = "r_write_table.txt r_write_csv2.csv matrix.rds samples_in_rows.csv m_values.csv percent.tsv"
+    names += " title_and_annotation.xlsx"
     first, *others = (read_matrix(SourceFile.at(layouts / "arrays" / f"made_{name}")) for name in names.split())
     assert first.samples == ("001", "01", "P 3", "1e5", "2024-01", "NA12878")
     for other in others:

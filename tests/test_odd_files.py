@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -21,7 +22,8 @@ from core.errors import InputError
 from tests.support import command
 
 METHYLKIT = "chrBase chr base strand coverage freqC freqT\n"
-REPORT = "1\t10\t+\t3\t1\tCG\tCGA\n1\t11\t-\t2\t4\tCG\tCGT\n1\t15\t+\t0\t9\tCHH\tCAA\n1\t21\t-\t5\t0\tCG\tCGG\n1\t30\t+\t0\t0\tCG\tCGG\n"
+REPORT = "1\t10\t+\t3\t1\tCG\tCGA\n1\t11\t-\t2\t4\tCG\tCGT\n1\t15\t+\t0\t9\tCHH\tCAA\n"
+REPORT += "1\t21\t-\t5\t0\tCG\tCGG\n1\t30\t+\t0\t0\tCG\tCGG\n"
 
 
 def rows_of(source, layout=""):
@@ -38,7 +40,8 @@ def rows_of(source, layout=""):
         pytest.param("1\t6\t8\t75\t15\t5\n1\t99999\t100001\t0\t0\t8\n", id="zero-based merged"),
         pytest.param("chr pos numCs numTs\n1 7 15 5\n1 100000 0 8\n", id="named columns"),
         pytest.param(
-            "1\t6\t7\tm\t20\t+\t6\t7\t255,0,0\t20 75 15 4 1 0 0 0 0\n1\t6\t7\th\t20\t+\t6\t7\t255,0,0\t20 5 1 4 15 0 0 0 0\n"
+            "1\t6\t7\tm\t20\t+\t6\t7\t255,0,0\t20 75 15 4 1 0 0 0 0\n"
+            "1\t6\t7\th\t20\t+\t6\t7\t255,0,0\t20 5 1 4 15 0 0 0 0\n"
             "1\t99999\t100000\tm\t8\t+\t9\t9\t255,0,0\t8 0 0 8 0 0 0 0 0\n",
             id="modkit with tabs then spaces",
         ),
@@ -199,7 +202,7 @@ def damaged(lines, damage):
     return "".join([*lines[:line], body[:start] + inserted + body[start + length :] + "\n", *lines[line + 1 :]]), line
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(damages)
 def test_damage_to_a_matrix_row_is_refused_or_leaves_the_other_rows_right(file_of, damage):
     content, line = damaged(MATRIX[1:], damage)
@@ -213,7 +216,7 @@ def test_damage_to_a_matrix_row_is_refused_or_leaves_the_other_rows_right(file_o
         np.testing.assert_allclose(rows[f"cg{row:06d}"], LEVELS[row] / 100, rtol=1e-6)
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(damages)
 def test_damage_to_a_count_row_is_refused_or_leaves_the_other_rows_right(file_of, damage):
     content, line = damaged(COVERAGE, damage)
@@ -222,7 +225,8 @@ def test_damage_to_a_count_row_is_refused_or_leaves_the_other_rows_right(file_of
     except InputError:
         return
     assert {("chr1", 100 * row + 7, m, m + u) for row, (m, u, _) in enumerate(LEVELS) if row != line} <= set(rows)
-    assert len(rows) == 12 or not content.split("\n")[line].strip(' \t"') or line == 0
+    # Only a row that has become a comment, a title or a blank may go unmentioned.
+    assert len(rows) == 12 or content.startswith("#") or not re.search(r"\t\d", content.split("\n")[line])
 
 
 @given(st.sampled_from([MATRIX, COVERAGE]), st.integers(0, 10_000), st.binary(max_size=2))

@@ -60,6 +60,7 @@ BAD_MATRICES = {
     "repeated CpG": (CLEAN.replace("cg3", "cg1"), "CpG ids are repeated: “cg1”"),
     "unnamed sample": (CLEAN.replace("001", ""), "Column 2 has no sample name"),
     "unnamed CpG": (CLEAN.replace("cg2", ""), "line 3: The row has no id"),
+    "open quotation mark": (CLEAN.replace("0.6", '"0.6'), "line 3: A quotation mark is never closed"),
     "empty": ("", "empty"),
     "header alone": (CLEAN.split("\n")[0], "no rows"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-12], "cut short"),

@@ -50,7 +50,7 @@ def _table(source: SourceFile) -> pd.DataFrame:
     rows = []
     with open_text(source) as text:
         body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
-        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1):
+        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
             limits.check(
                 line, limits.SHEET_ROWS, "rows", source.name, "Check that the matrix and the sheet are not swapped."
             )

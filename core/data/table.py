@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from core.data.source import SourceFile, container_of
 from core.data.text import open_text
@@ -22,6 +23,7 @@ SECTIONS = {
 MOST_LINES_BEFORE_TABLE = 2000
 PREVIEW_CHARACTERS = 4_000_000
 PREVIEW_LINES = 60
+END_MARK = "\x03end"
 MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
 
@@ -57,7 +59,7 @@ def find_layout(source: SourceFile) -> Layout:
         lines = takewhile(lambda line: not (end and re.match(end, line)), islice(text.stream, skipped, None))
         preview = list(_first_lines(lines))
     separator = max(SEPARATORS, key=lambda candidate: _fit(preview, candidate))
-    rows = list(split_rows(preview, separator, source, skipped + 1, strict=False))
+    rows = _preview_rows(preview, separator, source, skipped + 1)
     if len(rows) < 2 and form == "GEO series matrix":
         raise InputError(
             "This GEO series matrix describes its samples but holds no values.",
@@ -73,7 +75,8 @@ def find_layout(source: SourceFile) -> Layout:
     body = tuple(cells for _, cells in rows[header + 1 :])
     if not body:
         raise InputError("The file has a header but no rows.", "Export the table again.", file=source.name)
-    header_line, names = rows[header][0], without_trailing_blanks(rows[header][1])
+    header_line = rows[header][0] + sum(cell.count("\n") for cell in rows[header][1])
+    names = without_trailing_blanks(rows[header][1])
     if len(rows[header][1]) == width - 1 and len(names) == filled_width - 1:
         names = ["", *names]  # R's write.table gives the row names no heading
     has_commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cells in body for cell in cells[1:100])
@@ -106,24 +109,38 @@ def _first_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def split_rows(
-    lines: Iterable[str], separator: str, source: SourceFile, first_line: int = 1, *, strict: bool = True
+    lines: Iterable[str], separator: str, source: SourceFile, first_line: int = 1, *, long_cells: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, as its line number and its trimmed cells."""
+    """Each row that is not blank, as its line number and its trimmed cells.
+
+    With `long_cells`, a quoted cell may hold line breaks. Even so its quotation mark must be closed, or it
+    would swallow the rest of the table.
+    """
     # Runs of spaces line up columns; they do not mark empty cells.
     trimmed = (line.strip() if separator == " " else line for line in lines)
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True)
-    try:
+    reader, line = csv.reader(chain(trimmed, [END_MARK]), delimiter=separator, skipinitialspace=True), first_line
+    with suppress(csv.Error):
         for cells in reader:
+            if cells == [END_MARK]:
+                return
+            if (cells and cells[-1].endswith(END_MARK)) or (first_line + reader.line_num > line + 1 and not long_cells):
+                break
             if any(cleaned := [clean(cell) for cell in cells]):
-                yield first_line - 1 + reader.line_num, cleaned
-    except csv.Error:
-        if strict:
-            raise InputError(
-                "A cell runs on without end, probably from a quotation mark that is never closed.",
-                "Remove the stray mark.",
-                file=source.name,
-                line=first_line - 1 + reader.line_num,
-            ) from None
+                yield line, cleaned
+            line = first_line + reader.line_num
+    raise InputError("A quotation mark is never closed.", "Remove the stray mark.", file=source.name, line=line)
+
+
+def _preview_rows(lines: list[str], separator: str, source: SourceFile, first_line: int) -> list[tuple[int, list[str]]]:
+    """As far as they can be split; whoever reads the whole table reports the fault."""
+    rows = []
+    try:
+        for row in split_rows(lines, separator, source, first_line, long_cells=True):
+            rows.append(row)
+    except InputError:
+        if len(rows) < 2:
+            raise
+    return rows
 
 
 def clean(cell: str) -> str:

@@ -31,7 +31,7 @@ class CountLayout:
 
     def fits(self, cells: Sequence[str]) -> bool:
         pattern = re.sub(r"<(\w)>", lambda name: f"(?:{CELLS[name[1]]})", self.shape).replace(" ", "\t")
-        return bool(re.fullmatch(pattern, "\t".join(cells), re.IGNORECASE))
+        return "\t" not in "".join(cells) and bool(re.fullmatch(pattern, "\t".join(cells), re.IGNORECASE))
 
 
 CELLS = {

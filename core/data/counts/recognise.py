@@ -47,7 +47,7 @@ def is_count_file(source: SourceFile) -> bool:
     if any(cells[0] == "chrBase" for cells in rows):
         return True
     is_place = re.compile(r"\d+|[CG]|[\d.]+e\+\d+").fullmatch
-    starts = [cells[0] for cells in rows if is_place(cells[1]) and not SITE_ID.fullmatch(cells[0])]
+    starts = [cells[0] for cells in rows if is_place(cells[1]) and not any(map(SITE_ID.fullmatch, cells[:4]))]
     named = sum(bool(CHROMOSOME.fullmatch(start)) for start in starts)
     return len(starts) > len(rows) / 2 and (named > len(starts) / 2 or len(set(starts)) <= 0.6 * len(starts))
 
@@ -68,7 +68,7 @@ def recognise(source: SourceFile, layout_id: str = "") -> Recognised:
             if len(cells) != width:
                 break
             header = [split_cells(each, separator) for each in lines[:number]]
-            _check_nothing_is_passed_over(header, fitting[0], source)
+            _check_nothing_is_passed_over(lines[:number], source)
             rows = [row for row in rows if fitting[0].fits(row)]
             return Recognised(_choose(fitting, header, rows, source), separator, width, number)
     if not any(line.strip() for line in lines):
@@ -87,11 +87,12 @@ def _named(layout_id: str) -> CountLayout:
     return layouts.LAYOUTS[layout_id]
 
 
-def _check_nothing_is_passed_over(header: list[list[str]], layout: CountLayout, source: SourceFile) -> None:
-    """A damaged first row must not be mistaken for a title."""
-    for line, cells in enumerate(header, 1):
-        position = cells[layout.position] if len(cells) > layout.position else ""
-        if position.isdecimal() and not cells[0].startswith("#") and sum(map(str.isdecimal, cells)) >= len(cells) / 3:
+def _check_nothing_is_passed_over(lines: list[str], source: SourceFile) -> None:
+    """A damaged first row must not be mistaken for a title: it has a cell that is just a number."""
+    for line, text in enumerate(lines, 1):
+        cells = re.split(r"[\t;,]" if re.search(r"[\t;,]", text) else " ", text.strip())
+        n_numbers = sum(bool(re.fullmatch(r"[\d.]+", cell.strip())) for cell in cells)
+        if n_numbers >= (1 if "\t" in text else 2) and not text.startswith(("#", "track")):
             raise InputError(
                 f"The row {quoted(' '.join(cells))} is not laid out like the others.",
                 "Mend or remove it.",
