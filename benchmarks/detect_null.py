@@ -7,7 +7,7 @@ import numpy as np
 from core.data.counts.simulate import Simulation, simulate_study
 from core.data.counts.study import CountDesign, assign_roles
 from core.detection.reads import Filters, filter_reads
-from core.detection.site_test import Individuals, find_shared_sites
+from core.detection.site_test import find_shared_sites
 from core.detection.verdict import reach_verdict
 
 STUDIES = 500
@@ -16,6 +16,11 @@ SCENARIOS = {
     "5 against 5": NULL,
     "3 against 3, with 4 references": replace(NULL, n_cases=3, n_controls=3, n_reference=4),
     "5 against 5, people differ in noise": replace(NULL, noise_spread=0.5),
+    "6 against 6, cases twice as noisy": replace(NULL, n_cases=6, n_controls=6, case_noise_ratio=2),
+    "3 against 3, SNPs at 3% of sites": replace(NULL, n_cases=3, n_controls=3, snp_share=0.03),
+    "5 against 3, with 8 references from another batch": replace(
+        NULL, n_controls=3, n_reference=8, reference_shift_share=0.02
+    ),
     "5 against 5, cases at half depth": replace(NULL, case_depth_ratio=0.5),
     "12 against 12, cases at half depth, people differ in noise": replace(
         NULL, n_cases=12, n_controls=12, case_depth_ratio=0.5, noise_spread=0.5
@@ -29,8 +34,8 @@ SCENARIOS = {
 def says_signal(design: Simulation) -> bool:
     study = simulate_study(design)
     reads = filter_reads(study.counts, Filters())
-    individuals = Individuals.of(assign_roles(study.sheet, CountDesign(case="case")))
-    return reach_verdict(reads, individuals, find_shared_sites(reads, individuals), 0).call == "signal"
+    roles = assign_roles(study.sheet, CountDesign(case="case"))
+    return reach_verdict(reads, roles, find_shared_sites(reads, roles), 0).call == "signal"
 
 
 def main() -> None:

@@ -27,6 +27,7 @@ def null_cohort(per_group: int, seed: int) -> Cohort:
         is_case=is_case,
         is_control=~is_case,
         people=np.arange(len(sheet)),
+        named_people=np.arange(len(sheet)),
         left_out={},
     )
 

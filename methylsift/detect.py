@@ -41,7 +41,7 @@ def _report(analysis: steps.DetectAnalysis) -> Iterator[str]:
     yield from left_out_notes(roles.left_out)
     yield from claims.file_notes(analysis)
     yield claims.depth_note(quality)
-    yield from filter(None, [claims.empty_samples_warning(quality)])
+    yield from filter(None, [claims.pooled_controls_warning(roles), claims.empty_samples_warning(quality)])
     yield from map(imbalance_warning, quality.imbalances)
     yield ""
     yield f"Verdict: {verdict.call}. {claims.verdict_note(verdict, roles, quality)}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from core.data.names import cohort_name
 from core.phrases import counted, quoted
 from core.workflow.claims import imbalance_warning
 from core.workflow.predict import claims, steps
@@ -34,7 +35,7 @@ def run_predict(
 
 def _source(matrix: str, sheet: str, announce: Announce) -> CohortSource:
     sheet_file = None if sheet == "none" else file_at(sheet, announce)
-    return CohortSource(Path(matrix).name, files_at(matrix, announce, but=sheet_file), sheet_file)
+    return CohortSource(cohort_name(matrix), files_at(matrix, announce, but=sheet_file), sheet_file)
 
 
 def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
@@ -50,5 +51,5 @@ def _report(analysis: steps.PredictAnalysis) -> Iterator[str]:
         yield " ".join(loaded.matrix.notes)
         yield from claims.sample_notes(loaded, cohort)
         yield from map(imbalance_warning, quality.imbalances)
-        yield claims.claim(outcome, quality)
-        yield claims.score_kind(outcome.frozen, settings.frozen)
+        yield claims.claim(outcome, quality, study.groups)
+        yield claims.score_kind(outcome.selection, settings.frozen)

@@ -31,8 +31,8 @@ for column, (route, question, method) in zip(st.columns(2), QUESTIONS, strict=Tr
         st.caption(method)
         with st.container(horizontal=True):
             if st.button("Start with my files", type="primary", key=f"new-{route.plan_type.kind}"):
-                session.open_project("")
-                st.switch_page(route.page("data"))
+                session.open_project(route.plan_type.kind, "")
+                route.go_to("data")
             demo_button(route)
 
 if projects := [listing for listing in list_projects() if listing.kind in ROUTES]:
@@ -41,7 +41,7 @@ if projects := [listing for listing in list_projects() if listing.kind in ROUTES
     for listing in projects if show_all else projects[:RECENT]:
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Open", key=f"open-{listing.id}"):
-                session.open_project(listing.id)
-                st.switch_page(ROUTES[listing.kind].page("data"))
+                session.open_project(listing.kind, listing.id)
+                ROUTES[listing.kind].go_to("data")
             st.text(listing.name)
             st.caption(f"{ROUTES[listing.kind].title}, changed {listing.changed:%d %b %Y, %H:%M}")

@@ -67,6 +67,7 @@ def cohort_of(values, is_case, ages=None, people=None):
         is_control=~is_case,
         ages=np.full(n_samples, np.nan) if ages is None else ages,
         people=np.arange(n_samples) if people is None else people,
+        named_people=np.arange(n_samples),
         left_out={},
     )
 

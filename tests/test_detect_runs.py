@@ -75,7 +75,7 @@ def test_small_studies_get_dmps_but_no_verdict(tmp_path, design):
     )
     summary = summary_in(tmp_path)
     assert (code, summary["verdict"], summary["auc"]["held_out_people"]) == (0, "too few samples", None)
-    assert "it takes 3 cases and 3 others" in printed
+    assert "it takes 3 cases and 3 controls" in printed
     project = detect_project(tmp_path / "study")
     Analysis.of(project).run(steps.ALL_STEPS)
     assert "Too few people for a verdict" in read_every_view(project)["data"]

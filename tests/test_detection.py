@@ -27,7 +27,7 @@ from core.detection.fits import USUAL_FAMILIES, choose_fit, fit_families
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, profile_sample
 from core.detection.reads import Filters, filter_reads
-from core.detection.site_test import Individuals, find_shared_sites
+from core.detection.site_test import find_shared_sites
 from core.detection.validation import Learner, held_out_groups, score_held_out
 from core.detection.verdict import reach_verdict
 from core.evaluation.roc import auc
@@ -38,8 +38,7 @@ DEFAULTS = DivergenceSettings()
 
 
 def verdict_of(reads, roles):
-    individuals = Individuals.of(roles)
-    return reach_verdict(reads, individuals, find_shared_sites(reads, individuals), seed=0)
+    return reach_verdict(reads, roles, find_shared_sites(reads, roles), seed=0)
 
 
 def with_counts(reads, methylated, total):
@@ -77,9 +76,7 @@ def test_blocks_change_no_result(monkeypatch):
     reads, roles = simulated_reads(n_sites=3000)
 
     def results():
-        return profile_sample(reads, 0, np.arange(5, 10), DEFAULTS).tail.sites, find_shared_sites(
-            reads, Individuals.of(roles)
-        ).p
+        return profile_sample(reads, 0, np.arange(5, 10), DEFAULTS).tail.sites, find_shared_sites(reads, roles).p
 
     whole = results()
     monkeypatch.setattr("core.detection.reads.BLOCK_SITES", 257)
@@ -169,6 +166,39 @@ def test_null_studies_are_rarely_called_signal(design):
 def test_cases_that_share_no_site_are_found_by_their_dmp_rates():
     reads, roles = simulated_reads(n_cases=6, n_controls=6, changed_share=0.1, penetrance=0.1, n_sites=5000)
     assert verdict_of(reads, roles).rates_agree
+
+
+def test_references_from_another_batch_are_set_aside_and_others_are_not():
+    for share in (0.02, 0):
+        reads, roles = simulated_reads(
+            n_controls=3, n_reference=8, changed_share=0, reference_shift_share=share, n_sites=4000
+        )
+        tests = find_shared_sites(reads, roles)
+        assert (tests.references_set_aside, np.sum(tests.q < 0.05)) == (share > 0, 0)
+
+
+def test_three_against_three_with_a_clear_difference_is_a_signal():
+    assert verdict_of(*simulated_reads(n_cases=3, n_controls=3, n_sites=4000)).call == "signal"
+
+
+def test_controls_who_also_serve_as_the_reference_give_no_signal():
+    reads, roles = simulated_reads(n_reference=5, changed_share=0, n_sites=20_000)
+    methylated, total = reads.counts.methylated.copy(), reads.counts.total.copy()
+    methylated[10:], total[10:] = methylated[5:10], total[5:10]
+    sheet = roles.sheet.assign(subject=[*"abcde", *"vwxyz" * 2])
+    verdict = verdict_of(
+        with_counts(reads, methylated, total), assign_roles(sheet, CountDesign(case="case", subject="subject"))
+    )
+    assert verdict.call == "no signal"
+    assert verdict.rates.ratio == pytest.approx(1, abs=0.3)
+
+
+def test_complete_separation_is_stronger_than_nearly_complete():
+    reads, roles = simulated_reads(n_sites=2000, noise=0.1, snp_share=0.1)
+    methylated, total = reads.counts.methylated.copy(), reads.counts.total.copy()
+    total[:, :2], methylated[:5, :2], methylated[5:, :2] = 20, [20, 19], [0, 1]
+    p = find_shared_sites(with_counts(reads, methylated, total), roles).p
+    assert p[0] < p[1]
 
 
 def test_two_cases_are_too_few_for_a_verdict():

@@ -224,7 +224,9 @@ def test_damage_to_a_count_row_is_refused_or_leaves_the_other_rows_right(file_of
         rows = rows_of(file_of(content))
     except InputError:
         return
-    assert {("chr1", 100 * row + 7, m, m + u) for row, (m, u, _) in enumerate(LEVELS) if row != line} <= set(rows)
+    assert {(100 * row + 7, m, m + u) for row, (m, u, _) in enumerate(LEVELS) if row != line} <= {
+        row[1:] for row in rows
+    }
     # Only a row that has become a comment, a title or a blank may go unmentioned.
     assert len(rows) == 12 or content.startswith("#") or not re.search(r"\t\d", content.split("\n")[line])
 

@@ -16,7 +16,7 @@ def test_every_page_shows_every_public_study(shared, study, case):
     files = source_at(study, *array_files(shared, study))
     texts = read_every_view(finished(predict_project(files, case=case)))
     assert "In nested cross-validation" in texts["performance"]
-    assert "shortlisted models were ranked" in texts["selection"]
+    assert "was ranked on" in texts["selection"]
     assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")
     assert ("may be technical" in texts["performance"]) == (study == "blood_ra_100")
 
@@ -46,6 +46,9 @@ def test_a_refused_column_is_explained_and_not_saved(tmp_path):
 def test_a_stale_tab_does_not_write_its_old_settings_back(tmp_path):
     project = finished(predict_project(source(tmp_path, "train", *simulated())))
     stale, fresh = open_page(project, "grid"), open_page(project, "grid")
+    fresh.checkbox[0].check().run()
     fresh.number_input[0].set_value(0.5).run()
     stale.run()
     assert project.read_plan().settings.shortlist_accuracy == stale.number_input[0].value == 0.5
+    fresh.checkbox[0].uncheck().run()
+    assert project.read_plan().settings.shortlist_accuracy is None

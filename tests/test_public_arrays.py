@@ -55,6 +55,7 @@ def test_every_study_runs(shared, tmp_path, study, case):
     assert code == 0
     scores = pd.read_csv(tmp_path / "scores.csv")
     assert set(scores["sample"]) == set(pd.read_csv(sheet)["sample"])
+    assert "look like replicates" not in printed
     assert np.isfinite(scores["score"]).all()
     assert summary_in(tmp_path)["auc"]["nested_cv"] > 0.5
     assert set(pd.read_csv(tmp_path / "selection.csv")["cohort"]) == {f"fold{number}" for number in range(1, 6)}

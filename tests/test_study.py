@@ -134,3 +134,10 @@ def test_constant_cpgs_and_missing_ages_just_work(tmp_path):
 def test_the_smallest_study_runs_without_any_age(tmp_path):
     betas, sheet = simulated(n_cases=5, n_controls=5, n_cpgs=10)
     assert results_of(tmp_path, betas, sheet.assign(age="NA"))["models.csv"].count(b"\n") == 1 + 48
+
+
+def test_undeclared_replicates_count_as_one_person(tmp_path):
+    again = (BETAS + np.random.default_rng(0).normal(0, 0.015, BETAS.shape)).clip(0, 1).add_suffix("b", axis=1)
+    sheet = pd.concat([SHEET, SHEET.assign(sample=SHEET["sample"] + "b")])
+    assert list(study_from(tmp_path, BETAS.join(again), sheet).training.people) == list(np.repeat(range(24), 2))
+    assert len(set(study_from(tmp_path).training.people)) == 24

@@ -15,7 +15,7 @@ from core.phrases import listed, quoted
 PHENOTYPE_WORDS = ("phenotype", "pheno", "group", "diagnosis", "disease", "diseasestatus", "status",
                    "condition", "class",
                    "outcome", "label", "case")  # fmt: skip
-SUBJECT_WORDS = ("subject", "patient", "individual", "participant", "donor", "person")
+SUBJECT_WORDS = ("subject", "patient", "individual", "participant", "donor", "person", "animal", "mouse")
 ID_WORDS = frozenset(["id", "ids", "no", "nr", "number", "code", "name", "barcode", "identifier"])
 BATCH_WORDS = frozenset(["batch", "chip", "slide", "sentrix", "beadchip", "plate", "array", "run", "lane",
                          "flowcell", "site", "centre", "center", "lab", "date"])  # fmt: skip

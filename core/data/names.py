@@ -11,6 +11,7 @@ ENDINGS = re.compile(
     re.IGNORECASE,
 )
 SHEET_IN_FOLDER = "samples.csv"
+PLAIN_NAMES = ("beta", "betas", "values", "matrix", "data", "methylation")
 
 
 def base_name(path: str) -> str:
@@ -19,6 +20,12 @@ def base_name(path: str) -> str:
 
 def sample_name(file_name: str) -> str:
     return ENDINGS.sub("", base_name(file_name)) or file_name
+
+
+def cohort_name(place: str) -> str:
+    """A file that is just called “betas” takes its folder's name."""
+    name = sample_name(place)
+    return (name.casefold() in PLAIN_NAMES and PureWindowsPath(place).parent.name) or name
 
 
 def data_files_in(folder: Path, but: SourceFile | None = None) -> list[SourceFile]:

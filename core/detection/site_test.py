@@ -5,7 +5,7 @@ genome; each site's dispersion is then shrunk towards the usual one, as limma do
 levels are weighted means of raw levels, which unlike transformed levels do not drift with depth.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import optimize, special, stats
@@ -14,10 +14,11 @@ from core.arrays import Floats, Integers, Mask
 from core.data.counts.study import Roles
 from core.detection.reads import Reads
 from core.parallel import parallel_map
-from core.progress import Progress, unreported
+from core.progress import Progress, part, unreported
 
 SITES_FOR_NOISE = 100_000
 FEWEST_PER_SIDE = 2
+REFERENCE_Q = 0.05
 NOISE_RANGE = (1e-4, 0.9)
 INFORMATIVE_READS = 2
 """A site says little about dispersion unless a person is expected to have this many reads of each kind."""
@@ -27,18 +28,17 @@ PRIOR_DF_RANGE = (1.0, 50.0)
 
 @dataclass(frozen=True)
 class Individuals:
-    """Samples of one person in one role, which are added together so that nobody counts twice."""
+    """A person's samples on one side of a comparison, added together so that nobody counts twice there."""
 
     membership: Floats
     """Individuals × samples."""
     is_case: Mask
-    is_reference: Mask
 
     @classmethod
-    def of(cls, roles: Roles) -> "Individuals":
-        kinds = 3 * roles.people + roles.is_case + 2 * roles.is_reference
-        distinct = np.unique(kinds)
-        return cls((distinct[:, None] == kinds).astype(float), distinct % 3 == 1, distinct % 3 == 2)
+    def of(cls, people: Integers, cases: Mask, others: Mask) -> "Individuals":
+        kinds = np.where(cases | others, 2 * people + cases, -1)
+        distinct = np.unique(kinds[kinds >= 0])
+        return cls((distinct[:, None] == kinds).astype(float), distinct % 2 == 1)
 
     def counts(self, reads: Reads, sites: slice | Integers) -> tuple[Floats, Floats]:
         methylated, total = reads.at(np.arange(self.membership.shape[1]), sites)
@@ -64,6 +64,8 @@ class SiteTests:
     p: Floats
     q: Floats
     noise: NoiseModel
+    individuals: Individuals
+    references_set_aside: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,18 @@ class _Comparison:
     """What read sampling alone would give."""
 
 
-def find_shared_sites(reads: Reads, individuals: Individuals, progress: Progress = unreported) -> SiteTests:
+def find_shared_sites(reads: Reads, roles: Roles, progress: Progress = unreported) -> SiteTests:
+    """References join the controls unless they differ from them, as those from another batch would."""
+    references = roles.is_reference & ~np.isin(roles.people, roles.people[roles.is_control])
+    set_aside = False
+    if min(roles.n_people(references), roles.n_people(roles.is_control)) >= FEWEST_PER_SIDE:
+        check = compare_sides(reads, Individuals.of(roles.people, roles.is_control, references), part(progress, 0, 2))
+        set_aside, progress = bool((check.q < REFERENCE_Q).any()), part(progress, 1, 2)
+    individuals = Individuals.of(roles.people, roles.is_case, roles.is_control if set_aside else ~roles.is_case)
+    return replace(compare_sides(reads, individuals, progress), references_set_aside=set_aside)
+
+
+def compare_sides(reads: Reads, individuals: Individuals, progress: Progress = unreported) -> SiteTests:
     noise = fit_noise(*individuals.counts(reads, reads.spread_sites(SITES_FOR_NOISE)), individuals.is_case)
 
     def test_block(block: slice) -> tuple[Floats, Floats]:
@@ -90,12 +103,12 @@ def find_shared_sites(reads: Reads, individuals: Individuals, progress: Progress
         )
 
     difference, p = (
-        np.concatenate(part) for part in zip(*parallel_map(test_block, reads.blocks(), progress), strict=True)
+        np.concatenate(column) for column in zip(*parallel_map(test_block, reads.blocks(), progress), strict=True)
     )
     q, tested = np.full(len(p), np.nan), ~np.isnan(p)
     if tested.any():
         q[tested] = stats.false_discovery_control(p[tested])
-    return SiteTests(difference, p, q, noise)
+    return SiteTests(difference, p, q, noise, individuals)
 
 
 def fit_noise(methylated: Floats, total: Floats, is_case: Mask) -> NoiseModel:
@@ -129,7 +142,8 @@ def _compare(methylated: Floats, total: Floats, is_case: Mask, correlations: Flo
         varies = spread > 1e-12
         squares = np.maximum(members @ (weights * levels**2) - weight * mean**2, 0)
         pearson = pearson + varies * squares / np.maximum(spread, 1e-12)
-        df = df + varies * (n - 1)
+        # A group that is all 0 or all 1 says nothing about dispersion, unless the rest lie far from it.
+        df = df + (varies | (np.abs(mean - overall) > 0.25)) * (n - 1)
         inside = overall.clip(1e-12, 1 - 1e-12)
         deviance = deviance + 2 * weight * (special.rel_entr(mean, inside) + special.rel_entr(1 - mean, 1 - inside))
         testable &= n >= FEWEST_PER_SIDE

@@ -3,18 +3,18 @@
 Two kinds of evidence share a 5% chance of a false alarm. Both treat people, not sites, as the unit.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy import stats
 
-from core.arrays import Floats, Integers, Mask
-from core.detection.divergence import hellinger, hellinger_weight
+from core.arrays import Floats, Mask
+from core.data.counts.study import Roles
+from core.detection.rates import Rates, compare_rates
 from core.detection.reads import Reads
-from core.detection.site_test import Individuals, NoiseModel, SiteTests
+from core.detection.site_test import FEWEST_PER_SIDE, Individuals, NoiseModel, SiteTests
 from core.parallel import parallel_map
 from core.progress import Progress, unreported
 
@@ -23,8 +23,10 @@ Call: TypeAlias = Literal["signal", "no signal", "too few samples"]
 LEVEL_EACH = 0.025
 FEWEST_PEOPLE = 3
 RELABELLINGS = 199
-SITES_FOR_RATES = 200_000
-RATE_QUANTILE = 0.99
+ENOUGH_SPLITS = 35
+"""Four against four: 1 in 35 here and 1 in 70 for the rates stay within 5%. Three against three has 1 in 10."""
+MARGIN_AMONG_FEW = 2
+LEAST_RATE_RATIO = 2
 BLOCK_FOR_RELABELLING = 2048
 
 
@@ -35,8 +37,8 @@ class Verdict:
     """Simes's p-value for “no site differs”, which is the smallest q."""
     n_relabellings: int
     n_as_strong: int
-    """Relabellings of the people whose shared sites are as strong as those of the true labels."""
-    rate_p: float
+    """Relabellings of the people whose shared sites rival those of the true labels."""
+    rates: Rates
 
     @property
     def sites_agree(self) -> bool:
@@ -46,72 +48,34 @@ class Verdict:
 
     @property
     def rates_agree(self) -> bool:
-        return self.rate_p <= LEVEL_EACH
+        """With a whole genome, the slightest technical difference would rank the groups apart: hence the ratio."""
+        return self.rates.p <= LEVEL_EACH and self.rates.ratio >= LEAST_RATE_RATIO and self.rates.libraries_alike
 
 
-def has_enough_people(n_cases: int, n_others: int) -> bool:
-    return min(n_cases, n_others) >= FEWEST_PEOPLE
+def has_enough_people(roles: Roles) -> bool:
+    """Two controls at least, since the references must be checked against them."""
+    sides = roles.n_people(roles.is_case), roles.n_people(~roles.is_case)
+    return min(sides) >= FEWEST_PEOPLE and roles.n_people(roles.is_control) >= FEWEST_PER_SIDE
 
 
 def rates_can_tell(n_cases: int, n_controls: int) -> bool:
     return 1 / comb(n_cases + n_controls, n_cases) <= LEVEL_EACH
 
 
-def reach_verdict(
-    reads: Reads, individuals: Individuals, tests: SiteTests, seed: int, progress: Progress = unreported
-) -> Verdict:
-    is_case, rng = individuals.is_case, np.random.default_rng(seed)
-    if not has_enough_people(int(is_case.sum()), int((~is_case).sum())):
-        return Verdict("too few samples", 1.0, 0, 0, 1.0)
+def reach_verdict(reads: Reads, roles: Roles, tests: SiteTests, seed: int, progress: Progress = unreported) -> Verdict:
+    is_case, rng = tests.individuals.is_case, np.random.default_rng(seed)
+    if not has_enough_people(roles) or np.sum(~is_case) < FEWEST_PEOPLE:
+        return Verdict("too few samples", 1.0, 0, 0, Rates(1.0, 1.0, True))
     site_p = float(np.nanmin(tests.q, initial=1))
-    rate_p = _rate_p(excess_dmp_rates(reads, individuals, rng), individuals)
     others = _relabellings(is_case, rng) if site_p <= LEVEL_EACH else np.empty((0, len(is_case)), bool)
     n_as_strong = 0
     if len(others):
-        strengths = _strengths(reads, individuals, tests.noise, np.vstack([is_case, others]), progress)
-        n_as_strong = int(np.sum(strengths[1:] >= strengths[0]))
-    found = Verdict("signal", site_p, len(others), n_as_strong, rate_p)
-    return (
-        found
-        if found.sites_agree or found.rates_agree
-        else Verdict("no signal", site_p, len(others), n_as_strong, rate_p)
-    )
-
-
-def excess_dmp_rates(reads: Reads, individuals: Individuals, rng: np.random.Generator) -> Floats:
-    """How often each case and control is extreme, beyond what is usual at the sites that they cover.
-
-    Case and control labels are not used, so they can be permuted afterwards. Each site is first thinned to
-    its shallowest sample, so that depth cannot pass for signal.
-    """
-    methylated, total = (x.astype(np.int64) for x in individuals.counts(reads, reads.spread_sites(SITES_FOR_RATES)))
-    is_reference = individuals.is_reference
-    covered = total[~is_reference] > 0
-    levels, depth = _thinned_levels(methylated[~is_reference], total[~is_reference], rng)
-    if is_reference.any():
-        reference_depth = total[is_reference].sum(axis=0)
-        expected = methylated[is_reference].sum(axis=0) / np.maximum(reference_depth, 1)
-        usable = covered & (reference_depth > 0) & (covered.sum(axis=0) > 1)
-    else:
-        expected = ((levels.sum(axis=0) - levels) / np.maximum(covered.sum(axis=0) - 1, 1)).clip(0, 1)
-        usable = covered & (covered.sum(axis=0) > 2)
-    if not usable.any():
-        return np.zeros(len(covered))
-    divergences = hellinger(expected, levels, hellinger_weight(depth, depth))
-    extreme = usable & (divergences > np.quantile(divergences[usable], RATE_QUANTILE))
-    usual = extreme.sum(axis=0) / np.maximum(usable.sum(axis=0), 1)
-    return np.asarray((usable * (extreme - usual)).sum(axis=1) / np.maximum(usable.sum(axis=1), 1))
-
-
-def _thinned_levels(methylated: Integers, total: Integers, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    depth = np.where(total > 0, total, total.max(axis=0)).min(axis=0)
-    drawn = rng.hypergeometric(methylated, total - methylated, np.minimum(total, depth))
-    return drawn / np.maximum(depth, 1), depth
-
-
-def _rate_p(rates: Floats, individuals: Individuals) -> float:
-    is_case = individuals.is_case[~individuals.is_reference]
-    return float(stats.mannwhitneyu(rates[is_case], rates[~is_case], alternative="greater").pvalue)
+        strengths = _strengths(reads, tests.individuals, tests.noise, np.vstack([is_case, others]), progress)
+        # Coming first among a few is no proof, so the true labels must then win by a margin.
+        margin = 1 if len(others) + 1 >= ENOUGH_SPLITS else MARGIN_AMONG_FEW
+        n_as_strong = int(np.sum(margin * strengths[1:] >= strengths[0]))
+    found = Verdict("signal", site_p, len(others), n_as_strong, compare_rates(reads, roles, rng))
+    return found if found.sites_agree or found.rates_agree else replace(found, call="no signal")
 
 
 def _relabellings(is_case: Mask, rng: np.random.Generator) -> Mask:

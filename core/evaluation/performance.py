@@ -38,6 +38,7 @@ def assess(
     if min(n_cases, n_controls) < FEWEST_PER_GROUP:
         return None
     roc = roc_with_interval(scores, is_case, people, seed)
+    continuity = 0.5 / (n_cases * n_controls)
     null_variance = (n_cases + n_controls + 1) / (12 * n_cases * n_controls)
     if cross_validated:
         # Two people in different folds each help to train the other's score. A chance likeness
@@ -48,5 +49,5 @@ def assess(
         confusion=confusion(calls, is_case),
         indicators=indicators(calls, is_case, people),
         n_people=len(np.unique(people)),
-        chance_p=float(stats.norm.sf((roc.auc - 0.5) / np.sqrt(null_variance))),
+        chance_p=float(stats.norm.sf((roc.auc - 0.5 - continuity) / np.sqrt(null_variance))),
     )

@@ -128,7 +128,7 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
         ]
     for name, colour, members in layers:
         _add_models(figure, members, "eval1", "ev1dist", name, colour, size=6)
-    name = f"the {MODELS_COMBINED} {'ranked first' if frozen else 'chosen'}"
+    name = f"the {min(MODELS_COMBINED, len(models))} {'ranked first' if frozen else 'chosen'}"
     ring = {"size": 15, "symbol": "circle-open", "line": {"width": 2}}
     _add_models(figure, models.head(MODELS_COMBINED), "eval1", "ev1dist", name, style.VERMILION, **ring)
     return figure

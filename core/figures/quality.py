@@ -23,7 +23,7 @@ def density_figure(x: Floats, densities: Floats, groups: ColouredGroups, x_title
         curves = densities[members][evenly_spaced(int(members.sum()), MOST_CURVES)]
         # One trace per group, broken by gaps, draws far faster than one per sample.
         y = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
-        style.add_line(figure, np.tile(np.append(x, np.nan), len(curves)), y, name, colour, width=1, opacity=0.6)
+        style.add_line(figure, np.tile(np.append(x, np.nan), len(curves)), y, name, colour, width=1, opacity=0.8)
     return figure
 
 

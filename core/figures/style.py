@@ -45,6 +45,7 @@ def plain(text: object) -> str:
 
 def new_figure(x_title: str, y_title: str, height: int = 420) -> Figure:
     axis = {"showgrid": False, "zeroline": False, "showline": True, "linecolor": GREY, "ticks": "outside"}
+    axis["hoverformat"] = ".4~g"
     return go.Figure(
         layout={
             "template": TEMPLATE,
@@ -75,7 +76,7 @@ def add_points(
         mode="markers",
         name=plain(name),
         showlegend=bool(name),
-        marker={"color": colour, "size": 8, "opacity": 0.85} | marker,
+        marker={"color": colour, "size": 8, "opacity": 0.55 if colour is PALE else 0.85} | marker,
         unselected={"marker": {"opacity": 0.6}},
         hovertext=None if labels is None else [plain(label) for label in labels],
         hoverinfo="x+y" if labels is None else "text+x+y",
@@ -158,7 +159,7 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
         figure.data[-1].hoverinfo = "text+y"
         if names:
             add_line(figure, [place - 0.3, place + 0.3], [np.median(values[shown])] * 2, "", colour, width=3)
-    ticks = [f"{plain(name)} (n = {members.sum()})" for name, _, members in groups]
+    ticks = [f"{plain(name)} (n = {np.sum(members & ~np.isnan(values))})" for name, _, members in groups]
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=ticks, range=[-0.6, len(groups) - 0.4])
 
 

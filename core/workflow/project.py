@@ -56,6 +56,10 @@ class Project(Generic[Plan]):
         return self.folder.name
 
     @property
+    def exists(self) -> bool:
+        return (self.folder / MANIFEST).is_file()
+
+    @property
     def name(self) -> str:
         return str(_read_manifest(self.folder)["name"])
 

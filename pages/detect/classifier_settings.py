@@ -9,7 +9,7 @@ from pages.widgets.settings import Form, expert_settings, save_settings
 
 def classifier_settings(analysis: DetectAnalysis) -> None:
     with expert_settings():
-        form, rest = Form(analysis, analysis.plan.settings.sites), Form(analysis, analysis.plan.settings)
+        form, rest = Form(analysis.plan.settings.sites), Form(analysis.plan.settings)
         form.choice("classifier", "Classifier of sites", "On divergence, |TV| and position.", CLASSIFIER_NAMES)
         form.number(
             "components",
@@ -22,7 +22,7 @@ def classifier_settings(analysis: DetectAnalysis) -> None:
         form.tick(
             "use_log_p",
             "Add log P, which reveals whose site it is",
-            "The paper uses it. Together with the divergence it identifies the sample, and so gives high accuracy "
+            "Sanchez et al. use it. Together with the divergence it identifies the sample, and so gives high accuracy "
             "even when the groups do not differ.",
         )
     save_settings(analysis, replace(rest.value, sites=form.value))

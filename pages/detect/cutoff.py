@@ -10,7 +10,8 @@ from core.workflow.detect.plan import CutoffMethod
 from pages.detect.classifier_settings import classifier_settings
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.settings import save_settings, setting_key
+from pages.widgets.session import setting_key
+from pages.widgets.settings import save_settings
 from pages.widgets.text import caution, finding
 
 SLIDER_STOPS = 150
@@ -31,11 +32,13 @@ found, verdict = analysis.result(steps.CUTOFFS), analysis.result(steps.VERDICT)
 
 def slider(densities: Densities) -> None:
     stops = np.geomspace(densities.edges[0], densities.edges[-1], SLIDER_STOPS)
-    # The slider tells its stops apart by label, so the cutoff must replace the stop that reads the same.
-    options = sorted({cutoff, *(float(f"{stop:.3g}") for stop in stops if f"{stop:.3g}" != f"{cutoff:.3g}")})
-    key = setting_key(analysis, "cutoff", (analysis.key(steps.CUTOFFS), cutoff))
-    moved = st.select_slider("Move the cutoff by hand", options, cutoff, "{:.3g}".format, key=key)
-    if moved != cutoff:
+    # The slider tells its stops apart by label, so exact cutoffs replace the stops that read the same.
+    exact = [*filter(None, found.values()), cutoff]
+    options = sorted({f"{stop:.3g}": stop for stop in [*(float(f"{stop:.3g}") for stop in stops), *exact]}.values())
+    moved = st.select_slider(
+        "Move the cutoff by hand", options, cutoff, "{:.3g}".format, key=setting_key(analysis.key(steps.CUTOFFS))
+    )
+    if f"{moved:.3g}" != f"{cutoff:.3g}":
         save_settings(analysis, replace(settings, cutoff=moved))
 
 
@@ -58,7 +61,7 @@ def method_card(method: CutoffMethod) -> None:
         st.text("\n".join(f"{name}: {figure}" for name, figure in effects_of(value).items()))
         in_use = settings.cutoff is None and value == cutoff and method in (settings.cutoff_method, "youden")
         if st.button("In use" if in_use else "Use this cutoff", key=f"use-{method}", disabled=in_use):
-            save_settings(analysis, replace(settings, cutoff_method=method, cutoff=None))
+            save_settings(analysis, replace(settings, cutoff_method=method, cutoff=None), by_button=True)
 
 
 if (densities := tail_densities(potential)) is None or not np.isfinite(cutoff):
@@ -67,7 +70,8 @@ else:
     (finding if verdict.call == "signal" else caution)(claims.dmps_note(dmp_counts(potential, cutoff), verdict))
     display.chart(
         cutoff_figure(densities, cutoff, analysis.plan.roles.groups, settings.divergence.measure),
-        "The paper's Figure 1. Shaded sites are DMPs; those of controls are false alarms. Sensitivity is the shaded "
+        "Figure 1 of Sanchez et al. Shaded sites are DMPs; those of controls are false alarms. Sensitivity is the "
+        "shaded "
         "share of the cases' potential DMPs, specificity the unshaded share of the controls'.",
     )
     slider(densities)

@@ -15,12 +15,13 @@ from core.workflow.claims import left_out_notes
 from core.workflow.detect import claims, loading
 from core.workflow.detect import plan as plans
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.steps import Analysis, Announce
+from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.settings import save, setting_key
+from pages.widgets.session import setting_key
+from pages.widgets.settings import save
 from pages.widgets.text import caution, finding
 
 FILES = (
@@ -83,10 +84,11 @@ def reading_view(analysis: DetectAnalysis) -> None:
 
 def design_form(analysis: DetectAnalysis) -> CountDesign:
     saved, sheet = analysis.plan.settings.design, analysis.plan.sheet
-    key = partial(setting_key, analysis, saved=(saved, analysis.plan.samples))
     with st.container(horizontal=True):
         options = list(dict.fromkeys([saved.phenotype, *sheet.columns]))
-        phenotype = st.selectbox("Group column", options, key=key("phenotype")) if options[1:] else saved.phenotype
+        phenotype = (
+            st.selectbox("Group column", options, key=setting_key("phenotype")) if options[1:] else saved.phenotype
+        )
         sizes = columns.group_sizes(sheet.get(phenotype, ()))
         labels = [label for label in sizes if columns.label_key(label) != REFERENCE]
         case = st.selectbox(
@@ -94,7 +96,7 @@ def design_form(analysis: DetectAnalysis) -> CountDesign:
             labels,
             labels.index(saved.case) if saved.case in labels else None,
             lambda label: f"{label} ({sizes[label]})",
-            key=key("case"),
+            key=setting_key(f"case-{digest(phenotype, sizes)}"),
             placeholder="Choose the case",
             width=320,
         )
@@ -108,8 +110,11 @@ def sample_table(analysis: DetectAnalysis, design: CountDesign) -> None:
         ["group", "subject"], axis=1
     )
     table = cells.assign(use=~cells.index.isin(design.excluded), file=[each.file.name for each in plan.samples])
+    # The editor must keep the table that it began with, or it forgets the cell being typed.
+    if (key := setting_key(f"samples-{design.phenotype}")) not in st.session_state:
+        st.session_state["samples-as-opened"] = table.rename_axis("sample")
     edited = st.data_editor(
-        table.rename_axis("sample"),
+        st.session_state["samples-as-opened"],
         column_config={
             "_index": "Sample",
             "group": st.column_config.TextColumn("Group (type here)"),
@@ -121,7 +126,7 @@ def sample_table(analysis: DetectAnalysis, design: CountDesign) -> None:
         },
         disabled=["_index", "file"],
         height="auto",
-        key=setting_key(analysis, "samples", (design, plan.samples)),
+        key=key,
     )
     typed = edited[["group", "subject"]].fillna("").map(str.strip)
     changes: dict[str, dict[str, str]] = {}
@@ -135,10 +140,10 @@ def sample_table(analysis: DetectAnalysis, design: CountDesign) -> None:
     )
     if changes or design != plan.settings.design:
         save(analysis, partial(plans.edit_table, analysis.project, changes, design))
-    if design.excluded and st.button(
-        "Remove the unused samples from the project", type="tertiary", icon=":material/delete:"
-    ):
-        save(analysis, partial(plans.remove_excluded, analysis.project))
+    if design.excluded:
+        with st.popover("Remove the unused samples", type="tertiary", icon=":material/delete:"):
+            if st.button(f"Remove {counted(len(design.excluded), 'sample')} from the project for good"):
+                save(analysis, partial(plans.remove_excluded, analysis.project), by_button=True)
 
 
 def loaded_view(analysis: DetectAnalysis) -> None:
@@ -155,16 +160,16 @@ def loaded_view(analysis: DetectAnalysis) -> None:
         st.info("To go on, give each sample a group and say which group is the case.")
         return
     roles = analysis.plan.roles
-    for note in left_out_notes(roles.left_out):
+    for note in filter(None, [*left_out_notes(roles.left_out), claims.pooled_controls_warning(roles)]):
         caution(note)
-    is_enough = has_enough_people(roles.n_people(roles.is_case), roles.n_people(~roles.is_case))
+    is_enough = has_enough_people(roles)
     (finding if is_enough else caution)(f"{claims.roles_note(roles)} {claims.support_note(roles)}")
     end_step(DETECT, "data")
 
 
 begin_step(DETECT, "data", "Decide who is a case, who is a control, and who shows what is normal.")
 if (project := work.loaded_project(DETECT)) and project.read_plan().samples:
-    loaded_view(Analysis.of(project))
+    loaded_view(session.analysis_of(project))
 else:
     files_form()
     st.divider()

@@ -37,14 +37,13 @@ def chosen_view() -> GenomeView:
 
 
 def shared_view() -> None:
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         figures.shared_sites_figure(chosen_view(), roles.groups),
         "Each dot is a site, tested in the cases against everyone else. Only sites that are significant or are "
         "somebody's DMP are drawn. Click a dot for each sample's level.",
         key=f"shared-{analysis.key(steps.SITE_TABLE)}",
+        details=show_site,
     )
-    if clicked is not None:
-        show_site(int(clicked))
 
 
 def table_view() -> None:

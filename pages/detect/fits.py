@@ -8,7 +8,8 @@ from core.figures.detection import MEASURE_NAMES, fit_figure
 from core.workflow.detect import claims, results, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.settings import Form, expert_settings, save_settings, setting_key
+from pages.widgets.session import setting_key
+from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import caution, finding
 
 POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
@@ -18,23 +19,29 @@ NUMBERS = {"shape": "Shape", "scale": "Scale", "mu": "Shift", "psi": "ψ", "mean
 
 def divergence_settings() -> None:
     with expert_settings():
-        form, rest = Form(analysis, settings.divergence), Form(analysis, settings)
+        form, rest = Form(settings.divergence), Form(settings)
         form.choice("pooling", "Pooling of the reference", "Over the individuals that cover a site.", POOLINGS)
         levels = {"posterior": "Posterior", "raw": "Raw"}
         form.choice("levels", "Levels", "Posterior levels pull shallow sites towards the sample's usual level.", levels)
         form.choice("measure", "Divergence", "Only the Hellinger divergence is weighted by depth.", MEASURE_NAMES)
         form.number("alpha", "Tail probability α", "The share of a fit that lies beyond its critical value.",
                     min_value=0.001, max_value=0.5, step=0.01, format="%.3f")  # fmt: skip
-        rest.number("tv_cut", "Least change in level, |TV|", "By default, the largest 95% quantile among the controls.",
-                    min_value=0.0, max_value=1.0, placeholder="Empty: from the controls")  # fmt: skip
+        automatic = analysis.result(steps.POTENTIAL).tv_cut if analysis.is_done(steps.POTENTIAL) else 0.25
+        rest.number_by_hand("tv_cut", "least change in level", "By default |TV| must pass the largest 95% quantile "
+                            "among the controls.", automatic, min_value=0.0, max_value=1.0)  # fmt: skip
         form.tick("further_families", "Fit more families", "Adds the generalised gamma and the lognormal.")
     save_settings(analysis, replace(rest.value, divergence=form.value))
+
+
+def way_out() -> None:
+    st.page_link(DETECT.page("quality"), label="Go to 2. Quality, to exclude samples or lower the least depth")
+    divergence_settings()
 
 
 corner = begin_step(DETECT, "fits", "Decide, for each sample, how large a difference from the reference is unusual.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 settings = analysis.plan.settings
-work.require(analysis, steps.PROFILES, steps.POTENTIAL, if_stuck=divergence_settings)
+work.require(analysis, steps.PROFILES, steps.POTENTIAL, if_stuck=way_out)
 potential = analysis.result(steps.POTENTIAL)
 number = display.choose(corner, "Sample", potential.samples, "fits-sample")
 sample, used = potential.samples[number], potential.fits[number]
@@ -59,7 +66,7 @@ def override_form() -> None:
         options,
         options.index(saved) if saved in options else 0,
         lambda family: family or automatic,
-        key=setting_key(analysis, "family", (sample, saved)),
+        key=setting_key(f"family-{number}-{analysis.key(steps.PROFILES)}"),
         help="Automatic takes the lowest AIC, or the ECDF itself if that fit misses the tail. A Weibull fit with a "
         "negative shift is rejected.",
         width=320,

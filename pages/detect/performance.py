@@ -20,13 +20,12 @@ roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), an
 
 
 def scores_chart() -> None:
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         scores_figure(people.scores, roles.groups, CASE_LIKE_ABOVE, "Score (0 control mean, 1 case mean)"),
         "Each dot is a sample, scored after redoing every step without that person. Click one for its details.",
         key=f"scores-{analysis.key(steps.PEOPLE)}",
+        details=lambda sample: display.sample_details(roles.sheet, sample),
     )
-    if clicked:
-        display.sample_details(roles.sheet, clicked)
 
 
 def indicators_view() -> None:
@@ -79,7 +78,7 @@ views = {
     "People": lambda: roc_beside(people.performance, scores_chart),
     "Calls and indicators": indicators_view,
     "Each sample": samples_view,
-    "Sites, as in the paper": sites_view,
+    "Classifying sites": sites_view,
 }
 display.tabs(views, "performance-view")
 classifier_settings(analysis)

@@ -15,7 +15,7 @@ from pages.widgets.text import caution, finding
 
 def filter_settings() -> None:
     with expert_settings():
-        form = Form(analysis, analysis.plan.settings.filters)
+        form = Form(analysis.plan.settings.filters)
         form.number("min_depth", "Least depth", "Reads needed in the sample, and also in its reference.", min_value=1)
         form.number(
             "top_depth_share",

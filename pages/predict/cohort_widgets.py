@@ -19,7 +19,7 @@ from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
-from pages.widgets.settings import setting_key
+from pages.widgets.session import setting_key
 from pages.widgets.text import caution
 
 MATRIX = (
@@ -83,13 +83,10 @@ def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:
     """The design as the widgets have it. Its case is empty until every choice is made."""
     saved, sheet = analysis.plan.settings.design, training.sheet
 
-    def key(name: str) -> str:
-        return setting_key(analysis, name, (saved, analysis.plan.cohorts[0]))
-
     def column(label: str, name: str, current: str, help_text: str) -> str:
         options = ["", *sheet.columns]
         index = options.index(columns.find_column(sheet, current) or "")
-        return st.selectbox(label, options, index, lambda each: each or NONE, key=key(name), help=help_text)
+        return st.selectbox(label, options, index, lambda each: each or NONE, key=setting_key(name), help=help_text)
 
     places = st.columns(4)
     with places[0]:
@@ -103,7 +100,7 @@ def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:
         list(sizes),
         list(sizes).index(saved.case) if unchanged and saved.case in sizes else None,
         lambda label: f"{label} ({sizes[label]})",
-        key=key(f"case-{phenotype}"),
+        key=setting_key(f"case-{phenotype}"),
         placeholder="Choose the case",
         help="The group to be predicted. High scores will mean this group.",
     )
@@ -122,7 +119,7 @@ def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:
         others = [label for label in sizes if label != case]
         default = [label for label in saved.controls if unchanged and label in others]
         controls = st.multiselect(
-            "Which groups are the controls?", others, default, key=key(f"controls-{phenotype}-{case}")
+            "Which groups are the controls?", others, default, key=setting_key(f"controls-{phenotype}-{case}")
         )
         case = case if controls else None
     return replace(saved, phenotype=phenotype, case=case or "", controls=tuple(controls), age=age, subject=subject)
@@ -139,13 +136,13 @@ def test_labels_form(analysis: PredictAnalysis, unknown: list[str]) -> Design:
         "Test labels that also mean case",
         options,
         saved.test_cases,
-        key=setting_key(analysis, "test-cases", saved),
+        key=setting_key("test-cases"),
     )
     rest = [label for label in options if label not in cases]
     controls = right.multiselect(
         "Test labels that also mean control",
         rest,
         [label for label in saved.test_controls if label in rest],
-        key=setting_key(analysis, "test-controls", saved),
+        key=setting_key("test-controls"),
     )
     return replace(saved, test_cases=tuple(cases), test_controls=tuple(controls))

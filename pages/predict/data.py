@@ -7,9 +7,8 @@ from core.data.arrays.study import Design, unknown_labels
 from core.phrases import quoted
 from core.workflow.predict import plan as plans
 from core.workflow.predict.steps import PredictAnalysis, study_of
-from core.workflow.steps import Analysis
 from pages.predict import cohort_widgets as widgets
-from pages.widgets import work
+from pages.widgets import session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import save
@@ -33,6 +32,8 @@ def training_section(analysis: PredictAnalysis) -> None:
         st.info(
             "To go on, say which group is the case." if design.phenotype else "To go on, choose the phenotype column."
         )
+        if analysis.plan.is_ready:
+            st.caption("Until then, the project keeps its earlier choice.")
         st.stop()
     save_design(analysis, design)
 
@@ -48,7 +49,7 @@ def tests_section(analysis: PredictAnalysis) -> None:
         if action.button(
             "Remove", key=f"remove-{number}-{files.matrix.key}", type="tertiary", icon=":material/delete:"
         ):
-            save(analysis, partial(plans.remove_test, analysis.project, files))
+            save(analysis, partial(plans.remove_test, analysis.project, files), by_button=True)
     unknown = [label for cohort in study.tests for label in unknown_labels(cohort)]
     save_design(analysis, widgets.test_labels_form(analysis, unknown))
     with st.expander("Add a test cohort"):
@@ -61,7 +62,7 @@ begin_step(PREDICT, "data", "Decide which samples teach the model, and which tes
 project = work.loaded_project(PREDICT)
 
 st.subheader("Training cohort", anchor=False)
-if project and (current := Analysis.of(project)).plan.cohorts:
+if project and (current := session.analysis_of(project)).plan.cohorts:
     training_section(current)
     tests_section(current)
     end_step(PREDICT, "data")

@@ -16,7 +16,11 @@ work.require(analysis, steps.GRID)
 settings, models = analysis.plan.settings, results.models_table(analysis)
 threshold = shortlist_threshold(models["cv_accuracy"].to_numpy(), settings.shortlist_accuracy)
 
-finding(claims.grid_note(analysis.result(steps.GRID), int(models["shortlisted"].sum()), threshold))
+finding(
+    claims.grid_note(
+        analysis.result(steps.GRID), int(models["shortlisted"].sum()), threshold, settings.shortlist_accuracy
+    )
+)
 views = {
     "By order and size": lambda: display.chart(
         figures.grid_figure(models),
@@ -36,15 +40,15 @@ views = {
 display.tabs(views, "grid-view")
 
 with expert_settings():
-    form = Form(analysis, settings)
-    form.number(
+    form = Form(settings)
+    form.number_by_hand(
         "shortlist_accuracy",
-        "Shortlist threshold (balanced accuracy)",
-        "The paper sets this by hand. If no model reaches it, the best ones are kept. Set it before you look at "
-        "Performance: trying values until the AUC pleases makes that AUC too hopeful.",
+        "shortlist threshold",
+        "By default the best tenth are shortlisted. If no model reaches it, the best ones are kept. "
+        "Set it before you look at Performance: trying values until the AUC pleases makes that AUC too hopeful.",
+        threshold,
         min_value=0.0,
         max_value=1.0,
-        placeholder="Empty: the best tenth",
     )
     form.number("seed", "Random seed", "Decides how people are dealt into folds.", min_value=0)
 save_settings(analysis, form.value)

@@ -19,18 +19,17 @@ analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
 work.require(analysis, *steps.ALL_STEPS)
 study, outcomes = steps.study_of(analysis), analysis.result(steps.OUTCOMES)
 names = [f"Nested cross-validation: {outcomes[0].name}", *(f"Test: {each.name}" for each in outcomes[1:])]
-number = display.choose(corner, "Cohort", names, "performance-cohort")
+number = display.choose(corner, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
 outcome, performance = outcomes[number], outcomes[number].performance
 
 
 def scores_chart() -> None:
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         figures.scores_figure(outcome.scores, study.groups, 0, "Risk score"),
         "Each dot is a sample, scored by models that never saw it; bars are medians. Click a dot for its details.",
         key=f"scores-{outcome.id}-{analysis.key(steps.OUTCOMES)}",
+        details=lambda sample: display.sample_details(study.cohorts[number].sheet, sample),
     )
-    if clicked:
-        display.sample_details(study.cohorts[number].sheet, clicked)
 
 
 def samples_view() -> None:
@@ -65,7 +64,7 @@ def overview() -> None:
 quality = analysis.result(steps.QUALITY)[number]
 is_confounded = any(imbalance.is_batch for imbalance in quality.imbalances)
 (caution if is_confounded or (performance and not performance.beats_chance) else finding)(
-    claims.claim(outcome, quality)
+    claims.claim(outcome, quality, study.groups)
 )
 views = {
     "ROC and scores": lambda: roc_beside(performance, scores_chart),
@@ -73,7 +72,7 @@ views = {
     "Each sample": samples_view,
 }
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
-st.caption(claims.score_kind(outcome.frozen, analysis.plan.settings.frozen))
+st.caption(claims.score_kind(outcome.selection, analysis.plan.settings.frozen))
 with st.container(horizontal=True):
     display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
     display.download_files("Download all result files", lambda: results.result_files(analysis))

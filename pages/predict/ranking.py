@@ -42,20 +42,19 @@ def show_cpg(cpg: str) -> None:
 
 def volcano_view() -> None:
     test = choose_test()
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         figures.volcano_figure(ranking.table, test, study.groups),
         "Each dot is a CpG: the higher, the stronger the evidence. Coloured dots have q < 0.05. The crowded "
         "bottom is thinned. Click a dot to see its values.",
         key=f"volcano-{test}-{analysis.key(steps.RANKING)}",
+        details=show_cpg,
     )
-    if clicked:
-        show_cpg(clicked)
 
 
 def counts_view() -> None:
     st.dataframe(ranking.significant_counts().rename(index=DIRECTION_NAMES, columns=TEST_NAMES))
     st.caption(
-        "CpGs with a Storey q-value below 0.05 (the paper's Table 2). Hyper means a higher mean, a higher "
+        "CpGs with a Storey q-value below 0.05 (Table 2 of Wilhelm 2014). Hyper means a higher mean, a higher "
         "variance or a rise with age. Each row has its own q-values, so hyper and hypo need not add up to all."
     )
 

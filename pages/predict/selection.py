@@ -3,6 +3,7 @@ import streamlit as st
 
 from core.figures import models as figures
 from core.msspca.selection import MODELS_COMBINED
+from core.phrases import counted
 from core.workflow.predict import claims, results, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
@@ -36,13 +37,14 @@ def model_table(rows: pd.DataFrame) -> None:
 
 def fit_view() -> None:
     colours = " Colours come from the labels afterwards, and play no part in the choice." if has_labels else ""
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         figures.selection_figure(models, selection.frozen),
-        "Each dot is a model (the paper's Figure 1). Best is lower right: the cohort varies mostly along one "
+        "Each dot is a model (Figure 1 of Wilhelm 2014). Best is lower right: the cohort varies mostly along one "
         f"direction, and it is the direction that the model learned.{colours} Click a dot for its model.",
         key=f"selection-{selection.id}-{analysis.key(step)}",
+        details=lambda rank: model_table(models[models["rank"] == rank]),
     )
-    model_table(models[models["rank"] == clicked] if clicked else models.head(MODELS_COMBINED))
+    model_table(models.head(MODELS_COMBINED))
 
 
 def auc_view() -> None:
@@ -51,7 +53,7 @@ def auc_view() -> None:
         return
     display.chart(
         figures.auc_by_rank_figure(models, selection.frozen),
-        "The paper's Figure 2. If the ranking works, the best dots are on the left. Report only the diamond: "
+        "Figure 2 of Wilhelm 2014. If the ranking works, the best dots are on the left. Report only the diamond: "
         "picking a higher point would use the labels.",
     )
 
@@ -59,14 +61,14 @@ def auc_view() -> None:
 def make_up_view() -> None:
     display.chart(
         figures.make_up_figure(models),
-        "The paper's Figure 3: which evidence the models rely on, and how large they are. The left end "
+        "Figure 3 of Wilhelm 2014: which evidence the models rely on, and how large they are. The left end "
         "describes the first models, the right end the whole shortlist.",
     )
 
 
 finding(
-    f"{len(models):,} shortlisted models were ranked on {selection.n_samples:,} samples. "
-    f"{claims.score_kind(selection.frozen, settings.frozen)}"
+    f"The shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}. "
+    f"{claims.score_kind(selection, settings.frozen)}"
 )
 display.tabs(
     {"Fit to the cohort": fit_view, "AUC by rank": auc_view, "Make-up by rank": make_up_view},
@@ -74,7 +76,7 @@ display.tabs(
 )
 
 with expert_settings():
-    form = Form(analysis, settings)
+    form = Form(settings)
     form.tick(
         "frozen",
         "Use the frozen score",
@@ -83,7 +85,7 @@ with expert_settings():
     form.tick(
         "scale_each_cohort",
         "Scale each cohort by itself",
-        "As the paper does. This can absorb a shift between laboratories, but makes each call depend on the "
+        "As in Wilhelm 2014. This can absorb a shift between laboratories, but makes each call depend on the "
         "cohort's share of cases. The frozen score always uses the training cohort's scaling.",
         disabled=settings.frozen,
     )

@@ -19,4 +19,4 @@ def demo_button(route: Route) -> None:
     if st.button("Open the demo", key=f"demo-{kind}", icon=":material/play_circle:", help=help_text):
         project = session.new_project(route.plan_type)
         work.start_loading(project, partial(BUILDERS[kind], project))
-        st.switch_page(route.page("data"))
+        route.go_to("data")

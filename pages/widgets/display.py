@@ -24,11 +24,19 @@ def chart(figure: Figure, how_to_read: str) -> None:
     st.caption(how_to_read)
 
 
-def clickable_chart(figure: Figure, how_to_read: str, key: str) -> Any:
-    """The id of the clicked point, or None."""
+def clickable_chart(figure: Figure, how_to_read: str, key: str, details: Callable[[Any], None]) -> None:
+    """A click on a point opens its details, given its id, over the page."""
     event = st.plotly_chart(figure, config=PLOTLY_CONFIG, key=key, on_select="rerun", selection_mode="points")
     st.caption(how_to_read)
-    return next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
+    clicked = next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
+    previous, st.session_state[f"{key}-shown"] = st.session_state.get(f"{key}-shown"), clicked
+    if clicked is not None and clicked != previous:
+        _details(details, clicked)
+
+
+@st.dialog("Details", width="large")
+def _details(draw: Callable[[Any], None], clicked: Any) -> None:
+    draw(clicked)
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
@@ -61,9 +69,9 @@ def sample_details(sheet: pd.DataFrame, sample: str) -> None:
     st.dataframe(sheet.loc[[sample]].rename_axis("sample"))
 
 
-def choose(place: DeltaGenerator, label: str, names: Sequence[str], key: str) -> int:
+def choose(place: DeltaGenerator, label: str, names: Sequence[str], key: str, start: int = 0) -> int:
     """The place of the chosen name. With only one there is nothing to ask."""
     if len(names) == 1:
         return 0
     places, key = range(len(names)), f"{key}-{digest(names)}"
-    return place.selectbox(label, places, 0, names.__getitem__, key=key, persist_state="session")
+    return place.selectbox(label, places, start, names.__getitem__, key=key, persist_state="session")

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.geo import ACCESSION, PAPER_SERIES
-from core.data.names import SHEET_IN_FOLDER, sample_name
+from core.data.names import SHEET_IN_FOLDER, cohort_name
 from core.data.source import SourceFile
 from core.errors import InputError
 from core.workflow.steps import Announce
@@ -31,7 +31,7 @@ class Chosen:
 
     @property
     def name(self) -> str:
-        return sample_name(Path(self.data).name if isinstance(self.data, str) else self.data[0].name)
+        return cohort_name(self.data if isinstance(self.data, str) else self.data[0].name)
 
     @property
     def folder(self) -> Path | None:
@@ -82,7 +82,9 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     left, right = st.columns(2)
     if way == UPLOAD:
         uploads = left.file_uploader(data[0], accept_multiple_files=True, key=data_key, help=data[1])
-        return Chosen(uploads, right.file_uploader(sheet[0], key=sheet_key, help=sheet[1]))
+        among_them = next((upload for upload in uploads if upload.name == SHEET_IN_FOLDER and uploads[1:]), None)
+        given = right.file_uploader(sheet[0], key=sheet_key, help=sheet[1])
+        return Chosen([upload for upload in uploads if upload is not among_them], given or among_them)
     return Chosen(
         _typed(left.text_input(data[0], key=data_key, help=data[1], placeholder="A file, or a folder of files")),
         _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")),

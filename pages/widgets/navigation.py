@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -27,6 +27,9 @@ class Route:
 
     def page(self, stem: str) -> Path:
         return PAGES / self.plan_type.kind / f"{stem}.py"  # type: ignore[no-any-return]
+
+    def go_to(self, stem: str) -> NoReturn:
+        st.switch_page(self.page(stem), query_params=session.address_of(self.plan_type))
 
     def heading(self, stem: str) -> str:
         return f"{list(self.steps).index(stem) + 1}. {self.steps[stem]}"
@@ -72,13 +75,14 @@ def sidebar() -> None:
     with st.sidebar:
         for route in ROUTES.values():
             if (project := session.current_project(route.plan_type)) and project.name:
-                st.caption("Open project, saved as you go")
+                st.caption(f"{route.title}, saved as you go:")
                 st.text(project.name)
         st.caption("For research, not diagnosis. Your data stay on this computer.")
 
 
 def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
     """Returns the place beside the title, for a choice of what the whole page shows."""
+    session.show_in_address_bar(route.plan_type)
     title, corner = st.columns([4, 5], vertical_alignment="bottom")
     title.title(route.heading(stem), anchor=False)
     st.markdown(decides)
@@ -90,7 +94,7 @@ def end_step(route: Route, stem: str) -> None:
     place = stems.index(stem)
     with st.container(horizontal=True):
         if place and st.button("Back", icon=":material/arrow_back:"):
-            st.switch_page(route.page(stems[place - 1]))
+            route.go_to(stems[place - 1])
         for following in stems[place + 1 : place + 2]:
             if st.button(
                 f"Next: {route.steps[following]}",
@@ -98,4 +102,4 @@ def end_step(route: Route, stem: str) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
             ):
-                st.switch_page(route.page(following))
+                route.go_to(following)

@@ -30,8 +30,9 @@ def roc_beside(performance: Performance | None, scores_chart: Callable[[], None]
     with left:
         display.chart(
             roc_figure(performance.roc),
-            "The nearer the top left corner, the better; the diagonal is guessing. The band is the curve's 95% "
-            f"range. Interval of the AUC: {performance.roc.interval_method}.",
+            "The nearer the top left corner, the better; the diagonal is guessing."
+            + f" The band is the curve's 95% range. Interval of the AUC: {performance.roc.interval_method}."
+            * (performance.roc.low < performance.roc.high),
         )
     with right:
         scores_chart()

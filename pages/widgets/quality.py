@@ -15,7 +15,8 @@ from core.phrases import counted
 from core.workflow.steps import Analysis
 from core.workflow.store import digest
 from pages.widgets import display
-from pages.widgets.settings import save_settings, setting_key
+from pages.widgets.session import setting_key
+from pages.widgets.settings import save_settings
 
 
 def components_view(components: Components, samples: Samples, groups: ColouredGroups, flagged: Mask) -> None:
@@ -30,14 +31,13 @@ def components_view(components: Components, samples: Samples, groups: ColouredGr
             "Components", range(count - 1), format_func=lambda n: f"PC{n + 1} and PC{n + 2}", width=200
         )
     colouring = groups if column in (None, samples.phenotype) else column
-    clicked = display.clickable_chart(
+    display.clickable_chart(
         components_figure(components, samples.sheet, colouring, flagged, (first, first + 1)),
         "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a "
         "warning. Click a dot for its details.",
         key=f"components-{digest(samples.samples)}",
+        details=lambda sample: display.sample_details(samples.sheet, sample),
     )
-    if clicked:
-        display.sample_details(samples.sheet, clicked)
 
 
 def exclusion_form(analysis: Analysis[Any], samples: Samples, flagged: Mask, flagged_as: str) -> None:
@@ -49,13 +49,17 @@ def exclusion_form(analysis: Analysis[Any], samples: Samples, flagged: Mask, fla
             "Samples to exclude",
             here,
             [sample for sample in excluded if sample in here],
-            key=setting_key(analysis, "excluded", (here, excluded)),
+            key=setting_key(f"excluded-{digest(here)}"),
             placeholder="None",
             help="Exclude only for technical faults. Dropping samples because they look unlike their group would "
             "inflate the accuracy. Remove a name to bring the sample back.",
         )
-        if flagged.any() and st.button(f"Exclude {counted(int(flagged.sum()), flagged_as)}"):
+        if pressed := bool(flagged.any()) and st.button(f"Exclude {counted(int(flagged.sum()), flagged_as)}"):
             chosen = [*chosen, *compress(samples.samples, flagged)]
     wanted = {*chosen, *(set(excluded) - set(here))}
     if wanted != set(excluded):
-        save_settings(analysis, replace(settings, design=replace(settings.design, excluded=tuple(sorted(wanted)))))
+        save_settings(
+            analysis,
+            replace(settings, design=replace(settings.design, excluded=tuple(sorted(wanted)))),
+            by_button=pressed,
+        )

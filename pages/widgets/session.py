@@ -1,33 +1,70 @@
-"""Which project this browser tab has open. The address bar remembers it across a refresh."""
+"""Which projects this browser tab has open, one for each question. The address bar keeps one across a refresh."""
+
+from typing import Any
 
 import streamlit as st
 
 from core.workflow.project import Plan, Project, find_project
+from core.workflow.steps import Analysis
+from core.workflow.store import digest
 
-OPEN_PROJECT = "open_project"
+OPEN_PROJECTS = "open_projects"
+KNOWN_PLANS = "known_plans"
+REVISION = "revision"
 ADDRESS_PARAMETER = "project"
-
-
-def follow_address_bar() -> None:
-    if OPEN_PROJECT not in st.session_state:
-        st.session_state[OPEN_PROJECT] = st.query_params.get(ADDRESS_PARAMETER, "")
-    open_project(st.session_state[OPEN_PROJECT])  # a page change drops the parameter
-
-
-def open_project(project_id: str) -> None:
-    """An empty id closes the project."""
-    st.session_state[OPEN_PROJECT] = project_id
-    if project_id:
-        st.query_params[ADDRESS_PARAMETER] = project_id
-    else:
-        st.query_params.pop(ADDRESS_PARAMETER, None)
+SECONDS_BETWEEN_LOOKS = 2
 
 
 def current_project(plan_type: type[Plan]) -> Project[Plan] | None:
-    return find_project(st.session_state.get(OPEN_PROJECT, ""), plan_type)
+    open_projects = st.session_state.setdefault(OPEN_PROJECTS, {})
+    project_id = open_projects.get(plan_type.kind, st.query_params.get(ADDRESS_PARAMETER, ""))
+    if project := find_project(project_id, plan_type):
+        open_projects[plan_type.kind] = project.id
+    return project
+
+
+def open_project(kind: str, project_id: str) -> None:
+    """An empty id closes the project."""
+    st.session_state.setdefault(OPEN_PROJECTS, {})[kind] = project_id
 
 
 def new_project(plan_type: type[Plan]) -> Project[Plan]:
     project = Project.create(plan_type)
-    open_project(project.id)
+    open_project(plan_type.kind, project.id)
     return project
+
+
+def address_of(plan_type: type[Any]) -> dict[str, str]:
+    project = current_project(plan_type)
+    return {ADDRESS_PARAMETER: project.id} if project else {}
+
+
+def show_in_address_bar(plan_type: type[Any]) -> None:
+    # Each write adds an entry to the browser's history.
+    if (address := address_of(plan_type)) != st.query_params.to_dict():
+        st.query_params.from_dict(address)
+
+
+def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
+    """If anything but this tab's own widgets changed the plan, they start afresh, and so cannot undo it."""
+    analysis = Analysis.of(project)
+    if st.session_state.setdefault(KNOWN_PLANS, {}).get(project.id) != digest(analysis.plan):
+        st.session_state[REVISION] = st.session_state.get(REVISION, 0) + 1
+        acknowledge(analysis)
+    return analysis
+
+
+def acknowledge(analysis: Analysis[Any]) -> None:
+    """This tab's widgets show this plan."""
+    st.session_state[KNOWN_PLANS][analysis.project.id] = digest(analysis.plan)
+
+
+def setting_key(name: str) -> str:
+    return f"{name}-{st.session_state[REVISION]}"
+
+
+@st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
+def follow_other_tabs(project: Project[Any]) -> None:
+    """Redraw the page when another tab changes the project."""
+    if not project.exists or st.session_state[KNOWN_PLANS][project.id] != digest(project.read_plan()):
+        st.rerun()

@@ -12,7 +12,7 @@ from core.workflow.detect import plan as detect
 from core.workflow.jobs import forget_job
 from core.workflow.predict import plan as predict
 from core.workflow.steps import Analysis
-from core.workflow.store import digest
+from pages.widgets.session import acknowledge, setting_key
 from pages.widgets.text import problem
 from pages.widgets.work import stop_analysis
 
@@ -22,20 +22,26 @@ FIELD_WIDTH = 290
 SAVERS: dict[str, Callable[[Any, Any], None]] = {"predict": predict.change_settings, "detect": detect.change_settings}
 
 
-def setting_key(analysis: Analysis[Any], name: str, saved: object) -> str:
-    """A widget key that changes with the saved value, so that a stale tab cannot write an old one back."""
-    return f"{name}-{digest(analysis.project.id, saved)}"
-
-
 class Form(Generic[Settings]):
     """Widgets for the fields of a frozen settings dataclass. `value` is that dataclass as they have it."""
 
-    def __init__(self, analysis: Analysis[Any], saved: Settings) -> None:
-        self._analysis, self._saved = analysis, saved
-        self.value = saved
+    def __init__(self, saved: Settings) -> None:
+        self._saved = self.value = saved
 
     def number(self, name: str, label: str, help_text: str, **limits: Any) -> None:
         self._ask(st.number_input, name, label, help_text, value=getattr(self._saved, name), **limits)
+
+    def number_by_hand(self, name: str, label: str, help_text: str, automatic: float, **limits: Any) -> None:
+        """For a number that is worked out unless the user ticks a box."""
+        saved = getattr(self._saved, name)
+        with st.container(width=FIELD_WIDTH):
+            if st.checkbox(f"Set the {label} by hand", saved is not None, setting_key(f"{name}-by-hand"), help_text):
+                start = round(automatic, 3) if saved is None else saved
+                self._ask(
+                    st.number_input, name, label, "", value=start, format="%.3f", label_visibility="collapsed", **limits
+                )
+            else:
+                self.value = replace(self.value, **{name: None})  # type: ignore[type-var]
 
     def tick(self, name: str, label: str, help_text: str, **options: Any) -> None:
         self._ask(st.checkbox, name, label, help_text, value=getattr(self._saved, name), **options)
@@ -45,8 +51,7 @@ class Form(Generic[Settings]):
         self._ask(st.selectbox, name, label, help_text, options=list(titles), index=index, format_func=titles.get)
 
     def _ask(self, widget: Callable[..., object], name: str, label: str, help_text: str, **options: Any) -> None:
-        key = setting_key(self._analysis, name, self._saved)
-        answer = widget(label, key=key, help=help_text, width=FIELD_WIDTH, **options)
+        answer = widget(label, key=setting_key(name), help=help_text, width=FIELD_WIDTH, **options)
         self.value = replace(self.value, **{name: answer})  # type: ignore[type-var]
 
 
@@ -56,19 +61,24 @@ def expert_settings() -> Iterator[None]:
         yield
 
 
-def save_settings(analysis: Analysis[Any], settings: object) -> None:
+def save_settings(analysis: Analysis[Any], settings: object, *, by_button: bool = False) -> None:
     if settings != analysis.plan.settings:
         change = SAVERS[analysis.plan.kind]
-        save(analysis, lambda: change(analysis.project, settings))
+        save(analysis, lambda: change(analysis.project, settings), by_button=by_button)
 
 
-def save(analysis: Analysis[Any], change: Callable[[], None]) -> None:
-    """Apply the change and redraw the page; if it is refused, say why and return."""
+def save(analysis: Analysis[Any], change: Callable[[], None], *, by_button: bool = False) -> None:
+    """Apply the change and redraw the page; if it is refused, say why and return.
+
+    Widgets keep their state, and so lose no quick second click, unless a button made the change for them.
+    """
     try:
         change()
     except InputError as error:
         problem(f"{error} The change was not saved.")
         return
+    if not by_button:
+        acknowledge(Analysis.of(analysis.project))
     stop_analysis(analysis.project)
     forget_job(analysis.project.folder)
     st.rerun()

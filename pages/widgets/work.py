@@ -18,11 +18,16 @@ SECONDS_WITHOUT_BAR = 0.4
 
 def ready_analysis(route: Route) -> Analysis[Any]:
     """The open project, once its data are complete; until then, a link to the Data page."""
+    reason = "This step needs data. Load your files and name the case, or open the demo."
     if project := session.current_project(route.plan_type):
         wait_for_loading(project)
-        if (analysis := Analysis.of(project)).plan.is_ready:
+        if (analysis := session.analysis_of(project)).plan.is_ready:
+            with st.sidebar:
+                session.follow_other_tabs(project)
             return analysis
-    st.info("This step needs data. Load your files and name the case, or open the demo.")
+        if analysis.plan.settings.design.case:
+            reason = "These samples cannot be analysed as they are. The Data page says why."
+    st.info(reason)
     st.page_link(route.page("data"), label=f"Go to {route.heading('data')}", icon=":material/arrow_back:")
     return st.stop()
 

@@ -11,7 +11,10 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
 
     user.type_in_table(row=7, column_offset=220, text="reference")
     user.sees("the pool of 1 reference sample")
-    user.type_in_table(row=7, column_offset=220, text="control")
+    user.type_in_table(row=6, column_offset=220, text="reference")
+    user.sees("the pool of 2 reference samples")
+    for row in (6, 7):
+        user.type_in_table(row=row, column_offset=220, text="control")
     user.sees("4 controls")
 
     for title in ("Quality", "Divergence fits", "Cutoff", "DMPs", "Performance"):

@@ -18,4 +18,4 @@ def test_installed_wheel_runs_the_demo(user, tmp_path, home, monkeypatch):
         user.press("Open the demo")
         user.sees("Simulated cancer: 48 samples")
         user.go_to("6. Performance")
-        user.sees("You may claim")
+        user.sees("the AUC for “case” against “control”")

@@ -38,6 +38,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
         if title == "CpG ranking":
             user.click_point()
             user.sees("Methylation at sim")
+            user.page.keyboard.press("Escape")
         user.open_every_tab()
 
     out = tmp_path / "out"
@@ -48,7 +49,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
             assert archive.read(name) == (out / name).read_bytes()
 
     user.page.reload()
-    user.sees("In nested cross-validation on “train” (24 people)")
+    user.sees("In “test” (24 people)")
     server.restart()
     user.page.goto(server.url)
     user.page.get_by_role("button", name="Open", exact=True).click()
@@ -57,6 +58,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.choose("Samples to exclude", "S001")
     user.page.keyboard.press("Escape")
     user.go_to("6. Performance")
+    user.choose("Cohort", "Nested")
     user.sees("In nested cross-validation on “train” (23 people)")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import evenly_spaced
 from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.likeness import CPGS_COMPARED, NEIGHBOUR, mean_square_distances
 from core.data.arrays.matching import LoadedCohort
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
@@ -13,8 +14,6 @@ from core.phrases import counted, listed, quoted
 FEWEST_PEOPLE_PER_GROUP = 5
 BETA_RANGE = (-0.5, 1.5)
 """Wider than 0 to 1, because batch correction pushes some betas past the ends."""
-CPGS_COMPARED = 2000
-NEIGHBOUR = 4
 COPY_TOLERANCE = 0.05
 """Two samples this close, relative to the usual distance to that neighbour, differ by rounding alone."""
 
@@ -28,7 +27,8 @@ def check_group_sizes(study: Study, file: str) -> None:
             raise InputError(
                 f"Too few samples: the group {quoted(label)} has {counted(int(members.sum()), 'sample')} from "
                 f"{counted(n_people, 'person', 'people')}{left_out}.",
-                f"Cross-validation needs at least {FEWEST_PEOPLE_PER_GROUP} people in each group: add more.",
+                f"Cross-validation needs at least {FEWEST_PEOPLE_PER_GROUP} people in each group. "
+                + ("Check the subject column." if n_people < members.sum() else "Add more, or exclude fewer."),
                 file=file,
             )
 
@@ -80,18 +80,12 @@ def check_no_sample_twice(cohorts: Sequence[Cohort], subjects: Sequence[Mapping[
 
 def _check_no_copies(cohorts: Sequence[Cohort]) -> None:
     rows = evenly_spaced(len(cohorts[0].cpgs), CPGS_COMPARED)
-    values = np.hstack([cohort.values[rows] for cohort in cohorts]).astype(np.float64)
+    mean_squares = mean_square_distances(np.hstack([cohort.values[rows] for cohort in cohorts]))
     owners = [(cohort, index) for cohort in cohorts for index in range(len(cohort.samples))]
-    known = (~np.isnan(values)).astype(np.float64)
-    squares = np.nan_to_num(values) ** 2
-    # Sums of squared differences over the CpGs that both samples have.
-    distances = squares.T @ known + known.T @ squares - 2 * np.nan_to_num(values).T @ np.nan_to_num(values)
-    overlap = known.T @ known
-    mean_squares = np.where(overlap > 0, distances / np.maximum(overlap, 1), np.inf)
     usual = np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR])
     for first, second in np.argwhere(np.triu(mean_squares < COPY_TOLERANCE**2 * usual, 1)):
         (cohort, index), (other, other_index) = owners[first], owners[second]
-        same_person = cohort is other and cohort.people[index] == cohort.people[other_index]
+        same_person = cohort is other and cohort.named_people[index] == cohort.named_people[other_index]
         if cohort is cohorts[0] and not same_person:
             raise InputError(
                 f"{quoted(cohort.samples[index])} in {quoted(cohort.name)} and "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.arrays import Floats, Strings
+from core.arrays import Floats, Integers, Strings
 from core.data.samples import Groups, Samples
 
 
@@ -14,6 +14,8 @@ class Cohort(Samples):
     values: Floats
     """CpGs × samples; NaN where missing."""
     ages: Floats
+    named_people: Integers
+    """As the sheet has it. `people` also joins samples that look like replicates."""
 
 
 @dataclass(frozen=True)

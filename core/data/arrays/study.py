@@ -11,6 +11,7 @@ from core.arrays import Mask, Strings, evenly_spaced
 from core.data import columns
 from core.data.arrays.checks import check_group_sizes, check_no_sample_twice, check_scales
 from core.data.arrays.cohort import Cohort, Study
+from core.data.arrays.likeness import join_replicates
 from core.data.arrays.matching import LoadedCohort
 from core.data.samples import Groups, number_people
 from core.errors import InputError
@@ -98,10 +99,10 @@ def shared_cpgs(cohorts: Sequence[LoadedCohort]) -> Strings:
             f"At least {FEWEST_SHARED_CPGS} are needed, one in each row.",
             file=cohorts[0].matrix_file,
         )
-    starts = "; ".join(f"{each.matrix_file} starts with {listed(each.matrix.cpgs[:2])}" for each in cohorts)
+    starts = "; ".join(f"{quoted(each.name)} starts with {listed(each.matrix.cpgs[:2])}" for each in cohorts)
     raise InputError(
         f"The cohorts share {len(shared) or 'no'} CpGs, and at least {FEWEST_SHARED_CPGS} are needed: {starts}.",
-        "Use matrices that name their CpGs in the same way.",
+        "Use matrices that list the same CpGs, or first remove the test cohort that does not fit.",
     )
 
 
@@ -171,16 +172,21 @@ def _assemble(
     if is_training and design.subject:
         columns.require_column(sheet, design.subject, loaded.sheet_file)
     subjects = _subjects(loaded, design)
+    values, named_people = (
+        _values(loaded, cpgs, sheet.index),
+        number_people([subjects.get(each, "") for each in sheet.index]),
+    )
     return Cohort(
         name=loaded.name,
         cpgs=cpgs,
-        values=_values(loaded, cpgs, sheet.index),
+        values=values,
         sheet=sheet,
         phenotype=phenotype,
         is_case=is_case[kept],
         is_control=is_control[kept] & ~is_case[kept],
         ages=ages,
-        people=number_people([subjects.get(sample, "") for sample in sheet.index]),
+        people=join_replicates(values, named_people),
+        named_people=named_people,
         left_out=left_out,
     )
 

@@ -63,7 +63,7 @@ def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = un
 def describe_layouts(samples: Mapping[str, SampleCounts]) -> list[str]:
     """How a set of files was understood."""
     layouts = Counter(LAYOUTS[counts.layout].title for counts in samples.values())
-    notes = [f"Read as {joined([f'{title} ({count})' for title, count in layouts.items()])}."]
+    notes = [f"Read as {joined([f'{count} × {title}' for title, count in layouts.items()])}."]
     if repeats := [sample for sample, counts in samples.items() if counts.n_repeats]:
         notes.append(
             f"Positions are repeated in {listed(repeats)}. Such rows were added, and exact copies counted once."

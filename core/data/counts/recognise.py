@@ -44,9 +44,9 @@ def is_count_file(source: SourceFile) -> bool:
     with open_text(source) as text:
         lines = [line[:200] for line in text.stream.read(PREVIEW_CHARACTERS).splitlines()[:PREVIEW_LINES]]
     rows = [cells for line in lines if len(cells := re.findall(r'[^\s;,"]+', line)) > 1]
-    if any(cells[0] == "chrBase" for cells in rows):
+    if any(re.match(r"chr[ _]?base", line.lstrip('"'), re.IGNORECASE) for line in lines[:MOST_HEADER_LINES]):
         return True
-    is_place = re.compile(r"\d+|[CG]|[\d.]+e\+\d+").fullmatch
+    is_place = re.compile(r"\d+(\.0)?|[CG]|[\d.]+e\+\d+").fullmatch
     starts = [cells[0] for cells in rows if is_place(cells[1]) and not any(map(SITE_ID.fullmatch, cells[:4]))]
     named = sum(bool(CHROMOSOME.fullmatch(start)) for start in starts)
     return len(starts) > len(rows) / 2 and (named > len(starts) / 2 or len(set(starts)) <= 0.6 * len(starts))

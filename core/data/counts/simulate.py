@@ -31,6 +31,11 @@ class Simulation:
     noise_spread: float = 0.0
     """How much people differ in noise and in overall level: the SD of the logarithm of their noise."""
     case_depth_ratio: float = 1.0
+    case_noise_ratio: float = 1.0
+    snp_share: float = 0.0
+    """The share of sites at which a common variant removes the CpG."""
+    reference_shift_share: float = 0.0
+    """The share of sites at which the references, as if from another batch, differ from everyone else."""
     missing_share: float = 0.05
     seed: int = 0
 
@@ -57,13 +62,18 @@ def simulate_study(design: Simulation) -> SimulatedStudy:
     sizes = {"case": design.n_cases, "control": design.n_controls, "reference": design.n_reference}
     groups = {f"{group}{number:02d}": group for group, size in sizes.items() for number in range(1, size + 1)}
 
+    traps = np.random.default_rng([design.seed, 1])
+    variant_shares = (traps.random(design.n_sites) < design.snp_share) * traps.uniform(0.05, 0.5, design.n_sites)
+    batch = (traps.random(design.n_sites) < design.reference_shift_share) * np.sign(0.5 - levels) * design.effect
+
     methylated, total = np.zeros((2, len(groups), design.n_sites), np.uint16)
     for row, group in enumerate(groups.values()):
         is_case = group == "case"
         carried = is_case & (rng.random(n_regions) < design.penetrance)[region]
         own = levels + carried * shifts + rng.normal(0, 0.1 * design.noise_spread) * levels * (1 - levels)
-        own = own.clip(0.002, 0.998)
-        precision = 1 / (site_noise * rng.lognormal(0, design.noise_spread)).clip(1e-6, 0.9) - 1
+        own = ((own + batch * (group == "reference")) * (1 - traps.binomial(2, variant_shares) / 2)).clip(0.002, 0.998)
+        noise = site_noise * (design.case_noise_ratio if is_case else 1)
+        precision = 1 / (noise * rng.lognormal(0, design.noise_spread)).clip(1e-6, 0.9) - 1
         depths = rng.poisson(site_depths * rng.lognormal(0, 0.15) * (design.case_depth_ratio if is_case else 1))
         total[row] = depths * (rng.random(design.n_sites) >= design.missing_share)
         methylated[row] = rng.binomial(total[row], rng.beta(own * precision, (1 - own) * precision))

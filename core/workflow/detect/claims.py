@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from core.data.arrays.matrix import Matrix
+from core.data.columns import group_sizes
 from core.data.counts.reader import SampleCounts, describe_layouts
 from core.data.counts.study import Roles
 from core.detection.dmps import SIGNIFICANT_Q, background_share
 from core.detection.potential import Potential
 from core.detection.quality import CountQuality
 from core.detection.site_test import SiteTests
-from core.detection.verdict import FEWEST_PEOPLE, LEVEL_EACH, Verdict, has_enough_people, rates_can_tell
+from core.detection.verdict import FEWEST_PEOPLE, Verdict, has_enough_people, rates_can_tell
 from core.evaluation.indicators import exact_interval
 from core.phrases import counted, joined, listed, quoted
 from core.workflow.claims import auc_with_interval, batch_caveat
@@ -30,10 +31,17 @@ def roles_note(roles: Roles) -> str:
     return f"{joined(parts)}. With no reference, each sample is compared with the pool of other people's controls."
 
 
+def pooled_controls_warning(roles: Roles) -> str | None:
+    """A misspelt label would otherwise become a control unnoticed."""
+    sizes = group_sizes(roles.sheet[roles.phenotype or ""][roles.is_control])
+    groups = joined([f"{quoted(label)} ({size})" for label, size in sizes.items()])
+    return f"Several groups count as controls: {groups}. Check that none is a misspelling." if len(sizes) > 1 else None
+
+
 def support_note(roles: Roles) -> str:
     """What this many people can show, before anything is computed."""
     n_cases, n_controls = roles.n_people(roles.is_case), roles.n_people(roles.is_control)
-    if not has_enough_people(n_cases, roles.n_people(~roles.is_case)):
+    if not has_enough_people(roles):
         return f"Too few people for a verdict: {_people_needed(roles)} You can still look at each sample's DMPs."
     evidence = "shared sites and DMP rates" if rates_can_tell(n_cases, n_controls) else "shared sites alone"
     return (
@@ -81,18 +89,19 @@ def has_unequal_depth(quality: CountQuality) -> bool:
 
 
 def fits_note(potential: Potential, alpha: float) -> str:
-    families = pd.Series([fit.family for fit in potential.fits]).value_counts()
-    used = joined([f"{family} for {count}" for family, count in families.items()])
+    n_potential = np.median([len(tail) for tail in potential.tails])
     return (
-        f"Samples use these fits: {used}. A site is a potential DMP if it lies in the top {100 * alpha:.3g}% of its "
-        f"sample's distribution and its level moved by more than {potential.tv_cut:.2f}. Every sample has some, "
-        "healthy or not."
+        f"A site is a potential DMP if it lies in the top {100 * alpha:.3g}% of the curve fitted to its sample, and "
+        f"its level moved by more than {potential.tv_cut:.2f}. A typical sample has {n_potential:,.0f}. Healthy samples "
+        "have them too, so they are not yet a finding."
     )
 
 
 def dmps_note(counts: pd.DataFrame, verdict: Verdict) -> str:
     means = counts.groupby("is_case")["dmps"].mean()
     note = f"A case has {means[True]:,.0f} DMPs on average, and a control {means[False]:,.0f}."
+    if not means[True]:
+        return note
     if verdict.call == "signal":
         return f"{note} By the controls' rate, about {background_share(counts):.0%} of a case's DMPs are background."
     reason = (
@@ -108,7 +117,11 @@ def shared_sites_note(tests: SiteTests) -> str:
     if not n_tested:
         return "No site could be tested: that takes reads from at least 2 cases and 2 others."
     n_found = np.count_nonzero(tests.q < SIGNIFICANT_Q)
-    return f"{n_found:,} of {n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
+    note = f"{n_found:,} of {n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
+    aside = (
+        " The reference samples differ from the controls, as another batch would, and so were left out of this test."
+    )
+    return note + aside * tests.references_set_aside
 
 
 def verdict_note(verdict: Verdict, roles: Roles, quality: CountQuality) -> str:
@@ -116,7 +129,8 @@ def verdict_note(verdict: Verdict, roles: Roles, quality: CountQuality) -> str:
         return f"Too few samples to say whether the groups differ: {_people_needed(roles)}"
     contrast = f"{quoted(roles.groups.case)} and {quoted(roles.groups.control)}"
     if verdict.call == "signal":
-        return " ".join([f"{contrast} differ by more than natural variation.", *batch_caveat(quality.imbalances)])
+        how = "" if verdict.sites_agree else " Cases carry more large changes, though not at the same sites."
+        return " ".join([f"{contrast} differ by more than natural variation.{how}", *batch_caveat(quality.imbalances)])
     return (
         f"{contrast} differ no more than chance allows. A difference too small for this many people is not ruled out."
     )
@@ -125,19 +139,24 @@ def verdict_note(verdict: Verdict, roles: Roles, quality: CountQuality) -> str:
 def evidence_note(verdict: Verdict) -> str:
     if verdict.call == "too few samples":
         return ""
-    sites = f"Shared sites: p = {verdict.site_p:.2g}"
+    support = "support" if verdict.sites_agree else "do not support"
+    sites = f"Shared sites {support} a signal: the best has q = {verdict.site_p:.2g}"
     if verdict.n_relabellings:
-        sites += f", and {verdict.n_as_strong} of {verdict.n_relabellings} relabellings of the people did as well"
+        sites += f", and of {verdict.n_relabellings} other splits of the people, {verdict.n_as_strong} did as well"
+    rates = verdict.rates
+    if not rates.libraries_alike:
+        return f"{sites}. Rates of large changes are not counted, because the groups differ in depth or coverage."
     return (
-        f"{sites}. DMP rates at equal depth: p = {verdict.rate_p:.2g}. A signal needs either at {LEVEL_EACH} or less."
+        f"{sites}. Rates of large changes {'support it' if verdict.rates_agree else 'do not'}: cases have "
+        f"{min(rates.ratio, 1000):.1f} times as many as controls (p = {rates.p:.2g})."
     )
 
 
 def people_note(people: People) -> str:
     if people.performance is None:
         return (
-            "Scores for people cannot be validated: that takes at least 2 cases and 3 controls (2 with a reference), "
-            "and sites that recur among the cases."
+            "Too few people could be scored to validate the scores. That takes at least 2 cases and 3 controls (2 with "
+            "a reference), potential DMPs that recur among the cases, and enough reads at those sites."
         )
     rows = people.performance.indicators.set_index("indicator")
     measured = (
@@ -159,6 +178,6 @@ def people_note(people: People) -> str:
 
 def _people_needed(roles: Roles) -> str:
     return (
-        f"it takes {FEWEST_PEOPLE} cases and {FEWEST_PEOPLE} others, and there are "
-        f"{roles.n_people(roles.is_case)} and {roles.n_people(~roles.is_case)}."
+        f"it takes {FEWEST_PEOPLE} cases and {FEWEST_PEOPLE} controls (references that resemble the controls can make "
+        f"up the third), and there are {roles.n_people(roles.is_case)} and {roles.n_people(roles.is_control)}."
     )

@@ -78,7 +78,9 @@ def with_files(
     for each in found:
         if each.sample in plan.sheet.index:
             raise InputError(
-                f"The project already has a sample {quoted(each.sample)}.", "Rename one of them.", file=each.file.name
+                f"The project already has a sample {quoted(each.sample)}.",
+                "Rename the new one, or remove the old.",
+                file=each.file.name,
             )
     return _with_counts(data, plan, found, layout, announce)
 
@@ -142,11 +144,8 @@ def _with_counts(data: Store, plan: DetectPlan, found: Sequence[Listed], layout:
 
         each = found[index]
         counts = read_counts(each.file, layouts.get(each.sample, ""), report)
-        return SampleFile(
-            each.sample,
-            keep(data, f"counts-{digest(_content(counts), counts.layout)}", counts, [each.file]),
-            each.cells,
-        )
+        key = digest(_content(counts), counts.layout, counts.sites.chromosomes, counts.strand, counts.context)
+        return SampleFile(each.sample, keep(data, f"counts-{key}", counts, [each.file]), each.cells)
 
     new = parallel_map(read, range(len(found)), lambda _: progress(sum(shares) / len(shares)))
     samples = tuple({each.sample: each for each in (*plan.samples, *new)}.values())

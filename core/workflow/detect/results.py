@@ -1,5 +1,7 @@
 """The result files of signal detection."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
@@ -61,7 +63,7 @@ def summary(analysis: DetectAnalysis) -> dict[str, object]:
         "cutoff": cutoff if np.isfinite(cutoff) else None,
         "auc": {"held_out_people": people.performance.roc.auc if people.performance else None},
         "claim": f"{claims.verdict_note(verdict, roles, analysis.result(steps.QUALITY))} {claims.people_note(people)}",
-        "evidence": {name: value for name, value in vars(verdict).items() if name != "call"},
+        "evidence": {name: value for name, value in asdict(verdict).items() if name != "call"},
         "cutoffs": analysis.result(steps.CUTOFFS),
         "tv_cut": analysis.result(steps.POTENTIAL).tv_cut,
         "background_share": dmps.background_share(counts_table(analysis)),

@@ -22,7 +22,7 @@ from core.detection.profile import Profile
 from core.detection.quality import CountQuality, assess_counts
 from core.detection.reads import Filters, Reads, filter_reads
 from core.detection.signature import CASE_LIKE_ABOVE
-from core.detection.site_test import Individuals, SiteTests, find_shared_sites
+from core.detection.site_test import SiteTests, find_shared_sites
 from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
 from core.detection.verdict import Verdict, reach_verdict
 from core.errors import InputError
@@ -136,12 +136,12 @@ def _cutoffs(analysis: DetectAnalysis, progress: Progress) -> dict[CutoffMethod,
 
 
 def _site_tests(analysis: DetectAnalysis, progress: Progress) -> SiteTests:
-    return find_shared_sites(reads_of(analysis), Individuals.of(analysis.plan.roles), progress)
+    return find_shared_sites(reads_of(analysis), analysis.plan.roles, progress)
 
 
 def _verdict(analysis: DetectAnalysis, progress: Progress) -> Verdict:
-    individuals, tests = Individuals.of(analysis.plan.roles), analysis.result(SITE_TESTS)
-    return reach_verdict(reads_of(analysis), individuals, tests, analysis.plan.settings.seed, progress)
+    plan = analysis.plan
+    return reach_verdict(reads_of(analysis), plan.roles, analysis.result(SITE_TESTS), plan.settings.seed, progress)
 
 
 def _site_table(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:

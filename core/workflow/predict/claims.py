@@ -1,8 +1,11 @@
 """What the results mean, in plain words. The pages and the command say the same."""
 
+import pandas as pd
+
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.matching import LoadedCohort
 from core.data.arrays.study import unknown_labels
+from core.data.samples import Groups
 from core.evaluation.performance import FEWEST_PER_GROUP, Performance
 from core.evaluation.quality import Quality
 from core.msspca.preparation import MOST_MISSING
@@ -10,13 +13,13 @@ from core.msspca.ranking import SIGNIFICANT_Q, Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.phrases import counted, listed, quoted
 from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes
-from core.workflow.predict.steps import Grid, Outcome
+from core.workflow.predict.steps import Grid, Outcome, Selection
 
 LOPSIDED_CALLS = 0.15
 """How far balanced accuracy may trail the AUC before the cutoff is called into question."""
 
 
-def claim(outcome: Outcome, quality: Quality) -> str:
+def claim(outcome: Outcome, quality: Quality, groups: Groups) -> str:
     performance = outcome.performance
     if performance is None:
         return (
@@ -24,19 +27,20 @@ def claim(outcome: Outcome, quality: Quality) -> str:
             f"least {FEWEST_PER_GROUP} labelled people in each group; the nested cross-validation is the "
             "only guide to how far these scores can be trusted."
         )
-    sentences = [_measured(outcome, performance), _verdict(outcome, performance)]
+    sentences = [_measured(outcome, performance, groups), _verdict(outcome, performance)]
     if performance.beats_chance:
         sentences += _caveats(performance, quality)
     return " ".join(sentences)
 
 
-def score_kind(frozen: bool, asked_for: bool) -> str:
-    if not frozen:
+def score_kind(selection: Selection, asked_for_frozen: bool) -> str:
+    if not selection.frozen:
         return (
-            f"Selected score: the mean of the {MODELS_COMBINED} models that fit these samples best, judged "
-            "without their labels. A score therefore depends a little on who else is tested."
+            f"Selected score: the mean of the {counted(min(MODELS_COMBINED, len(selection.models)), 'model')} that fit "
+            "these samples best, judged without their labels. A score therefore depends a little on who else is tested."
         )
-    reason = "as you asked" if asked_for else f"because fewer than {FEWEST_FOR_SELECTION} samples are scored together"
+    where = "a held-out fold" if selection.id.startswith("fold") else "this cohort"
+    reason = "as you asked" if asked_for_frozen else f"because {where} has fewer than {FEWEST_FOR_SELECTION} samples"
     return f"Frozen score, {reason}: the mean of the whole shortlist. It does not depend on who else is tested."
 
 
@@ -47,6 +51,11 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
         | dict.fromkeys(loaded.only_in_sheet, "in the sheet but not the matrix")
         | (cohort.left_out if cohort else {})
     )
+    if cohort and (joined_up := pd.Series(cohort.named_people).groupby(cohort.people).transform("nunique") > 1).any():
+        notes.append(
+            f"{listed(cohort.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
+            "than people are to each other. Such samples are held out together, and count as one person."
+        )
     if cohort and (unknown := unknown_labels(cohort)):
         notes.append(
             f"Samples labelled {listed(unknown)} are scored but not evaluated, since that is neither the case "
@@ -92,19 +101,22 @@ def ranking_note(ranking: Ranking) -> str:
     return note
 
 
-def grid_note(grid: Grid, n_shortlisted: int, threshold: float) -> str:
+def grid_note(grid: Grid, n_shortlisted: int, threshold: float, asked: float | None) -> str:
     how = "leaving out one person at a time" if grid.leaves_one_out else f"in {grid.n_folds} folds"
+    missed = f"None reaches your threshold of {asked:g}. " if asked and asked > threshold else ""
     return (
-        f"{len(grid.models):,} models were cross-validated, {how}. The {n_shortlisted:,} with a balanced "
-        f"accuracy of {threshold:.3f} or more are shortlisted. These accuracies only rank the models: the best "
+        f"{len(grid.models):,} models were cross-validated, {how}. {missed}The shortlist has the "
+        f"{counted(n_shortlisted, 'model')} with a balanced accuracy of {threshold:.3f} or more. These accuracies only "
+        "rank the models: the best "
         "of thousands looks good even on noise. The figure to report is on the Performance page."
     )
 
 
-def _measured(outcome: Outcome, performance: Performance) -> str:
+def _measured(outcome: Outcome, performance: Performance, groups: Groups) -> str:
     where = "In nested cross-validation on" if outcome.id == "train" else "In"
     people = counted(performance.n_people, "person", "people")
-    return f"{where} {quoted(outcome.name)} ({people}), the AUC is {auc_with_interval(performance.roc)}."
+    contrast = f"{quoted(groups.case)} against {quoted(groups.control)}"
+    return f"{where} {quoted(outcome.name)} ({people}), the AUC for {contrast} is {auc_with_interval(performance.roc)}."
 
 
 def _verdict(outcome: Outcome, performance: Performance) -> str:
@@ -118,7 +130,7 @@ def _verdict(outcome: Outcome, performance: Performance) -> str:
     if outcome.id == "train":
         return (
             "You may claim that the score separates the groups better than chance within this cohort. Whether "
-            "it holds elsewhere takes an independent cohort to show."
+            "it holds elsewhere only a test cohort can show."
         )
     return "You may claim that the score separates the groups better than chance in people it was not trained on."
 

@@ -86,7 +86,7 @@ def set_training(project: Project[PredictPlan], source: CohortSource, announce: 
     def edit(plan: PredictPlan) -> PredictPlan:
         cohorts = (store_cohort(project.data, source, announce), *plan.cohorts[1:])
         design = propose_design(load_cohort(project.data, cohorts[0]).sheet)
-        return PredictPlan(cohorts, replace(plan.settings, design=design))
+        return PredictPlan(cohorts, replace(plan.settings, design=design, shortlist_accuracy=None))
 
     _change_if_sound(project, edit, source.name)
 

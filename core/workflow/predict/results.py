@@ -50,7 +50,8 @@ def summary(analysis: PredictAnalysis) -> dict[str, object]:
         "cpgs": {"shared": len(study.training.cpgs), "used": len(analysis.result(steps.RANKING).table)},
         "models": {"grid": len(models), "shortlisted": int(models["shortlisted"].sum())},
         "cohorts": {
-            outcome.id: _describe(outcome) | {"left_out": cohort.left_out, "claim": claims.claim(outcome, quality)}
+            outcome.id: _describe(outcome)
+            | {"left_out": cohort.left_out, "claim": claims.claim(outcome, quality, study.groups)}
             for outcome, cohort, quality in details
         },
     }
@@ -60,7 +61,7 @@ def _describe(outcome: Outcome) -> dict[str, object]:
     description: dict[str, object] = {
         "name": outcome.name,
         "samples": len(outcome.scores),
-        "score": "frozen" if outcome.frozen else "selected",
+        "score": "frozen" if outcome.selection.frozen else "selected",
     }
     if performance := outcome.performance:
         description |= {

@@ -61,7 +61,8 @@ class Outcome:
     name: str
     scores: pd.DataFrame
     """sample, score, call, group."""
-    frozen: bool
+    selection: Selection
+    """For the training cohort, that of the first outer fold."""
     performance: Performance | None
 
 
@@ -107,7 +108,7 @@ def _nested(analysis: PredictAnalysis, progress: Progress) -> Scored:
         progress=progress,
     )
     selections = (
-        _selection(f"fold{number}", f"Outer fold {number}", prediction, cohort, samples)
+        _selection(f"fold{number}", f"Fold {number} of {len(nested.held_out)}", prediction, cohort, samples)
         for number, (samples, prediction) in enumerate(zip(nested.held_out, nested.predictions, strict=True), 1)
     )
     return Scored(tuple(selections), (nested.scores,))
@@ -167,7 +168,7 @@ def _outcomes(analysis: PredictAnalysis, progress: Progress) -> tuple[Outcome, .
             seed=analysis.plan.settings.seed,
         )
         id_ = "train" if is_training else selection.id
-        outcomes.append(Outcome(id_, cohort.name, pd.DataFrame(table), selection.frozen, performance))
+        outcomes.append(Outcome(id_, cohort.name, pd.DataFrame(table), selection, performance))
         progress(len(outcomes) / len(selections))
     return tuple(outcomes)
 
