@@ -143,7 +143,7 @@ def _compare(methylated: Floats, total: Floats, is_case: Mask, correlations: Flo
         squares = np.maximum(members @ (weights * levels**2) - weight * mean**2, 0)
         pearson = pearson + varies * squares / np.maximum(spread, 1e-12)
         # A group that is all 0 or all 1 says nothing about dispersion, unless the rest lie far from it.
-        df = df + (varies | (np.abs(mean - overall) > 0.25)) * (n - 1)
+        df = df + (varies | (np.abs(mean - overall) > 0.25)) * np.maximum(n - 1, 0)
         inside = overall.clip(1e-12, 1 - 1e-12)
         deviance = deviance + 2 * weight * (special.rel_entr(mean, inside) + special.rel_entr(1 - mean, 1 - inside))
         testable &= n >= FEWEST_PER_SIDE

@@ -43,14 +43,9 @@ def files_form() -> None:
     project = session.current_project(plans.DetectPlan)
     key = digest(project.read_plan().sheet.index.tolist() if project else [])
     chosen = files.choose_files("counts", key, FILES, SHEET)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Load the files", type="primary")
-        with st.popover("How to read them", type="tertiary"):
-            layout = reading.layout_choice("", key)
-    if not pressed:
-        return
-    if not chosen.data:
-        caution("Choose the files first.")
+    with st.popover("How to read them", type="tertiary"):
+        layout = reading.layout_choice("", key)
+    if not files.load_pressed("Load the files", chosen):
         return
     target = project or session.new_project(plans.DetectPlan)
 

@@ -44,10 +44,7 @@ def cohort_form(
         ).strip()
         with st.popover("How to read the matrix", type="tertiary"):
             options = reading.matrix_options(MatrixOptions(), f"{role}-{key}")
-    if not st.button(f"Load the {role} cohort", type="primary"):
-        return
-    if not chosen.data:
-        caution("Choose a matrix first.")
+    if not files.load_pressed(f"Load the {role} cohort", chosen):
         return
     target = project or session.new_project(PredictPlan)
 

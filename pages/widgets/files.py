@@ -17,8 +17,10 @@ from core.errors import InputError
 from core.workflow.steps import Announce
 from core.workflow.store import writing_to
 from core.workflow.stored import file_at, files_at
+from pages.widgets.text import caution
 
 UPLOAD, PATH, GEO = "Upload", "Path on this computer", "GEO accession"
+ATTEMPTS = "load_attempts"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     """`data` and `sheet` are each a label and its help. A new `key` empties the form and frees its uploads."""
     way = st.radio("Where are the files?", (UPLOAD, PATH, GEO), key=f"{role}-way", horizontal=True,
                    label_visibility="collapsed", persist_state="session")  # fmt: skip
+    key += str(st.session_state.get(ATTEMPTS, 0)) * (way == UPLOAD)
     data_key, sheet_key = f"{role}-data-{way}-{key}", f"{role}-sheet-{way}-{key}"
     if way == GEO:
         accession = st.selectbox(
@@ -89,6 +92,17 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
         _typed(left.text_input(data[0], key=data_key, help=data[1], placeholder="A file, or a folder of files")),
         _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")),
     )
+
+
+def load_pressed(label: str, chosen: Chosen) -> bool:
+    """Uploads are emptied on a press: left in place, a refused file would be loaded again beside its mended copy."""
+    if not st.button(label, type="primary"):
+        return False
+    if not chosen.data:
+        caution("Choose the files first.")
+        return False
+    st.session_state[ATTEMPTS] = st.session_state.get(ATTEMPTS, 0) + 1
+    return True
 
 
 def _typed(text: str) -> str:

@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 from tests.browser.driver import Server
@@ -24,6 +25,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.press("Load the training cohort")
     user.sees("bad.csv, line 2: There is text among the values")
     user.upload("Methylation matrix", training[0])
+    user.upload("Sample sheet", training[1])
     user.press("Load the training cohort")
     user.sees(f"in the matrix but not the sheet: “{IMAGE}”")
     user.choose("Which group is the case?", IMAGE)
@@ -73,7 +75,7 @@ def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_pa
     user.choose("Which group is the case?", "case (100)")
     user.sees("Ready to learn")
     user.go_to("4. Model grid")
-    user.sees("s left")
+    user.sees(re.compile(r"About \d+ (s|min) left"))
     user.page.reload()
     user.press("Cancel")
     user.sees("Cancelled")

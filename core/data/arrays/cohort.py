@@ -15,7 +15,7 @@ class Cohort(Samples):
     """CpGs × samples; NaN where missing."""
     ages: Floats
     named_people: Integers
-    """As the sheet has it. `people` also joins samples that look like replicates."""
+    """As the sheet has it. Without a subject column, `people` also joins samples that look like replicates."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from core.arrays import Floats, Integers, evenly_spaced
 
 CPGS_COMPARED = 2000
-NEIGHBOUR = 4
+NEIGHBOUR = 3
 FEWEST_CPGS = 100
 SHARED_COMPONENTS = 3
 REPLICATE_SHARE = 0.35

@@ -185,7 +185,7 @@ def _assemble(
         is_case=is_case[kept],
         is_control=is_control[kept] & ~is_case[kept],
         ages=ages,
-        people=join_replicates(values, named_people),
+        people=named_people if subjects else join_replicates(values, named_people),
         named_people=named_people,
         left_out=left_out,
     )

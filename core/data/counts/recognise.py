@@ -92,7 +92,7 @@ def _check_nothing_is_passed_over(lines: list[str], source: SourceFile) -> None:
     for line, text in enumerate(lines, 1):
         cells = re.split(r"[\t;,]" if re.search(r"[\t;,]", text) else " ", text.strip())
         n_numbers = sum(bool(re.fullmatch(r"[\d.]+", cell.strip())) for cell in cells)
-        if n_numbers >= (1 if "\t" in text else 2) and not text.startswith(("#", "track")):
+        if (n_numbers >= 2 or re.search(r"\t\s*\d", text)) and not text.startswith(("#", "track")):
             raise InputError(
                 f"The row {quoted(' '.join(cells))} is not laid out like the others.",
                 "Mend or remove it.",

@@ -92,8 +92,8 @@ def fits_note(potential: Potential, alpha: float) -> str:
     n_potential = np.median([len(tail) for tail in potential.tails])
     return (
         f"A site is a potential DMP if it lies in the top {100 * alpha:.3g}% of the curve fitted to its sample, and "
-        f"its level moved by more than {potential.tv_cut:.2f}. A typical sample has {n_potential:,.0f}. Healthy samples "
-        "have them too, so they are not yet a finding."
+        f"its level moved by more than {potential.tv_cut:.2f}. A typical sample has {n_potential:,.0f}. Healthy "
+        "samples have them too, so they are not yet a finding."
     )
 
 
