@@ -5,7 +5,7 @@ import numpy as np
 from core.data.arrays.cohort import Cohort
 from core.data.arrays.simulate import simulate_array, simulate_cohort
 from core.evaluation.performance import assess
-from core.msspca.validation import grids_inside_folds, outer_folds, predict_outer_folds
+from core.msspca.validation import Recipe, grids_inside_folds, predict_outer_folds
 
 STUDIES = 200
 N_CPGS = 500
@@ -37,8 +37,8 @@ def main() -> None:
         rows = []
         for seed in range(STUDIES):
             cohort = null_cohort(per_group, seed)
-            folds = grids_inside_folds(cohort, outer_folds(cohort, 0), 0)
-            scores = predict_outer_folds(cohort, folds).scores
+            folds = grids_inside_folds(cohort, Recipe().outer_folds(cohort), Recipe())
+            scores = predict_outer_folds(cohort, folds, Recipe()).scores
             if found := assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0):
                 best = folds[0].grid["cv_accuracy"].max()
                 rows.append((found.roc.auc, best, found.roc.low > 0.5, found.beats_chance))

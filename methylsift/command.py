@@ -66,6 +66,9 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
     metavar="MATRIX SHEET",
     help="A test cohort; SHEET may be none. Repeatable.",
 )
+@click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
+@click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
+@click.option("--genes", type=PATH, metavar="FILE", help="An Illumina manifest, or a table of probes and genes.")
 @out_option
 @phenotype_option
 @age_option
@@ -77,6 +80,9 @@ def predict(
     sheet: str,
     control: tuple[str, ...],
     test: tuple[tuple[str, str], ...],
+    sva: bool,
+    permutations: int | None,
+    genes: Path | None,
     out: Path,
     seed: int | None,
     settings: Path | None,
@@ -88,7 +94,8 @@ def predict(
     """
     from methylsift.predict import run_predict  # imported late, to keep --help quick
 
-    run_predict([(matrix, sheet), *test], design | {"controls": control or None}, seed, settings, out)
+    options = {"seed": seed, "sva": sva or None, "permutations": permutations}
+    run_predict([(matrix, sheet), *test], design | {"controls": control or None}, options, genes, settings, out)
 
 
 @commands.command()
@@ -112,6 +119,17 @@ def detect(
     from methylsift.detect import run_detect
 
     run_detect(sheet, matrix, design, seed, settings, out)
+
+
+@commands.command()
+@click.argument("model", type=PATH)
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@out_option
+def score(model: Path, files: tuple[str, ...], out: Path) -> None:
+    """Score new samples with the model.zip of either method."""
+    from methylsift.score import run_score
+
+    run_score(model, files, out)
 
 
 def main() -> None:

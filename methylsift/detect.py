@@ -23,7 +23,7 @@ def run_detect(
     settings_file: Path | None,
     out: Path,
 ) -> None:
-    chosen, design = chosen_settings(settings_file, seed, design_options)
+    chosen, design = chosen_settings(settings_file, {"seed": seed}, design_options)
 
     def load(project: Project[DetectPlan], announce: Announce) -> None:
         sheet_file = file_at(sheet, announce)

@@ -12,12 +12,11 @@ COLUMN_OPTIONS = ("phenotype", "age", "subject")
 
 
 def chosen_settings(
-    file: Path | None, seed: int | None, design_options: Mapping[str, object]
+    file: Path | None, options: Mapping[str, object], design_options: Mapping[str, object]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings that were chosen, and those of the design table among them."""
     chosen = read_toml(SourceFile.at(file)) if file else {}
-    if seed is not None:
-        chosen["seed"] = seed
+    chosen |= {name: value for name, value in options.items() if value is not None}
     design = chosen.pop("design", {})
     if not isinstance(design, dict):
         raise InputError("The setting design must be a table.", "Write it as [design].", file=str(file))

@@ -20,10 +20,10 @@ def text_of(app):
     return "\n".join(element.value for kind in (app.text, app.info, app.caption) for element in kind)
 
 
-def read_every_view(project):
+def read_every_view(project, *stems):
     """The text of every tab of every page, by page."""
     texts, plan = {}, project.read_plan()
-    for stem in ROUTES[project.plan_type.kind].steps:
+    for stem in stems or ROUTES[project.plan_type.kind].steps:
         first = open_page(project, stem)
         others = (open_page(project, stem, **{f"{stem}-view": tab.label}) for tab in first.tabs[1:])
         texts[stem] = "\n".join(map(text_of, (first, *others)))

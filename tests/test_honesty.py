@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from core.evaluation.performance import assess
-from core.msspca.validation import grids_inside_folds, outer_folds, predict_outer_folds
+from core.msspca.grid import cross_validate_grid
+from core.msspca.validation import Recipe, grids_inside_folds, predict_outer_folds
 from tests.support import cohort_of, command, simulated, summary_in, write_cohort
 
 
-def nested_scores(cohort, folds):
-    return predict_outer_folds(cohort, grids_inside_folds(cohort, folds, seed=0)).scores
+def nested_scores(cohort, folds, sva=False):
+    return predict_outer_folds(cohort, grids_inside_folds(cohort, folds, Recipe(sva=sva)), Recipe(sva=sva)).scores
 
 
-def nested_performance(cohort):
-    scores = nested_scores(cohort, outer_folds(cohort, seed=0))
+def nested_performance(cohort, sva=False):
+    scores = nested_scores(cohort, Recipe().outer_folds(cohort), sva)
     return assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0)
 
 
@@ -28,6 +30,21 @@ def test_nested_auc_on_pure_noise_averages_one_half():
     assert sum(each.beats_chance for each in found) <= 2
 
 
+def test_sva_leaves_noise_with_batches_looking_like_noise():
+    is_case, areas, grids = np.arange(48) % 2 == 0, [], []
+    for rng in map(np.random.default_rng, range(8)):
+        cohort = cohort_of(
+            rng.normal(size=(140, 48)) + rng.normal(size=(140, 4)) @ rng.normal(0, 0.6, (4, 48)), is_case
+        )
+        recipe = Recipe(sva=True)
+        assert recipe.prepare(cohort).adjustment.surrogates.effects.shape[1] >= 3
+        areas.append(nested_performance(cohort, sva=True).roc.auc)
+        grids.append(cross_validate_grid(recipe.prepare(cohort), recipe.grid_folds(cohort))["cv_accuracy"])
+    assert abs(np.mean(areas) - 0.5) < 0.09
+    assert np.mean(grids) < 0.54
+    assert np.mean(np.max(grids, axis=1)) < 0.72
+
+
 def test_replicates_of_noise_fool_validation_only_without_the_subject_column():
     rng = np.random.default_rng(0)
     people = np.repeat(np.arange(14), 4)
@@ -36,14 +53,15 @@ def test_replicates_of_noise_fool_validation_only_without_the_subject_column():
     assert not nested_performance(cohort_of(values, people % 2 == 0, people=people)).beats_chance
 
 
-def test_labels_and_ages_of_a_fold_do_not_touch_its_scores():
+@pytest.mark.parametrize("sva", [False, True])
+def test_labels_and_ages_of_a_fold_do_not_touch_its_scores(sva):
     betas, sheet = simulated(n_cases=25, n_controls=25, n_cpgs=60, severity=0.4)
     cohort = cohort_of(betas.to_numpy(), sheet["phenotype"].eq("case").to_numpy(), sheet["age"].to_numpy(float))
-    folds = outer_folds(cohort, seed=0)
+    folds = Recipe().outer_folds(cohort)
     held_out = folds == 0
     flipped = cohort.is_case ^ held_out
     changed = replace(cohort, is_case=flipped, is_control=~flipped, ages=np.where(held_out, 99, cohort.ages))
-    before, after = nested_scores(cohort, folds), nested_scores(changed, folds)
+    before, after = nested_scores(cohort, folds, sva), nested_scores(changed, folds, sva)
     np.testing.assert_array_equal(after[held_out], before[held_out])
     assert not np.allclose(after[~held_out], before[~held_out])
 

@@ -18,7 +18,7 @@ from core.msspca.preparation import fit_copa, fit_preparation
 from core.msspca.ranking import rank_cpgs
 from core.msspca.selection import refit_shortlist
 from core.msspca.training import prepare_training
-from core.msspca.validation import grid_folds
+from core.msspca.validation import Recipe
 from tests.support import cohort_of, simulated
 
 seeds = st.integers(0, 10_000)
@@ -129,7 +129,7 @@ def test_grid_does_not_depend_on_the_number_of_threads():
 
 def test_large_cohorts_use_ten_folds():
     def n_folds(n):
-        return len(set(grid_folds(cohort_of(np.zeros((1, n)), np.arange(n) % 2 == 0), seed=0)))
+        return len(set(Recipe().grid_folds(cohort_of(np.zeros((1, n)), np.arange(n) % 2 == 0))))
 
     assert (n_folds(200), n_folds(201)) == (200, 10)
 

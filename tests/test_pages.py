@@ -1,20 +1,22 @@
 import pytest
 
-from core.workflow.predict import steps
+from core.workflow.predict.results import ALL_STEPS
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
 from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source, source_at
 
 
 def finished(project):
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     return project
 
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
 def test_every_page_shows_every_public_study(shared, study, case):
     files = source_at(study, *array_files(shared, study))
-    texts = read_every_view(finished(predict_project(files, case=case)))
+    project = finished(predict_project(files, case=case))
+    Analysis.of(project).run([steps.ADJUSTED])
+    texts = read_every_view(project)
     assert "In nested cross-validation" in texts["performance"]
     assert "was ranked on" in texts["selection"]
     assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")

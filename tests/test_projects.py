@@ -11,6 +11,7 @@ from core.errors import InputError, ProjectError
 from core.workflow import jobs
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan, add_test, change_settings
+from core.workflow.predict.results import ALL_STEPS
 from core.workflow.project import Project, find_project, list_projects
 from core.workflow.steps import Analysis
 from tests.support import predict_project, simulated, source
@@ -22,12 +23,12 @@ def project(tmp_path):
 
 
 def done(project):
-    return {step.name for step in (*steps.ALL_STEPS, steps.FOLD_GRIDS) if Analysis.of(project).is_done(step)}
+    return {step.name for step in (*ALL_STEPS, steps.NESTED, steps.FOLD_GRIDS) if Analysis.of(project).is_done(step)}
 
 
 def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
     settings = project.read_plan().settings
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     everything = done(project)
 
     change_settings(project, replace(settings, shortlist_accuracy=0.6))

@@ -18,6 +18,7 @@ GEO_TABLE = "!series_matrix_table_begin"
 SECTIONS = {
     GEO_TABLE: ("GEO series matrix", '^"?!series_matrix_table_end'),
     "[sample methylation profile]": ("GenomeStudio report", r'^"?\['),
+    "[assay]": ("Illumina manifest", r'^"?\['),
     "[data]": ("Illumina sample sheet", r'^"?\['),
 }
 MOST_LINES_BEFORE_TABLE = 2000
@@ -89,7 +90,7 @@ def _find_section(source: SourceFile) -> tuple[str, int, str]:
     with open_text(source) as text:
         for number, line in enumerate(islice(text.stream, MOST_LINES_BEFORE_TABLE), 1):
             start = line[:40].lstrip('"').casefold()
-            if number == 1 and not start.startswith(("!", "[")):
+            if number == 1 and not start.startswith(("!", "[", "illumina")):
                 break
             for mark, (form, end) in SECTIONS.items():
                 if start.startswith(mark):

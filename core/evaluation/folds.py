@@ -19,3 +19,13 @@ def stratified_folds(is_case: Mask, people: Integers, n_folds: int, seed: int) -
 
 def count_people(people: Integers, among: Mask) -> int:
     return len(np.unique(people[among]))
+
+
+def shuffle_labels(is_case: Mask, people: Integers, rng: np.random.Generator) -> Mask:
+    """Whole people trade labels. For someone with samples in both groups, a coin decides whether they swap."""
+    _, person = np.unique(people, return_inverse=True)
+    share = np.bincount(person, is_case) / np.bincount(person)
+    has_both = (share > 0) & (share < 1)
+    share[~has_both] = rng.permutation(share[~has_both])
+    swapped = rng.random(len(share)) < 0.5
+    return np.where(has_both[person], is_case ^ swapped[person], share[person] == 1)

@@ -31,15 +31,16 @@ def auc(scores: Floats, is_case: Mask) -> Floats:
     return np.asarray((rank_sum - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls))
 
 
-def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int) -> Roc:
+def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int, *, with_band: bool = True) -> Roc:
     """DeLong's interval, or a bootstrap of whole people where some gave several samples."""
-    curves = [_curve(scores, is_case, weights) for weights in _resample_people(is_case, people, seed)]
     if len(np.unique(people)) == len(people):
         (low, high), method = delong_interval(scores, is_case), "DeLong"
     else:
-        low, high = np.quantile([np.trapezoid(y, x) for x, y in curves], [0.025, 0.975]).round(12)
-        method = "bootstrap of people"
-    heights = [y[np.searchsorted(x, BAND_POINTS + 1e-9) - 1] for x, y in curves]
+        (low, high), method = _bootstrap_interval(_wins(scores, is_case), is_case, people, seed), "bootstrap of people"
+    band = np.empty((2, 0))
+    if with_band:
+        curves = (_curve(scores, is_case, weights) for weights in _resample_people(is_case, people, seed))
+        band = np.quantile([y[np.searchsorted(x, BAND_POINTS + 1e-9) - 1] for x, y in curves], [0.025, 0.975], axis=0)
     false_positive_rate, sensitivity = _curve(scores, is_case, np.ones(len(scores), int))
     return Roc(
         false_positive_rate,
@@ -48,16 +49,43 @@ def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int
         float(low),
         float(high),
         method,
-        np.quantile(heights, [0.025, 0.975], axis=0),
+        band,
     )
 
 
 def delong_interval(scores: Floats, is_case: Mask) -> tuple[float, float]:
     """The 95% interval of DeLong et al. (1988), cut to [0, 1] as pROC does."""
-    wins = (np.sign(scores[is_case, None] - scores[~is_case]) + 1) / 2
-    variance = sum(placements.var(ddof=1) / len(placements) for placements in (wins.mean(1), wins.mean(0)))
-    area, margin = float(wins.mean()), Z_95 * float(np.sqrt(variance))
+    wins = _wins(scores, is_case)
+    area, margin = float(wins.mean()), _margin(wins)
     return max(area - margin, 0.0), min(area + margin, 1.0)
+
+
+def auc_difference(
+    first: Floats, second: Floats, is_case: Mask, people: Integers, seed: int
+) -> tuple[float, float, float]:
+    """The first AUC minus the second on the same samples, with a paired 95% interval made as for one AUC."""
+    gains = _wins(first, is_case) - _wins(second, is_case)
+    difference = float(gains.mean())
+    if len(np.unique(people)) == len(people):
+        return difference, difference - _margin(gains), difference + _margin(gains)
+    return difference, *_bootstrap_interval(gains, is_case, people, seed)
+
+
+def _bootstrap_interval(wins: Floats, is_case: Mask, people: Integers, seed: int) -> tuple[float, float]:
+    times = _resample_people(is_case, people, seed)
+    cases, controls = (times[:, group] / times[:, group].sum(axis=1, keepdims=True) for group in (is_case, ~is_case))
+    low, high = np.quantile((cases @ wins * controls).sum(axis=1), [0.025, 0.975]).round(12)
+    return float(low), float(high)
+
+
+def _wins(scores: Floats, is_case: Mask) -> Floats:
+    return np.asarray((np.sign(scores[is_case, None] - scores[~is_case]) + 1) / 2)
+
+
+def _margin(wins: Floats) -> float:
+    return Z_95 * float(
+        np.sqrt(sum(means.var(ddof=1) / len(means) for means in (wins.mean(axis=1), wins.mean(axis=0))))
+    )
 
 
 def _curve(scores: Floats, is_case: Mask, weights: Integers) -> tuple[Floats, Floats]:

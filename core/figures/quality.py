@@ -90,20 +90,7 @@ def associations_figure(associations: pd.DataFrame, variance_shares: Floats) -> 
         associations.pivot(index="covariate", columns="component", values=name) for name in ("p", "explained")
     )
     figure = style.new_figure("Principal component (share of variance)", "", height=160 + 40 * len(p))
-    style.add_heat_map(
-        figure,
-        style.minus_log10(p),
-        [f"PC{number} ({variance_shares[int(number) - 1]:.0%})" for number in p.columns],
-        list(p.index),
-        text=explained.map("{:.0%}".format).to_numpy(),
-        texttemplate="%{text}",
-        textfont={"color": "black"},
-        hovertemplate="%{y} explains %{text} of %{x}<extra></extra>",
-        colorscale=style.SHADES,
-        zmin=0,
-        zmax=10,
-        xgap=2,
-        ygap=2,
-        colorbar={"title": {"text": "−log₁₀ p"}, "tickvals": [0, 5, 10], "ticktext": ["0", "5", "≥10"]},
-    )
+    titles = [f"PC{number} ({variance_shares[int(number) - 1]:.0%})" for number in p.columns]
+    shades = pd.DataFrame(style.minus_log10(p), p.index, titles)
+    style.add_shaded_table(figure, shades, explained.map("{:.0%}".format), (0, 10), "−log₁₀ p")
     return figure

@@ -149,6 +149,27 @@ def add_heat_map(
     figure.update_yaxes(type="category", showline=False, ticks="", autorange="reversed")
 
 
+def add_shaded_table(
+    figure: Figure, shades: pd.DataFrame, texts: pd.DataFrame, limits: tuple[float, float], title: str
+) -> None:
+    add_heat_map(
+        figure,
+        shades.to_numpy(float),
+        list(shades.columns),
+        list(shades.index),
+        text=texts.to_numpy(),
+        texttemplate="%{text}",
+        textfont={"color": "black"},
+        hovertemplate="%{y}, %{x}: %{text}<extra></extra>",
+        colorscale=SHADES,
+        zmin=limits[0],
+        zmax=limits[1],
+        xgap=2,
+        ygap=2,
+        colorbar={"title": {"text": title, "side": "right"}},
+    )
+
+
 def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: ColouredGroups) -> None:
     """Each group's samples side by side, with a bar at the median."""
     for place, (_, colour, members) in enumerate(groups):

@@ -39,6 +39,7 @@ def cross_validate_grid(training: Training, folds: Integers, progress: Progress 
 def call_held_out(training: Training, held_out: Mask) -> Mask:
     """Whether each model, fitted without them, calls each held-out sample a case (models × samples)."""
     used = ~held_out
+    training = training.for_fold(used)
     sizes = sizes_up_to(len(training.filled))
     orders = all_orders(training.ages is not None)
     leading = leading_cpgs(orders, rank_lists(gather_evidence(training, used)), sizes[-1])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, Mask
 from core.msspca.components import first_components, loadings
 from core.msspca.cpg_tests import gather_evidence
 from core.msspca.orders import Order, all_orders, leading_cpgs, rank_lists, sizes_up_to
@@ -44,10 +44,17 @@ class Prediction:
     """Risk scores (ranked models × samples)."""
     frozen: bool
     """The score is the mean of the whole shortlist, not of the best-ranked few."""
+    chosen_cpgs: tuple[Integers, ...]
+    """The rows, in the study's matrices, that each of the best-ranked few uses."""
 
     @property
     def scores(self) -> Floats:
         return np.asarray(self.model_scores[: None if self.frozen else MODELS_COMBINED].mean(axis=0))
+
+    @property
+    def votes(self) -> Floats:
+        """The mean of the whole shortlist."""
+        return np.asarray(self.model_scores.mean(axis=0))
 
     @property
     def cumulative_scores(self) -> Floats:
@@ -65,7 +72,7 @@ class Shortlist:
     ) -> Prediction:
         """Score a cohort with the training matrix's CpGs. A small cohort always gets the frozen score."""
         frozen = frozen or values.shape[1] < FEWEST_FOR_SELECTION
-        filled = self.training.preparation.fill(values)
+        filled = self.training.prepare_new(values)
         copa = fit_copa(filled) if own_scaling and not frozen else self.training.copa
 
         def apply(family: ModelFamily) -> tuple[Floats, Floats, Floats]:
@@ -76,29 +83,34 @@ class Shortlist:
         scores, eval1, ev1dist = (np.concatenate(pieces) for pieces in zip(*by_family, strict=True))
         best_first = np.argsort(_standardised(ev1dist) - _standardised(eval1), kind="stable")
         models = self.models.assign(eval1=eval1, ev1dist=ev1dist).iloc[best_first].reset_index(drop=True)
-        return Prediction(models.assign(rank=np.arange(1, len(models) + 1)), scores[best_first], frozen)
+        used = [family.rows[:size] for family in self.families for size in family.sizes]
+        chosen = tuple(self.training.preparation.kept[used[index]] for index in best_first[:MODELS_COMBINED].tolist())
+        return Prediction(models.assign(rank=np.arange(1, len(models) + 1)), scores[best_first], frozen, chosen)
 
 
-def refit_shortlist(training: Training, models: pd.DataFrame, progress: Progress = unreported) -> Shortlist:
-    """Fit some rows of the grid, still under their row numbers, on all training samples."""
+def refit_shortlist(
+    training: Training, models: pd.DataFrame, progress: Progress = unreported, used: Mask | None = None
+) -> Shortlist:
+    """Fit some rows of the grid, still under their row numbers, on all training samples or on those `used`."""
+    samples = training.everyone if used is None else used
     sizes = sizes_up_to(len(training.filled))
-    ranks = rank_lists(gather_evidence(training, training.everyone))
+    ranks = rank_lists(gather_evidence(training, samples))
     leading = leading_cpgs(all_orders(training.ages is not None), ranks, sizes[-1])
     order_of, size_of = np.divmod(models.index.to_numpy(), len(sizes))
 
     def fit(order: int) -> ModelFamily:
-        return _fit_family(training, leading[order], sizes[size_of[order_of == order]])
+        return _fit_family(training, samples, leading[order], sizes[size_of[order_of == order]])
 
     return Shortlist(training, models, parallel_map(fit, np.unique(order_of).tolist(), progress))
 
 
-def _fit_family(training: Training, leading: Integers, sizes: Integers) -> ModelFamily:
+def _fit_family(training: Training, used: Mask, leading: Integers, sizes: Integers) -> ModelFamily:
     rows = leading[: sizes[-1]]
-    z = training.z(rows)
+    z, is_case = training.z(rows)[:, used], training.is_case[used]
     centred = z - z.mean(axis=1, keepdims=True)
     vectors = loadings(centred, sizes, first_components(centred, sizes))
     raw = vectors @ z
-    cases, controls = raw[:, training.is_case].mean(axis=1), raw[:, ~training.is_case].mean(axis=1)
+    cases, controls = raw[:, is_case].mean(axis=1), raw[:, ~is_case].mean(axis=1)
     spread = raw.std(axis=1, ddof=1)
     scales = np.sign(cases - controls) / np.where(spread > 0, spread, np.inf)
     return ModelFamily(rows, sizes, vectors, (cases + controls) / 2, scales)

@@ -16,6 +16,8 @@ from pydantic import TypeAdapter, ValidationError
 from core.data.source import SourceFile
 from core.data.text import open_text
 from core.errors import InputError
+from core.scoring.model import Model
+from core.scoring.model_file import model_members
 from core.workflow.store import writing_to
 
 Settings = TypeVar("Settings")
@@ -48,8 +50,14 @@ def zip_bytes(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(
+                zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED
+            )  # undated, so that runs compare equal
     return buffer.getvalue()
+
+
+def model_bytes(model: Model) -> bytes:
+    return zip_bytes(model_members(model))
 
 
 def read_toml(source: SourceFile) -> dict[str, Any]:

@@ -1,13 +1,19 @@
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.figures import performance as figures
-from core.workflow.predict import claims, results, steps
+from core.figures import review as review_figures
+from core.msspca.rivals import COMPARATORS
+from core.workflow.predict import claims, comparison, results, steps
+from core.workflow.predict.results import ALL_STEPS
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.performance import calls_view, roc_beside
+from pages.widgets.session import setting_key
+from pages.widgets.settings import save_settings
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -16,7 +22,7 @@ corner = begin_step(
     "See how well the score works on people it was not trained on, and what you may claim.",
 )
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
-work.require(analysis, *steps.ALL_STEPS)
+work.require(analysis, *ALL_STEPS)
 study, outcomes = steps.study_of(analysis), analysis.result(steps.OUTCOMES)
 names = [f"Nested cross-validation: {outcomes[0].name}", *(f"Test: {each.name}" for each in outcomes[1:])]
 number = display.choose(corner, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
@@ -40,6 +46,27 @@ def samples_view() -> None:
         "group": "Truly",
     }
     st.dataframe(outcome.scores, column_config=columns, hide_index=True)
+
+
+def rivals_view() -> None:
+    if performance is None:
+        st.info("Methods can be compared only where cases and controls are labelled.")
+        return
+    left, right = st.columns(2)
+    with left:
+        curves = {"MS-SPCA": performance.roc} | {COMPARATORS[name]: rival.roc for name, rival in rivals.items()}
+        display.chart(review_figures.overlaid_roc_figure(curves), "All on the same folds and samples, with their AUCs.")
+    with right:
+        display.chart(
+            review_figures.differences_figure(comparison.differences_table(rivals)),
+            "With paired 95% intervals. To the right of the line, the other method did better.",
+        )
+    settings, cohort = analysis.plan.settings, study.training
+    options = [column for column in cohort.sheet.columns if column != cohort.phenotype]
+    current = comparison.covariates_of(analysis)
+    chosen = tuple(st.multiselect("Covariates to compare with", options, current, key=setting_key("covariates")))
+    if chosen != current:
+        save_settings(analysis, replace(settings, covariates=chosen))
 
 
 def overview() -> None:
@@ -66,9 +93,13 @@ is_confounded = any(imbalance.is_batch for imbalance in quality.imbalances)
 (caution if is_confounded or (performance and not performance.beats_chance) else finding)(
     claims.claim(outcome, quality, study.groups)
 )
+rivals = analysis.result(comparison.RIVALS)[number]
+if note := comparison.rivals_note(rivals):
+    (caution if comparison.clear_winners(rivals) else st.text)(note)
 views = {
     "ROC and scores": lambda: roc_beside(performance, scores_chart),
     "Calls and indicators": lambda: calls_view(performance, study.groups),
+    "Other methods": rivals_view,
     "Each sample": samples_view,
 }
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")

@@ -2,11 +2,13 @@ import streamlit as st
 
 from core.figures import quality as figures
 from core.figures.style import coloured_groups
+from core.phrases import counted
 from core.workflow.claims import imbalance_warning
 from core.workflow.predict import claims, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.quality import components_view, exclusion_form
+from pages.widgets.settings import Form, save_settings
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -50,6 +52,28 @@ def missing_view() -> None:
     )
 
 
+def surrogates_view() -> None:
+    form = Form(analysis.plan.settings)
+    form.tick(
+        "sva",
+        "Remove surrogate variables (SVA)",
+        "Finds hidden factors, such as batches, while protecting phenotype and age. They are learned anew inside each "
+        "fold and applied to other samples without labels, so the later steps take longer.",
+    )
+    save_settings(analysis, form.value)
+    work.require(analysis, steps.ADJUSTED)
+    adjusted = analysis.result(steps.ADJUSTED)
+    st.text(f"{counted(adjusted.n_variables, 'surrogate variable')} found in the training cohort.")
+    if quality.associations.empty:
+        st.info("The sheet has no column to compare with the components.")
+        return
+    for title, shown in (
+        ("Before.", quality),
+        ("After. Dark cells of batch columns should have faded.", adjusted.qualities[number]),
+    ):
+        display.chart(figures.associations_figure(shown.associations, shown.components.variance_shares), title)
+
+
 for imbalance in quality.imbalances:
     caution(imbalance_warning(imbalance))
 finding(claims.outlier_note(quality))
@@ -58,6 +82,7 @@ views = {
     "Components and covariates": covariates_view,
     "Value densities": densities_view,
     "Missing values": missing_view,
+    "Surrogate variables": surrogates_view,
 }
 display.tabs(views, "quality-view")
 exclusion_form(analysis, cohort, flagged, "possible outlier")

@@ -8,6 +8,7 @@ from core.figures.ranking import TEST_NAMES
 from core.msspca.cpg_tests import DIRECTIONS, Test
 from core.msspca.orders import MEAN_TESTS, VARIANCE_TESTS, Order
 from core.workflow.predict import claims, steps
+from core.workflow.predict.biology import cpg_table
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.text import finding
@@ -91,15 +92,17 @@ def table_view() -> None:
     if (order := order_form()) is None:
         st.info("Give at least one weight above 0.")
         return
-    table = ranking.in_order(order)
-    search = st.text_input("Find a CpG", placeholder="Any part of its id", width=320).strip()
-    found = table[table["cpg"].str.contains(search, case=False, regex=False)] if search else table
+    table = ranking.in_order(order).join(cpg_table(analysis).filter(["gene"]))
+    search = st.text_input("Find a CpG or gene", placeholder="Any part of its name", width=320).strip()
+    names = table["cpg"] + " " + table.get("gene", "")
+    found = table[names.str.contains(search, case=False, regex=False)] if search else table
     if found.empty:
         st.info("No CpG that is used has such an id.")
         return
     columns: dict[str, Any] = {
         "rank": "Rank",
         "cpg": "CpG",
+        **({"gene": "Gene"} if "gene" in table else {}),
         "difference": st.column_config.NumberColumn("Case − control", format="%.3f"),
         **{
             f"{test}_q": st.column_config.NumberColumn(f"{TEST_NAMES[test]} q", format="%.2g")
@@ -121,6 +124,10 @@ def table_view() -> None:
 
 
 finding(f"{claims.ranking_note(ranking)} {claims.cpg_note(study, ranking)}")
+if analysis.plan.settings.sva:
+    st.caption(
+        "These tests use the values before surrogate variables are removed; afterwards, p-values would run too small."
+    )
 views = {
     "Volcano": volcano_view,
     "Significant CpGs": counts_view,
@@ -128,5 +135,5 @@ views = {
     "Table and weights": table_view,
 }
 display.tabs(views, "ranking-view")
-display.download_table("Download every CpG's results", "cpgs.csv", lambda: ranking.table)
+display.download_table("Download every CpG's results", "cpgs.csv", lambda: cpg_table(analysis))
 end_step(PREDICT, "ranking")

@@ -54,15 +54,12 @@ def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataF
     )
 
 
+def download_zip(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
+    st.download_button(label, make_bytes, file_name, "application/zip", on_click="ignore", icon=":material/folder_zip:")
+
+
 def download_files(label: str, make_files: Callable[[], Mapping[str, bytes]]) -> None:
-    st.download_button(
-        label,
-        lambda: zip_bytes(make_files()),
-        "methylsift-results.zip",
-        "application/zip",
-        on_click="ignore",
-        icon=":material/folder_zip:",
-    )
+    download_zip(label, "methylsift-results.zip", lambda: zip_bytes(make_files()))
 
 
 def sample_details(sheet: pd.DataFrame, sample: str) -> None:

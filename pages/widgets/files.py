@@ -40,7 +40,9 @@ class Chosen:
         return Path(self.data) if isinstance(self.data, str) and Path(self.data).is_dir() else None
 
     @contextmanager
-    def on_disk(self, project_folder: Path, announce: Announce) -> Iterator[tuple[list[SourceFile], SourceFile | None]]:
+    def on_disk(
+        self, project_folder: Path | None, announce: Announce
+    ) -> Iterator[tuple[list[SourceFile], SourceFile | None]]:
         """The data files and the sheet. The names of uploads never choose where they are written."""
         if self.from_geo and not ACCESSION.fullmatch(str(self.data)):
             raise InputError(f"“{self.data}” is not the accession of a GEO series.", "Type one such as GSE30758.")
@@ -62,7 +64,7 @@ class Chosen:
                 yield [saved(upload, number) for number, upload in enumerate(self.data, 1)], sheet
 
 
-def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, str]) -> Chosen:
+def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, str] | None) -> Chosen:
     """`data` and `sheet` are each a label and its help. A new `key` empties the form and frees its uploads."""
     way = st.radio("Where are the files?", (UPLOAD, PATH, GEO), key=f"{role}-way", horizontal=True,
                    label_visibility="collapsed", persist_state="session")  # fmt: skip
@@ -86,11 +88,11 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     if way == UPLOAD:
         uploads = left.file_uploader(data[0], accept_multiple_files=True, key=data_key, help=data[1])
         among_them = next((upload for upload in uploads if upload.name == SHEET_IN_FOLDER and uploads[1:]), None)
-        given = right.file_uploader(sheet[0], key=sheet_key, help=sheet[1])
+        given = right.file_uploader(sheet[0], key=sheet_key, help=sheet[1]) if sheet else None
         return Chosen([upload for upload in uploads if upload is not among_them], given or among_them)
     return Chosen(
         _typed(left.text_input(data[0], key=data_key, help=data[1], placeholder="A file, or a folder of files")),
-        _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")),
+        _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")) if sheet else None,
     )
 
 

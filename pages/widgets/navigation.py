@@ -13,7 +13,7 @@ from core.workflow.predict.plan import PredictPlan
 from pages.widgets import session
 
 PAGES = Path(__file__).resolve().parents[1]
-START = PAGES / "home.py"
+START, SCORE = PAGES / "home.py", PAGES / "score.py"
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Route:
     plan_type: type[Any]
     steps: dict[str, str]
     """File stem and title."""
+    extras: dict[str, str]
+    """Pages to visit in any order, once the steps are done."""
 
     def page(self, stem: str) -> Path:
         return PAGES / self.plan_type.kind / f"{stem}.py"  # type: ignore[no-any-return]
@@ -32,7 +34,7 @@ class Route:
         st.switch_page(self.page(stem), query_params=session.address_of(self.plan_type))
 
     def heading(self, stem: str) -> str:
-        return f"{list(self.steps).index(stem) + 1}. {self.steps[stem]}"
+        return self.extras.get(stem) or f"{list(self.steps).index(stem) + 1}. {self.steps[stem]}"
 
 
 PREDICT = Route(
@@ -46,6 +48,7 @@ PREDICT = Route(
         "selection": "Model selection",
         "performance": "Performance",
     },
+    {"checks": "Further checks", "cohorts": "Compare cohorts", "genes": "Genes"},
 )
 DETECT = Route(
     "Detect a signal",
@@ -58,17 +61,19 @@ DETECT = Route(
         "dmps": "DMPs",
         "performance": "Performance",
     },
+    {},
 )
 ROUTES = {route.plan_type.kind: route for route in (PREDICT, DETECT)}
 
 
 def sections() -> dict[str, list[StreamlitPage]]:
-    return {"": [st.Page(START, title="Start", icon=":material/home:", default=True)]} | {
-        route.title: [
-            st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}") for stem in route.steps
+    found = {"": [st.Page(START, title="Start", icon=":material/home:", default=True)]}
+    for kind, route in ROUTES.items():
+        stems = [*route.steps, *route.extras]
+        found[route.title] = [
+            st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}") for stem in stems
         ]
-        for kind, route in ROUTES.items()
-    }
+    return found | {"More": [st.Page(SCORE, title="Score new samples", url_path="score")]}
 
 
 def sidebar() -> None:
@@ -103,3 +108,7 @@ def end_step(route: Route, stem: str) -> None:
                 icon_position="right",
             ):
                 route.go_to(following)
+        if stem == stems[-1]:
+            for extra, title in route.extras.items():
+                st.page_link(route.page(extra), label=title, query_params=session.address_of(route.plan_type))
+            st.page_link(SCORE, label="Score new samples", query_params=session.address_of(route.plan_type))

@@ -105,7 +105,7 @@ class User:
         for name in self.page.get_by_role("tab").all_inner_texts():
             self.page.get_by_role("tab", name=name, exact=True).click()
             self.settle()
-            content = self.page.get_by_role("tabpanel").locator(".js-plotly-plot, .stDataFrame, .stAlert")
+            content = self.page.get_by_role("tabpanel").locator(".js-plotly-plot, .stDataFrame, .stAlert, .stButton")
             expect(content.locator("visible=true").first).to_be_visible()
             on_each(name)
 

@@ -1,6 +1,8 @@
 import re
 import zipfile
 
+from playwright.sync_api import expect
+
 from tests.browser.driver import Server
 from tests.geo_server import geo_server
 from tests.support import command, simulated, write_cohort
@@ -50,6 +52,18 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
         for name in ("cpgs.csv", "models.csv", "selection.csv", "settings.toml"):
             assert archive.read(name) == (out / name).read_bytes()
 
+    for title in ("Further checks", "Compare cohorts", "Genes"):
+        user.go_to(title)
+        expect(user.page.get_by_role("tab").first).to_be_visible()
+        user.open_every_tab()
+    user.go_to("Score new samples")
+    user.choose("Model", "A saved model.zip")
+    user.upload("A saved model.zip", out / "model.zip")
+    user.upload("Files of new samples", test[0])
+    user.press("Score them")
+    user.sees("24 samples scored")
+
+    user.go_to("6. Performance")
     user.page.reload()
     user.sees("In “test” (24 people)")
     server.restart()

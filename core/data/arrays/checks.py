@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import evenly_spaced
 from core.data.arrays.cohort import Cohort, Study
-from core.data.arrays.likeness import CPGS_COMPARED, NEIGHBOUR, mean_square_distances
+from core.data.arrays.likeness import CPGS_COMPARED, find_copies
 from core.data.arrays.matching import LoadedCohort
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
@@ -14,8 +14,6 @@ from core.phrases import counted, listed, quoted
 FEWEST_PEOPLE_PER_GROUP = 5
 BETA_RANGE = (-0.5, 1.5)
 """Wider than 0 to 1, because batch correction pushes some betas past the ends."""
-COPY_TOLERANCE = 0.05
-"""Two samples this close, relative to the usual distance to that neighbour, differ by rounding alone."""
 
 
 def check_group_sizes(study: Study, file: str) -> None:
@@ -80,10 +78,9 @@ def check_no_sample_twice(cohorts: Sequence[Cohort], subjects: Sequence[Mapping[
 
 def _check_no_copies(cohorts: Sequence[Cohort]) -> None:
     rows = evenly_spaced(len(cohorts[0].cpgs), CPGS_COMPARED)
-    mean_squares = mean_square_distances(np.hstack([cohort.values[rows] for cohort in cohorts]))
+    copies = find_copies(np.hstack([cohort.values[rows] for cohort in cohorts]))
     owners = [(cohort, index) for cohort in cohorts for index in range(len(cohort.samples))]
-    usual = np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR])
-    for first, second in np.argwhere(np.triu(mean_squares < COPY_TOLERANCE**2 * usual, 1)):
+    for first, second in np.argwhere(np.triu(copies, 1)):
         (cohort, index), (other, other_index) = owners[first], owners[second]
         same_person = cohort is other and cohort.named_people[index] == cohort.named_people[other_index]
         if cohort is cohorts[0] and not same_person:

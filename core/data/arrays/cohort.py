@@ -1,8 +1,8 @@
 """Arrays ready for analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.arrays import Floats, Integers, Strings
+from core.arrays import Floats, Integers, Mask, Strings
 from core.data.samples import Groups, Samples
 
 
@@ -17,6 +17,15 @@ class Cohort(Samples):
     named_people: Integers
     """As the sheet has it. Without a subject column, `people` also joins samples that look like replicates."""
 
+    def subset(self, samples: Mask, name: str = "") -> "Cohort":
+        arrays = {
+            field: getattr(self, field)[samples]
+            for field in ("is_case", "is_control", "people", "named_people", "ages")
+        }
+        return replace(
+            self, name=name or self.name, values=self.values[:, samples], sheet=self.sheet[samples], **arrays
+        )
+
 
 @dataclass(frozen=True)
 class Study:
@@ -25,6 +34,8 @@ class Study:
     training: Cohort
     tests: tuple[Cohort, ...]
     groups: Groups
+    subjects: tuple[dict[str, str], ...]
+    """For each cohort, the subject of each sample that names one."""
 
     @property
     def cohorts(self) -> tuple[Cohort, ...]:

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from core.arrays import Floats, Integers, evenly_spaced
+from core.arrays import Floats, Integers, Mask, evenly_spaced
 
 CPGS_COMPARED = 2000
 NEIGHBOUR = 3
 FEWEST_CPGS = 100
 SHARED_COMPONENTS = 3
+COPY_TOLERANCE = 0.05
+"""Of the usual distance to that neighbour."""
 REPLICATE_SHARE = 0.35
 """Of the squared distance from a sample to that neighbour."""
 
@@ -19,6 +21,12 @@ def mean_square_distances(values: Floats) -> Floats:
     sums = (filled**2).T @ known + known.T @ filled**2 - 2 * filled.T @ filled
     overlap = known.T @ known
     return np.where(overlap > 0, sums / np.maximum(overlap, 1), np.inf)
+
+
+def find_copies(values: Floats) -> Mask:
+    """Samples × samples: pairs whose values differ by no more than rounding."""
+    mean_squares = mean_square_distances(values)
+    return np.asarray(mean_squares < COPY_TOLERANCE**2 * np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR]))
 
 
 def join_replicates(values: Floats, people: Integers) -> Integers:

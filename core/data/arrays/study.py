@@ -55,10 +55,15 @@ def assemble_study(training: LoadedCohort, tests: Sequence[LoadedCohort], design
     cohort = _assemble(training, design, cpgs, usual, [case], controls, is_training=True)
     test_cases, test_controls = [case, *design.test_cases], [*controls, *design.test_controls]
     others = tuple(_assemble(test, design, cpgs, usual, test_cases, test_controls) for test in tests)
-    study = Study(cohort, others, Groups(case, " / ".join(controls)))
+    study = Study(
+        cohort,
+        others,
+        Groups(case, " / ".join(controls)),
+        tuple(_subjects(each, design) for each in (training, *tests)),
+    )
     check_group_sizes(study, training.sheet_file)
     check_scales(study.cohorts, [training, *tests])
-    check_no_sample_twice(study.cohorts, [_subjects(each, design) for each in (training, *tests)])
+    check_no_sample_twice(study.cohorts, study.subjects)
     return study
 
 
@@ -169,6 +174,8 @@ def _assemble(
     if is_training and design.age:
         age = columns.require_column(sheet, design.age, loaded.sheet_file)
         ages = columns.read_ages(sheet, age, loaded.sheet_file)
+    elif design.age and (own_age := columns.find_column(sheet, design.age)):
+        ages = columns.as_numbers(sheet[own_age])
     if is_training and design.subject:
         columns.require_column(sheet, design.subject, loaded.sheet_file)
     subjects = _subjects(loaded, design)

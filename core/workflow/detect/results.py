@@ -8,14 +8,16 @@ import pandas as pd
 from core.detection import dmps
 from core.workflow.detect import claims, steps
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.exports import csv_bytes, json_bytes, toml_bytes
+from core.workflow.exports import csv_bytes, json_bytes, model_bytes, toml_bytes
 
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip
 
 
 def result_files(analysis: DetectAnalysis) -> dict[str, bytes]:
+    model = analysis.result(steps.MODEL)
     return {
+        **({"model.zip": model_bytes(model)} if model else {}),
         "fits.csv": csv_bytes(fits_table(analysis)),
         "dmps.csv": csv_bytes(dmps_table(analysis)),
         "sites.csv": csv_bytes(sites_table(analysis)),

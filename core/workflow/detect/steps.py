@@ -21,7 +21,7 @@ from core.detection.potential import PREDICTORS, Potential, find_potential, stac
 from core.detection.profile import Profile
 from core.detection.quality import CountQuality, assess_counts
 from core.detection.reads import Filters, Reads, filter_reads
-from core.detection.signature import CASE_LIKE_ABOVE
+from core.detection.signature import CASE_LIKE_ABOVE, FEWEST_COVERED
 from core.detection.site_test import SiteTests, find_shared_sites
 from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
 from core.detection.verdict import Verdict, reach_verdict
@@ -29,6 +29,8 @@ from core.errors import InputError
 from core.evaluation.performance import Performance, assess
 from core.phrases import listed
 from core.progress import Progress
+from core.scoring.freezing import freeze_signature, validation_of
+from core.scoring.model import Model
 from core.workflow.detect.plan import CutoffMethod, DetectPlan
 from core.workflow.steps import Analysis, Step
 from core.workflow.store import Store
@@ -176,6 +178,17 @@ def _people(analysis: DetectAnalysis, progress: Progress) -> People:
     return People(pd.DataFrame(table)[roles.is_labelled].reset_index(drop=True), performance, validated)
 
 
+def _model(analysis: DetectAnalysis, progress: Progress) -> Model | None:
+    """None when no site recurs among the cases."""
+    roles, people = analysis.plan.roles, analysis.result(PEOPLE)
+    signature = learner_of(analysis).signature(np.ones_like(roles.is_case), progress)
+    if signature is None or len(signature.sites) < FEWEST_COVERED:
+        return None
+    scores, is_case = people.scores["score"].to_numpy(), roles.is_case[roles.is_labelled]
+    validation = validation_of(scores, is_case, people.performance, people.validated)
+    return freeze_signature(signature, reads_of(analysis), roles, validation)
+
+
 def _classification(analysis: DetectAnalysis, progress: Progress) -> SiteClassification:
     settings = analysis.plan.settings
     rows = stack_rows(analysis.result(POTENTIAL), reads_of(analysis).counts.sites, cutoff_of(analysis), ROWS_FOR_SPLITS)
@@ -246,4 +259,5 @@ CLASSIFICATION = Step(
     _settings("cutoff_method", "cutoff"),
     (CUTOFFS,),
 )
-ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (QUALITY, CUTOFFS, VERDICT, SITE_TABLE, PEOPLE, CLASSIFICATION)
+MODEL: Step[DetectPlan, Model | None] = Step("model", "Saving the model", Model, _model, _settings("design"), (PEOPLE,))
+ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (QUALITY, CUTOFFS, VERDICT, SITE_TABLE, PEOPLE, MODEL, CLASSIFICATION)

@@ -16,7 +16,7 @@ from core.workflow.predict.plan import (
     load_study,
     with_cohort,
 )
-from core.workflow.predict.steps import ALL_STEPS
+from core.workflow.predict.results import ALL_STEPS
 from core.workflow.project import Project
 from core.workflow.steps import Analysis, Announce, unannounced
 from core.workflow.stored import SAMPLE_DATA

@@ -16,6 +16,7 @@ from core.data.sheet import read_sheet
 from core.data.source import SourceFile
 from core.data.table import is_geo_series
 from core.errors import InputError
+from core.msspca.validation import Recipe
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
@@ -30,6 +31,16 @@ class PredictSettings:
     """None shortlists the best tenth of the grid."""
     frozen: bool = False
     scale_each_cohort: bool = False
+    sva: bool = False
+    covariates: tuple[str, ...] | None = None
+    """For the comparators. None takes age and sex, where the sheet has them."""
+    permutations: Annotated[int, Field(ge=0)] = 0
+    split_by: str = ""
+    """A column that divides cohorts into sub-cohorts, when they are compared."""
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.seed, self.sva, self.shortlist_accuracy, self.frozen, self.scale_each_cohort)
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,20 @@ class PredictPlan:
     cohorts: tuple[CohortFiles, ...] = ()
     """The training cohort, then the test cohorts."""
     settings: PredictSettings = PredictSettings()
+    probe_genes: StoredFile | None = None
+    gene_sets: tuple[StoredFile, ...] = ()
 
     @property
     def is_ready(self) -> bool:
         return bool(self.cohorts and self.settings.design.case)
 
     def stored_keys(self) -> set[str]:
-        return {key for cohort in self.cohorts for file in (cohort.matrix, cohort.sheet) if file for key in file.keys}
+        files = [
+            self.probe_genes,
+            *self.gene_sets,
+            *(file for each in self.cohorts for file in (each.matrix, each.sheet)),
+        ]
+        return {key for file in files if file for key in file.keys}
 
 
 @dataclass(frozen=True)
@@ -86,7 +104,10 @@ def set_training(project: Project[PredictPlan], source: CohortSource, announce: 
     def edit(plan: PredictPlan) -> PredictPlan:
         cohorts = (store_cohort(project.data, source, announce), *plan.cohorts[1:])
         design = propose_design(load_cohort(project.data, cohorts[0]).sheet)
-        return PredictPlan(cohorts, replace(plan.settings, design=design, shortlist_accuracy=None))
+        settings = replace(
+            plan.settings, design=design, shortlist_accuracy=None, covariates=None, permutations=0, split_by=""
+        )
+        return replace(plan, cohorts=cohorts, settings=settings)
 
     _change_if_sound(project, edit, source.name)
 

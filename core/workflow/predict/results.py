@@ -1,16 +1,33 @@
 """The result files of a prediction."""
 
+from typing import Any
+
 import pandas as pd
 
 from core.msspca.grid import shortlisted
-from core.workflow.exports import as_plain, csv_bytes, json_bytes, toml_bytes
-from core.workflow.predict import claims, steps
+from core.msspca.rivals import COMPARATORS
+from core.workflow.exports import as_plain, csv_bytes, json_bytes, model_bytes, toml_bytes
+from core.workflow.predict import claims, review, steps
+from core.workflow.predict.biology import cpg_table
+from core.workflow.predict.comparison import RIVALS
+from core.workflow.predict.plan import PredictPlan
 from core.workflow.predict.steps import Outcome, PredictAnalysis
+from core.workflow.steps import Step
+
+ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
+    steps.QUALITY,
+    steps.RANKING,
+    steps.GRID,
+    steps.OUTCOMES,
+    RIVALS,
+    review.MODEL,
+)
 
 
 def result_files(analysis: PredictAnalysis) -> dict[str, bytes]:
     return {
-        "cpgs.csv": csv_bytes(analysis.result(steps.RANKING).table),
+        "cpgs.csv": csv_bytes(cpg_table(analysis)),
+        "model.zip": model_bytes(analysis.result(review.MODEL)),
         "models.csv": csv_bytes(models_table(analysis)),
         "selection.csv": csv_bytes(selection_table(analysis)),
         "scores.csv": csv_bytes(scores_table(analysis)),
@@ -32,7 +49,13 @@ def selection_table(analysis: PredictAnalysis) -> pd.DataFrame:
 
 
 def scores_table(analysis: PredictAnalysis) -> pd.DataFrame:
-    return _by_cohort({outcome.id: outcome.scores for outcome in analysis.result(steps.OUTCOMES)})
+    """Training samples get no probability: their own labels helped to calibrate it."""
+    training, *tests = analysis.result(steps.OUTCOMES)
+    with_probability = {
+        test.id: test.scores.assign(probability=review.probabilities(analysis, number))
+        for number, test in enumerate(tests, 1)
+    }
+    return _by_cohort({training.id: training.scores.assign(probability=float("nan"))} | with_probability)
 
 
 def summary(analysis: PredictAnalysis) -> dict[str, object]:
@@ -45,6 +68,9 @@ def summary(analysis: PredictAnalysis) -> dict[str, object]:
     details = zip(outcomes, study.cohorts, analysis.result(steps.QUALITY), strict=True)
     return {
         "auc": {"nested_cv": areas[0], "test": areas[1:]},
+        "comparators": {name: _comparator(analysis, name) for name in COMPARATORS},
+        "permutation_p": review.permutation_p(analysis) if analysis.plan.settings.permutations else None,
+        "surrogate_variables": analysis.result(review.MODEL).arrays["sva_effects"].shape[1],
         "seconds": {"grid": round(analysis.result(steps.GRID).seconds, 3)},
         "groups": {"case": study.groups.case, "control": study.groups.control},
         "cpgs": {"shared": len(study.training.cpgs), "used": len(analysis.result(steps.RANKING).table)},
@@ -55,6 +81,11 @@ def summary(analysis: PredictAnalysis) -> dict[str, object]:
             for outcome, cohort, quality in details
         },
     }
+
+
+def _comparator(analysis: PredictAnalysis, name: str) -> dict[str, object]:
+    areas = [rivals[name].roc.auc if name in rivals else None for rivals in analysis.result(RIVALS)]
+    return {"nested_cv": areas[0], "test": areas[1:]}
 
 
 def _describe(outcome: Outcome) -> dict[str, object]:

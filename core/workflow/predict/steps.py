@@ -1,29 +1,38 @@
 """The steps of a prediction, in the order of the pages."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.study import Design
 from core.evaluation.performance import Performance, assess
 from core.evaluation.quality import Quality, assess_quality
 from core.evaluation.roc import auc
 from core.msspca import validation
-from core.msspca.grid import cross_validate_grid, shortlisted
+from core.msspca.grid import cross_validate_grid
 from core.msspca.ranking import Ranking, rank_cpgs
-from core.msspca.selection import Prediction, refit_shortlist
+from core.msspca.selection import Prediction, Shortlist
+from core.msspca.validation import Recipe
 from core.progress import Progress, part
 from core.workflow.predict.plan import CohortFiles, PredictPlan, load_study
 from core.workflow.steps import Analysis, Step
 from core.workflow.store import Store, digest
 
 PredictAnalysis: TypeAlias = Analysis[PredictPlan]
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    """Each cohort once the training cohort's surrogate variables are removed."""
+
+    n_variables: int
+    qualities: tuple[Quality, ...]
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class Selection:
     """With auc and cumulative_auc, which are NaN without labels."""
     n_samples: int
     frozen: bool
+    chosen_cpgs: tuple[Integers, ...]
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class Scored:
     selections: tuple[Selection, ...]
     scores: tuple[Floats, ...]
     """One array per cohort."""
+    votes: tuple[Floats, ...]
 
 
 @dataclass(frozen=True)
@@ -78,65 +89,69 @@ def _quality(analysis: PredictAnalysis, progress: Progress) -> tuple[Quality, ..
     return tuple(found)
 
 
+def _adjusted(analysis: PredictAnalysis, progress: Progress) -> Adjusted:
+    cohorts, settings = study_of(analysis).cohorts, analysis.plan.settings
+    training, found = replace(settings.recipe, sva=True).prepare(cohorts[0]), []
+    for cohort in cohorts:
+        adjusted = replace(
+            cohort, cpgs=cohort.cpgs[training.preparation.kept], values=training.prepare_new(cohort.values)
+        )
+        found.append(assess_quality(adjusted, settings.seed))
+        progress(len(found) / len(cohorts))
+    return Adjusted(training.adjustment.surrogates.effects.shape[1] if training.adjustment else 0, tuple(found))
+
+
 def _ranking(analysis: PredictAnalysis, progress: Progress) -> Ranking:
     cohort = study_of(analysis).training
-    training = validation.training_from(cohort)
+    training = Recipe().prepare(cohort)  # never adjusted: surrogate variables would make the p-values too small
     progress(0.5)
     return rank_cpgs(training, cohort.cpgs)
 
 
 def _grid(analysis: PredictAnalysis, progress: Progress) -> Grid:
     cohort, started = study_of(analysis).training, time.perf_counter()
-    folds = validation.grid_folds(cohort, analysis.plan.settings.seed)
-    models = cross_validate_grid(validation.training_from(cohort), folds, progress)
+    recipe = analysis.plan.settings.recipe
+    folds = recipe.grid_folds(cohort)
+    models = cross_validate_grid(recipe.prepare(cohort), folds, progress)
     return Grid(models, len(np.unique(folds)), np.array_equal(folds, cohort.people), time.perf_counter() - started)
 
 
 def _fold_grids(analysis: PredictAnalysis, progress: Progress) -> tuple[validation.OuterFold, ...]:
-    cohort, seed = study_of(analysis).training, analysis.plan.settings.seed
-    return validation.grids_inside_folds(cohort, validation.outer_folds(cohort, seed), seed, progress)
+    cohort, recipe = study_of(analysis).training, analysis.plan.settings.recipe
+    return validation.grids_inside_folds(cohort, recipe.outer_folds(cohort), recipe, progress)
 
 
 def _nested(analysis: PredictAnalysis, progress: Progress) -> Scored:
-    cohort, settings = study_of(analysis).training, analysis.plan.settings
+    cohort = study_of(analysis).training
     nested = validation.predict_outer_folds(
-        cohort,
-        analysis.result(FOLD_GRIDS),
-        threshold=settings.shortlist_accuracy,
-        frozen=settings.frozen,
-        own_scaling=settings.scale_each_cohort,
-        progress=progress,
+        cohort, analysis.result(FOLD_GRIDS), analysis.plan.settings.recipe, progress
     )
     selections = (
-        _selection(f"fold{number}", f"Fold {number} of {len(nested.held_out)}", prediction, cohort, samples)
+        evaluate_selection(f"fold{number}", f"Fold {number} of {len(nested.held_out)}", prediction, cohort, samples)
         for number, (samples, prediction) in enumerate(zip(nested.held_out, nested.predictions, strict=True), 1)
     )
-    return Scored(tuple(selections), (nested.scores,))
+    return Scored(tuple(selections), (nested.scores,), (nested.votes,))
+
+
+def final_shortlist(analysis: PredictAnalysis, progress: Progress) -> Shortlist:
+    recipe = analysis.plan.settings.recipe
+    return recipe.shortlist(recipe.prepare(study_of(analysis).training), analysis.result(GRID).models, progress)
 
 
 def _test_scores(analysis: PredictAnalysis, progress: Progress) -> Scored:
-    study, settings, grid = study_of(analysis), analysis.plan.settings, analysis.result(GRID).models
+    study, recipe = study_of(analysis), analysis.plan.settings.recipe
     if not study.tests:
-        return Scored((), ())
-    shortlist = refit_shortlist(
-        validation.training_from(study.training),
-        grid[shortlisted(grid, settings.shortlist_accuracy)],
-        part(progress, 0, len(study.cohorts)),
-    )
-    selections, scores = [], []
+        return Scored((), (), ())
+    shortlist, selections, predictions = final_shortlist(analysis, part(progress, 0, len(study.cohorts))), [], []
     for number, test in enumerate(study.tests, 1):
-        prediction = shortlist.predict(
-            test.values,
-            frozen=settings.frozen,
-            own_scaling=settings.scale_each_cohort,
-            progress=part(progress, number, len(study.cohorts)),
-        )
-        selections.append(_selection(f"test{number}", test.name, prediction, test, slice(None)))
-        scores.append(prediction.scores)
-    return Scored(tuple(selections), tuple(scores))
+        predictions.append(recipe.predict(shortlist, test.values, part(progress, number, len(study.cohorts))))
+        selections.append(evaluate_selection(f"test{number}", test.name, predictions[-1], test, slice(None)))
+    return Scored(
+        tuple(selections), tuple(each.scores for each in predictions), tuple(each.votes for each in predictions)
+    )
 
 
-def _selection(id_: str, name: str, prediction: Prediction, cohort: Cohort, samples: Mask | slice) -> Selection:
+def evaluate_selection(id_: str, name: str, prediction: Prediction, cohort: Cohort, samples: Mask | slice) -> Selection:
     """Labels come in only here, after the models have been ranked and the samples scored."""
     labelled = cohort.is_labelled[samples]
     is_case = cohort.is_case[samples][labelled]
@@ -144,7 +159,7 @@ def _selection(id_: str, name: str, prediction: Prediction, cohort: Cohort, samp
     if is_case.any() and not is_case.all():
         models["auc"] = auc(prediction.model_scores[:, labelled], is_case)
         models["cumulative_auc"] = auc(prediction.cumulative_scores[:, labelled], is_case)
-    return Selection(id_, name, models, len(labelled), prediction.frozen)
+    return Selection(id_, name, models, len(labelled), prediction.frozen, prediction.chosen_cpgs)
 
 
 def _outcomes(analysis: PredictAnalysis, progress: Progress) -> tuple[Outcome, ...]:
@@ -173,10 +188,14 @@ def _outcomes(analysis: PredictAnalysis, progress: Progress) -> tuple[Outcome, .
     return tuple(outcomes)
 
 
-def _training_inputs(analysis: PredictAnalysis) -> object:
+def training_inputs(analysis: PredictAnalysis) -> object:
     """By content, so that a change to a test cohort's labels or samples does not redo the grid."""
     plan = analysis.plan
-    return _training_digest(analysis.project.data, plan.cohorts, plan.settings.design), plan.settings.seed
+    return (
+        _training_digest(analysis.project.data, plan.cohorts, plan.settings.design),
+        plan.settings.seed,
+        plan.settings.sva,
+    )
 
 
 @lru_cache(maxsize=16)
@@ -189,29 +208,33 @@ def _study_inputs(analysis: PredictAnalysis) -> object:
     return analysis.plan.cohorts, analysis.plan.settings.design, analysis.plan.settings.seed
 
 
-def _selection_settings(analysis: PredictAnalysis) -> object:
+def selection_settings(analysis: PredictAnalysis) -> object:
     settings = analysis.plan.settings
     return settings.shortlist_accuracy, settings.frozen, settings.scale_each_cohort
 
 
-def _whole_plan(analysis: PredictAnalysis) -> object:
-    return analysis.plan
+def study_and_recipe(analysis: PredictAnalysis) -> object:
+    return analysis.plan.cohorts, analysis.plan.settings.design, analysis.plan.settings.recipe
 
 
 QUALITY = Step("quality", "Checking quality", tuple[Quality, ...], _quality, _study_inputs)
-RANKING = Step("ranking", "Testing every CpG", Ranking, _ranking, _training_inputs)
-GRID = Step("grid", "Cross-validating the model grid", Grid, _grid, _training_inputs)
+ADJUSTED = Step("adjusted", "Finding surrogate variables", Adjusted, _adjusted, _study_inputs)
+RANKING = Step("ranking", "Testing every CpG", Ranking, _ranking, training_inputs)
+GRID = Step("grid", "Cross-validating the model grid", Grid, _grid, training_inputs)
 FOLD_GRIDS = Step(
     "fold_grids",
     "Redoing the grid inside each outer fold",
     tuple[validation.OuterFold, ...],
     _fold_grids,
-    _training_inputs,
+    training_inputs,
 )
-NESTED = Step("nested", "Scoring the held-out folds", Scored, _nested, _selection_settings, (FOLD_GRIDS,))
-TEST_SCORES = Step("test_scores", "Choosing models for the test cohorts", Scored, _test_scores, _whole_plan, (GRID,))
-OUTCOMES = Step("outcomes", "Measuring performance", tuple[Outcome, ...], _outcomes, _whole_plan, (TEST_SCORES, NESTED))
-ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (QUALITY, RANKING, GRID, TEST_SCORES, NESTED, OUTCOMES)
+NESTED = Step("nested", "Scoring the held-out folds", Scored, _nested, selection_settings, (FOLD_GRIDS,))
+TEST_SCORES = Step(
+    "test_scores", "Choosing models for the test cohorts", Scored, _test_scores, study_and_recipe, (GRID,)
+)
+OUTCOMES = Step(
+    "outcomes", "Measuring performance", tuple[Outcome, ...], _outcomes, study_and_recipe, (TEST_SCORES, NESTED)
+)
 
 
 def selection_step(plan: PredictPlan) -> Step[PredictPlan, Scored]:

@@ -1,4 +1,4 @@
-# Writes qvalue.csv and proc.csv from simulated inputs: Rscript evaluation.R
+# Writes qvalue.csv, proc.csv and paired.csv from simulated inputs: Rscript evaluation.R
 # Made with R 4.2.2, qvalue 2.30.0 and pROC 1.18.0.
 set.seed(1)
 
@@ -22,3 +22,10 @@ write.csv(do.call(rbind, lapply(names(designs), function(name) {
   interval <- pROC::ci.auc(pROC::roc(case, score, levels = 0:1, direction = "<"), method = "delong")
   data.frame(set = name, case, score, low = interval[1], auc = interval[2], high = interval[3])
 })), "proc.csv", row.names = FALSE, quote = FALSE)
+
+case <- rep(1:0, c(25, 30))
+first <- round(rnorm(55, case), 3)
+second <- round(first / 2 + rnorm(55), 3)
+curves <- lapply(list(first, second), function(score) pROC::roc(case, score, levels = 0:1, direction = "<"))
+interval <- pROC::roc.test(curves[[1]], curves[[2]], method = "delong", paired = TRUE)$conf.int
+write.csv(data.frame(case, first, second, low = interval[1], high = interval[2]), "paired.csv", row.names = FALSE)

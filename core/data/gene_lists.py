@@ -1,0 +1,64 @@
+"""Which gene each probe belongs to, and the user's gene sets."""
+
+import re
+from itertools import islice, takewhile
+
+import pandas as pd
+
+from core.data.arrays.header import find_id_column
+from core.data.names import base_name
+from core.data.probes import DESIGN_SUFFIX
+from core.data.source import SourceFile
+from core.data.table import clean, find_layout, is_missing, split_rows
+from core.data.text import open_text
+from core.errors import InputError
+from core.phrases import listed
+from core.progress import Progress, unreported
+
+GENE_COLUMNS = ("ucscrefgenename", "genesymbol", "symbol", "gene", "genes", "genename", "genesuniq")
+LIST_HEADINGS = frozenset([*GENE_COLUMNS, "name"])
+
+
+def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.DataFrame:
+    """One row for each probe and gene, from an Illumina manifest or any table with both."""
+    layout = find_layout(source)
+    spelt = [_letters(name) for name in layout.names]
+    if (genes := next((spelt.index(name) for name in GENE_COLUMNS if name in spelt), None)) is None:
+        raise InputError(
+            f"None of the columns {listed(layout.names, 8)} holds gene names.",
+            "Name that column “gene”, or load Illumina's manifest.",
+            file=source.name,
+        )
+    ids, pairs = find_id_column(layout.names, layout.preview), []
+    with open_text(source) as text:
+        body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
+        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
+            if len(cells) > max(ids, genes):
+                probe = re.sub(DESIGN_SUFFIX + "$", "", cells[ids])
+                pairs += [(probe, gene) for gene in re.split(r"\s*[;,]\s*", cells[genes]) if not is_missing(gene)]
+            if line % 20_000 == 0:
+                progress(text.share_read())
+    return pd.DataFrame(pairs, columns=["cpg", "gene"], dtype=str).drop_duplicates(ignore_index=True)
+
+
+def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
+    """A GMT file has a set on each line. Any other file is one list, on one line or down its first column."""
+    with open_text(source) as text:
+        lines = [line.rstrip("\n") for line in text.stream if clean(line) and not line.startswith("#")]
+    name = base_name(source.name)
+    if ".gmt" in name.casefold():
+        rows = [[clean(cell) for cell in line.split("\t")] for line in lines]
+        sets = {cells[0]: tuple(filter(None, cells[2:])) for cells in rows}
+    else:
+        cells = [re.findall(r'[^\s,;"]+', line) for line in lines]
+        genes = cells[0] if len(cells) == 1 else [row[0] for row in cells if row]
+        sets = {name.split(".")[0] or name: tuple(gene for gene in genes if _letters(gene) not in LIST_HEADINGS)}
+    if not any(sets.values()):
+        raise InputError(
+            "It names no genes.", "Give one gene on each line, or a tab-separated GMT file.", file=source.name
+        )
+    return sets
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

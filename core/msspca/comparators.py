@@ -1,0 +1,128 @@
+"""Other ways to predict from the same CpGs. Each is tuned by cross-validation inside the training samples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy.special import expit
+
+from core.arrays import Floats, Integers, Mask, row_blocks
+from core.evaluation.roc import auc
+from core.msspca.training import Training
+
+EVORA_SIZES = np.arange(100, 1001, 50)
+EVORA_THRESHOLDS = np.arange(1, 11)
+PAM_SHRINKAGES = np.linspace(0.95, 0, 20)
+NET_CPGS = 500
+NET_PENALTIES = np.geomspace(0.7, 0.02, 8)
+NET_STEPS = 300
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Each CpG's means and variances in the two groups of the samples used."""
+
+    used: Mask
+    n_cases: int
+    n_controls: int
+    case_mean: Floats
+    control_mean: Floats
+    case_variance: Floats
+    control_variance: Floats
+
+    @property
+    def pooled_sd(self) -> Floats:
+        squares = (self.n_cases - 1) * self.case_variance + (self.n_controls - 1) * self.control_variance
+        return np.asarray(np.sqrt(squares / (self.n_cases + self.n_controls - 2)))
+
+
+Candidates: TypeAlias = Callable[[Training, Moments, Floats], Floats]
+"""Scores of new samples under each setting of a method (settings × samples), simplest setting first."""
+
+
+def moments(training: Training, used: Mask) -> Moments:
+    groups = training.is_case & used, ~training.is_case & used
+    blocks = [
+        [training.filled[block][:, group].astype(np.float64) for group in groups]
+        for block in row_blocks(len(training.filled))
+    ]
+    means = (np.concatenate([pair[side].mean(axis=1) for pair in blocks]) for side in (0, 1))
+    variances = (np.concatenate([pair[side].var(axis=1, ddof=1) for pair in blocks]) for side in (0, 1))
+    return Moments(used, int(groups[0].sum()), int(groups[1].sum()), *means, *variances)
+
+
+def tuned_scores(
+    methods: dict[str, Candidates], training: Training, folds: Integers, new: list[Floats]
+) -> dict[str, list[Floats]]:
+    """Each method's scores of the prepared new cohorts, under the setting with the best cross-validated AUC."""
+    held_out = [folds == fold for fold in np.unique(folds)]
+    inside: dict[str, list[Floats]] = {name: [] for name in methods}
+    for samples in held_out:
+        learned = moments(training, ~samples)
+        for name, candidates in methods.items():
+            inside[name].append(candidates(training, learned, training.filled[:, samples]))
+    is_case = np.concatenate([training.is_case[samples] for samples in held_out])
+    learned, together, scores = moments(training, training.everyone), np.hstack(new), {}
+    for name, candidates in methods.items():
+        best = np.argmax(auc(np.hstack(inside[name]), is_case))
+        scores[name] = np.split(
+            candidates(training, learned, together)[best], np.cumsum([each.shape[1] for each in new[:-1]], dtype=int)
+        )
+    return scores
+
+
+def evora(training: Training, learned: Moments, new: Floats) -> Floats:
+    """The share of the most hypervariable CpGs whose unclipped COPA value passes a threshold."""
+    ratio = learned.case_variance / np.maximum(learned.control_variance, 1e-12)
+    rows = np.argsort(-ratio, kind="stable")[: EVORA_SIZES[-1]]
+    sizes = np.unique(np.minimum(EVORA_SIZES, len(rows)))
+    z = (new[rows].astype(np.float64) - training.copa.median[rows, None]) / training.copa.mad[rows, None]
+    counts = np.cumsum(z > EVORA_THRESHOLDS[:, None, None], axis=1)[:, sizes - 1]
+    tie_break = np.arctan(np.cumsum(z, axis=0)[sizes - 1] / sizes[:, None]) / 4  # always under half a CpG
+    return np.asarray((counts + tie_break) / sizes[:, None]).reshape(-1, new.shape[1])
+
+
+def pam(training: Training, learned: Moments, new: Floats) -> Floats:
+    """Nearest shrunken centroids (Tibshirani et al. 2002): half the difference in squared distance to the two."""
+    n1, n0 = learned.n_cases, learned.n_controls
+    spread = np.maximum(learned.pooled_sd + np.median(learned.pooled_sd), 1e-12)
+    overall = (n1 * learned.case_mean + n0 * learned.control_mean) / (n1 + n0)
+    m1, m0 = np.sqrt(1 / n1 - 1 / (n1 + n0)), np.sqrt(1 / n0 - 1 / (n1 + n0))
+    # With two groups, the controls' standardised distance from the overall mean is minus the cases'.
+    distance = (learned.case_mean - overall) / (m1 * spread)
+    shrunk = _soft(distance, PAM_SHRINKAGES[:, None] * np.abs(distance).max())
+    along = (shrunk / spread) @ new - (shrunk @ (overall / spread))[:, None]
+    return np.asarray((m1 + m0) * along - (m1**2 - m0**2) / 2 * (shrunk**2).sum(axis=1, keepdims=True))
+
+
+def elastic_net(training: Training, learned: Moments, new: Floats) -> Floats:
+    """Logistic regression with equal L1 and L2 penalties, on the CpGs with the largest t."""
+    strength = np.abs(learned.case_mean - learned.control_mean) / np.maximum(learned.pooled_sd, 1e-12)
+    rows = np.argsort(-strength, kind="stable")[:NET_CPGS]
+    x, y = training.filled[np.ix_(rows, learned.used)].T.astype(np.float64), training.is_case[learned.used]
+    centre, spread = x.mean(axis=0), np.maximum(x.std(axis=0), 1e-12)
+    x = (x - centre) / spread
+    largest_useful = 2 * np.abs(x.T @ (y - y.mean())).max() / len(y)
+    coefficients, intercepts = fit_elastic_net(x, y, NET_PENALTIES * largest_useful)
+    return np.asarray(((new[rows].T - centre) / spread @ coefficients + intercepts).T)
+
+
+def fit_elastic_net(x: Floats, y: Mask, penalties: Floats) -> tuple[Floats, Floats]:
+    """Minimises mean log loss + λ(|b| / 2 + b² / 4) for all λ at once, by accelerated proximal gradient.
+
+    scikit-learn's solver for this takes seconds for each λ and fold.
+    """
+    design = np.column_stack([np.ones(len(x)), x]).astype(np.float32)
+    step = np.float32(4 * len(x) / np.linalg.eigvalsh(design @ design.T)[-1])
+    shrink = (step * np.outer(np.arange(design.shape[1]) > 0, penalties) / 2).astype(np.float32)
+    current = ahead = np.zeros(shrink.shape, np.float32)
+    for number in range(NET_STEPS):
+        gradient = design.T @ (expit(design @ ahead) - y[:, None]) / len(x)
+        previous, current = current, _soft(ahead - step * gradient, shrink) / (1 + shrink)
+        ahead = current + number / (number + 3) * (current - previous)
+    return current[1:], current[0]
+
+
+def _soft(values: Floats, amounts: Floats) -> Floats:
+    return np.asarray(values - np.clip(values, -amounts, amounts))

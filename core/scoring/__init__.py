@@ -1,0 +1,1 @@
+"""Saved models, and the frozen scores that they give to new samples."""

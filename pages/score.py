@@ -1,0 +1,84 @@
+from typing import Any
+
+import streamlit as st
+
+from core.figures.review import new_scores_figure
+from core.progress import Progress
+from core.scoring.model import Model
+from core.scoring.model_file import read_model
+from core.scoring.new_samples import score_files
+from core.workflow.detect import steps as detect_steps
+from core.workflow.exports import model_bytes
+from core.workflow.predict import review
+from core.workflow.scoring import calls_note, model_note
+from core.workflow.steps import Analysis, Step, unannounced
+from core.workflow.store import digest
+from pages.widgets import display, files, session, work
+from pages.widgets.navigation import ROUTES
+from pages.widgets.text import caution, finding
+
+MODEL_STEPS: dict[str, Step[Any, Any]] = {"predict": review.MODEL, "detect": detect_steps.MODEL}
+SAVED = "A saved model.zip"
+SCORES = "new_scores"
+NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data pages read.")
+
+
+def choose_model() -> Model | None:
+    projects = (session.current_project(route.plan_type) for route in ROUTES.values())
+    ready = [analysis for analysis in map(Analysis.of, filter(None, projects)) if analysis.plan.is_ready]
+    names = [f"{ROUTES[each.plan.kind].title}: {each.project.name}" for each in ready]
+    number = display.choose(st.container(width=520), "Model", [*names, SAVED], "score-model")
+    if number == len(ready):
+        if upload := st.file_uploader(SAVED, width=520):
+            with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
+                return read_model(sources[0])
+        return None
+    step = MODEL_STEPS[ready[number].plan.kind]
+    work.require(ready[number], step)
+    model: Model | None = ready[number].result(step)
+    if model is None:
+        caution("This project has no model: too few sites recur among its cases.")
+    else:
+        display.download_zip("Download this model", "model.zip", lambda: model_bytes(model))
+    return model
+
+
+def score(model: Model, key: str) -> None:
+    chosen = files.choose_files("new", key, NEW_FILES, None)
+    if files.load_pressed("Score them", chosen):
+        bar = st.empty()
+
+        def announce(title: str) -> Progress:
+            def report(done: float) -> None:
+                bar.progress(min(done, 1.0), title)
+
+            return report
+
+        st.session_state.pop(SCORES, None)
+        with chosen.on_disk(None, announce) as (sources, _):
+            st.session_state[SCORES] = {key: score_files(model, sources, announce("Scoring"))}
+        st.rerun()
+
+
+st.title("Score new samples", anchor=False)
+st.markdown("Apply a finished model to new people. A sample gets the same score alone as in any cohort.")
+if model := choose_model():
+    st.text(model_note(model))
+    score(model, key := digest(model.card, model.ids))
+    if (scores := st.session_state.get(SCORES, {}).get(key)) is not None:
+        (caution if scores["reason"].any() else finding)(calls_note(scores))
+        display.chart(
+            new_scores_figure(model.card, scores), "The new samples beside the training samples' held-out scores."
+        )
+        columns: dict[str, Any] = {
+            "cohort": None,
+            "sample": "Sample",
+            "score": st.column_config.NumberColumn("Score", format="%.2f"),
+            "call": "Called",
+            "probability": st.column_config.NumberColumn(
+                "Probability", format="percent", help="At the training cohort's share of cases."
+            ),
+            "reason": "Why it cannot tell",
+        }
+        st.dataframe(scores, column_config=columns, hide_index=True, placeholder="")
+        display.download_table("Download the scores", "scores.csv", lambda: scores)

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import linalg
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestCentroid
+
+from core.evaluation.roc import auc, auc_difference
+from core.msspca import comparators
+from core.msspca.grid import cross_validate_grid
+from core.msspca.rivals import covariate_scores, rival_scores
+from core.msspca.sva import fit_surrogates
+from core.msspca.validation import Recipe
+from tests.support import DATA, cohort_of
+
+IS_CASE = np.arange(50) < 20
+
+
+@pytest.fixture(scope="module")
+def from_r():
+    tables = {path.name[4:-7]: pd.read_csv(path) for path in (DATA / "r").glob("sva_*.csv.gz")}
+    values, samples = tables["values"].to_numpy(), tables["samples"][:30]
+    ours = fit_surrogates(values[:, :30], samples["case"].to_numpy(bool), samples["age"].to_numpy(float), seed=0)
+    return tables, values, ours
+
+
+def test_surrogate_variables_match_r(from_r):
+    tables, values, ours = from_r
+    variables = ours.variables(values[:, :30]).T
+    assert variables.shape == tables["variables"].shape == (30, 2)
+    assert np.degrees(linalg.subspace_angles(variables, tables["variables"])).max() < 1
+
+
+def test_frozen_adjustment_matches_r_and_removes_the_planted_batch(from_r):
+    tables, values, ours = from_r
+    adjusted = ours.remove(values[:, 30:]) - values[:, :30].mean(axis=1, keepdims=True)
+    assert np.corrcoef(adjusted.ravel(), tables["new_adjusted"].to_numpy().ravel())[0, 1] > 0.999
+    batch, variables = tables["samples"]["batch"].to_numpy(float), ours.variables(values).T
+    weights = np.linalg.lstsq(variables[:30], batch[:30] - batch[:30].mean())[0]
+    assert np.corrcoef(variables[30:] @ weights, batch[30:])[0, 1] > 0.97
+
+
+def test_plain_noise_has_no_surrogate_variables():
+    counts = [
+        fit_surrogates(np.random.default_rng(seed).normal(size=(300, 50)), IS_CASE, None, 0).effects.shape[1]
+        for seed in range(20)
+    ]
+    assert np.mean(np.array(counts) == 0) >= 0.75
+
+
+def test_paired_interval_matches_r_proc():
+    rows = pd.read_csv(DATA / "r" / "paired.csv")
+    scores, is_case = (rows["first"].to_numpy(), rows["second"].to_numpy()), rows["case"].to_numpy(bool)
+    expected = list(rows[["low", "high"]].iloc[0])
+    assert auc_difference(*scores, is_case, np.arange(55), 0)[1:] == pytest.approx(expected, abs=1e-9)
+    twice = auc_difference(*(np.repeat(each, 2) for each in (*scores, is_case, np.arange(55))), 0)
+    assert twice[1:] == pytest.approx(expected, abs=0.02)
+
+
+def shifted(seed, spread=0.0, shift=0.8):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(300, 50))
+    values[:40, IS_CASE] += shift + spread * (rng.random((40, 20)) < 0.3)
+    return cohort_of(values, IS_CASE)
+
+
+@pytest.fixture
+def learned():
+    training = Recipe().prepare(shifted(0))
+    return training, comparators.moments(training, training.everyone), shifted(1).values
+
+
+def test_pam_matches_scikit_learn(learned):
+    training, moments, new = learned
+    ours, x = comparators.pam(training, moments, new), training.filled.T.astype(float)
+    largest = np.abs(NearestCentroid().fit(x, IS_CASE).deviations_).max()
+    for row in (3, 12):
+        model = NearestCentroid(shrink_threshold=comparators.PAM_SHRINKAGES[row] * largest).fit(x, IS_CASE)
+        spread = model.within_class_std_dev_ + np.median(model.within_class_std_dev_)
+        to_control, to_case = ((((new.T - centroid) / spread) ** 2).sum(axis=1) for centroid in model.centroids_)
+        np.testing.assert_allclose(ours[row], (to_control - to_case) / 2, atol=1e-5)
+
+
+def test_elastic_net_matches_scikit_learn(learned):
+    x, penalties = learned[0].filled.T[:, :100].astype(float), np.array([0.2, 0.02])
+    coefficients, intercepts = comparators.fit_elastic_net(x, IS_CASE, penalties)
+    for column, penalty in enumerate(penalties):
+        model = LogisticRegression(
+            C=1 / (50 * penalty), l1_ratio=0.5, solver="saga", tol=1e-7, max_iter=20_000, random_state=0
+        ).fit(x, IS_CASE)
+        np.testing.assert_allclose(
+            [intercepts[column], *coefficients[:, column]], [*model.intercept_, *model.coef_[0]], atol=5e-3
+        )
+
+
+def test_evora_matches_a_plain_count(learned):
+    training, moments, new = learned
+    ratio = training.filled[:, IS_CASE].var(axis=1, ddof=1) / training.filled[:, ~IS_CASE].var(axis=1, ddof=1)
+    top = np.argsort(-ratio)[:150]
+    z = (new[top] - training.copa.median[top, None]) / training.copa.mad[top, None]
+    ours = comparators.evora(training, moments, new).reshape(10, -1, 50)[2, 1]
+    np.testing.assert_array_equal(np.rint(ours * 150), (z > 3).sum(axis=0))
+    assert list(np.argsort(ours)) == list(np.lexsort((z.mean(axis=0), (z > 3).sum(axis=0))))
+
+
+def areas(training, test):
+    recipe = Recipe()
+    grid = cross_validate_grid(recipe.prepare(training), recipe.inner_folds(training))
+    scores = rival_scores(training, grid, recipe, list(training.sheet.columns), [test], [np.zeros(50)])
+    return {name: auc(own[0], IS_CASE) for name, own in scores.items()}
+
+
+def test_each_comparator_finds_the_truth_that_it_is_made_for():
+    found = areas(shifted(0), shifted(1))
+    assert min(found[name] for name in ("spca", "pam", "elastic_net")) > 0.95
+    assert np.isnan(found["covariates"])
+    assert areas(shifted(0, spread=6, shift=0), shifted(1, spread=6, shift=0))["evora"] > 0.95
+
+
+def test_covariates_use_no_methylation_and_match_labels_by_name():
+    def with_sheet(seed, sexes):
+        cohort, rng = shifted(seed, shift=0), np.random.default_rng(seed)
+        sheet = cohort.sheet.assign(age=rng.normal(50, 5, 50).round(), sex=np.where(IS_CASE, *sexes))
+        return replace(cohort, sheet=sheet.astype(str))
+
+    training, test = with_sheet(0, ["F", "M"]), with_sheet(1, ["f", "m"])
+    assert auc(covariate_scores(training, test, ["age", "sex"]), IS_CASE) == 1
+    risk = np.tile(IS_CASE, 2).astype(float)
+    assert (
+        auc(covariate_scores(training, test, ["age"]), IS_CASE)
+        < 0.7
+        < auc(covariate_scores(training, test, ["age"], risk), IS_CASE)
+    )
