@@ -1,5 +1,6 @@
 import pytest
 
+from core.workflow.predict import steps
 from core.workflow.predict.results import ALL_STEPS
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of

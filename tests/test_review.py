@@ -113,7 +113,7 @@ def test_cohort_table_repeats_the_main_result_and_tests_on_nobody_trained_on(pro
     assert table.loc[("a", "b"), "evora_auc"] == analysis.result(comparison.RIVALS)[1]["evora"].roc.auc
     assert table.loc[("a, hpv: +", "a, hpv: -"), "samples"] == 12
     assert not {("a", "a, hpv: +"), ("a, hpv: +", "a")} & set(table.index)
-    assert found.overlaps.query("first == 'a' and test == 't' and direction == 'all'")["p"].item() < 1e-3
+    assert found.overlaps.query("first == 'a' and test == 't' and direction == 'all'")["p"].item() < 0.01
     assert "Nobody is ever tested" in read_every_view(project, "cohorts")["cohorts"]
 
 

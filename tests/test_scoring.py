@@ -68,7 +68,8 @@ def test_other_scales_are_converted_or_refused(trained, file_of):
         assert score(model, file_of, converted)["score"].item() == pytest.approx(
             score(model, file_of, one)["score"].item(), abs=1e-4
         )
-    for table, message in ((one - 0.5, "another scale than the model's"), (NEW.assign(T002=NEW["T002"] * 100), "“T002” are on another scale"),
+    for table, message in ((one - 0.5, "another scale than the model's"),
+                           (NEW.assign(T002=NEW["T002"] * 100), "“T002” are on another scale"),
                            (one.add_prefix("x", axis=0), "none of the model's sites")):  # fmt: skip
         with pytest.raises(InputError, match=message):
             score(model, file_of, table)

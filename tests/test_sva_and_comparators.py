@@ -35,8 +35,10 @@ def test_surrogate_variables_match_r(from_r):
 
 def test_frozen_adjustment_matches_r_and_removes_the_planted_batch(from_r):
     tables, values, ours = from_r
-    adjusted = ours.remove(values[:, 30:]) - values[:, :30].mean(axis=1, keepdims=True)
-    assert np.corrcoef(adjusted.ravel(), tables["new_adjusted"].to_numpy().ravel())[0, 1] > 0.999
+    adjusted, theirs = ours.remove(values) - values[:, :30].mean(axis=1, keepdims=True), tables["adjusted"].to_numpy()
+    assert np.corrcoef(adjusted[:, :30].ravel(), theirs[:, :30].ravel())[0, 1] > 0.999
+    # R redoes the decomposition with each new sample added; we project it.
+    assert np.corrcoef(adjusted[:, 30:].ravel(), theirs[:, 30:].ravel())[0, 1] > 0.99
     batch, variables = tables["samples"]["batch"].to_numpy(float), ours.variables(values).T
     weights = np.linalg.lstsq(variables[:30], batch[:30] - batch[:30].mean())[0]
     assert np.corrcoef(variables[30:] @ weights, batch[30:])[0, 1] > 0.97
@@ -45,9 +47,9 @@ def test_frozen_adjustment_matches_r_and_removes_the_planted_batch(from_r):
 def test_plain_noise_has_no_surrogate_variables():
     counts = [
         fit_surrogates(np.random.default_rng(seed).normal(size=(300, 50)), IS_CASE, None, 0).effects.shape[1]
-        for seed in range(20)
+        for seed in range(150)
     ]
-    assert np.mean(np.array(counts) == 0) >= 0.75
+    assert np.mean(np.array(counts) == 0) == pytest.approx(18 / 21, abs=0.1)  # the first must beat 18 of 20 shuffles
 
 
 def test_paired_interval_matches_r_proc():

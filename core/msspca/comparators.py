@@ -38,7 +38,7 @@ class Moments:
 
 
 Candidates: TypeAlias = Callable[[Training, Moments, Floats], Floats]
-"""Scores of new samples under each setting of a method (settings × samples), simplest setting first."""
+"""Scores of new samples under each setting of a method (settings × samples)."""
 
 
 def moments(training: Training, used: Mask) -> Moments:
@@ -65,7 +65,9 @@ def tuned_scores(
     is_case = np.concatenate([training.is_case[samples] for samples in held_out])
     learned, together, scores = moments(training, training.everyone), np.hstack(new), {}
     for name, candidates in methods.items():
-        best = np.argmax(auc(np.hstack(inside[name]), is_case))
+        areas = auc(np.hstack(inside[name]), is_case)
+        tied = np.flatnonzero(areas == areas.max())
+        best = tied[len(tied) // 2]  # the ends of a perfect run only just manage
         scores[name] = np.split(
             candidates(training, learned, together)[best], np.cumsum([each.shape[1] for each in new[:-1]], dtype=int)
         )
@@ -117,10 +119,11 @@ def fit_elastic_net(x: Floats, y: Mask, penalties: Floats) -> tuple[Floats, Floa
     step = np.float32(4 * len(x) / np.linalg.eigvalsh(design @ design.T)[-1])
     shrink = (step * np.outer(np.arange(design.shape[1]) > 0, penalties) / 2).astype(np.float32)
     current = ahead = np.zeros(shrink.shape, np.float32)
-    for number in range(NET_STEPS):
+    root = np.sqrt(shrink[1] / (1 + shrink[1]))
+    for _ in range(NET_STEPS):
         gradient = design.T @ (expit(design @ ahead) - y[:, None]) / len(x)
         previous, current = current, _soft(ahead - step * gradient, shrink) / (1 + shrink)
-        ahead = current + number / (number + 3) * (current - previous)
+        ahead = current + (1 - root) / (1 + root) * (current - previous)
     return current[1:], current[0]
 
 

@@ -38,7 +38,8 @@ def rival_scores(
     methods: dict[str, Candidates] = {"evora": evora, "pam": pam, "elastic_net": elastic_net}
     scores = tuned_scores(methods, training, folds, [training.prepare_new(each.values) for each in new])
     by_t = grid.query("mean_test == 't' and direction == 'all' and w_mean == 1")
-    plain = refit_shortlist(training, by_t.nlargest(1, "cv_accuracy"))
+    tied = by_t.nlargest(1, "cv_accuracy", keep="all").sort_index()
+    plain = refit_shortlist(training, tied.iloc[[len(tied) // 2]])
     scores["spca"] = [plain.predict(each.values, frozen=True).scores for each in new]
     own_risk = _held_out_risk(training, folds, grid) if covariates else np.zeros(len(folds))
     scores["covariates"] = [covariate_scores(cohort, each, covariates) for each in new]

@@ -14,10 +14,10 @@ count <- sva::num.sv(values[, training], design, method = "be", seed = 1)
 found <- sva::sva(values[, training], design, design[, 1, drop = FALSE], n.sv = count)
 # Centred on the training samples, which fsva leaves to its caller.
 centred <- values - rowMeans(values[, training])
-frozen <- sva::fsva(centred[, training], design, found, centred[, -training], method = "fast")
+frozen <- sva::fsva(centred[, training], design, found, centred[, -training], method = "exact")
 
 save <- function(table, name) write.csv(table, gzfile(paste0("sva_", name, ".csv.gz")), row.names = FALSE)
 save(values, "values")
 save(data.frame(case, age, batch = hidden[1, ]), "samples")
 save(round(found$sv, 5), "variables")
-save(round(frozen$new, 2), "new_adjusted")
+save(round(cbind(frozen$db, frozen$new), 2), "adjusted")
