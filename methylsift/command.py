@@ -101,6 +101,7 @@ def predict(
 @commands.command()
 @click.argument("sheet")
 @click.option("--matrix", metavar="FILE", help="A matrix of betas, in place of the sheet's files.")
+@click.option("--genes", type=PATH, metavar="FILE", help="Genes as GTF, GFF3 or BED.")
 @case_option
 @out_option
 @phenotype_option
@@ -109,7 +110,13 @@ def predict(
 @seed_option
 @settings_option
 def detect(
-    sheet: str, matrix: str | None, out: Path, seed: int | None, settings: Path | None, **design: str | None
+    sheet: str,
+    matrix: str | None,
+    genes: Path | None,
+    out: Path,
+    seed: int | None,
+    settings: Path | None,
+    **design: str | None,
 ) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
 
@@ -118,7 +125,7 @@ def detect(
     """
     from methylsift.detect import run_detect
 
-    run_detect(sheet, matrix, design, seed, settings, out)
+    run_detect(sheet, matrix, genes, design, seed, settings, out)
 
 
 @commands.command()

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from core.data.counts.listing import files_named_in
+from core.data.source import SourceFile
 from core.workflow.claims import imbalance_warning, left_out_notes
-from core.workflow.detect import claims, results, steps
+from core.workflow.detect import claims, genome, results, steps
 from core.workflow.detect.batch import set_up
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.project import Project
@@ -18,6 +19,7 @@ from methylsift.run import run_to_folder
 def run_detect(
     sheet: str,
     matrix: str | None,
+    genes: Path | None,
     design_options: Mapping[str, object],
     seed: int | None,
     settings_file: Path | None,
@@ -31,8 +33,10 @@ def run_detect(
             files_at(matrix, announce, but=sheet_file) if matrix else files_named_in(sheet_file, sheet_file.path.parent)
         )
         set_up(project, files, sheet_file, chosen, design, settings_file=str(settings_file or ""), announce=announce)
+        if genes:
+            genome.set_annotation(project, SourceFile.at(genes), announce)
 
-    run_to_folder(DetectPlan, load, steps.ALL_STEPS, results.result_files, _report, out)
+    run_to_folder(DetectPlan, load, results.ALL_STEPS, results.result_files, _report, out)
 
 
 def _report(analysis: steps.DetectAnalysis) -> Iterator[str]:
@@ -48,4 +52,6 @@ def _report(analysis: steps.DetectAnalysis) -> Iterator[str]:
     yield from filter(None, [claims.evidence_note(verdict)])
     yield claims.shared_sites_note(analysis.result(steps.SITE_TESTS))
     yield claims.dmps_note(results.counts_table(analysis), verdict)
+    if genes := analysis.result(genome.GENES):
+        yield genome.genes_note(genes)
     yield claims.people_note(analysis.result(steps.PEOPLE))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.data.counts.simulate import Simulation, bismark_table, simulate_study
+from core.data.counts.simulate import Simulation, simulate_study, simulated_genes, write_study
 
 SEED = 2014
 N_CPGS = 5000
@@ -37,10 +37,8 @@ def write_predict_demo(folder: Path) -> None:
 def write_detect_demo(folder: Path) -> None:
     study = simulate_study(BISULFITE_STUDY)
     folder.mkdir(exist_ok=True)
-    sheet = study.sheet.assign(file=study.sheet.index + ".cov.gz")[["file", "group"]]
-    for row, name in enumerate(sheet["file"]):
-        bismark_table(study.counts, row).to_csv(folder / name, sep="\t", header=False, index=False, compression=GZIP)
-    sheet.to_csv(folder / "samples.csv", index_label="sample")
+    write_study(study, folder)
+    simulated_genes(study.counts.sites).to_csv(folder / "simulated_genes.bed", sep="\t", header=False, index=False)
     changed = np.flatnonzero(study.shifts)
     truth = study.counts.sites.table(changed).assign(shift=study.shifts[changed].round(3))
     truth.to_csv(folder / "truly_changed_sites.csv", index=False)

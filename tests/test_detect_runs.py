@@ -11,6 +11,7 @@ from core.data.source import SourceFile
 from core.errors import InputError
 from core.workflow.detect import steps
 from core.workflow.detect.loading import add_files
+from core.workflow.detect.results import ALL_STEPS
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
 from tests.support import command, detect_project, folder_contents, summary_in, write_counts
@@ -30,7 +31,7 @@ def test_public_studies_by_command_and_by_page(shared, tmp_path, study, case, ve
     else:
         assert set(scores["call"]) == {"cannot tell"}
     project = detect_project(folder, case)
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     texts = read_every_view(project)
     assert open_page(project, "performance").subheader[0].value == f"Verdict: {verdict}"
     assert summary["claim"] in texts["performance"]
@@ -77,13 +78,13 @@ def test_small_studies_get_dmps_but_no_verdict(tmp_path, design):
     assert (code, summary["verdict"], summary["auc"]["held_out_people"]) == (0, "too few samples", None)
     assert "it takes 3 cases and 3 controls" in printed
     project = detect_project(tmp_path / "study")
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     assert "Too few people for a verdict" in read_every_view(project)["data"]
 
 
 def test_pages_cope_when_nothing_passes_the_filters(tmp_path):
     project = detect_project(write_counts(tmp_path / "study").parent, tv_cut=1)
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     assert "No case has a potential DMP" in read_every_view(project)["cutoff"]
 
 
@@ -172,7 +173,7 @@ def test_row_order_sheet_order_and_chromosome_prefix_change_no_result(tmp_path):
 
 def test_the_slider_updates_counts_and_moves_no_score(tmp_path):
     project = detect_project(write_counts(tmp_path / "study", n_reference=2).parent)
-    Analysis.of(project).run(steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     app = open_page(project, "cutoff")
     before = [metric.value for metric in app.metric]
     app.select_slider[0].set_value(float(app.select_slider[0].options[-30])).run()

@@ -11,8 +11,8 @@ from core.data.counts.reader import SampleCounts
 from core.data.source import SourceFile
 from core.detection.divergence import hellinger
 from core.workflow.detect import loading
-from core.workflow.detect import steps as detect_steps
 from core.workflow.detect.plan import DetectPlan, change_settings
+from core.workflow.detect.results import ALL_STEPS
 from core.workflow.predict.plan import CohortSource, read_again
 from core.workflow.predict.steps import study_of
 from core.workflow.project import Project
@@ -62,7 +62,7 @@ def test_every_detection_page_shows_a_beta_matrix(tmp_path):
     loading.add_files(project := Project.create(DetectPlan), [matrix], sheet)
     settings = project.read_plan().settings
     change_settings(project, replace(settings, design=replace(settings.design, case="case")))
-    Analysis.of(project).run(detect_steps.ALL_STEPS)
+    Analysis.of(project).run(ALL_STEPS)
     assert "A typical sample has values at" in read_every_view(project)["quality"]
 
 

@@ -67,9 +67,13 @@ def dmp_table(potential: Potential, sites: Sites, cutoff: float) -> pd.DataFrame
     tables = []
     for sample, tail in zip(potential.samples, potential.dmps(cutoff), strict=True):
         order = np.argsort(tail.sites)
-        table = sites.table(tail.sites[order]).assign(tv=tail.tv[order], hdiv=tail.divergence[order])
+        table = (
+            sites.table(tail.sites[order])
+            .set_axis(tail.sites[order])
+            .assign(tv=tail.tv[order], hdiv=tail.divergence[order])
+        )
         tables.append(sites.with_probes(table.assign(sample=sample)[["sample", *table.columns]], tail.sites[order]))
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables)
 
 
 def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float) -> pd.DataFrame:

@@ -33,7 +33,12 @@ def has_enough_rows(is_case: Mask) -> bool:
 
 
 def classify_sites(
-    rows: Floats, is_case: Mask, components: int, seed: int, progress: Progress = unreported
+    rows: Floats,
+    is_case: Mask,
+    components: int,
+    seed: int,
+    progress: Progress = unreported,
+    classifiers: tuple[Classifier, ...] = CLASSIFIERS,
 ) -> SiteClassification:
     sizes = int(is_case.sum()), int((~is_case).sum())
     if not has_enough_rows(is_case):
@@ -49,13 +54,13 @@ def classify_sites(
             name: confusion_counts(
                 case_log_odds(name, rows[training], is_case[training[0]], rows[test], components) > 0, is_case[test[0]]
             )
-            for name in set(same_as.values())
+            for name in {same_as[each] for each in classifiers}
         }
 
     batches = parallel_map(run, range(SPLITS // SPLITS_AT_ONCE), progress)
     table = [
         (name, indicator, *_mean_and_interval(values))
-        for name in CLASSIFIERS
+        for name in classifiers
         for indicator, values in all_indicators(np.hstack([batch[same_as[name]] for batch in batches])).items()
     ]
     return SiteClassification(pd.DataFrame(table, columns=COLUMNS), *sizes)

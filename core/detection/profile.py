@@ -29,7 +29,7 @@ class DivergenceSettings:
 
 @dataclass(frozen=True)
 class Tail:
-    """Some of one sample's sites, in ascending order of divergence."""
+    """Some of one sample's sites. Wherever a cutoff is applied, they ascend by divergence."""
 
     sites: Integers
     tv: Floats
@@ -39,7 +39,7 @@ class Tail:
     def __len__(self) -> int:
         return len(self.sites)
 
-    def take(self, rows: Mask | slice) -> "Tail":
+    def take(self, rows: Mask | Integers | slice) -> "Tail":
         return Tail(self.sites[rows], self.tv[rows], self.divergence[rows])
 
     def from_cutoff(self, cutoff: float) -> "Tail":
@@ -52,6 +52,8 @@ class Profile:
     """Those with enough reads on both sides."""
     n_positive: int
     tv_quantile: float
+    priors: tuple[Prior, ...]
+    """The reference's, then the sample's."""
     fits: tuple[Fit, ...]
     curve_values: Floats
     curve_beyond: Floats
@@ -61,7 +63,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class _Pair:
+class Pair:
     """The reference's counts and the sample's, at the sites that pass the filters."""
 
     kept: Integers
@@ -74,11 +76,11 @@ class _Pair:
 def profile_sample(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> Profile | None:
     """None if the sample shares too few sites with its reference to fit anything."""
     priors = _priors(reads, sample, reference, settings)
-    pieces = [
-        _compare(_pair(reads, sample, reference, block, settings), priors, settings, block, reads.counts.are_levels)
-        for block in reads.blocks()
-    ]
-    sites, tv, values = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    pieces = [signal_at(reads, sample, reference, settings, priors, block) for block in reads.blocks()]
+    sites, tv, values = (
+        np.concatenate([getattr(each, name) for each in pieces]) for name in ("sites", "tv", "divergence")
+    )
+    del pieces
     ascending = np.sort(values[values > 0])
     if len(ascending) < FEWEST_DIVERGENCES:
         return None
@@ -92,6 +94,7 @@ def profile_sample(reads: Reads, sample: int, reference: Integers, settings: Div
         n_sites=len(sites),
         n_positive=n,
         tv_quantile=float(np.quantile(np.abs(tv), TV_QUANTILE)),
+        priors=priors,
         fits=fits,
         curve_values=ascending[places],
         curve_beyond=(n - places) / n,
@@ -99,30 +102,37 @@ def profile_sample(reads: Reads, sample: int, reference: Integers, settings: Div
     )
 
 
-def _pair(
+def pair_with_reference(
     reads: Reads, sample: int, reference: Integers, sites: slice | Integers, settings: DivergenceSettings
-) -> _Pair:
+) -> Pair:
     methylated, total = reads.at(reference, sites, min_depth=1)
     pooled = divergence.pool(methylated, total > 0, settings.pooling)
     pooled_total = pooled + divergence.pool(total - methylated, total > 0, settings.pooling)
     (own,), (own_total,) = reads.at(np.array([sample]), sites)
     passes = (pooled_total >= reads.filters.min_depth) & (own_total > 0)
     kept = np.flatnonzero(passes & (np.maximum(pooled, own) >= reads.filters.min_methylated))
-    return _Pair(kept, pooled[kept], pooled_total[kept], own[kept].astype(float), own_total[kept].astype(float))
+    return Pair(kept, pooled[kept], pooled_total[kept], own[kept].astype(float), own_total[kept].astype(float))
 
 
 def _priors(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
     if settings.levels == "raw" or reads.counts.are_levels:
         return RAW, RAW
-    pair = _pair(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
+    pair = pair_with_reference(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
     if len(pair.kept) < FEWEST_DIVERGENCES:
         return RAW, RAW
     return divergence.fit_prior(pair.methylated1, pair.total1), divergence.fit_prior(pair.methylated2, pair.total2)
 
 
-def _compare(
-    pair: _Pair, priors: tuple[Prior, Prior], settings: DivergenceSettings, block: slice, are_levels: bool
-) -> tuple[Integers, Floats, Floats]:
+def signal_at(
+    reads: Reads,
+    sample: int,
+    reference: Integers,
+    settings: DivergenceSettings,
+    priors: tuple[Prior, ...],
+    block: slice,
+) -> Tail:
+    """Every site of the block that passes the filters, in the genome's order."""
+    pair, are_levels = pair_with_reference(reads, sample, reference, block, settings), reads.counts.are_levels
     levels = priors[0].level(pair.methylated1, pair.total1), priors[1].level(pair.methylated2, pair.total2)
     if settings.measure == "j":
         values = divergence.j_divergence(*levels)
@@ -131,4 +141,4 @@ def _compare(
             *levels, 1.0 if are_levels else divergence.hellinger_weight(pair.total1, pair.total2)
         )
     tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
-    return (pair.kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32)
+    return Tail((pair.kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32))

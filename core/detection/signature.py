@@ -10,7 +10,8 @@ from core.detection.potential import Potential
 from core.detection.reads import Reads
 
 SIGNATURE_SITES = 100
-CANDIDATES_PER_SITE = 50
+CANDIDATE_SITES = 1000
+SITES_CONSIDERED = 5000
 CASE_LIKE_ABOVE = 0.5
 FEWEST_COVERED = 5
 LEAST_COVERED_SHARE = 0.2
@@ -23,13 +24,16 @@ class Signature:
     control_levels: Floats
     case_levels: Floats
 
-    def score(self, levels: Floats) -> Floats:
+    def take(self, sites: Mask | slice = slice(SIGNATURE_SITES)) -> "Signature":
+        return Signature(self.sites[sites], self.control_levels[sites], self.case_levels[sites])
+
+    def score(self, levels: Floats, fewest_covered: int = FEWEST_COVERED) -> Floats:
         """Each sample's place on the line from the control mean (0) to the case mean (1).
 
         `levels` is samples × sites, NaN where not covered. The score is NaN if too few sites are covered.
         """
         covered, direction = ~np.isnan(levels), self.case_levels - self.control_levels
-        enough = covered.sum(axis=1) >= max(FEWEST_COVERED, LEAST_COVERED_SHARE * len(self.sites))
+        enough = covered.sum(axis=1) >= max(fewest_covered, LEAST_COVERED_SHARE * len(self.sites))
         along = np.nan_to_num(levels - self.control_levels) @ direction
         return np.asarray(along / np.where(enough, covered @ direction**2, np.nan))
 
@@ -39,8 +43,11 @@ def levels_at(reads: Reads, samples: Integers, sites: Integers) -> Floats:
     return np.asarray(methylated / np.where(total > 0, total, np.nan))
 
 
-def learn_signature(reads: Reads, potential: Potential, samples: Integers, people: Integers) -> Signature:
-    """`samples` and `people` belong to the training cases and controls, in the order of `potential`."""
+def learn_candidates(reads: Reads, potential: Potential, samples: Integers, people: Integers) -> Signature:
+    """A long signature, whose first sites are the real one and from which a panel can be cut.
+
+    `samples` and `people` belong to the training cases and controls, in the order of `potential`.
+    """
     is_case = potential.is_case
     weights = _equal_people(is_case, people)
     sites, sign, recurrence = _recurring_sites(potential, np.where(is_case, weights, -weights))
@@ -51,7 +58,7 @@ def learn_signature(reads: Reads, potential: Potential, samples: Integers, peopl
         means.append(weights[group] @ np.nan_to_num(levels[group]) / np.maximum(coverage[-1], 1e-9))
     shift, least_coverage = (means[0] - means[1]) * sign, np.minimum(*coverage)
     usable = np.flatnonzero((shift > 0) & (least_coverage > 0.499))
-    best = usable[np.lexsort((-shift[usable], -recurrence[usable]))[:SIGNATURE_SITES]]
+    best = usable[np.lexsort((-shift[usable], -recurrence[usable]))[:CANDIDATE_SITES]]
     return Signature(sites[best], means[1][best], means[0][best])
 
 
@@ -69,5 +76,5 @@ def _recurring_sites(potential: Potential, votes: Floats) -> tuple[Integers, Int
     weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]
     recurrence = np.bincount(changes, np.concatenate(weights)).astype(float).round(9)
     found = np.flatnonzero(recurrence > 0)
-    found = found[np.argsort(-recurrence[found], kind="stable")[: CANDIDATES_PER_SITE * SIGNATURE_SITES]]
+    found = found[np.argsort(-recurrence[found], kind="stable")[:SITES_CONSIDERED]]
     return found // 2, 2 * (found % 2) - 1, recurrence[found]

@@ -7,10 +7,11 @@ import numpy as np
 
 from core.arrays import Floats, Integers, Mask
 from core.data.counts.study import Roles
+from core.detection.panel import PANEL_SIZES, Panel
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, Profile, profile_sample
 from core.detection.reads import Reads
-from core.detection.signature import Signature, learn_signature, levels_at
+from core.detection.signature import Signature, learn_candidates, levels_at
 from core.evaluation.folds import stratified_folds
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
@@ -46,7 +47,7 @@ class Learner:
             for sample, found in zip(samples, parallel_map(profile, samples, progress), strict=True)
         }
 
-    def signature(self, available: Mask, progress: Progress = unreported) -> Signature | None:
+    def candidates(self, available: Mask, progress: Progress = unreported) -> Signature | None:
         """None if a group is left with nobody to learn from."""
         profiles = {name: found for name, found in self.profiles(available, progress).items() if found}
         samples = np.flatnonzero(self.roles.sheet.index.isin(profiles))
@@ -54,7 +55,7 @@ class Learner:
         if is_case.all() or not is_case.any():
             return None
         potential = find_potential(profiles, is_case, self.overrides, self.tv_cut)
-        return learn_signature(self.reads, potential, samples, self.roles.people[samples])
+        return learn_candidates(self.reads, potential, samples, self.roles.people[samples])
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class HeldOut:
 
     scores: Floats
     sites_covered: Integers
-    n_folds: int
+    panel_scores: Floats
+    """Panel sizes × samples."""
 
 
 def held_out_groups(roles: Roles, seed: int) -> list[Mask]:
@@ -75,11 +77,18 @@ def held_out_groups(roles: Roles, seed: int) -> list[Mask]:
     return [np.isin(roles.people, people[folds == fold]) for fold in np.unique(folds)]
 
 
-def score_held_out(learner: Learner, groups: list[Mask], progress: Progress = unreported) -> HeldOut:
-    scores, covered = np.full(len(groups[0]), np.nan), np.zeros(len(groups[0]), int)
+def score_held_out(
+    learner: Learner, groups: list[Mask], region_gap: int = 100, progress: Progress = unreported
+) -> HeldOut:
+    n_samples, reads = len(groups[0]), learner.reads
+    found = HeldOut(
+        np.full(n_samples, np.nan), np.zeros(n_samples, int), np.full((len(PANEL_SIZES), n_samples), np.nan)
+    )
     for index, held_out in enumerate(groups):
-        if signature := learner.signature(~held_out, part(progress, index, len(groups))):
-            samples = np.flatnonzero(held_out & learner.roles.is_labelled)
-            levels = levels_at(learner.reads, samples, signature.sites)
-            scores[samples], covered[samples] = signature.score(levels), np.sum(~np.isnan(levels), axis=1)
-    return HeldOut(scores, covered, len(groups))
+        if candidates := learner.candidates(~held_out, part(progress, index, len(groups))):
+            samples, signature = np.flatnonzero(held_out & learner.roles.is_labelled), candidates.take()
+            levels = levels_at(reads, samples, candidates.sites)
+            own = levels[:, : len(signature.sites)]
+            found.scores[samples], found.sites_covered[samples] = signature.score(own), np.sum(~np.isnan(own), axis=1)
+            found.panel_scores[:, samples] = Panel.of(candidates, reads.counts.sites, region_gap).scores(levels)
+    return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Floats, Strings
 from core.data.arrays.checks import BETA_RANGE
 from core.data.arrays.matrix import read_matrix
 from core.data.conversion import LEAST_DEPTH
@@ -15,7 +15,7 @@ from core.data.counts.recognise import is_count_file
 from core.data.counts.sites import chromosome_key
 from core.data.names import sample_name
 from core.data.source import SourceFile
-from core.detection.reads import Filters, filter_reads
+from core.detection.reads import Filters, Reads, filter_reads
 from core.detection.signature import levels_at
 from core.errors import InputError
 from core.phrases import listed
@@ -61,13 +61,20 @@ def _counts_at_ids(model: Model, source: SourceFile, progress: Progress) -> tupl
     reads = filter_reads(
         align([read_counts(source, progress=progress)], filters.context, filters.pool_strands), filters
     )
-    places = pd.Series(model.ids).str.extract(r"^(?P<chromosome>.+):(?P<position>\d{1,10})$").dropna()
-    rows_of = {chromosome_key(name): rows for name, rows in reads.counts.sites.by_chromosome()}
-    values = np.full((len(model.ids), 1), np.nan)
-    for chromosome, wanted in places.groupby("chromosome")["position"]:
-        if rows := rows_of.get(chromosome_key(str(chromosome))):
-            own, positions = reads.counts.sites.positions[rows], wanted.to_numpy(np.int64)
-            nearest = np.searchsorted(own, positions).clip(max=len(own) - 1)
-            levels = levels_at(reads, np.array([0]), rows.start + nearest)[0]
-            values[wanted.index, 0] = np.where(own[nearest] == positions, levels, np.nan)
-    return [sample_name(source.name)], values, True
+    return [sample_name(source.name)], levels_by_id(reads, model.ids), True
+
+
+def levels_by_id(reads: Reads, ids: Strings) -> Floats:
+    """Ids × samples, NaN where not covered."""
+    sites, rows = reads.counts.sites, np.full(len(ids), -1)
+    if sites.probes is not None:
+        rows = pd.Index(sites.probes).get_indexer(pd.Index(ids))
+    else:
+        places = pd.Series(ids).str.extract(r"^(?P<chromosome>.+):(?P<position>\d{1,10})$").dropna()
+        rows_of = {chromosome_key(name): own for name, own in sites.by_chromosome()}
+        for chromosome, wanted in places.groupby("chromosome")["position"]:
+            if own := rows_of.get(chromosome_key(str(chromosome))):
+                positions = wanted.to_numpy(np.int64)
+                nearest = (own.start + np.searchsorted(sites.positions[own], positions)).clip(max=own.stop - 1)
+                rows[wanted.index] = np.where(sites.positions[nearest] == positions, nearest, -1)
+    return np.where(rows[:, None] >= 0, levels_at(reads, np.arange(len(reads.depth_caps)), rows).T, np.nan)

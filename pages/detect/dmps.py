@@ -8,7 +8,7 @@ from core.detection.dmps import GenomeView, genome_view
 from core.detection.signature import levels_at
 from core.figures import detection as figures
 from core.figures.counts import by_group_figure, role_colours
-from core.workflow.detect import claims, results, steps
+from core.workflow.detect import claims, genome, results, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.text import caution, finding
@@ -17,7 +17,7 @@ ROWS_SHOWN = 1000
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
-work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_TABLE)
+work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_TABLE, genome.GENES)
 roles, reads, verdict = analysis.plan.roles, steps.reads_of(analysis), analysis.result(steps.VERDICT)
 sites, counts, table = reads.counts.sites, results.counts_table(analysis), analysis.result(steps.SITE_TABLE)
 
@@ -53,6 +53,7 @@ def table_view() -> None:
     columns: dict[str, Any] = {
         "chrom": "Chromosome",
         "pos": "Position",
+        "gene": "Gene",
         **({"chrom": None, "pos": None, "cpg": "CpG"} if reads.counts.are_levels else {}),
         "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
         "p": st.column_config.NumberColumn("p", format="%.1e"),
@@ -61,6 +62,7 @@ def table_view() -> None:
         "controls_with_dmp": "Controls with a DMP",
     }
     shown = table.nsmallest(ROWS_SHOWN, "p")[sorted(table.columns, key=lambda name: name != "cpg")]
+    shown = genome.with_genes(analysis, shown) if analysis.plan.annotation else shown
     event = st.dataframe(
         shown, column_config=columns, hide_index=True, height=280, on_select="rerun", selection_mode="single-row"
     )
@@ -89,4 +91,6 @@ display.tabs(views, "dmps-view")
 with st.container(horizontal=True):
     display.download_table("Download the shared sites", "sites.csv", lambda: results.sites_table(analysis))
     display.download_table("Download every sample's DMPs", "dmps.csv", lambda: results.dmps_table(analysis))
+    if not reads.counts.are_levels:
+        display.download_text("As bedGraph tracks", "dmps.bedGraph", lambda: results.signal_tracks(analysis))
 end_step(DETECT, "dmps")

@@ -15,7 +15,7 @@ from pages.widgets.text import caution, finding
 
 begin_step(DETECT, "performance", "See whether the groups truly differ, and whether a new person could be placed.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
-work.require(analysis, *steps.ALL_STEPS)
+work.require(analysis, *results.ALL_STEPS)
 roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
 
 

@@ -54,6 +54,10 @@ def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataF
     )
 
 
+def download_text(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
+    st.download_button(label, make_bytes, file_name, "text/plain", on_click="ignore", icon=":material/download:")
+
+
 def download_zip(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
     st.download_button(label, make_bytes, file_name, "application/zip", on_click="ignore", icon=":material/folder_zip:")
 

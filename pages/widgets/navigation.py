@@ -61,7 +61,7 @@ DETECT = Route(
         "dmps": "DMPs",
         "performance": "Performance",
     },
-    {},
+    {"genes": "Genes and regions", "rivals": "Rival tests", "transfer": "Another cohort"},
 )
 ROUTES = {route.plan_type.kind: route for route in (PREDICT, DETECT)}
 
@@ -73,7 +73,12 @@ def sections() -> dict[str, list[StreamlitPage]]:
         found[route.title] = [
             st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}") for stem in stems
         ]
-    return found | {"More": [st.Page(SCORE, title="Score new samples", url_path="score")]}
+    return found | {
+        "More": [
+            st.Page(SCORE, title="Score new samples", url_path="score"),
+            st.Page(PAGES / "simulation.py", title="Simulation study"),
+        ]
+    }
 
 
 def sidebar() -> None:

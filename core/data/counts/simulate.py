@@ -1,6 +1,8 @@
 """Simulated bisulfite studies with known changed regions."""
 
+import gzip
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -90,6 +92,38 @@ def _sites(region: Integers, rng: np.random.Generator) -> Sites:
     pieces = np.split(gaps, [SITES_PER_REGION * int(n_regions * share) for share in (0.45, 0.78)])
     positions = np.concatenate([np.cumsum(piece) for piece in pieces]).astype(np.uint32)
     return Sites(("sim1", "sim2", "sim3"), bounds_of([len(piece) for piece in pieces]), positions)
+
+
+def write_study(study: SimulatedStudy, folder: Path) -> Path:
+    """As gzipped Bismark files. Returns the path of their sheet."""
+    sheet = study.sheet.assign(file=study.sheet.index + ".cov.gz")[["file", "group"]]
+    for row, name in enumerate(sheet["file"]):
+        text = bismark_table(study.counts, row).to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+        (folder / name).write_bytes(gzip.compress(text.encode(), 6, mtime=0))
+    sheet.to_csv(folder / "samples.csv", index_label="sample")
+    return folder / "samples.csv"
+
+
+def simulated_genes(sites: Sites, regions_per_gene: int = 3) -> pd.DataFrame:
+    """BED12, with an exon on each cluster of sites."""
+    genes = []
+    for name, rows in sites.by_chromosome():
+        clusters = (
+            sites.positions[rows]
+            .astype(int)[: (rows.stop - rows.start) // SITES_PER_REGION * SITES_PER_REGION]
+            .reshape(-1, SITES_PER_REGION)
+        )
+        for first in range(0, len(clusters) - regions_per_gene, regions_per_gene + 1):
+            starts, ends = (
+                clusters[first : first + regions_per_gene, 0] - 1,
+                clusters[first : first + regions_per_gene, -1],
+            )
+            blocks = (",".join(map(str, each)) for each in (ends - starts, starts - starts[0]))
+            place = starts[0], ends[-1]
+            genes.append(
+                (name, *place, f"SIM{len(genes) + 1}", 0, "+-"[len(genes) % 2], *place, 0, regions_per_gene, *blocks)
+            )
+    return pd.DataFrame(genes)
 
 
 def bismark_table(counts: SiteCounts, sample: int) -> pd.DataFrame:

@@ -7,9 +7,10 @@ from core.data.counts.listing import files_named_in
 from core.data.counts.study import assign_roles
 from core.data.sheet import read_sheet
 from core.data.source import SourceFile
+from core.workflow.detect.genome import set_annotation
 from core.workflow.detect.loading import propose_design, with_files
 from core.workflow.detect.plan import DetectPlan, DetectSettings
-from core.workflow.detect.steps import ALL_STEPS
+from core.workflow.detect.results import ALL_STEPS
 from core.workflow.exports import validated
 from core.workflow.project import Project
 from core.workflow.steps import Analysis, Announce, unannounced
@@ -45,4 +46,5 @@ def build_demo(project: Project[DetectPlan], announce: Announce = unannounced) -
     sheet = SourceFile.at(SAMPLE_DATA / "detect" / "samples.csv")
     files = files_named_in(sheet, sheet.path.parent)
     set_up(project, files, sheet, {}, {"case": "case"}, name="Demo: simulated bisulfite study", announce=announce)
+    set_annotation(project, SourceFile.at(sheet.path.parent / "simulated_genes.bed"), announce)
     Analysis.of(project).run(ALL_STEPS, announce)

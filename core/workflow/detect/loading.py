@@ -103,8 +103,10 @@ def read_matrix_again(project: Project[DetectPlan], reading: MatrixOptions, anno
         require_betas(matrix := project.data.load(file.key, Matrix), file.name)
         if not set(plan.sheet.index) <= set(matrix.samples):
             raise InputError("Read that way, it has other samples.", "Load it into a new project.", file=file.name)
-        return DetectPlan(
-            tuple(replace(each, file=file) for each in plan.samples), replace(plan.settings, reading=reading)
+        return replace(
+            plan,
+            samples=tuple(replace(each, file=file) for each in plan.samples),
+            settings=replace(plan.settings, reading=reading),
         )
 
     project.change(edit)
@@ -152,7 +154,7 @@ def _with_counts(data: Store, plan: DetectPlan, found: Sequence[Listed], layout:
     counts_of = {each.sample: data.load(each.file.key, SampleCounts) for each in samples}
     _check_distinct(samples, counts_of)
     check_sites_meet(counts_of)
-    return DetectPlan(samples, replace(plan.settings, layouts=layouts))
+    return replace(plan, samples=samples, settings=replace(plan.settings, layouts=layouts))
 
 
 def _content(counts: SampleCounts) -> str:

@@ -39,6 +39,7 @@ class DetectSettings:
     cutoff_method: CutoffMethod = "youden"
     cutoff: Annotated[float, Field(ge=0)] | None = None
     """Set by hand, in place of the method's."""
+    region_gap: Annotated[int, Field(ge=1)] = 100
     layouts: dict[str, str] = field(default_factory=dict)
     """The user's choice of count layout, by sample."""
     reading: MatrixOptions = field(default_factory=MatrixOptions)
@@ -58,6 +59,8 @@ class DetectPlan:
 
     samples: tuple[SampleFile, ...] = ()
     settings: DetectSettings = field(default_factory=DetectSettings)
+    annotation: StoredFile | None = None
+    gene_sets: tuple[StoredFile, ...] = ()
 
     @property
     def sheet(self) -> pd.DataFrame:
@@ -78,7 +81,8 @@ class DetectPlan:
             return False
 
     def stored_keys(self) -> set[str]:
-        return {key for file in {each.file for each in self.samples} for key in file.keys}
+        files = {self.annotation, *self.gene_sets, *(each.file for each in self.samples)}
+        return {key for file in files if file for key in file.keys}
 
     @property
     def has_matrix(self) -> bool:
@@ -91,7 +95,7 @@ def edit_table(project: Project[DetectPlan], cells: Mapping[str, Mapping[str, st
 
     def edit(plan: DetectPlan) -> DetectPlan:
         samples = tuple(replace(each, cells={**each.cells, **cells.get(each.sample, {})}) for each in plan.samples)
-        return DetectPlan(samples, replace(plan.settings, design=design))
+        return replace(plan, samples=samples, settings=replace(plan.settings, design=design))
 
     project.change(edit)
 
@@ -100,7 +104,7 @@ def remove_excluded(project: Project[DetectPlan]) -> None:
     def edit(plan: DetectPlan) -> DetectPlan:
         design = plan.settings.design
         samples = tuple(each for each in plan.samples if each.sample not in design.excluded)
-        return DetectPlan(samples, replace(plan.settings, design=replace(design, excluded=())))
+        return replace(plan, samples=samples, settings=replace(plan.settings, design=replace(design, excluded=())))
 
     project.change(edit)
 

@@ -1,22 +1,31 @@
 """The result files of signal detection."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.detection import dmps
-from core.workflow.detect import claims, steps
+from core.workflow.detect import claims, genome, steps
+from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
+from core.workflow.detect.tracks import bed_bytes, bedgraph_bytes
 from core.workflow.exports import csv_bytes, json_bytes, model_bytes, toml_bytes
+from core.workflow.steps import Step
 
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip
+ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
+    steps.QUALITY, steps.VERDICT, steps.SITE_TABLE, genome.GENES, genome.REGIONS, steps.MODEL, genome.PANEL, steps.CLASSIFICATION,
+)  # fmt: skip
 
 
 def result_files(analysis: DetectAnalysis) -> dict[str, bytes]:
-    model = analysis.result(steps.MODEL)
+    model, genes = analysis.result(steps.MODEL), analysis.result(genome.GENES)
     return {
+        **({"genes.csv": csv_bytes(genes.table)} if genes else {}),
+        **({} if analysis.plan.has_matrix else genome_files(analysis)),
         **({"model.zip": model_bytes(model)} if model else {}),
         "fits.csv": csv_bytes(fits_table(analysis)),
         "dmps.csv": csv_bytes(dmps_table(analysis)),
@@ -26,6 +35,30 @@ def result_files(analysis: DetectAnalysis) -> dict[str, bytes]:
         "summary.json": json_bytes(summary(analysis)),
         "settings.toml": toml_bytes(analysis.plan.settings),
     }
+
+
+def genome_files(analysis: DetectAnalysis) -> dict[str, bytes]:
+    regions, sites, panel = regions_table(analysis), analysis.result(steps.SITE_TABLE), analysis.result(genome.PANEL)
+    shared = sites[sites["q"] < dmps.SIGNIFICANT_Q]
+    return {
+        "regions.csv": csv_bytes(regions),
+        "regions.bed": bed_bytes(regions, "region"),
+        "shared_sites.bedGraph": bedgraph_bytes(shared, "difference", "Shared sites: cases minus others"),
+        "panel.csv": csv_bytes(panel.curve.rename(columns={"value": "auc"})),
+        "panel.bed": bed_bytes(panel.regions, "panel"),
+    }
+
+
+def signal_tracks(analysis: DetectAnalysis) -> bytes:
+    """Each sample's DMPs as a bedGraph track of signed divergence."""
+    table = dmps_table(analysis)
+    signed = table.assign(signed=np.sign(table["tv"]) * table["hdiv"])
+    return b"".join(bedgraph_bytes(rows, "signed", str(sample)) for sample, rows in signed.groupby("sample"))
+
+
+def regions_table(analysis: DetectAnalysis) -> pd.DataFrame:
+    """With the genes at each region's first site."""
+    return genome.with_genes(analysis, analysis.result(genome.REGIONS))
 
 
 def fits_table(analysis: DetectAnalysis) -> pd.DataFrame:
@@ -44,11 +77,12 @@ def counts_table(analysis: DetectAnalysis) -> pd.DataFrame:
 
 def dmps_table(analysis: DetectAnalysis) -> pd.DataFrame:
     sites = steps.reads_of(analysis).counts.sites
-    return dmps.dmp_table(analysis.result(steps.POTENTIAL), sites, steps.cutoff_of(analysis))
+    table = dmps.dmp_table(analysis.result(steps.POTENTIAL), sites, steps.cutoff_of(analysis))
+    return genome.with_genes(analysis, table) if analysis.plan.annotation else table
 
 
 def sites_table(analysis: DetectAnalysis) -> pd.DataFrame:
-    table = analysis.result(steps.SITE_TABLE).assign(gene="")
+    table = genome.with_genes(analysis, analysis.result(steps.SITE_TABLE))
     return table[sorted(table.columns, key=lambda name: name == "cpg")]
 
 

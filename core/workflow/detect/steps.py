@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -111,7 +111,7 @@ def _potential(analysis: DetectAnalysis, progress: Progress) -> Potential:
     )
 
 
-def _predictors(analysis: DetectAnalysis) -> tuple[str, ...]:
+def predictors_of(analysis: DetectAnalysis) -> tuple[str, ...]:
     return PREDICTORS if analysis.plan.settings.sites.use_log_p else PREDICTORS[:-1]
 
 
@@ -120,7 +120,7 @@ def _cutoffs(analysis: DetectAnalysis, progress: Progress) -> dict[CutoffMethod,
     rows = stack_rows(potential, reads_of(analysis).counts.sites, 0, ROWS_FOR_CUTOFF)
     divergences, posterior = rows.predictors["divergence"], None
     if has_enough_rows(rows.is_case):
-        matrix = rows.matrix(_predictors(analysis))
+        matrix = rows.matrix(predictors_of(analysis))
         training, _ = random_splits(rows.is_case, 1, np.random.default_rng(settings.seed))
         odds = case_log_odds(
             settings.sites.classifier,
@@ -153,7 +153,7 @@ def _site_table(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:
 
 def _held_out(analysis: DetectAnalysis, progress: Progress) -> HeldOut:
     groups = held_out_groups(analysis.plan.roles, analysis.plan.settings.seed)
-    return score_held_out(learner_of(analysis), groups, progress)
+    return score_held_out(learner_of(analysis), groups, analysis.plan.settings.region_gap, progress)
 
 
 def _people(analysis: DetectAnalysis, progress: Progress) -> People:
@@ -181,19 +181,19 @@ def _people(analysis: DetectAnalysis, progress: Progress) -> People:
 def _model(analysis: DetectAnalysis, progress: Progress) -> Model | None:
     """None when no site recurs among the cases."""
     roles, people = analysis.plan.roles, analysis.result(PEOPLE)
-    signature = learner_of(analysis).signature(np.ones_like(roles.is_case), progress)
-    if signature is None or len(signature.sites) < FEWEST_COVERED:
+    candidates = learner_of(analysis).candidates(np.ones_like(roles.is_case), progress)
+    if candidates is None or len(candidates.sites) < FEWEST_COVERED:
         return None
     scores, is_case = people.scores["score"].to_numpy(), roles.is_case[roles.is_labelled]
     validation = validation_of(scores, is_case, people.performance, people.validated)
-    return freeze_signature(signature, reads_of(analysis), roles, validation)
+    return freeze_signature(candidates.take(), reads_of(analysis), roles, validation)
 
 
 def _classification(analysis: DetectAnalysis, progress: Progress) -> SiteClassification:
     settings = analysis.plan.settings
     rows = stack_rows(analysis.result(POTENTIAL), reads_of(analysis).counts.sites, cutoff_of(analysis), ROWS_FOR_SPLITS)
     return classify_sites(
-        rows.matrix(_predictors(analysis)), rows.is_case, settings.sites.components, settings.seed, progress
+        rows.matrix(predictors_of(analysis)), rows.is_case, settings.sites.components, settings.seed, progress
     )
 
 
@@ -207,39 +207,44 @@ def _study(analysis: DetectAnalysis) -> object:
     return roles.samples, roles.names, roles.people.tolist(), analysis.plan.settings.filters
 
 
-def _settings(*names: str) -> Callable[[DetectAnalysis], object]:
+def with_settings(*names: str) -> Callable[[DetectAnalysis], object]:
     """The study, and these settings."""
     return lambda analysis: (_study(analysis), [getattr(analysis.plan.settings, name) for name in names])
 
 
 def _quality_inputs(analysis: DetectAnalysis) -> object:
-    return _settings("seed", "design")(analysis), analysis.plan.samples
+    return with_settings("seed", "design")(analysis), analysis.plan.samples
 
 
 SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs)
 QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,))
 PROFILES = Step(
-    "profiles", "Fitting each sample's divergences", dict[str, Profile], _profiles, _settings("divergence"), (SITES,)
+    "profiles",
+    "Fitting each sample's divergences",
+    dict[str, Profile],
+    _profiles,
+    with_settings("divergence"),
+    (SITES,),
 )
 POTENTIAL = Step(
-    "potential", "Finding potential DMPs", Potential, _potential, _settings("families", "tv_cut"), (PROFILES,)
+    "potential", "Finding potential DMPs", Potential, _potential, with_settings("families", "tv_cut"), (PROFILES,)
 )
 CUTOFFS = Step(
     "cutoffs",
     "Placing the cutoffs",
     dict[CutoffMethod, float | None],
     _cutoffs,
-    _settings("sites", "seed"),
+    with_settings("sites", "seed"),
     (POTENTIAL,),
 )
-SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, _settings(), (SITES,))
-VERDICT = Step("verdict", "Checking against chance", Verdict, _verdict, _settings("seed"), (SITE_TESTS,))
+SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, with_settings(), (SITES,))
+VERDICT = Step("verdict", "Checking against chance", Verdict, _verdict, with_settings("seed"), (SITE_TESTS,))
 SITE_TABLE = Step(
     "site_table",
     "Listing the sites",
     pd.DataFrame,
     _site_table,
-    _settings("cutoff_method", "cutoff"),
+    with_settings("cutoff_method", "cutoff"),
     (CUTOFFS, SITE_TESTS),
 )
 HELD_OUT = Step(
@@ -247,17 +252,18 @@ HELD_OUT = Step(
     "Redoing everything without each person",
     HeldOut,
     _held_out,
-    _settings("families", "tv_cut", "seed"),
+    with_settings("families", "tv_cut", "seed", "region_gap"),
     (PROFILES,),
 )
-PEOPLE = Step("people", "Measuring performance", People, _people, _settings(), (HELD_OUT, VERDICT))
+PEOPLE = Step("people", "Measuring performance", People, _people, with_settings(), (HELD_OUT, VERDICT))
 CLASSIFICATION = Step(
     "classification",
     "Classifying sites in 999 splits",
     SiteClassification,
     _classification,
-    _settings("cutoff_method", "cutoff"),
+    with_settings("cutoff_method", "cutoff"),
     (CUTOFFS,),
 )
-MODEL: Step[DetectPlan, Model | None] = Step("model", "Saving the model", Model, _model, _settings("design"), (PEOPLE,))
-ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (QUALITY, CUTOFFS, VERDICT, SITE_TABLE, PEOPLE, MODEL, CLASSIFICATION)
+MODEL: Step[DetectPlan, Model | None] = Step(
+    "model", "Saving the model", Model, _model, with_settings("design"), (PEOPLE,)
+)

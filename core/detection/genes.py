@@ -1,0 +1,110 @@
+"""Genes: which sites they hold, and whether cases have more DMPs in them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from core.arrays import Floats, Integers, Mask
+from core.data.counts.sites import Sites, chromosome_key
+from core.data.counts.study import Roles
+from core.detection.potential import Potential
+from core.detection.reads import Reads
+from core.detection.site_test import Individuals
+from core.errors import InputError
+from core.phrases import listed
+
+FEWEST_DMPS = 5
+PRIOR_DF = 10
+BACKGROUND_GENE_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class GeneRows:
+    """Each gene holds the study's sites from `first` up to `stop`. Strand is ignored."""
+
+    names: tuple[str, ...]
+    first: Integers
+    stop: Integers
+    share_on_known_chromosomes: float
+    share_in_genes: float
+
+    def names_at(self, rows: Integers) -> list[str]:
+        """The genes, separated by semicolons, that hold each of these ascending rows."""
+        found: list[list[str]] = [[] for _ in rows]
+        for name, start, stop in zip(self.names, *np.searchsorted(rows, [self.first, self.stop]), strict=True):
+            for genes in found[start:stop]:
+                genes.append(name)
+        return [";".join(dict.fromkeys(genes)) for genes in found]
+
+    def count(self, rows: Integers) -> Integers:
+        """How many of these ascending rows each gene holds."""
+        return np.asarray(np.searchsorted(rows, self.stop) - np.searchsorted(rows, self.first))
+
+
+def locate_genes(genes: pd.DataFrame, sites: Sites, file: str) -> GeneRows:
+    first, stop, n_known = np.zeros(len(genes), np.int64), np.zeros(len(genes), np.int64), 0
+    members = genes.groupby(genes["chrom"].map(chromosome_key)).indices
+    for name, rows in sites.by_chromosome():
+        if (own := members.get(chromosome_key(name))) is not None:
+            positions, n_known = sites.positions[rows], n_known + rows.stop - rows.start
+            first[own] = rows.start + np.searchsorted(positions, genes["start"].to_numpy(np.uint32)[own])
+            stop[own] = rows.start + np.searchsorted(positions, genes["end"].to_numpy(np.uint32)[own], side="right")
+    if not n_known:
+        raise InputError(
+            f"Its chromosome names, {listed(genes['chrom'].unique(), 3)}, match none of the data's, "
+            f"{listed(sites.chromosomes, 3)}.",
+            "Load the annotation of the genome that the reads were aligned to.",
+            file=file,
+        )
+    order = np.argsort(first)
+    reached = np.maximum.accumulate(stop[order])
+    n_inside = np.sum(reached - np.maximum(first[order], np.append(0, reached[:-1])).clip(max=reached))
+    return GeneRows(tuple(genes["name"]), first, stop, n_known / len(sites), float(n_inside / len(sites)))
+
+
+def gene_table(reads: Reads, roles: Roles, potential: Potential, cutoff: float, genes: GeneRows) -> pd.DataFrame:
+    """The tested genes, under their rows in the annotation."""
+    samples = np.flatnonzero(roles.is_labelled)
+    people = Individuals.of(roles.people[samples], potential.is_case, ~potential.is_case)
+    dmps = people.membership @ np.array([genes.count(np.sort(tail.sites)) for tail in potential.dmps(cutoff)])
+    usable = (np.flatnonzero(reads.at(np.array([sample]), slice(None))[1][0]) for sample in samples)
+    covered = people.membership @ np.array([genes.count(rows) for rows in usable])
+    return compare_counts(dmps, covered, people.is_case).assign(
+        gene=lambda table: [genes.names[row] for row in table.index]
+    )
+
+
+def compare_counts(dmps: Floats, covered: Floats, is_case: Mask) -> pd.DataFrame:
+    """A quasi-Poisson test of each gene (column) for more DMPs in cases, with q-values over all tested genes.
+
+    The offset is the covered sites times the person's background rate. Which genes are tested, and which make
+    up the background, is decided without labels.
+    """
+    by_group = [(covered[group] > 0).sum(axis=0) for group in (is_case, ~is_case)]
+    tested = np.flatnonzero((dmps.sum(axis=0) >= FEWEST_DMPS) & (np.minimum(*by_group) >= 2))
+    rates = dmps.sum(axis=0) / np.maximum(covered.sum(axis=0), 1)
+    quiet = rates <= np.quantile(rates[covered.any(axis=0)], BACKGROUND_GENE_SHARE) if covered.any() else rates > 0
+    background = (dmps[:, quiet].sum(axis=1) + 1) / (covered[:, quiet].sum(axis=1) + 1)
+    y, exposure = dmps[:, tested], covered[:, tested] * background[:, None]
+    totals, exposures = (
+        np.array([values[is_case].sum(axis=0), values[~is_case].sum(axis=0)]) for values in (y, exposure)
+    )
+    deviance = 2 * special.rel_entr(totals, exposures * totals.sum(axis=0) / exposures.sum(axis=0)).sum(axis=0)
+    fitted = exposure * (totals / exposures)[(~is_case).astype(int)]
+    pearson = ((y - fitted) ** 2 / np.maximum(fitted, 1e-12)).sum(axis=0)
+    df = (fitted > 0).sum(axis=0) - (totals > 0).sum(axis=0)
+    usual = pearson.sum() / max(df.sum(), 1)
+    dispersion = np.maximum((PRIOR_DF * usual + pearson) / (PRIOR_DF + df), 1)
+    excess = np.sign(totals[0] / exposures[0] - totals[1] / exposures[1])
+    p = stats.t.sf(excess * np.sqrt(np.maximum(deviance, 0) / dispersion), PRIOR_DF + df)
+    per_site = (totals + 0.5) / np.array([covered[group][:, tested].sum(axis=0) for group in (is_case, ~is_case)])
+    table = {
+        "case_dmps": totals[0].astype(int),
+        "control_dmps": totals[1].astype(int),
+        "log2_ratio": np.log2(per_site[0] / per_site[1]),
+        "p": p,
+        "q": stats.false_discovery_control(p) if len(p) else p,
+    }
+    return pd.DataFrame(table, tested)

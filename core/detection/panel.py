@@ -1,0 +1,38 @@
+"""A small panel of regions, as a cheap test might measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.data.counts.sites import Sites
+from core.detection.regions import chain_sites, spans
+from core.detection.signature import Signature
+
+PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50)
+
+
+@dataclass(frozen=True)
+class Panel:
+    candidates: Signature
+    ranks: Integers
+    """The rank, from 0, of each candidate site's region: the more its sites recur in cases, the earlier."""
+
+    @classmethod
+    def of(cls, candidates: Signature, sites: Sites, most_gap: int) -> "Panel":
+        order = np.argsort(candidates.sites)
+        regions = np.empty(len(order), np.intp)
+        regions[order] = chain_sites(sites, candidates.sites[order], most_gap)
+        # A site counts by its place among the candidates, so a few strong sites outweigh many weak ones.
+        strength = np.bincount(regions, 1 / (np.arange(len(order)) + 20))
+        return cls(candidates, np.argsort(np.argsort(-strength, kind="stable"))[regions])
+
+    def scores(self, levels: Floats) -> Floats:
+        """Sizes × samples, from the levels at all candidate sites."""
+        chosen = (self.ranks < size for size in PANEL_SIZES)
+        return np.array([self.candidates.take(sites).score(levels[:, sites], fewest_covered=1) for sites in chosen])
+
+    def table(self, sites: Sites) -> pd.DataFrame:
+        """The regions, best first."""
+        return spans(sites, self.candidates.sites, self.ranks).head(PANEL_SIZES[-1])

@@ -1,0 +1,52 @@
+"""Each sample's DMPs by the rival tests, with the same least change in level as signal detection."""
+
+from functools import partial
+
+import numpy as np
+from scipy import stats
+
+from core.arrays import Floats, Integers
+from core.detection import rival_tests
+from core.detection.profile import DivergenceSettings, Profile, Tail, pair_with_reference, signal_at
+from core.detection.reads import Reads
+
+RIVAL_TESTS = {"fisher": "Fisher's exact test", "rmst": "Root-mean-square test", "wald": "Wald test, as in DSS"}
+LEVEL = 0.05
+SITES_FOR_PRIOR = 50_000
+
+
+def rival_dmps(
+    reads: Reads,
+    sample: int,
+    reference: Integers,
+    profile: Profile,
+    settings: DivergenceSettings,
+    tv_cut: float,
+    seed: int,
+) -> dict[str, Tail]:
+    """As published: Benjamini-Hochberg over the sites that pass the cut, and no correction for the Wald test."""
+    pieces = (signal_at(reads, sample, reference, settings, profile.priors, block) for block in reads.blocks())
+    moved = [piece.take(np.abs(piece.tv) > tv_cut) for piece in pieces]
+    tail = Tail(*(np.concatenate([getattr(piece, name) for piece in moved]) for name in ("sites", "tv", "divergence")))
+    tail = tail.take(np.argsort(tail.divergence, kind="stable"))
+    if not len(tail):
+        return dict.fromkeys(RIVAL_TESTS, tail)
+    pair = pair_with_reference(reads, sample, reference, tail.sites, settings)
+    columns = pair.methylated1, pair.total1 - pair.methylated1, pair.methylated2, pair.total2 - pair.methylated2
+    tables = np.column_stack(columns).astype(np.int64)
+    tests = {
+        "fisher": rival_tests.fisher_p,
+        "rmst": partial(rival_tests.rmst_p, rng=np.random.default_rng([seed, sample])),
+    }
+    p: dict[str, Floats] = {
+        name: stats.false_discovery_control(rival_tests.each_distinct(test, tables)) for name, test in tests.items()
+    }  # type: ignore[arg-type]
+
+    methylated, total = (each.astype(float) for each in reads.at(reference, tail.sites, min_depth=1))
+    prior = rival_tests.dispersion_prior(
+        *(each.astype(float) for each in reads.at(reference, reads.spread_sites(SITES_FOR_PRIOR)))
+    )
+    dispersions = rival_tests.shrunken_dispersions(methylated, total, prior)  # one sample cannot give its own
+    z = rival_tests.wald_z((pair.methylated2[None], pair.total2[None], dispersions), (methylated, total, dispersions))
+    p["wald"] = 2 * stats.norm.sf(np.abs(z))
+    return {name: tail.take(values < LEVEL) for name, values in p.items()}

@@ -1,0 +1,139 @@
+"""Figures of loci, genes, the panel, rival tests and simulations."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from core.data.samples import Groups
+from core.detection.dmps import SIGNIFICANT_Q
+from core.detection.locus import Locus
+from core.figures import style
+from core.figures.style import Figure
+
+MOST_GENES = 6
+TRACK_HEIGHT = 0.8
+
+
+def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
+    """Figure 5 of Sanchez et al.: a track for each sample, gains up and losses down, over the genes."""
+    samples = sorted(locus.samples, key=lambda sample: not locus.samples[sample])
+    genes, signal = locus.genes.head(MOST_GENES), locus.signal
+    largest = float(np.abs(signal["signed"]).max()) if signal["signed"].any() else 1.0
+    n_rows = len(samples) + len(genes)
+    figure = style.new_figure(
+        f"Position on {locus.chromosome}", f"Signed {measure} (longest bar: {largest:.3g})", height=130 + 32 * n_rows
+    )
+    base = -signal["sample"].map({sample: row for row, sample in enumerate(samples)}).to_numpy(float)
+    tips, is_case = (
+        base + TRACK_HEIGHT * signal["signed"].to_numpy() / largest,
+        signal["sample"].map(locus.samples).to_numpy(bool),
+    )
+    _segments(
+        figure,
+        [locus.start] * len(samples),
+        [locus.end] * len(samples),
+        *[-np.arange(len(samples))] * 2,
+        "",
+        style.PALE,
+        0.5,
+    )
+    is_dmp, x = signal["is_dmp"].to_numpy(bool), signal["pos"].to_numpy()
+    for name, colour, members in (
+        ("other sites", style.GREY, ~is_dmp),
+        (f"DMP in {groups.control}", style.CONTROL, is_dmp & ~is_case),
+        (f"DMP in {groups.case}", style.CASE, is_dmp & is_case),
+    ):
+        _segments(figure, x[members], x[members], base[members], tips[members], name, colour, 1.5)
+    for row, (number, gene) in enumerate(genes.iterrows(), len(samples)):
+        exons = locus.exons[locus.exons["gene"] == number]
+        _segments(figure, [gene["start"]], [gene["end"]], [-row], [-row], "", style.GREEN, 1.5)
+        _segments(
+            figure,
+            exons["start"],
+            exons["end"],
+            *[np.full(len(exons), -row)] * 2,
+            "exons" * (row == len(samples)),
+            style.GREEN,
+            9,
+        )
+    arrows = {"+": " →", "-": " ←"}
+    names = [*samples, *(f"{gene.name}{arrows.get(str(gene.strand), '')}" for gene in genes.itertuples())]
+    figure.update_yaxes(
+        tickvals=-np.arange(n_rows),
+        ticktext=list(map(style.plain, names)),
+        range=[-n_rows, 1],
+        ticks="",
+        showline=False,
+    )
+    return figure.update_xaxes(range=[locus.start, locus.end], tickformat=",")
+
+
+def _segments(
+    figure: Figure, x0: ArrayLike, x1: ArrayLike, y0: ArrayLike, y1: ArrayLike, name: str, colour: str, width: float
+) -> None:
+    gaps = np.full(np.size(x0), np.nan)
+    x, y = (
+        np.column_stack([np.asarray(a, float), np.asarray(b, float), gaps]).ravel() for a, b in ((x0, x1), (y0, y1))
+    )
+    style.add_line(figure, x, y, name, colour, width=width)
+
+
+def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:
+    figure = style.new_figure(f"log₂ ratio of DMP rates ({groups.case} / {groups.control})", "−log₁₀ p", height=340)
+    shown = table.iloc[style.thinned(-table["p"].to_numpy())]
+    for name, colour, rows in (
+        ("not significant", style.PALE, shown[shown["q"] >= SIGNIFICANT_Q]),
+        (f"q < {SIGNIFICANT_Q}", style.PURPLE, shown[shown["q"] < SIGNIFICANT_Q]),
+    ):
+        style.add_points(
+            figure,
+            rows["log2_ratio"],
+            style.minus_log10(rows["p"]),
+            name,
+            colour,
+            labels=rows["gene"],
+            ids=rows["gene"],
+        )
+    return figure
+
+
+def panel_figure(curve: pd.DataFrame) -> Figure:
+    figure = style.new_figure("Regions in the panel", "Held-out AUC", height=340)
+    x = curve["regions"].to_numpy()
+    style.add_band(figure, x, curve["low"].to_numpy(), curve["high"].to_numpy(), "", style.GREEN)
+    style.add_line(figure, x, curve["value"], "", style.GREEN)
+    style.add_points(
+        figure, x, curve["value"], "", style.GREEN, labels=[f"{count} samples scored" for count in curve["scored"]]
+    )
+    style.add_guide(figure, x[[0, -1]], [0.5, 0.5])
+    return style.log_x(figure, x[0], x[-1]).update_yaxes(range=[0, 1.03])
+
+
+def rival_counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
+    """Figure 3 of Sanchez et al."""
+    figure = style.new_figure("", "DMPs per sample")
+    means = counts.groupby(["is_case", "method"], sort=False)["dmps"].mean()
+    for is_case, name, colour in ((False, groups.control, style.CONTROL), (True, groups.case, style.CASE)):
+        style.add_bars(figure, list(means.xs(is_case).index), means.xs(is_case), name, colour)
+    return figure
+
+
+def rival_performance_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
+    """Figure 4 of Sanchez et al."""
+    rows = indicators[indicators["indicator"] == indicator]
+    figure = style.new_figure(f"{indicator} on sites", "", height=130 + 38 * len(rows))
+    style.add_intervals(figure, list(rows["method"]), rows, style.GREEN)
+    return figure
+
+
+def studies_figure(table: pd.DataFrame, shares: dict[str, str]) -> Figure:
+    """One dot for each simulated study, in each of these columns."""
+    figure, size = style.new_figure("", "Percent", height=340), len(table)
+    values = 100 * np.concatenate([table[column].to_numpy(float) for column in shares])
+    kinds = np.repeat(np.arange(len(shares)), size)
+    groups = [
+        (title, colour, kinds == place)
+        for place, (title, colour) in enumerate(zip(shares.values(), style.PALETTE, strict=False))
+    ]
+    style.add_strips(figure, values, [f"study {number}" for number in table["study"]] * len(shares), groups)
+    return figure.update_yaxes(range=[-3, 103])

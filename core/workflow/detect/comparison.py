@@ -1,0 +1,177 @@
+"""Signal detection beside the rival tests, and on another cohort."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from core.data.arrays.likeness import find_copies
+from core.data.columns import label_key
+from core.detection.classifiers import case_log_odds
+from core.detection.cutoff import youden_cutoff
+from core.detection.dmps import dmp_counts
+from core.detection.monte_carlo import classify_sites, has_enough_rows
+from core.detection.potential import find_potential, stack_rows
+from core.detection.profile import Tail
+from core.detection.rivals import RIVAL_TESTS, rival_dmps
+from core.errors import InputError
+from core.evaluation.indicators import indicators
+from core.evaluation.performance import Performance, assess
+from core.parallel import parallel_map
+from core.phrases import listed
+from core.progress import Progress, part
+from core.scoring.new_samples import levels_by_id
+from core.workflow.detect import steps
+from core.workflow.detect.plan import DetectPlan
+from core.workflow.detect.steps import DetectAnalysis
+from core.workflow.steps import Analysis, Step
+
+OURS = "Signal detection"
+
+
+@dataclass(frozen=True)
+class Rivalry:
+    counts: pd.DataFrame
+    """method, and each sample's DMP counts."""
+    indicators: pd.DataFrame
+    """method, indicator, value, low, high; for the methods that leave enough DMPs in both groups."""
+
+
+@dataclass(frozen=True)
+class Transfer:
+    counts: pd.DataFrame
+    site_indicators: pd.DataFrame
+    scores: pd.DataFrame
+    performance: Performance | None
+
+
+def _rivalry(analysis: DetectAnalysis, progress: Progress) -> Rivalry:
+    reads, roles, settings = steps.reads_of(analysis), analysis.plan.roles, analysis.plan.settings
+    potential, profiles = analysis.result(steps.POTENTIAL), analysis.result(steps.PROFILES)
+
+    def test(name: str) -> dict[str, Tail]:
+        sample = roles.samples.index(name)
+        reference = roles.reference_for(sample, np.ones_like(roles.is_case))
+        return rival_dmps(
+            reads, sample, reference, profiles[name], settings.divergence, potential.tv_cut, settings.seed
+        )
+
+    by_sample = parallel_map(test, potential.samples, part(progress, 0, 2))
+    methods = {OURS: (potential, steps.cutoff_of(analysis))}
+    for name, title in RIVAL_TESTS.items():
+        theirs = replace(potential, tails=tuple(tails[name] for tails in by_sample))
+        cutoff = youden_cutoff(theirs.pooled(cases=True), theirs.pooled(cases=False)) or np.inf
+        methods |= {title: (theirs, 0.0), f"{title} + cutoff": (theirs, cutoff)}
+    counts, found = [], []
+    for index, (method, (dmps, cutoff)) in enumerate(methods.items()):
+        counts.append(dmp_counts(dmps, cutoff).assign(method=method))
+        rows, report = (
+            stack_rows(dmps, reads.counts.sites, cutoff, steps.ROWS_FOR_SPLITS),
+            part(progress, len(methods) + index, 2 * len(methods)),
+        )
+        matrix, sites = rows.matrix(steps.predictors_of(analysis)), settings.sites
+        classified = classify_sites(matrix, rows.is_case, sites.components, settings.seed, report, (sites.classifier,))
+        found.append(classified.indicators.assign(method=method))
+    return Rivalry(
+        pd.concat(counts, ignore_index=True),
+        pd.concat([each for each in found if len(each)] or found, ignore_index=True),
+    )
+
+
+RIVALRY = Step(
+    "rivalry",
+    "Running the rival tests",
+    Rivalry,
+    _rivalry,
+    steps.with_settings("cutoff_method", "cutoff"),
+    (steps.CUTOFFS,),
+)
+
+
+def transfer_step(other: DetectAnalysis) -> Step[DetectPlan, Transfer]:
+    """This project's cutoff, site classifier and signature, applied to the samples of another."""
+
+    def inputs(analysis: DetectAnalysis) -> object:
+        return steps.with_settings("cutoff_method", "cutoff")(analysis), other.plan.samples, other.plan.settings.design
+
+    return Step(
+        "transfer",
+        "Applying the model to the other study",
+        Transfer,
+        partial(_transfer, other),
+        inputs,
+        (steps.CUTOFFS, steps.MODEL),
+    )
+
+
+def _transfer(other: DetectAnalysis, analysis: DetectAnalysis, progress: Progress) -> Transfer:
+    ours, cutoff, potential = analysis.plan.settings, steps.cutoff_of(analysis), analysis.result(steps.POTENTIAL)
+    if not (model := analysis.result(steps.MODEL)):
+        raise InputError(
+            "This project has no model: too few sites recur among its cases.", "There is nothing to apply."
+        )
+    if other.plan.has_matrix != analysis.plan.has_matrix:
+        raise InputError(
+            "One study has read counts and the other betas, so their divergences differ in scale.",
+            "Use Score new samples instead.",
+        )
+    same_way = replace(other.plan.settings, filters=ours.filters, divergence=ours.divergence)
+    other = Analysis(other.project, replace(other.plan, settings=same_way))
+    other.run([steps.PROFILES], lambda _: progress)
+    roles, reads = other.plan.roles, steps.reads_of(other)
+    known = roles.is_labelled
+    levels = levels_by_id(reads, model.ids)[:, known]
+    _check_independent(analysis, other, np.hstack([levels_by_id(steps.reads_of(analysis), model.ids), levels]))
+
+    theirs = find_potential(other.result(steps.PROFILES), roles.is_case[known], {}, potential.tv_cut)
+    training = stack_rows(potential, steps.reads_of(analysis).counts.sites, cutoff, steps.ROWS_FOR_CUTOFF)
+    rows, names, site_indicators = (
+        stack_rows(theirs, reads.counts.sites, cutoff, steps.ROWS_FOR_CUTOFF),
+        steps.predictors_of(analysis),
+        pd.DataFrame(),
+    )
+    if has_enough_rows(training.is_case) and has_enough_rows(rows.is_case):
+        odds = case_log_odds(
+            ours.sites.classifier,
+            training.matrix(names)[None],
+            training.is_case,
+            rows.matrix(names)[None],
+            ours.sites.components,
+        )
+        site_indicators = indicators(odds[0] > 0, rows.is_case, np.arange(len(rows.is_case)))
+    scores = (
+        model.score(levels)
+        .assign(sample=theirs.samples, group=np.array(roles.names)[known])
+        .drop(columns="probability")
+    )
+    scored = scores["score"].notna().to_numpy()
+    own = scores["score"].to_numpy()[scored]
+    performance = assess(
+        own,
+        own > model.card.cutoff,
+        theirs.is_case[scored],
+        roles.people[known][scored],
+        cross_validated=False,
+        seed=ours.seed,
+    )
+    return Transfer(
+        dmp_counts(theirs, cutoff), site_indicators, scores[["sample", "score", "call", "group", "reason"]], performance
+    )
+
+
+def _check_independent(analysis: DetectAnalysis, other: DetectAnalysis, levels: np.ndarray) -> None:
+    """`levels` has all of this study's samples, then the other's cases and controls."""
+    roles, n_own = other.plan.roles, len(analysis.plan.roles.people)
+    subjects = [
+        each.plan.roles.sheet.get(each.plan.settings.design.subject, pd.Series("", each.plan.roles.samples)).map(
+            label_key
+        )
+        for each in (analysis, other)
+    ]
+    by_subject = subjects[1].isin(set(subjects[0]) - {""})[roles.is_labelled]
+    if len(seen := by_subject.index[by_subject | find_copies(levels)[:n_own, n_own:].any(axis=0)]):
+        raise InputError(
+            f"{listed(seen)} also took part in this project. Testing on them would flatter the model.",
+            "Exclude them from the other project first.",
+        )

@@ -1,0 +1,168 @@
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.detection.dmps import SIGNIFICANT_Q
+from core.errors import InputError
+from core.figures import genome as figures
+from core.figures.detection import MEASURE_NAMES
+from core.workflow.detect import genome, results, steps
+from core.workflow.detect.tracks import bed_bytes
+from core.workflow.gene_sets import gene_sets_of
+from pages.widgets import display, genes, work
+from pages.widgets.navigation import DETECT, begin_step
+from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.text import caution, finding, problem
+
+ROWS_SHOWN = 1000
+REGION_MARGIN = 200
+COLUMNS: dict[str, Any] = {
+    "gene": "Gene",
+    "chrom": "Chromosome",
+    "start": "Start",
+    "end": "End",
+    "strand": None,
+    "sites": "Sites",
+    "shared_sites": "Shared sites",
+    "case_dmps": "DMPs in cases",
+    "control_dmps": "DMPs in controls",
+    "log2_ratio": st.column_config.NumberColumn("log₂ ratio", format="%.1f"),
+    "p": st.column_config.NumberColumn("p", format="%.1e"),
+    "q": st.column_config.NumberColumn("q", format="%.1e"),
+    "dmps_per_case": st.column_config.NumberColumn("DMPs per case", format="%.1f"),
+    "dmps_per_control": st.column_config.NumberColumn("DMPs per control", format="%.1f"),
+    "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
+}
+
+begin_step(DETECT, "genes", "See where DMPs gather, and whether a few regions would be enough for a test.")
+work.loaded_project(DETECT)
+analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
+if analysis.plan.has_matrix:
+    st.info("Genes and regions need positions on a genome, which count files give and a matrix does not.")
+    st.stop()
+work.require(analysis, steps.VERDICT, genome.GENES, genome.REGIONS)
+plan, found, regions = analysis.plan, analysis.result(genome.GENES), results.regions_table(analysis)
+
+
+def show_locus(wanted: str) -> None:
+    try:
+        locus = genome.find_locus(analysis, wanted)
+    except InputError as error:
+        problem(str(error))
+        return
+    figure = figures.locus_figure(locus, plan.roles.groups, MEASURE_NAMES[plan.settings.divergence.measure])
+    display.chart(figure, "Bars point up for a gain of methylation and down for a loss (Figure 5 of Sanchez et al.).")
+
+
+def intervals(table: pd.DataFrame) -> list[str]:
+    rows = zip(table["chrom"], table["start"], table["end"], strict=True)
+    return [f"{chrom}:{max(start - REGION_MARGIN, 1)}-{end + REGION_MARGIN}" for chrom, start, end in rows]
+
+
+def table_with_locus(table: pd.DataFrame) -> None:
+    shown = table.head(ROWS_SHOWN)
+    event = st.dataframe(
+        shown, column_config=COLUMNS, hide_index=True, height=210, on_select="rerun", selection_mode="single-row"
+    )
+    st.caption(f"The first {len(shown):,} of {len(table):,}. Tick a row to draw it.")
+    show_locus(intervals(shown)[next(iter(event.selection.rows), 0)])
+
+
+def regions_view() -> None:
+    if regions.empty:
+        st.info("No three DMPs lie close enough to form a region.")
+        return
+    table_with_locus(regions)
+    with st.container(horizontal=True):
+        display.download_table("Download the regions", "regions.csv", lambda: regions)
+        display.download_text("As BED", "regions.bed", lambda: bed_bytes(regions, "region"))
+
+
+def genes_view() -> None:
+    if found is None or found.table.empty:
+        st.info("Load an annotation above." if found is None else "No gene has enough DMPs to be tested.")
+        return
+    display.clickable_chart(
+        figures.genes_figure(found.table, plan.roles.groups),
+        "Each dot is a gene with 5 DMPs or more, tested for having more in cases. Click one to draw it.",
+        key=f"genes-{analysis.key(genome.GENES)}",
+        details=show_locus,
+    )
+    table_with_locus(found.table)
+    display.download_table("Download the genes", "genes.csv", lambda: found.table)
+
+
+def enrichment_view() -> None:
+    if found is None or not plan.gene_sets:
+        st.info("Load an annotation and some gene sets above.")
+        return
+    lists = {
+        "Genes with more DMPs in cases": found.table["gene"][found.table["q"] < SIGNIFICANT_Q],
+        "Genes with DMPs and a shared site": found.table["gene"][found.table["shared_sites"] > 0],
+    }
+    genes.enrichment_table(
+        genome.gene_enrichment(found, set(lists[st.selectbox("Genes", list(lists), width=400)]), gene_sets_of(analysis))
+    )
+
+
+def locus_view() -> None:
+    sites = steps.reads_of(analysis).counts.sites
+    start = next(iter(intervals(regions.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}")
+    show_locus(st.text_input("Gene or interval", start, width=400))
+
+
+def panel_view() -> None:
+    work.require(analysis, genome.PANEL)
+    panel = analysis.result(genome.PANEL)
+    if panel.curve.empty or panel.regions.empty:
+        st.info("Too few people could be scored to measure a panel.")
+        return
+    display.chart(
+        figures.panel_figure(panel.curve),
+        "Regions were chosen anew without each held-out person, so yours may differ from theirs. The band is the 95% "
+        "interval. Picking the best point flatters it: confirm a panel in another cohort.",
+    )
+    size = st.number_input("Regions to export", 1, len(panel.regions), min(5, len(panel.regions)), width=200)
+    st.dataframe(panel.regions.head(size), column_config=COLUMNS, hide_index=True)
+    display.download_text(
+        "Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel")
+    )
+
+
+with st.expander("Annotation and gene sets", expanded=found is None):
+    left, right = st.columns(2)
+    with left:
+        genes.file_form(
+            analysis,
+            "Genes as GTF, GFF3 or BED",
+            "For the same genome build as the reads were aligned to: another build cannot be detected.",
+            [plan.annotation] if plan.annotation else [],
+            lambda sources, announce: genome.set_annotation(analysis.project, sources[0], announce),
+        )
+    with right:
+        genes.gene_sets_form(analysis)
+note = f"DMPs form {len(regions):,} regions, of which {(regions['shared_sites'] > 0).sum():,} hold a shared site."
+note += f" {genome.genes_note(found)}" if found else ""
+if analysis.result(steps.VERDICT).call == "signal":
+    finding(note)
+else:
+    caution(f"{note} The verdict is not “signal”, so treat them as background.")
+views = {
+    "Regions": regions_view,
+    "Genes": genes_view,
+    "Gene sets": enrichment_view,
+    "Any locus": locus_view,
+    "A small panel": panel_view,
+}
+display.tabs(views, "genes-view")
+with expert_settings():
+    form = Form(plan.settings)
+    form.number(
+        "region_gap",
+        "Largest gap in a region (bases)",
+        "Neighbouring DMPs this close are chained.",
+        min_value=1,
+        step=50,
+    )
+save_settings(analysis, form.value)
