@@ -17,7 +17,8 @@ from core.phrases import listed
 
 FEWEST_DMPS = 5
 PRIOR_DF = 10
-BACKGROUND_GENE_SHARE = 0.8
+BACKGROUND_SHARE = 0.8
+"""Of covered sites, from the quietest genes up."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def compare_counts(dmps: Floats, covered: Floats, is_case: Mask) -> pd.DataFrame
     by_group = [(covered[group] > 0).sum(axis=0) for group in (is_case, ~is_case)]
     tested = np.flatnonzero((dmps.sum(axis=0) >= FEWEST_DMPS) & (np.minimum(*by_group) >= 2))
     rates = dmps.sum(axis=0) / np.maximum(covered.sum(axis=0), 1)
-    quiet = rates <= np.quantile(rates[covered.any(axis=0)], BACKGROUND_GENE_SHARE) if covered.any() else rates > 0
+    usual_rate = np.quantile(rates, BACKGROUND_SHARE, weights=covered.sum(axis=0) + 1e-9, method="inverted_cdf")
+    quiet = rates <= usual_rate
     background = (dmps[:, quiet].sum(axis=1) + 1) / (covered[:, quiet].sum(axis=1) + 1)
     y, exposure = dmps[:, tested], covered[:, tested] * background[:, None]
     totals, exposures = (

@@ -26,11 +26,13 @@ def spans(sites: Sites, rows: Integers, regions: Integers) -> pd.DataFrame:
 
 
 def region_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float, most_gap: int) -> pd.DataFrame:
-    """Clusters of anybody's DMPs, those with most shared sites first, under the row of their first site."""
+    """Clusters of shared sites and anybody's DMPs, those with most shared sites first, under the row of their first
+    site.
+    """
     counts = np.zeros((2, len(sites)), np.uint16)
     for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
         counts[int(is_case), tail.sites] += 1
-    rows = np.flatnonzero(counts.any(axis=0))
+    rows = np.flatnonzero(counts.any(axis=0) | (tests.q < SIGNIFICANT_Q))
     regions = chain_sites(sites, rows, most_gap)
     by_site = pd.DataFrame(
         {

@@ -34,13 +34,11 @@ def rival_dmps(
     pair = pair_with_reference(reads, sample, reference, tail.sites, settings)
     columns = pair.methylated1, pair.total1 - pair.methylated1, pair.methylated2, pair.total2 - pair.methylated2
     tables = np.column_stack(columns).astype(np.int64)
-    tests = {
-        "fisher": rival_tests.fisher_p,
-        "rmst": partial(rival_tests.rmst_p, rng=np.random.default_rng([seed, sample])),
-    }
+    rmst = partial(rival_tests.rmst_p, rng=np.random.default_rng([seed, sample]))
     p: dict[str, Floats] = {
-        name: stats.false_discovery_control(rival_tests.each_distinct(test, tables)) for name, test in tests.items()
-    }  # type: ignore[arg-type]
+        "fisher": stats.false_discovery_control(rival_tests.each_distinct(rival_tests.fisher_p, tables)),
+        "rmst": stats.false_discovery_control(rival_tests.each_distinct(rmst, tables)),
+    }
 
     methylated, total = (each.astype(float) for each in reads.at(reference, tail.sites, min_depth=1))
     prior = rival_tests.dispersion_prior(

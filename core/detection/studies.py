@@ -22,7 +22,7 @@ from core.detection.verdict import reach_verdict
 from core.progress import Progress, part, unreported
 
 ROWS, COMPONENTS = 5000, 4
-EXTERNAL_PER_GROUP = 50
+LARGE_GROUP = 50
 TABLE_INDICATORS = {
     "Accuracy": "accuracy",
     "Sensitivity": "sensitivity",
@@ -42,16 +42,21 @@ PUBLISHED = {
 
 
 @dataclass(frozen=True)
-class _Run:
+class SimulatedRun:
     reads: Reads
     roles: Roles
     potential: Potential
 
     @classmethod
     def of(
-        cls, counts: SiteCounts, sheet: pd.DataFrame, filters: Filters, family: str = "", tv_cut: float | None = None
-    ) -> "_Run":
-        reads, roles = filter_reads(counts, filters), assign_roles(sheet, CountDesign(case="case"))
+        cls,
+        counts: SiteCounts,
+        sheet: pd.DataFrame,
+        filters: Filters | None = None,
+        family: str = "",
+        tv_cut: float | None = None,
+    ) -> "SimulatedRun":
+        reads, roles = filter_reads(counts, filters or Filters()), assign_roles(sheet, CountDesign(case="case"))
         found = Learner(reads, roles, DivergenceSettings()).profiles(np.ones_like(roles.is_case))
         profiles = {name: profile for name, profile in found.items() if profile}
         is_case = roles.is_case[roles.sheet.index.isin(profiles)]
@@ -70,11 +75,11 @@ def paper_table(n_sites: int, seed: int, progress: Progress = unreported) -> pd.
     table, filters = [], Filters(top_depth_share=0)
     for index, effect in enumerate(EFFECTS):
         rng = np.random.default_rng([seed, index])
-        external = simulate_as_in_paper(effect, EXTERNAL_PER_GROUP, n_sites, rng)
-        for place, per_group in enumerate((3, 50)):
-            run = _Run.of(*simulate_as_in_paper(effect, per_group, n_sites, rng), filters, "Gamma2P")
+        external = simulate_as_in_paper(effect, LARGE_GROUP, n_sites, rng)
+        for place, per_group in enumerate((3, LARGE_GROUP)):
+            run = SimulatedRun.of(*simulate_as_in_paper(effect, per_group, n_sites, rng), filters, "Gamma2P")
             rows = run.rows(0)
-            other = _Run.of(*external, filters, "Gamma2P", run.potential.tv_cut).rows(0)
+            other = SimulatedRun.of(*external, filters, "Gamma2P", run.potential.tv_cut).rows(0)
             odds = case_log_odds(
                 "pca.qda", rows.matrix(PREDICTORS)[None], rows.is_case, other.matrix(PREDICTORS)[None], COMPONENTS
             )
@@ -119,7 +124,7 @@ def power_table(design: Simulation, repeats: int, progress: Progress = unreporte
     table = []
     for index in range(repeats):
         study = simulate_study(replace(design, seed=design.seed + index))
-        run, changed = _Run.of(study.counts, study.sheet, Filters()), study.shifts != 0
+        run, changed = SimulatedRun.of(study.counts, study.sheet), study.shifts != 0
         tests = find_shared_sites(run.reads, run.roles, part(progress, index, repeats))
         shared, rows = tests.q < SIGNIFICANT_Q, run.rows(run.cutoff)
         own = [

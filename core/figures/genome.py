@@ -24,6 +24,7 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         f"Position on {locus.chromosome}", f"Signed {measure} (longest bar: {largest:.3g})", height=130 + 32 * n_rows
     )
     base = -signal["sample"].map({sample: row for row, sample in enumerate(samples)}).to_numpy(float)
+    rows = -np.arange(len(samples))
     tips, is_case = (
         base + TRACK_HEIGHT * signal["signed"].to_numpy() / largest,
         signal["sample"].map(locus.samples).to_numpy(bool),
@@ -32,7 +33,8 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         figure,
         [locus.start] * len(samples),
         [locus.end] * len(samples),
-        *[-np.arange(len(samples))] * 2,
+        rows,
+        rows,
         "",
         style.PALE,
         0.5,
@@ -51,7 +53,8 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
             figure,
             exons["start"],
             exons["end"],
-            *[np.full(len(exons), -row)] * 2,
+            [-row] * len(exons),
+            [-row] * len(exons),
             "exons" * (row == len(samples)),
             style.GREEN,
             9,

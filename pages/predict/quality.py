@@ -69,7 +69,10 @@ def surrogates_view() -> None:
         return
     for title, shown in (
         ("Before.", quality),
-        ("After. Dark cells of batch columns should have faded.", adjusted.qualities[number]),
+        (
+            "After. Batches should fade. Phenotype and age are protected, so their gain is no evidence.",
+            adjusted.qualities[number],
+        ),
     ):
         display.chart(figures.associations_figure(shown.associations, shown.components.variance_shares), title)
 

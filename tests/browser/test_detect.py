@@ -31,3 +31,14 @@ def test_demo_opens_finished(user, server):
     user.sees("3 reference samples")
     user.go_to("6. Performance", nth=1)
     user.sees("Verdict: signal")
+    user.go_to("Genes and regions")
+    user.sees("tested genes have more DMPs")
+    user.open_every_tab()
+
+
+def test_a_simulated_study_opens_in_the_app(user, server):
+    user.page.goto(f"{server.url}/simulation")
+    user.page.get_by_role("button", name="Simulate", exact=True).click()
+    user.sees("Shared sites find")
+    user.press("Open the first study in the app")
+    user.sees("5 cases (“case”) and 5 controls")

@@ -106,7 +106,7 @@ def write_study(study: SimulatedStudy, folder: Path) -> Path:
 
 def simulated_genes(sites: Sites, regions_per_gene: int = 3) -> pd.DataFrame:
     """BED12, with an exon on each cluster of sites."""
-    genes = []
+    genes: list[tuple[object, ...]] = []
     for name, rows in sites.by_chromosome():
         clusters = (
             sites.positions[rows]

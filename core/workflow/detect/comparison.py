@@ -170,7 +170,7 @@ def _check_independent(analysis: DetectAnalysis, other: DetectAnalysis, levels: 
         for each in (analysis, other)
     ]
     by_subject = subjects[1].isin(set(subjects[0]) - {""})[roles.is_labelled]
-    if len(seen := by_subject.index[by_subject | find_copies(levels)[:n_own, n_own:].any(axis=0)]):
+    if len(seen := by_subject.index[by_subject.to_numpy() | find_copies(levels)[:n_own, n_own:].any(axis=0)]):
         raise InputError(
             f"{listed(seen)} also took part in this project. Testing on them would flatter the model.",
             "Exclude them from the other project first.",

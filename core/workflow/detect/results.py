@@ -17,8 +17,15 @@ from core.workflow.steps import Step
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip
 ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
-    steps.QUALITY, steps.VERDICT, steps.SITE_TABLE, genome.GENES, genome.REGIONS, steps.MODEL, genome.PANEL, steps.CLASSIFICATION,
-)  # fmt: skip
+    steps.QUALITY,
+    steps.VERDICT,
+    steps.SITE_TABLE,
+    genome.GENES,
+    genome.REGIONS,
+    steps.MODEL,
+    genome.PANEL,
+    steps.CLASSIFICATION,
+)
 
 
 def result_files(analysis: DetectAnalysis) -> dict[str, bytes]:

@@ -7,10 +7,8 @@ import pandas as pd
 
 def bed_bytes(regions: pd.DataFrame, prefix: str) -> bytes:
     """Regions are named in the table's order, and written in the genome's."""
-    lines = [
-        (row.chrom, int(row.start) - 1, int(row.end), f"{prefix}{number}")
-        for number, row in enumerate(regions.itertuples(), 1)
-    ]  # type: ignore[arg-type]
+    rows = enumerate(regions.to_dict("records"), 1)
+    lines = [(row["chrom"], row["start"] - 1, row["end"], f"{prefix}{number}") for number, row in rows]
     return "".join("\t".join(map(str, line)) + "\n" for line in sorted(lines)).encode()
 
 

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from core.data.counts.paper_simulator import EFFECTS, simulate_as_in_paper
+from core.data.counts.simulate import Simulation
+from core.detection import rival_tests, studies
+from core.errors import InputError
+from core.workflow import simulation
+from core.workflow.detect import comparison, steps
+from core.workflow.detect.plan import DetectPlan, change_settings
+from core.workflow.project import Project
+from core.workflow.steps import Analysis
+from tests.pages_driver import open_page, read_every_view, text_of
+from tests.support import DATA, detect_project, write_counts
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 60)] * 4), min_size=1, max_size=8))
+def test_fisher_matches_scipy(tables):
+    expected = [stats.fisher_exact(np.reshape(table, (2, 2))).pvalue for table in tables]
+    np.testing.assert_allclose(rival_tests.each_distinct(rival_tests.fisher_p, np.array(tables)), expected, rtol=1e-6)
+
+
+def test_each_distinct_table_is_computed_once():
+    seen = []
+    p = rival_tests.each_distinct(
+        lambda tables: seen.extend(tables) or tables[:, 0], np.array([[3, 1, 1, 1], [2, 1, 1, 1]] * 50)
+    )
+    assert (len(seen), list(p[:2])) == (2, [3, 2])
+
+
+def test_root_mean_square_test_matches_a_plain_simulation():
+    def statistic(table):
+        return np.mean((table - np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()) ** 2)
+
+    table, rng = np.array([[14, 6], [6, 13]]), np.random.default_rng(0)
+    drawn = rng.multinomial(39, stats.contingency.expected_freq(table).ravel() / 39, 20_000).reshape(-1, 2, 2)
+    expected = np.mean([statistic(each) >= statistic(table) - 1e-9 for each in drawn])
+    assert rival_tests.rmst_p(np.tile(table.ravel(), (50, 1)), rng).mean() == pytest.approx(expected, rel=0.25)
+
+
+def test_wald_statistic_matches_dss():
+    rows = pd.read_csv(DATA / "r" / "dss.csv.gz")
+    methylated, total = (rows.filter(like=f"{kind}.").to_numpy(float).T for kind in "mn")
+    groups = [(methylated[side], total[side]) for side in (slice(3), slice(3, 6))]
+    z = rival_tests.wald_z(
+        *((*group, rival_tests.shrunken_dispersions(*group, rival_tests.dispersion_prior(*group))) for group in groups)
+    )
+    assert np.corrcoef(z, rows["z"])[0, 1] > 0.99
+    assert np.polyfit(rows["z"], z, 1)[0] == pytest.approx(1, abs=0.05)
+
+
+def test_rival_tests_find_the_changes_and_the_cutoff_trims_the_controls(tmp_path):
+    project = detect_project(write_counts(tmp_path / "study", n_reference=3, n_sites=4000).parent)
+    means = Analysis.of(project).result(comparison.RIVALRY).counts.pivot_table("dmps", "method", "is_case")
+    assert len(means) == 7
+    assert (means[True] > means[False]).all()
+    assert means.loc["Wald test, as in DSS + cutoff", False] < means.loc["Wald test, as in DSS", False]
+    assert "natural variation" in read_every_view(project, "rivals")["rivals"]
+
+
+def test_another_cohort_is_scored_and_shared_samples_are_refused(tmp_path):
+    folder = write_counts(tmp_path / "study", n_cases=8, n_controls=8).parent
+
+    def part(numbers):
+        project = detect_project(folder)
+        settings = project.read_plan().settings
+        excluded = tuple(name for name in project.read_plan().sheet.index if int(name[-2:]) not in numbers)
+        change_settings(project, replace(settings, design=replace(settings.design, excluded=excluded)))
+        return Analysis.of(project)
+
+    first, second = part(range(1, 5)), part(range(5, 9))
+    transfer = first.result(comparison.transfer_step(second))
+    assert list(transfer.scores["call"]) == ["case-like"] * 4 + ["control-like"] * 4
+    assert transfer.counts.groupby("is_case")["dmps"].mean().is_monotonic_increasing
+    app = open_page(first.project, "transfer")
+    assert "That is better than chance" in text_of(app.selectbox[0].set_value(second.project.id).run())
+    with pytest.raises(InputError, match="“case04” and “control04” also took part"):
+        first.result(comparison.transfer_step(part(range(4, 9))))
+
+
+@pytest.mark.parametrize("effect", EFFECTS)
+def test_the_papers_simulator_has_its_stated_mean_difference(effect):
+    counts, _ = simulate_as_in_paper(effect, 3, 30_000, np.random.default_rng(0))
+    levels = counts.methylated / counts.total
+    assert levels[:3].mean() - levels[3:6].mean() == pytest.approx(effect, abs=0.005)
+
+
+def test_table_1_has_the_papers_twelve_rows(monkeypatch):
+    monkeypatch.setattr(studies, "LARGE_GROUP", 4)
+    monkeypatch.setattr(
+        studies, "PUBLISHED", {(min(size, 4), effect): row for (size, effect), row in studies.PUBLISHED.items()}
+    )
+    table = studies.paper_table(3000, seed=0)
+    assert len(table) == 12
+    assert (table["accuracy"].dropna() > 0.9).all()
+    assert table["accuracy"].notna().sum() >= 8
+
+
+def test_power_rises_with_the_effect_and_the_study_opens_as_a_project():
+    weak, strong = (studies.power_table(Simulation(n_sites=3000, effect=effect), 1).iloc[0] for effect in (0.1, 0.5))
+    assert weak["power"] < 0.3 < 0.8 < strong["power"]
+    assert strong["false_share"] < 0.1
+    simulation.load_simulated(project := Project.create(DetectPlan), Simulation(n_sites=3000, effect=0.5))
+    assert np.sum(Analysis.of(project).result(steps.SITE_TESTS).q < 0.05) == strong["shared_sites"]
