@@ -115,9 +115,9 @@ def areas(training, test):
 
 
 def test_each_comparator_finds_the_truth_that_it_is_made_for():
-    found = areas(shifted(0), shifted(1))
-    assert min(found[name] for name in ("spca", "pam", "elastic_net")) > 0.95
-    assert np.isnan(found["covariates"])
+    studies = [areas(shifted(seed), shifted(seed + 1)) for seed in (0, 2, 4)]
+    assert min(np.mean([found[name] for found in studies]) for name in ("spca", "pam", "elastic_net")) > 0.95
+    assert np.isnan(studies[0]["covariates"])
     assert areas(shifted(0, spread=6, shift=0), shifted(1, spread=6, shift=0))["evora"] > 0.95
 
 

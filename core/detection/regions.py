@@ -26,9 +26,7 @@ def spans(sites: Sites, rows: Integers, regions: Integers) -> pd.DataFrame:
 
 
 def region_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float, most_gap: int) -> pd.DataFrame:
-    """Clusters of shared sites and anybody's DMPs, those with most shared sites first, under the row of their first
-    site.
-    """
+    """Clusters of shared sites and anybody's DMPs, most shared sites first, indexed by their first site's row."""
     counts = np.zeros((2, len(sites)), np.uint16)
     for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
         counts[int(is_case), tail.sites] += 1

@@ -122,10 +122,15 @@ class User:
     def type_in_table(self, row, column_offset, text):
         """The table is a canvas, so its cells are found by their place."""
         canvas = self.page.get_by_test_id("stDataFrame").first
-        box = canvas.bounding_box()
-        height = box["height"] / (canvas.locator("tbody tr").count() + 1)
-        self.page.mouse.dblclick(box["x"] + column_offset, box["y"] + (row + 1.5) * height, delay=150)
         editor = self.page.locator("textarea.gdg-input")
+        for _ in range(5):  # on a busy machine the canvas can miss a double click
+            canvas.scroll_into_view_if_needed()
+            box = canvas.bounding_box()
+            height = box["height"] / (canvas.locator("tbody tr").count() + 1)
+            self.page.mouse.dblclick(box["x"] + column_offset, box["y"] + (row + 1.5) * height, delay=150)
+            self.page.wait_for_timeout(1500)
+            if editor.count():
+                break
         editor.fill(text)
         editor.press("Enter")
         self.settle()
