@@ -161,3 +161,9 @@ def test_the_page_says_when_a_simpler_method_wins(tmp_path):
         "A simpler method wins here: Covariates alone (AUC 1.00)"
         in read_every_view(project, "performance")["performance"]
     )
+
+
+@pytest.mark.parametrize("table", ["gene,chr\nTP53,17\nSOD1,21\n", "cpg,gene\n,TP53\n,SOD1\n"])
+def test_a_gene_table_without_probes_is_refused(table, file_of):
+    with pytest.raises(InputError, match="both a probe and a gene"):
+        read_probe_genes(file_of(table))

@@ -33,11 +33,17 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
     with open_text(source) as text:
         body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
         for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
-            if len(cells) > max(ids, genes):
+            if ids != genes and len(cells) > max(ids, genes) and not is_missing(cells[ids]):
                 probe = re.sub(DESIGN_SUFFIX + "$", "", cells[ids])
                 pairs += [(probe, gene) for gene in re.split(r"\s*[;,]\s*", cells[genes]) if not is_missing(gene)]
             if line % 20_000 == 0:
                 progress(text.share_read())
+    if not pairs:
+        raise InputError(
+            "No row names both a probe and a gene.",
+            "Give a table with a column of probe ids, such as cg00000292, beside the genes.",
+            file=source.name,
+        )
     return pd.DataFrame(pairs, columns=["cpg", "gene"], dtype=str).drop_duplicates(ignore_index=True)
 
 
