@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.errors import MethylsiftError
-from pages.widgets import navigation
+from pages.widgets import navigation, session
 from pages.widgets.text import problem
 
 
@@ -12,6 +12,7 @@ def main() -> None:
     st.set_page_config(page_title="Methylsift", page_icon=navigation.PAGES / "icon.svg", layout="wide")
     page = st.navigation(navigation.sections(), expanded=True)
     try:
+        session.use_figure_style(None)
         navigation.sidebar()
         page.run()
     except MethylsiftError as error:

@@ -23,6 +23,12 @@ seed_option = click.option("--seed", type=click.IntRange(0), help="For folds and
 settings_option = click.option(
     "--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."
 )
+figures_option = click.option(
+    "--figures",
+    type=click.Choice(["pdf", "svg", "png", "tiff"]),
+    multiple=True,
+    help="Write every figure into figures/. Repeatable.",
+)
 
 
 @click.group(invoke_without_command=True)
@@ -75,6 +81,7 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @subject_option
 @seed_option
 @settings_option
+@figures_option
 def predict(
     matrix: str,
     sheet: str,
@@ -86,6 +93,7 @@ def predict(
     out: Path,
     seed: int | None,
     settings: Path | None,
+    figures: tuple[str, ...],
     **design: str | None,
 ) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
@@ -95,7 +103,9 @@ def predict(
     from methylsift.predict import run_predict  # imported late, to keep --help quick
 
     options = {"seed": seed, "sva": sva or None, "permutations": permutations}
-    run_predict([(matrix, sheet), *test], design | {"controls": control or None}, options, genes, settings, out)
+    run_predict(
+        [(matrix, sheet), *test], design | {"controls": control or None}, options, genes, settings, out, figures
+    )
 
 
 @commands.command()
@@ -109,6 +119,7 @@ def predict(
 @subject_option
 @seed_option
 @settings_option
+@figures_option
 def detect(
     sheet: str,
     matrix: str | None,
@@ -116,6 +127,7 @@ def detect(
     out: Path,
     seed: int | None,
     settings: Path | None,
+    figures: tuple[str, ...],
     **design: str | None,
 ) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
@@ -125,7 +137,7 @@ def detect(
     """
     from methylsift.detect import run_detect
 
-    run_detect(sheet, matrix, genes, design, seed, settings, out)
+    run_detect(sheet, matrix, genes, design, seed, settings, out, figures)
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 """Running every step in a project that lasts for one command."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,27 +12,26 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from core import progress
 from core.workflow.exports import write_files
-from core.workflow.project import Plan, Project
-from core.workflow.steps import Analysis, Announce, Step
+from core.workflow.methods import METHODS
+from core.workflow.project import Project
+from core.workflow.report.bundle import result_files
+from core.workflow.steps import Analysis, Announce
 
 
-def run_to_folder(
-    plan_type: type[Plan],
-    load: Callable[[Project[Plan], Announce], None],
-    steps: Sequence[Step[Plan, Any]],
-    result_files: Callable[[Analysis[Plan]], Mapping[str, bytes]],
-    report: Callable[[Analysis[Plan]], Iterable[str]],
-    out: Path,
-) -> None:
+def run_to_folder(kind: str, load: Callable[[Project[Any], Announce], None], out: Path, formats: Sequence[Any]) -> None:
+    method = METHODS[kind]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        project = Project.create(plan_type, Path(scratch))
+        project = Project.create(method.plan_type, Path(scratch))
         with progress_bars() as announce:
             load(project, announce)
             write_files({}, out)  # a folder that cannot be written should fail before the long work
             analysis = Analysis.of(project)
-            analysis.run(steps, announce)
-        write_files(result_files(analysis), out)
-        click.echo("\n".join([*report(analysis), "", f"Result files are in {out}"]))
+            analysis.run(method.steps, announce)
+            write_files(result_files(analysis, formats, progress=announce("Writing the results")), out)
+        story = method.story(analysis)
+        click.echo(
+            "\n".join([*story.sample_flow, *story.quality, "", *story.verdict, "", f"Result files are in {out}"])
+        )
 
 
 @contextmanager

@@ -1,6 +1,9 @@
+from typing import Any
+
 import streamlit as st
 
-from core.workflow.project import list_projects
+from core.workflow import archive
+from core.workflow.project import Project, find_project, list_projects
 from pages.widgets import session
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, PREDICT, ROUTES
@@ -20,6 +23,29 @@ QUESTIONS = (
         "Signal detection, after Sanchez et al. 2019",
     ),
 )
+
+
+def manage(project: Project[Any]) -> None:
+    name = st.text_input("Name", project.name, 100, f"name-{project.id}")
+    if name.strip() not in ("", project.name):
+        project.rename(name)
+        st.rerun()
+    if st.button("Duplicate", key=f"duplicate-{project.id}"):
+        archive.duplicate_project(project)
+        st.rerun()
+    st.download_button(
+        "Export as one file",
+        lambda: archive.export_project(project),
+        "project.methylsift.zip",
+        key=f"export-{project.id}",
+        on_click="ignore",
+    )
+    st.caption("The file holds the project's data and sample sheets.")
+    is_sure = st.checkbox("Delete it for good", key=f"sure-{project.id}")
+    if st.button("Delete", key=f"delete-{project.id}", disabled=not is_sure):
+        archive.delete_project(project)
+        st.rerun()
+
 
 st.title("Methylsift", anchor=False)
 st.markdown("From DNA methylation files to a prediction that is tested on people it has never seen.")
@@ -43,5 +69,14 @@ if projects := [listing for listing in list_projects() if listing.kind in ROUTES
             if st.button("Open", key=f"open-{listing.id}"):
                 session.open_project(listing.kind, listing.id)
                 ROUTES[listing.kind].go_to("data")
+            with (menu := st.popover("Manage", key=f"manage-{listing.id}", on_change="rerun", type="tertiary")):
+                if menu.open and (project := find_project(listing.id, ROUTES[listing.kind].plan_type)):
+                    manage(project)
             st.text(listing.name)
             st.caption(f"{ROUTES[listing.kind].title}, changed {listing.changed:%d %b %Y, %H:%M}")
+
+with st.expander("Open a colleague's project"):
+    if (upload := st.file_uploader("An exported project")) and st.button("Import it", type="primary"):
+        imported = archive.import_project(upload, upload.name)
+        session.open_project(imported.plan_type.kind, imported.id)
+        ROUTES[imported.plan_type.kind].go_to("data")

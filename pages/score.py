@@ -24,8 +24,7 @@ NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that 
 
 
 def choose_model() -> Model | None:
-    projects = (session.current_project(route.plan_type) for route in ROUTES.values())
-    ready = [analysis for analysis in map(Analysis.of, filter(None, projects)) if analysis.plan.is_ready]
+    ready = list(map(Analysis.of, session.ready_projects()))
     names = [f"{ROUTES[each.plan.kind].title}: {each.project.name}" for each in ready]
     number = display.choose(st.container(width=520), "Model", [*names, SAVED], "score-model")
     if number == len(ready):
@@ -39,7 +38,7 @@ def choose_model() -> Model | None:
     if model is None:
         caution("This project has no model: too few sites recur among its cases.")
     else:
-        display.download_zip("Download this model", "model.zip", lambda: model_bytes(model))
+        display.download("Download this model", "model.zip", lambda: model_bytes(model))
     return model
 
 

@@ -26,6 +26,7 @@ from methylsift.command import main
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
+ODD_NAMES = ["<b>x", "$a_b$", "=1+1", "001", "样本"]
 
 
 def simulated(prefix="S", n_cases=12, n_controls=12, n_cpgs=120, severity=1.5, seed=1):

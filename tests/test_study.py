@@ -7,7 +7,7 @@ import pytest
 from core.errors import InputError
 from core.workflow.predict import claims, steps
 from core.workflow.predict.plan import add_test, load_cohort, set_training
-from core.workflow.predict.results import result_files
+from core.workflow.report.bundle import result_files
 from core.workflow.steps import Analysis
 from tests.support import folder_contents, predict_project, simulated, source
 

@@ -145,7 +145,8 @@ def _preview_rows(lines: list[str], separator: str, source: SourceFile, first_li
 
 
 def clean(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b\x1a")
+    text = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b\x1a")
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # as our own tables guard it
 
 
 def is_missing(cell: str) -> bool:

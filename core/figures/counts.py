@@ -6,6 +6,7 @@ import pandas as pd
 from core.arrays import Floats, Integers
 from core.data.counts.study import REFERENCE, Roles
 from core.figures import style
+from core.figures.contents import captioned, group_sizes
 from core.figures.quality import density_figure
 from core.figures.style import ColouredGroups, Figure
 
@@ -14,18 +15,29 @@ def role_colours(roles: Roles) -> ColouredGroups:
     return style.coloured_groups(roles.groups, roles.is_case, roles.is_control, others=REFERENCE)
 
 
+@captioned(
+    lambda depths, deep_enough, groups: (
+        f"Share of covered sites with at least each depth, one curve for each sample ({group_sizes(groups)})."
+    )
+)
 def depth_figure(depths: Floats, deep_enough: Floats, groups: ColouredGroups) -> Figure:
     figure = density_figure(depths, 100 * deep_enough, groups, "Depth (reads)")
     figure.update_yaxes(title_text="Sites at least this deep (%)")
     return style.log_x(figure, depths[0], depths[-1])
 
 
+@captioned(lambda values, groups, y_title: f"{y_title} in {values.count()} samples; bars are medians.")
 def by_group_figure(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
     figure = style.new_figure("", y_title)
     style.add_strips(figure, values.to_numpy(float), list(values.index), groups)
     return figure.update_yaxes(rangemode="tozero")
 
 
+@captioned(
+    lambda values, groups, y_title: (
+        f"{y_title} of each sample, from {values.min():,} to {values.max():,} ({group_sizes(groups)})."
+    )
+)
 def per_sample_bars(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
     figure = style.new_figure("", y_title)
     for name, colour, members in groups:
@@ -33,12 +45,21 @@ def per_sample_bars(values: "pd.Series[float]", groups: ColouredGroups, y_title:
     return figure
 
 
+@captioned(
+    lambda sharing: (
+        f"Sites by the number of samples in which they are usable; {sharing[-1]:,} are usable in all "
+        f"{len(sharing) - 1}."
+    )
+)
 def sharing_figure(sharing: Integers) -> Figure:
     figure = style.new_figure("Samples in which the site is usable", "Sites")
     figure.add_bar(x=np.arange(1, len(sharing)), y=sharing[1:], marker_color=style.SKY, showlegend=False)
     return figure
 
 
+@captioned(
+    lambda correlations, samples, groups: f"Pearson correlation of methylation levels between {len(samples)} samples."
+)
 def correlation_figure(correlations: Floats, samples: list[str], groups: ColouredGroups) -> Figure:
     order = np.concatenate([np.flatnonzero(members) for _, _, members in groups])
     between = np.where(np.eye(len(samples), dtype=bool), np.nan, correlations)

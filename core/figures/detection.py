@@ -10,6 +10,7 @@ from core.detection.dmps import SIGNIFICANT_Q, Densities, GenomeView
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit
 from core.detection.profile import Profile
 from core.figures import style
+from core.figures.contents import captioned
 from core.figures.style import Figure
 
 MEASURE_NAMES = {"hellinger": "Hellinger divergence", "j": "J-divergence"}
@@ -24,6 +25,12 @@ CLASSIFIER_NAMES = {
 }
 
 
+@captioned(
+    lambda profile, used, measure, tail: (
+        f"{'Tail' if tail else 'Distribution'} of the sample's {MEASURE_NAMES[measure]} at {profile.n_positive:,} "
+        f"sites, with the fitted families; {used.family} gives the critical value {used.critical:.3g}."
+    )
+)
 def fit_figure(profile: Profile, used: Fit, measure: str, *, tail: bool) -> Figure:
     """The ECDF with each fitted family; or, for the tail, the share beyond each value on a log scale."""
     figure = style.new_figure(MEASURE_NAMES[measure], "Share of sites beyond" if tail else "Share of sites at or below")
@@ -43,6 +50,12 @@ def fit_figure(profile: Profile, used: Fit, measure: str, *, tail: bool) -> Figu
     return style.log_x(figure, x[0], x[-1])
 
 
+@captioned(
+    lambda densities, cutoff, groups, measure: (
+        f"Potential DMPs per sample of {groups.case} and {groups.control}. Shaded ones reach the cutoff of "
+        f"{cutoff:.3g}; those of {groups.control} are false alarms."
+    )
+)
 def cutoff_figure(densities: Densities, cutoff: float, groups: Groups, measure: str) -> Figure:
     """The paper's Figure 1: both groups' tails, the cutoff, and the false alarms beyond it."""
     figure = style.new_figure(f"{MEASURE_NAMES[measure]} of potential DMPs", "Potential DMPs per sample", height=380)
@@ -56,6 +69,12 @@ def cutoff_figure(densities: Densities, cutoff: float, groups: Groups, measure: 
     return style.log_x(figure, x[0], x[-1])
 
 
+@captioned(
+    lambda counts, groups: (
+        f"DMPs in each of {len(counts)} samples, from {counts['dmps'].min():,} to {counts['dmps'].max():,}. Gains of "
+        "methylation point up, and losses down."
+    )
+)
 def counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
     figure = style.new_figure("", "DMPs (+ gains, − losses)")
     is_case = counts["is_case"].to_numpy()
@@ -66,6 +85,12 @@ def counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
     return figure.update_layout(barmode="relative")
 
 
+@captioned(
+    lambda view, groups: (
+        f"Mean DMPs per sample of {groups.case} and {groups.control} in {len(view.dmps)} windows. Gains point up, "
+        "and losses down."
+    )
+)
 def genome_figure(view: GenomeView, groups: Groups) -> Figure:
     figure = _along_genome(view, "DMPs per sample (+ gains, − losses)")
     x = np.repeat(view.edges, 2)[1:-1]
@@ -79,6 +104,12 @@ def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
     return sites["cpg"] if "cpg" in sites else sites["chrom"].astype(str) + ":" + sites["pos"].astype(str)
 
 
+@captioned(
+    lambda view, groups: (
+        f"Sites tested in {groups.case} against the others; {(view.sites['q'] < SIGNIFICANT_Q).sum():,} have q < "
+        f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out."
+    )
+)
 def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
     figure = _along_genome(view, "−log₁₀ q")
     sites = view.sites.iloc[style.thinned(-view.sites["q"].to_numpy())]
@@ -97,6 +128,12 @@ def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
     return figure
 
 
+@captioned(
+    lambda indicators, indicator: (
+        f"{indicator} in classifying sites, not people: the mean and middle 95% of 999 splits, for "
+        f"{indicators['classifier'].nunique()} classifiers."
+    )
+)
 def classification_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
     """One indicator of each classifier, with the middle 95% of the splits."""
     figure = style.new_figure(f"{indicator} on sites", "", height=300)

@@ -8,12 +8,20 @@ from core.data.samples import Groups
 from core.detection.dmps import SIGNIFICANT_Q
 from core.detection.locus import Locus
 from core.figures import style
+from core.figures.contents import captioned
 from core.figures.style import Figure
 
 MOST_GENES = 6
 TRACK_HEIGHT = 0.8
 
 
+@captioned(
+    lambda locus, groups, measure: (
+        f"{measure} from the reference in {len(locus.samples)} samples at "
+        f"{locus.chromosome}:{locus.start:,}–{locus.end:,}, with {locus.signal['is_dmp'].sum():,} DMPs. Gains point "
+        "up, and losses down."
+    )
+)
 def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
     """Figure 5 of Sanchez et al.: a track for each sample, gains up and losses down, over the genes."""
     samples = sorted(locus.samples, key=lambda sample: not locus.samples[sample])
@@ -81,6 +89,12 @@ def _segments(
     style.add_line(figure, x, y, name, colour, width=width)
 
 
+@captioned(
+    lambda table, groups: (
+        f"{len(table):,} genes tested for more DMPs in {groups.case}; {(table['q'] < SIGNIFICANT_Q).sum():,} have q "
+        f"< {SIGNIFICANT_Q}."
+    )
+)
 def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:
     figure = style.new_figure(f"log₂ ratio of DMP rates ({groups.case} / {groups.control})", "−log₁₀ p", height=340)
     shown = table.iloc[style.thinned(-table["p"].to_numpy())]
@@ -100,6 +114,12 @@ def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:
     return figure
 
 
+@captioned(
+    lambda curve: (
+        f"Held-out AUC, with its 95% interval, of panels of {curve['regions'].min()} to {curve['regions'].max()} "
+        "regions chosen inside each fold."
+    )
+)
 def panel_figure(curve: pd.DataFrame) -> Figure:
     figure = style.new_figure("Regions in the panel", "Held-out AUC", height=340)
     x = curve["regions"].to_numpy()
@@ -112,6 +132,12 @@ def panel_figure(curve: pd.DataFrame) -> Figure:
     return style.log_x(figure, x[0], x[-1]).update_yaxes(range=[0, 1.03])
 
 
+@captioned(
+    lambda counts, groups: (
+        f"Mean DMPs per sample by each of {counts['method'].nunique()} methods, over {counts['sample'].nunique()} "
+        "samples."
+    )
+)
 def rival_counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
     """Figure 3 of Sanchez et al."""
     figure = style.new_figure("", "DMPs per sample")
@@ -121,6 +147,12 @@ def rival_counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
     return figure
 
 
+@captioned(
+    lambda indicators, indicator: (
+        f"{indicator} in classifying the sites found by {indicators['method'].nunique()} methods: the mean and "
+        "middle 95% of 999 splits."
+    )
+)
 def rival_performance_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
     """Figure 4 of Sanchez et al."""
     rows = indicators[indicators["indicator"] == indicator]
@@ -129,6 +161,7 @@ def rival_performance_figure(indicators: pd.DataFrame, indicator: str) -> Figure
     return figure
 
 
+@captioned(lambda table, shares: f"Results of {len(table)} simulated studies; bars are medians.")
 def studies_figure(table: pd.DataFrame, shares: dict[str, str]) -> Figure:
     """One dot for each simulated study, in each of these columns."""
     figure, size = style.new_figure("", "Percent", height=340), len(table)

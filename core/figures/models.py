@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.figures import style
+from core.figures.contents import captioned
 from core.figures.ranking import TEST_NAMES
 from core.figures.style import Figure
 from core.msspca.orders import SIZES
@@ -35,6 +36,12 @@ def describe_model(model: Any) -> str:
     return f"{model.n_cpgs:,} CpGs, {describe_order(model)}"
 
 
+@captioned(
+    lambda models: (
+        f"Cross-validated balanced accuracy of {len(models):,} models, with the {models['shortlisted'].sum():,} "
+        "shortlisted ones dotted. It ranks models and is no estimate of performance."
+    )
+)
 def grid_figure(models: pd.DataFrame) -> Figure:
     """Accuracy by order and size, the best orders on the left. Dots mark the shortlist."""
     sizes = models["n_cpgs"].unique()
@@ -51,7 +58,7 @@ def grid_figure(models: pd.DataFrame) -> Figure:
         colorbar={"title": {"text": ACCURACY, "side": "right"}},
     )
     order, size = np.nonzero(listed[best_first])
-    style.add_points(figure, order + 1, size, "shortlisted", style.VERMILION, size=4, opacity=1)
+    style.add_points(figure, order + 1, size, "shortlisted", style.WINE, size=4, opacity=1)
     figure.data[-1].hoverinfo = "skip"
     ticks = [index for index, n in enumerate(sizes) if n in (10, 100) or n % 250 == 0]
     figure.update_yaxes(tickvals=ticks, ticktext=[f"{sizes[tick]:,}" for tick in ticks], range=[-0.5, len(sizes) - 0.5])
@@ -59,6 +66,12 @@ def grid_figure(models: pd.DataFrame) -> Figure:
     return figure
 
 
+@captioned(
+    lambda models: (
+        f"Mean cross-validated balanced accuracy of {len(models):,} models, by the weights of mean, variance and age "
+        "in their CpG order."
+    )
+)
 def triangle_figure(models: pd.DataFrame) -> Figure:
     """Mean accuracy at each mix of weights."""
     mixes = models.groupby(["w_mean", "w_variance", "w_age"], as_index=False).agg(
@@ -100,6 +113,12 @@ def triangle_figure(models: pd.DataFrame) -> Figure:
     return figure
 
 
+@captioned(
+    lambda models, threshold: (
+        f"Models by balanced accuracy; {models['shortlisted'].sum():,} of {len(models):,} reach the threshold of "
+        f"{threshold:.3f}."
+    )
+)
 def threshold_figure(models: pd.DataFrame, threshold: float) -> Figure:
     figure = style.new_figure(ACCURACY, "Models at least this accurate")
     accuracy = np.sort(models["cv_accuracy"].to_numpy())[::-1]
@@ -108,6 +127,12 @@ def threshold_figure(models: pd.DataFrame, threshold: float) -> Figure:
     return figure
 
 
+@captioned(
+    lambda models, frozen: (
+        f"Eval1 against EV1dist of {len(models):,} shortlisted models. Rings mark the first by Eval1 − EV1dist, "
+        "which uses no labels."
+    )
+)
 def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     """Figure 1: how well each model fits the cohort, coloured by its AUC there if that is known."""
     figure = style.new_figure(
@@ -130,28 +155,35 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
         _add_models(figure, members, "eval1", "ev1dist", name, colour, size=6)
     name = f"the {min(MODELS_COMBINED, len(models))} {'ranked first' if frozen else 'chosen'}"
     ring = {"size": 15, "symbol": "circle-open", "line": {"width": 2}}
-    _add_models(figure, models.head(MODELS_COMBINED), "eval1", "ev1dist", name, style.VERMILION, **ring)
+    _add_models(figure, models.head(MODELS_COMBINED), "eval1", "ev1dist", name, style.WINE, **ring)
     return figure
 
 
+@captioned(
+    lambda models, frozen: (
+        f"AUC of {len(models):,} models ranked by Eval1 − EV1dist, and of their cumulative score; the diamond is the "
+        "prediction."
+    )
+)
 def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     """Figure 2."""
     figure = style.log_x(style.new_figure(RANK, "AUC"), 1, len(models))
     _add_models(figure, models, "rank", "auc", "one model", style.PALE, size=5)
-    style.add_line(figure, models["rank"], models["cumulative_auc"], "mean score up to this rank", style.VERMILION)
+    style.add_line(figure, models["rank"], models["cumulative_auc"], "mean score up to this rank", style.WINE)
     used = models.tail(1) if frozen else models.head(MODELS_COMBINED).tail(1)
     style.add_points(
         figure,
         used["rank"],
         used["cumulative_auc"],
         "the prediction",
-        style.VERMILION,
+        style.WINE,
         size=13,
         symbol="diamond",
     )
     return figure
 
 
+@captioned(lambda models: f"Mean weights and size of the {len(models):,} shortlisted models up to each rank.")
 def make_up_figure(models: pd.DataFrame) -> Figure:
     """Figure 3: mean weights and size of the models up to each rank."""
     figure = style.log_x(style.new_figure(RANK, "Mean over the models up to this rank"), 1, len(models))

@@ -6,9 +6,17 @@ from core.data.samples import Groups
 from core.evaluation.indicators import Confusion
 from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style
+from core.figures.contents import captioned
 from core.figures.style import Figure
 
 
+@captioned(
+    lambda roc: (
+        f"ROC curve of held-out scores with its 95% band; AUC {roc.auc:.2f}"
+        + f" (95% interval {roc.low:.2f} to {roc.high:.2f}, {roc.interval_method})" * (roc.low < roc.high)
+        + "."
+    )
+)
 def roc_figure(roc: Roc) -> Figure:
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
     style.add_guide(figure, [0, 1], [0, 1])
@@ -23,6 +31,12 @@ def roc_figure(roc: Roc) -> Figure:
     return figure
 
 
+@captioned(
+    lambda scores, groups, cutoff, y_title: (
+        f"Held-out scores of {scores['score'].count()} samples. Bars are medians, and the dashed line is the cutoff "
+        f"of {cutoff:g}."
+    )
+)
 def scores_figure(scores: pd.DataFrame, groups: Groups, cutoff: float, y_title: str) -> Figure:
     figure = style.new_figure("", y_title)
     is_case, is_control = ((scores["group"] == group).to_numpy() for group in ("case", "control"))
@@ -33,6 +47,12 @@ def scores_figure(scores: pd.DataFrame, groups: Groups, cutoff: float, y_title: 
     return figure
 
 
+@captioned(
+    lambda confusion, groups: (
+        f"Calls against truth: {confusion.true_positives + confusion.true_negatives} of "
+        f"{sum(vars(confusion).values())} samples are called rightly."
+    )
+)
 def confusion_figure(confusion: Confusion, groups: Groups) -> Figure:
     figure = style.new_figure("Called", "Truly", height=290)
     counts = [

@@ -9,6 +9,7 @@ from core.arrays import Floats, Mask, evenly_spaced
 from core.data import columns
 from core.evaluation.quality import Components
 from core.figures import style
+from core.figures.contents import captioned, group_sizes
 from core.figures.style import ColouredGroups, Figure
 
 MOST_CURVES = 200
@@ -16,6 +17,11 @@ MOST_LEVELS_IN_LEGEND = 20
 NO_LABEL = "(blank)"
 
 
+@captioned(
+    lambda x, densities, groups, x_title: (
+        f"Distribution of {x_title.lower()}, one curve for each sample ({group_sizes(groups)})."
+    )
+)
 def density_figure(x: Floats, densities: Floats, groups: ColouredGroups, x_title: str) -> Figure:
     """One curve per sample."""
     figure = style.new_figure(x_title, "Density")
@@ -27,6 +33,11 @@ def density_figure(x: Floats, densities: Floats, groups: ColouredGroups, x_title
     return figure
 
 
+@captioned(
+    lambda values, groups, y_title: (
+        f"{y_title} of each sample ({group_sizes(groups)}); the highest is {values.max():.3g}."
+    )
+)
 def per_sample_figure(values: "pd.Series[float]", groups: ColouredGroups, y_title: str) -> Figure:
     """Samples from highest to lowest."""
     figure = style.new_figure("Samples, highest first", y_title)
@@ -37,6 +48,13 @@ def per_sample_figure(values: "pd.Series[float]", groups: ColouredGroups, y_titl
     return figure
 
 
+@captioned(
+    lambda components, sheet, colouring, *_: (
+        f"Principal components of {len(sheet)} samples, coloured by "
+        f"{colouring if isinstance(colouring, str) else 'group'}; the first holds "
+        f"{components.variance_shares[0]:.0%} of the variance."
+    )
+)
 def components_figure(
     components: Components,
     sheet: pd.DataFrame,
@@ -85,6 +103,12 @@ def components_figure(
     return figure
 
 
+@captioned(
+    lambda associations, shares: (
+        f"Share of each of {len(shares)} principal components that each covariate explains, shaded by the p-value of "
+        "an F test."
+    )
+)
 def associations_figure(associations: pd.DataFrame, variance_shares: Floats) -> Figure:
     p, explained = (
         associations.pivot(index="covariate", columns="component", values=name) for name in ("p", "explained")

@@ -7,6 +7,7 @@ from core.arrays import Floats
 from core.data.arrays.cohort import Cohort
 from core.data.samples import Groups
 from core.figures import style
+from core.figures.contents import captioned
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test
 from core.msspca.ranking import SIGNIFICANT_Q
@@ -20,6 +21,12 @@ TEST_NAMES: dict[Test, str] = {
 }
 
 
+@captioned(
+    lambda table, test, groups: (
+        f"{TEST_NAMES[test]} of {len(table):,} CpGs, {groups.case} against {groups.control}; "
+        f"{(table[f'{test}_q'] < SIGNIFICANT_Q).sum():,} have q < {SIGNIFICANT_Q}. Crowded points are thinned."
+    )
+)
 def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:
     contrast = f"{groups.case} − {groups.control}"
     if test == "age":
@@ -59,6 +66,7 @@ def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:
     return figure
 
 
+@captioned(lambda p, test_name: f"P-values ({test_name}) of {len(p):,} CpGs; {np.mean(p < 0.05):.1%} lie below 0.05.")
 def p_value_figure(p: Floats, test_name: str) -> Figure:
     figure = style.new_figure(f"p-value ({test_name})", "CpGs")
     counts, edges = np.histogram(p, bins=40, range=(0, 1))
@@ -68,6 +76,11 @@ def p_value_figure(p: Floats, test_name: str) -> Figure:
     return figure
 
 
+@captioned(
+    lambda cohort, groups, row: (
+        f"Methylation at {cohort.cpgs[row]} in {len(cohort.samples)} training samples; bars are medians."
+    )
+)
 def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
     figure = style.new_figure("", f"Methylation at {cohort.cpgs[row]}", height=340)
     coloured = style.coloured_groups(groups, cohort.is_case, cohort.is_control)
@@ -75,6 +88,12 @@ def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
     return figure
 
 
+@captioned(
+    lambda cohort, groups, row: (
+        f"Methylation at {cohort.cpgs[row]} by age, in the {np.isfinite(cohort.ages).sum()} training samples of "
+        "known age."
+    )
+)
 def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
     figure = style.new_figure("Age", f"Methylation at {cohort.cpgs[row]}", height=340)
     for name, colour, members in style.coloured_groups(groups, cohort.is_case, cohort.is_control):

@@ -11,12 +11,19 @@ from core.data.arrays.cohort import Cohort
 from core.data.samples import Groups
 from core.evaluation.roc import Roc
 from core.figures import style
+from core.figures.contents import caption_of, captioned
 from core.figures.style import Figure
 from core.scoring.model import Card
 
 PANEL_COLUMNS = 3
 
 
+@captioned(
+    lambda curves: (
+        f"ROC curves of {len(curves)} methods on the same held-out samples; AUCs run from "
+        f"{min(roc.auc for roc in curves.values()):.2f} to {max(roc.auc for roc in curves.values()):.2f}."
+    )
+)
 def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
     """The first curve is the one to beat."""
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
@@ -31,10 +38,12 @@ def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
     return figure.update_layout(legend=legend).update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
 
 
+@captioned(lambda table: f"AUC of {len(table)} methods minus that of MS-SPCA, with paired 95% intervals.")
 def differences_figure(table: pd.DataFrame) -> Figure:
     return _forest(list(table["method"]), table, "AUC minus that of MS-SPCA", 0)
 
 
+@captioned(lambda table: f"AUC in {len(table)} subgroups, with 95% intervals.")
 def subgroups_figure(table: pd.DataFrame) -> Figure:
     return _forest(list(table["subgroup"]), table, "AUC", 0.5)
 
@@ -46,6 +55,12 @@ def _forest(names: list[str], table: pd.DataFrame, x_title: str, neutral: float)
     return figure
 
 
+@captioned(
+    lambda curve: (
+        f"Observed share of cases against calibrated probability in {len(curve)} groups of samples, with exact 95% "
+        "intervals."
+    )
+)
 def calibration_figure(curve: pd.DataFrame) -> Figure:
     figure = style.new_figure("Predicted probability", "Observed share of cases")
     style.add_guide(figure, [0, 1], [0, 1], "perfect calibration")
@@ -57,6 +72,11 @@ def calibration_figure(curve: pd.DataFrame) -> Figure:
     return figure
 
 
+@captioned(
+    lambda curve, prevalence, average: (
+        f"Precision against recall with {prevalence:.0%} cases; average precision {average:.2f}."
+    )
+)
 def precision_recall_figure(curve: pd.DataFrame, prevalence: float, average: float) -> Figure:
     figure = style.new_figure("Recall (sensitivity)", "Precision (positive predictive value)")
     style.add_guide(figure, [0, 1], [prevalence] * 2, "guessing")
@@ -65,6 +85,12 @@ def precision_recall_figure(curve: pd.DataFrame, prevalence: float, average: flo
     return figure.update_yaxes(range=[0, 1.02])
 
 
+@captioned(
+    lambda curve: (
+        "Decision curve. Acting on the model beats acting on everyone or nobody at "
+        f"{(curve['model'] > curve['everyone'].clip(0)).mean():.0%} of thresholds."
+    )
+)
 def decision_figure(curve: pd.DataFrame) -> Figure:
     figure = style.new_figure("Probability at which one would act", "Net benefit")
     style.add_guide(figure, [0, 1], [0, 0], "act on nobody")
@@ -73,6 +99,12 @@ def decision_figure(curve: pd.DataFrame) -> Figure:
     return figure.update_yaxes(range=[-0.1, curve["everyone"].max() + 0.05])
 
 
+@captioned(
+    lambda shuffled, observed: (
+        f"Nested AUC with the true labels ({observed:.2f}) and in {len(shuffled)} shuffles (mean "
+        f"{shuffled.mean():.2f})."
+    )
+)
 def permutation_figure(shuffled: Floats, observed: float) -> Figure:
     figure = style.new_figure("Nested AUC", "Shuffles", height=320)
     counts, edges = np.histogram(shuffled, 25, (0, 1))
@@ -81,6 +113,11 @@ def permutation_figure(shuffled: Floats, observed: float) -> Figure:
     return figure
 
 
+@captioned(
+    lambda table, names: (
+        f"AUC of MS-SPCA / EVORA in {len(table)} pairings of training and test cohorts that share nobody."
+    )
+)
 def cohort_table_figure(table: pd.DataFrame, names: Sequence[str]) -> Figure:
     """Table 6 of Wilhelm 2014."""
     texts = table.assign(text=[f"{row.auc:.2f} / {row.evora_auc:.2f}" for row in table.itertuples()])
@@ -94,6 +131,11 @@ def cohort_table_figure(table: pd.DataFrame, names: Sequence[str]) -> Figure:
     return figure
 
 
+@captioned(
+    lambda overlaps, test_names: (
+        f"CpGs shared among the top {overlaps['top'].max()} of two cohorts. A star marks hypergeometric p < 0.01."
+    )
+)
 def overlap_figure(overlaps: pd.DataFrame, test_names: Mapping[str, str]) -> Figure:
     """Table 3 of Wilhelm 2014, for one direction."""
     named = overlaps.assign(
@@ -102,6 +144,11 @@ def overlap_figure(overlaps: pd.DataFrame, test_names: Mapping[str, str]) -> Fig
     return counts_with_p_figure(named, "pair", "test", "shared")
 
 
+@captioned(
+    lambda table, *_: (
+        f"Overlaps, shaded by p-value; a star marks the {(table['p'] < 0.01).sum()} of {len(table)} with p < 0.01."
+    )
+)
 def counts_with_p_figure(table: pd.DataFrame, rows: str, columns: str, counts: str) -> Figure:
     """Counts, shaded by their p-values; a star marks p < 0.01."""
     texts = table.assign(
@@ -116,6 +163,7 @@ def counts_with_p_figure(table: pd.DataFrame, rows: str, columns: str, counts: s
     return figure
 
 
+@captioned(lambda figures: " ".join(f"{name}: {caption_of(draw())}" for name, draw in figures.items()))
 def panels(figures: Mapping[str, Callable[[], Figure]]) -> Figure:
     """Figures of one kind side by side, with one legend."""
     drawn = [draw() for draw in figures.values()]
@@ -140,10 +188,19 @@ def panels(figures: Mapping[str, Callable[[], Figure]]) -> Figure:
             figure.layout.yaxis.update(title=None), **where
         )
     return grid.update_annotations(font_size=13).update_layout(
-        template=style.TEMPLATE, height=90 + 300 * n_rows, margin={"l": 80, "r": 10, "t": 36, "b": 70}
+        template=style.TEMPLATE,
+        meta={"has_panels": True},
+        height=90 + 300 * n_rows,
+        margin={"l": 80, "r": 10, "t": 36, "b": 70},
     )
 
 
+@captioned(
+    lambda cohort, groups, cpgs: (
+        f"The {len(cpgs)} CpGs most shared by the chosen models, standardised over {len(cohort.samples)} training "
+        "samples."
+    )
+)
 def cpg_heat_map(cohort: Cohort, groups: Groups, cpgs: pd.DataFrame) -> Figure:
     """Each CpG standardised over the samples, with the controls on the left."""
     order = np.argsort(cohort.is_case, kind="stable")
@@ -169,6 +226,12 @@ def cpg_heat_map(cohort: Cohort, groups: Groups, cpgs: pd.DataFrame) -> Figure:
     return figure.update_yaxes(type="category", autorange="reversed", ticks="", dtick=1, tickfont_size=10)
 
 
+@captioned(
+    lambda card, scores: (
+        f"Scores of {scores['score'].count()} new samples beside the held-out scores of the training samples; bars "
+        "are medians."
+    )
+)
 def new_scores_figure(card: Card, scores: pd.DataFrame) -> Figure:
     """New samples beside the held-out training samples."""
     known = [card.validation.control_scores, card.validation.case_scores]

@@ -16,17 +16,28 @@ from core.data.samples import Groups
 Figure: TypeAlias = go.Figure
 ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]
 
-# Okabe and Ito's palette.
-BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW = (
-    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442",
-)  # fmt: skip
+# From the palettes of Okabe and Ito, and of Tol. The groups' two colours are used for nothing else.
+CASE, CONTROL = "#D55E00", "#0072B2"
+GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE = (
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+    "#6655BB",
+    "#AA3377",
+    "#999933",
+)
 GREY, PALE = "#7F7F7F", "#BDBDBD"
-PALETTE = (GREEN, ORANGE, PURPLE, SKY, BLUE, VERMILION, YELLOW)
+PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
-CASE, CONTROL = VERMILION, BLUE
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
 MOST_POINTS = 4500
+PLOTLY_CONFIG = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "toImage"],
+}
 
 TEMPLATE = go.layout.Template(
     layout={
@@ -104,13 +115,17 @@ def add_guide(figure: Figure, x: ArrayLike, y: ArrayLike, name: str = "") -> Non
     add_line(figure, x, y, name, GREY, width=1, dash="dash")
 
 
+def translucent(colour: str) -> str:
+    return f"rgba{(*bytes.fromhex(colour[1:]), 0.2)}"
+
+
 def add_band(figure: Figure, x: Floats, low: Floats, high: Floats, name: str, colour: str) -> None:
     figure.add_scatter(
         x=np.append(x, x[::-1]),
         y=np.append(high, low[::-1]),
         mode="none",
         fill="toself",
-        fillcolor=f"rgba{(*bytes.fromhex(colour[1:]), 0.2)}",
+        fillcolor=translucent(colour),
         name=plain(name),
         showlegend=bool(name),
         hoverinfo="skip",

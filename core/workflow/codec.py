@@ -1,6 +1,7 @@
 """Frozen dataclasses to and from a folder of JSON, .npy and Parquet. Reading runs no code."""
 
 import json
+import re
 from dataclasses import fields, is_dataclass
 from itertools import count
 from pathlib import Path
@@ -32,6 +33,12 @@ def write_value(value: object, folder: Path) -> None:
         return item.item() if isinstance(item, np.generic) else item
 
     (folder / INDEX).write_text(json.dumps(encode(value)), "utf-8")
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether every file that the index names is there."""
+    named = re.findall(r'\{"(?:array|table)": (\d+)\}', (folder / INDEX).read_text("utf-8", "replace"))
+    return set(named) <= {path.stem for path in folder.iterdir()}
 
 
 def read_value(kind: Any, folder: Path) -> Any:

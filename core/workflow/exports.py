@@ -29,7 +29,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.rename(columns=lambda name: re.sub(FORMULA_START, "'", name))
     for place, kind in enumerate(table.dtypes):
-        if isinstance(kind, pd.StringDtype | pd.CategoricalDtype):
+        if isinstance(kind, pd.StringDtype | pd.CategoricalDtype) or kind == "object":
             safe.isetitem(place, table.iloc[:, place].astype("str").replace(FORMULA_START, "'", regex=True).array)
     return safe.to_csv(index=False, lineterminator="\n").encode()
 
@@ -86,4 +86,6 @@ def validated(kind: type[Settings], values: object, file: str) -> Settings:
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     with writing_to(folder):
         for name, content in files.items():
-            (folder / name).write_bytes(content)
+            (path := folder / name).parent.mkdir(exist_ok=True)
+            (partial := path.with_name(f".{path.name}.partial")).write_bytes(content)
+            partial.replace(path)

@@ -61,7 +61,7 @@ class Project(Generic[Plan]):
 
     @property
     def name(self) -> str:
-        return str(_read_manifest(self.folder)["name"])
+        return str(read_manifest(self.folder)["name"])
 
     @property
     def data(self) -> Store:
@@ -73,17 +73,24 @@ class Project(Generic[Plan]):
 
     def read_plan(self) -> Plan:
         try:
-            return TypeAdapter(self.plan_type).validate_python(_read_manifest(self.folder)["plan"])
+            return TypeAdapter(self.plan_type).validate_python(read_manifest(self.folder)["plan"])
         except ValidationError as error:
             raise _damaged(self.folder) from error
 
     def change(self, edit: Callable[[Plan], Plan], *, name_if_new: str = "") -> None:
         """Save the edited plan. If `edit` raises, the project stays as it was."""
-        with FileLock(self.folder / ".lock"):
+        with self.lock():
             try:
                 self._write(self.name or name_if_new, edit(self.read_plan()))
             finally:
                 self.data.discard(set(self.data.keys("*")) - self.read_plan().stored_keys())
+
+    def rename(self, name: str) -> None:
+        with self.lock():
+            self._write(name.strip() or self.name, self.read_plan())
+
+    def lock(self) -> FileLock:
+        return FileLock(self.folder / ".lock")
 
     def _write(self, name: str, plan: Plan) -> None:
         manifest = {
@@ -115,15 +122,15 @@ def find_project(project_id: str, plan_type: type[Plan]) -> Project[Plan] | None
     folder = projects_folder() / project_id
     if not re.fullmatch(r"[0-9a-f]{12}", project_id) or not (folder / MANIFEST).is_file():
         return None
-    return Project(folder, plan_type) if _read_manifest(folder)["kind"] == plan_type.kind else None
+    return Project(folder, plan_type) if read_manifest(folder)["kind"] == plan_type.kind else None
 
 
 def list_projects() -> list[Listing]:
     """Most recently changed first."""
     listings = []
-    for path in projects_folder().glob(f"*/{MANIFEST}"):
+    for path in projects_folder().glob(f"[!.]*/{MANIFEST}"):
         try:
-            manifest = _read_manifest(path.parent)
+            manifest = read_manifest(path.parent)
         except ProjectError:
             continue  # one bad folder must not hide the others
         if manifest["name"]:
@@ -132,7 +139,7 @@ def list_projects() -> list[Listing]:
     return sorted(listings, key=lambda listing: listing.changed, reverse=True)
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
     except (OSError, ValueError) as error:

@@ -16,8 +16,6 @@ Result = TypeVar("Result")
 Announce: TypeAlias = Callable[[str], Progress]
 """Told the title of each stage as it starts; answers with that stage's progress callback."""
 
-RESULTS_KEPT = 4
-
 
 def unannounced(title: str) -> Progress:
     return unreported
@@ -34,6 +32,8 @@ class Step(Generic[Plan, Result]):
     needs: tuple["Step[Plan, Any]", ...] = ()
     version: int = 1
     """Raise it when the result changes shape or value, so that saved projects compute it anew."""
+    results_kept: int = 4
+    """So that going back to an earlier setting costs nothing."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Analysis(Generic[Plan]):
             progress = announce(f"{step.title} ({number} of {len(pending)})" if pending[1:] else step.title)
             results = self.project.results
             results.save(self.key(step), step.compute(self, progress))
-            results.discard(results.keys(step.name)[:-RESULTS_KEPT])
+            results.discard(results.keys(step.name)[: -step.results_kept])
 
     def _pending(self, steps: Sequence[Step[Plan, Any]]) -> list[Step[Plan, Any]]:
         """Unfinished steps, each after those that it needs."""

@@ -1,6 +1,7 @@
 """A project's data and results, each in a folder named by a digest of what it was made from."""
 
 import hashlib
+import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -92,7 +93,7 @@ class Store:
     def discard(self, keys: Collection[str]) -> None:
         for key in keys:
             # Renamed first, so that a half-deleted entry is never taken for a whole one.
-            shutil.rmtree((self.folder / key).rename(self.folder / f".old-{key}"), ignore_errors=True)
+            shutil.rmtree((self.folder / key).rename(self.folder / f".old{secrets.token_hex(6)}"), ignore_errors=True)
 
 
 # Safe to cache: what is under a key never changes.

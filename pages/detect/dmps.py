@@ -92,5 +92,5 @@ with st.container(horizontal=True):
     display.download_table("Download the shared sites", "sites.csv", lambda: results.sites_table(analysis))
     display.download_table("Download every sample's DMPs", "dmps.csv", lambda: results.dmps_table(analysis))
     if not reads.counts.are_levels:
-        display.download_text("As bedGraph tracks", "dmps.bedGraph", lambda: results.signal_tracks(analysis))
+        display.download("As bedGraph tracks", "dmps.bedGraph", lambda: results.signal_tracks(analysis))
 end_step(DETECT, "dmps")

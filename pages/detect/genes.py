@@ -16,7 +16,6 @@ from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import caution, finding, problem
 
 ROWS_SHOWN = 1000
-REGION_MARGIN = 200
 COLUMNS: dict[str, Any] = {
     "gene": "Gene",
     "chrom": "Chromosome",
@@ -55,18 +54,13 @@ def show_locus(wanted: str) -> None:
     display.chart(figure, "Bars point up for a gain of methylation and down for a loss (Figure 5 of Sanchez et al.).")
 
 
-def intervals(table: pd.DataFrame) -> list[str]:
-    rows = zip(table["chrom"], table["start"], table["end"], strict=True)
-    return [f"{chrom}:{max(start - REGION_MARGIN, 1)}-{end + REGION_MARGIN}" for chrom, start, end in rows]
-
-
 def table_with_locus(table: pd.DataFrame) -> None:
     shown = table.head(ROWS_SHOWN)
     event = st.dataframe(
         shown, column_config=COLUMNS, hide_index=True, height=210, on_select="rerun", selection_mode="single-row"
     )
     st.caption(f"The first {len(shown):,} of {len(table):,}. Tick a row to draw it.")
-    show_locus(intervals(shown)[next(iter(event.selection.rows), 0)])
+    show_locus(genome.intervals(shown)[next(iter(event.selection.rows), 0)])
 
 
 def regions_view() -> None:
@@ -76,7 +70,7 @@ def regions_view() -> None:
     table_with_locus(regions)
     with st.container(horizontal=True):
         display.download_table("Download the regions", "regions.csv", lambda: regions)
-        display.download_text("As BED", "regions.bed", lambda: bed_bytes(regions, "region"))
+        display.download("As BED", "regions.bed", lambda: bed_bytes(regions, "region"))
 
 
 def genes_view() -> None:
@@ -108,7 +102,7 @@ def enrichment_view() -> None:
 
 def locus_view() -> None:
     sites = steps.reads_of(analysis).counts.sites
-    start = next(iter(intervals(regions.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}")
+    start = next(iter(genome.intervals(regions.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}")
     show_locus(st.text_input("Gene or interval", start, width=400))
 
 
@@ -125,9 +119,7 @@ def panel_view() -> None:
     )
     size = st.number_input("Regions to export", 1, len(panel.regions), min(5, len(panel.regions)), width=200)
     st.dataframe(panel.regions.head(size), column_config=COLUMNS, hide_index=True)
-    display.download_text(
-        "Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel")
-    )
+    display.download("Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel"))
 
 
 with st.expander("Annotation and gene sets", expanded=found is None):

@@ -82,7 +82,5 @@ views = {
 }
 display.tabs(views, "performance-view")
 classifier_settings(analysis)
-with st.container(horizontal=True):
-    display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
-    display.download_files("Download all result files", lambda: results.result_files(analysis))
+display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
 end_step(DETECT, "performance")

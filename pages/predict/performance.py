@@ -7,7 +7,7 @@ import streamlit as st
 from core.figures import performance as figures
 from core.figures import review as review_figures
 from core.msspca.rivals import COMPARATORS
-from core.workflow.predict import claims, comparison, results, steps
+from core.workflow.predict import claims, comparison, results, review, steps
 from core.workflow.predict.results import ALL_STEPS
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
@@ -22,7 +22,7 @@ corner = begin_step(
     "See how well the score works on people it was not trained on, and what you may claim.",
 )
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
-work.require(analysis, *ALL_STEPS)
+work.require(analysis, *(step for step in ALL_STEPS if step is not review.PERMUTATIONS))
 study, outcomes = steps.study_of(analysis), analysis.result(steps.OUTCOMES)
 names = [f"Nested cross-validation: {outcomes[0].name}", *(f"Test: {each.name}" for each in outcomes[1:])]
 number = display.choose(corner, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
@@ -104,7 +104,5 @@ views = {
 }
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
 st.caption(claims.score_kind(outcome.selection, analysis.plan.settings.frozen))
-with st.container(horizontal=True):
-    display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
-    display.download_files("Download all result files", lambda: results.result_files(analysis))
+display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
 end_step(PREDICT, "performance")

@@ -1,33 +1,31 @@
 """Charts, tabs and downloads, the same on every page."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.figures.style import Figure
-from core.workflow.exports import csv_bytes, zip_bytes
+from core.figures.contents import caption_of
+from core.figures.style import PLOTLY_CONFIG, Figure
+from core.workflow.exports import csv_bytes
 from core.workflow.store import digest
 
-PLOTLY_CONFIG = {
-    "showSendToCloud": False,
-    "displaylogo": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
-    "toImageButtonOptions": {"format": "svg", "filename": "methylsift"},
-}
+EXPORT = "Export this figure"
+_in_dialog = ContextVar("in_dialog", default=False)
 
 
 def chart(figure: Figure, how_to_read: str) -> None:
-    st.plotly_chart(figure, config=PLOTLY_CONFIG)
-    st.caption(how_to_read)
+    st.plotly_chart(figure, config=PLOTLY_CONFIG, key=f"chart-{_chart_key(figure, how_to_read)}")
+    _below_chart(figure, how_to_read)
 
 
 def clickable_chart(figure: Figure, how_to_read: str, key: str, details: Callable[[Any], None]) -> None:
     """A click on a point opens its details, given its id, over the page."""
     event = st.plotly_chart(figure, config=PLOTLY_CONFIG, key=key, on_select="rerun", selection_mode="points")
-    st.caption(how_to_read)
+    _below_chart(figure, how_to_read)
     clicked = next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
     previous, st.session_state[f"{key}-shown"] = st.session_state.get(f"{key}-shown"), clicked
     if clicked is not None and clicked != previous:
@@ -36,7 +34,32 @@ def clickable_chart(figure: Figure, how_to_read: str, key: str, details: Callabl
 
 @st.dialog("Details", width="large")
 def _details(draw: Callable[[Any], None], clicked: Any) -> None:
-    draw(clicked)
+    marker = _in_dialog.set(True)  # the page behind may show the same chart
+    try:
+        draw(clicked)
+    finally:
+        _in_dialog.reset(marker)
+
+
+def _chart_key(figure: Figure, how_to_read: str) -> str:
+    return digest(caption_of(figure), how_to_read, _in_dialog.get())
+
+
+def _below_chart(figure: Figure, how_to_read: str) -> None:
+    st.caption(how_to_read)
+    key = _chart_key(figure, how_to_read)
+    if _in_dialog.get():  # dialogs cannot nest
+        with (export := st.expander(EXPORT, key=f"export-{key}", on_change="rerun", type="compact")):
+            if export.open:
+                _export(figure, key)
+    elif st.button(EXPORT, key=f"export-{key}", type="tertiary", icon=":material/print:"):
+        st.dialog(EXPORT, width="large")(_export)(figure, key)
+
+
+def _export(figure: Figure, key: str) -> None:
+    from pages.widgets.printing import export_one  # Matplotlib is slow to import
+
+    export_one(figure, key)
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
@@ -47,23 +70,13 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
                 draw()
 
 
+def download(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
+    """The file is made on the click, off the page's thread: `make_bytes` must not read the page's state."""
+    st.download_button(label, make_bytes, file_name, on_click="ignore", icon=":material/download:")
+
+
 def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataFrame]) -> None:
-    """The table is made on the click, off the page's thread: it must not read the page's state."""
-    st.download_button(
-        label, lambda: csv_bytes(make_table()), file_name, "text/csv", on_click="ignore", icon=":material/download:"
-    )
-
-
-def download_text(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
-    st.download_button(label, make_bytes, file_name, "text/plain", on_click="ignore", icon=":material/download:")
-
-
-def download_zip(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
-    st.download_button(label, make_bytes, file_name, "application/zip", on_click="ignore", icon=":material/folder_zip:")
-
-
-def download_files(label: str, make_files: Callable[[], Mapping[str, bytes]]) -> None:
-    download_zip(label, "methylsift-results.zip", lambda: zip_bytes(make_files()))
+    download(label, file_name, lambda: csv_bytes(make_table()))
 
 
 def sample_details(sheet: pd.DataFrame, sample: str) -> None:

@@ -13,7 +13,7 @@ from core.workflow.predict.plan import PredictPlan
 from pages.widgets import session
 
 PAGES = Path(__file__).resolve().parents[1]
-START, SCORE = PAGES / "home.py", PAGES / "score.py"
+START, SCORE, FIGURES = PAGES / "home.py", PAGES / "score.py", PAGES / "figures.py"
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ def sections() -> dict[str, list[StreamlitPage]]:
         "More": [
             st.Page(SCORE, title="Score new samples", url_path="score"),
             st.Page(PAGES / "simulation.py", title="Simulation study"),
+            st.Page(FIGURES, title="Figures and report"),
         ]
     }
 
@@ -93,6 +94,7 @@ def sidebar() -> None:
 def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
     """Returns the place beside the title, for a choice of what the whole page shows."""
     session.show_in_address_bar(route.plan_type)
+    st.session_state[session.LAST_KIND] = route.plan_type.kind
     title, corner = st.columns([4, 5], vertical_alignment="bottom")
     title.title(route.heading(stem), anchor=False)
     st.markdown(decides)
@@ -102,7 +104,7 @@ def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
 def end_step(route: Route, stem: str) -> None:
     stems = list(route.steps)
     place = stems.index(stem)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if place and st.button("Back", icon=":material/arrow_back:"):
             route.go_to(stems[place - 1])
         for following in stems[place + 1 : place + 2]:
@@ -117,3 +119,4 @@ def end_step(route: Route, stem: str) -> None:
             for extra, title in route.extras.items():
                 st.page_link(route.page(extra), label=title, query_params=session.address_of(route.plan_type))
             st.page_link(SCORE, label="Score new samples", query_params=session.address_of(route.plan_type))
+            st.page_link(FIGURES, label="Figures and report", query_params=session.address_of(route.plan_type))

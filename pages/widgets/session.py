@@ -4,13 +4,18 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.samples import Groups
+from core.figures.look import Look
+from core.workflow.methods import METHODS, method_of
 from core.workflow.project import Plan, Project, find_project
 from core.workflow.steps import Analysis
 from core.workflow.store import digest
 
 OPEN_PROJECTS = "open_projects"
 KNOWN_PLANS = "known_plans"
+LAST_KIND = "last_kind"
 REVISION = "revision"
+FIGURE_STYLE = "figure_style"
 ADDRESS_PARAMETER = "project"
 SECONDS_BETWEEN_LOOKS = 2
 
@@ -21,6 +26,13 @@ def current_project(plan_type: type[Plan]) -> Project[Plan] | None:
     if project := find_project(project_id, plan_type):
         open_projects[plan_type.kind] = project.id
     return project
+
+
+def ready_projects() -> list[Project[Any]]:
+    """The open projects whose data are complete; first, the one whose steps were last seen."""
+    projects = (current_project(method.plan_type) for method in METHODS.values())
+    ready = [project for project in projects if project and project.read_plan().is_ready]
+    return sorted(ready, key=lambda project: project.plan_type.kind != st.session_state.get(LAST_KIND))
 
 
 def open_project(kind: str, project_id: str) -> None:
@@ -52,6 +64,18 @@ def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
         st.session_state[REVISION] = st.session_state.get(REVISION, 0) + 1
         acknowledge(analysis)
     return analysis
+
+
+def use_figure_style(analysis: Analysis[Any] | None) -> None:
+    """Whose look and groups this page's figures are exported with."""
+    st.session_state[FIGURE_STYLE] = (
+        (analysis.plan.settings.look, method_of(analysis).groups(analysis)) if analysis else (Look(), None)
+    )
+
+
+def figure_style() -> tuple[Look, Groups | None]:
+    look, groups = st.session_state[FIGURE_STYLE]
+    return look, groups
 
 
 def acknowledge(analysis: Analysis[Any]) -> None:

@@ -8,9 +8,8 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from core.errors import InputError
-from core.workflow.detect import plan as detect
 from core.workflow.jobs import forget_job
-from core.workflow.predict import plan as predict
+from core.workflow.methods import method_of
 from core.workflow.steps import Analysis
 from pages.widgets.session import acknowledge, setting_key
 from pages.widgets.text import problem
@@ -19,7 +18,6 @@ from pages.widgets.work import stop_analysis
 Settings = TypeVar("Settings")
 
 FIELD_WIDTH = 290
-SAVERS: dict[str, Callable[[Any, Any], None]] = {"predict": predict.change_settings, "detect": detect.change_settings}
 
 
 class Form(Generic[Settings]):
@@ -63,7 +61,7 @@ def expert_settings() -> Iterator[None]:
 
 def save_settings(analysis: Analysis[Any], settings: object, *, by_button: bool = False) -> None:
     if settings != analysis.plan.settings:
-        change = SAVERS[analysis.plan.kind]
+        change = method_of(analysis).change_settings
         save(analysis, lambda: change(analysis.project, settings), by_button=by_button)
 
 

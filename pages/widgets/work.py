@@ -22,6 +22,7 @@ def ready_analysis(route: Route) -> Analysis[Any]:
     if project := session.current_project(route.plan_type):
         wait_for_loading(project)
         if (analysis := session.analysis_of(project)).plan.is_ready:
+            session.use_figure_style(analysis)
             with st.sidebar:
                 session.follow_other_tabs(project)
             return analysis

@@ -1,5 +1,4 @@
 import re
-import zipfile
 
 from playwright.sync_api import expect
 
@@ -48,9 +47,15 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     out = tmp_path / "out"
     assert command("predict", *training, "--case", IMAGE, "--test", *test, "--out", out)[0] == 0
     assert user.download("Download every sample's score").read_bytes() == (out / "scores.csv").read_bytes()
-    with zipfile.ZipFile(user.download("Download all result files")) as archive:
-        for name in ("cpgs.csv", "models.csv", "selection.csv", "settings.toml"):
-            assert archive.read(name) == (out / name).read_bytes()
+    user.press("Export this figure")
+    user.page.get_by_role("textbox", name="Title").fill("My title")
+    user.page.keyboard.press("Enter")
+    user.settle()
+    assert b">My title</text>" in user.download("SVG").read_bytes()
+    user.page.keyboard.press("Escape")
+    user.go_to("Figures and report")
+    user.sees("(B) ")
+    assert user.download("PDF").read_bytes().startswith(b"%PDF")
 
     for title in ("Further checks", "Compare cohorts", "Genes"):
         user.go_to(title)
@@ -68,7 +73,14 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.sees("In “test” (24 people)")
     server.restart()
     user.page.goto(server.url)
-    user.page.get_by_role("button", name="Open", exact=True).click()
+    user.press("Manage")
+    exported = user.download("Export as one file")
+    user.page.get_by_text("Delete it for good").click()
+    user.press("Delete")
+    expect(user.page.get_by_text("Recent projects")).to_have_count(0)
+    user.expand("Open a colleague's project")
+    user.upload("An exported project", exported)
+    user.press("Import it")
     user.sees("Ready to learn")
     user.go_to("2. Quality")
     user.choose("Samples to exclude", "S001")

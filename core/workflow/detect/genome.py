@@ -31,7 +31,7 @@ from core.workflow.store import digest
 from core.workflow.stored import keep
 
 INTERVAL = re.compile(r"(.+):\s*([\d,]{1,14})\s*[-–]\s*([\d,]{1,14})")
-GENE_MARGIN = 1000
+GENE_MARGIN, REGION_MARGIN = 1000, 200
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,11 @@ def _panel(analysis: DetectAnalysis, progress: Progress) -> PanelResult:
     candidates = steps.learner_of(analysis).candidates(np.ones_like(roles.is_case), progress)
     regions = Panel.of(candidates, sites, settings.region_gap).table(sites) if candidates else pd.DataFrame()
     return PanelResult(pd.DataFrame(curve, columns=["regions", "scored", "value", "low", "high"]), regions)
+
+
+def intervals(table: pd.DataFrame) -> list[str]:
+    rows = zip(table["chrom"], table["start"], table["end"], strict=True)
+    return [f"{chrom}:{max(start - REGION_MARGIN, 1)}-{end + REGION_MARGIN}" for chrom, start, end in rows]
 
 
 def find_locus(analysis: DetectAnalysis, wanted: str) -> Locus:

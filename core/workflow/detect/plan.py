@@ -14,6 +14,7 @@ from core.detection.fits import Family
 from core.detection.profile import DivergenceSettings
 from core.detection.reads import Filters
 from core.errors import InputError
+from core.figures.look import Look
 from core.workflow.project import Project
 from core.workflow.stored import StoredFile
 
@@ -39,6 +40,7 @@ class DetectSettings:
     cutoff_method: CutoffMethod = "youden"
     cutoff: Annotated[float, Field(ge=0)] | None = None
     """Set by hand, in place of the method's."""
+    look: Look = field(default_factory=Look)
     region_gap: Annotated[int, Field(ge=1)] = 100
     layouts: dict[str, str] = field(default_factory=dict)
     """The user's choice of count layout, by sample."""

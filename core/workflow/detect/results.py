@@ -28,19 +28,32 @@ ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
 )
 
 
-def result_files(analysis: DetectAnalysis) -> dict[str, bytes]:
-    model, genes = analysis.result(steps.MODEL), analysis.result(genome.GENES)
+SHEET_AS_USED = "samples_as_used.csv"
+
+
+def result_tables(analysis: DetectAnalysis) -> dict[str, pd.DataFrame]:
+    makers = {"scores": scores_table, "sites": sites_table, "dmps": dmps_table, "fits": fits_table}
+    tables = {name: make(analysis) for name, make in makers.items()}
+    if genes := analysis.result(genome.GENES):
+        tables["genes"] = genes.table
+    if not analysis.plan.has_matrix:
+        tables |= {
+            "regions": regions_table(analysis),
+            "panel": analysis.result(genome.PANEL).curve.rename(columns={"value": "auc"}),
+        }
+    return tables | {"site_classification": analysis.result(steps.CLASSIFICATION).indicators}
+
+
+def other_files(analysis: DetectAnalysis) -> dict[str, bytes]:
+    model, plan = analysis.result(steps.MODEL), analysis.plan
+    files = [each.file.originals[0].name for each in plan.samples]
+    sheet = plan.sheet.drop(columns=["sample", "file"], errors="ignore").assign(file=files).reset_index(names="sample")
     return {
-        **({"genes.csv": csv_bytes(genes.table)} if genes else {}),
-        **({} if analysis.plan.has_matrix else genome_files(analysis)),
         **({"model.zip": model_bytes(model)} if model else {}),
-        "fits.csv": csv_bytes(fits_table(analysis)),
-        "dmps.csv": csv_bytes(dmps_table(analysis)),
-        "sites.csv": csv_bytes(sites_table(analysis)),
-        "scores.csv": csv_bytes(scores_table(analysis)),
-        "site_classification.csv": csv_bytes(analysis.result(steps.CLASSIFICATION).indicators),
+        **({} if plan.has_matrix else genome_files(analysis)),
+        SHEET_AS_USED: csv_bytes(sheet),  # groups may have been typed in the app
         "summary.json": json_bytes(summary(analysis)),
-        "settings.toml": toml_bytes(analysis.plan.settings),
+        "settings.toml": toml_bytes(plan.settings),
     }
 
 
@@ -48,10 +61,8 @@ def genome_files(analysis: DetectAnalysis) -> dict[str, bytes]:
     regions, sites, panel = regions_table(analysis), analysis.result(steps.SITE_TABLE), analysis.result(genome.PANEL)
     shared = sites[sites["q"] < dmps.SIGNIFICANT_Q]
     return {
-        "regions.csv": csv_bytes(regions),
         "regions.bed": bed_bytes(regions, "region"),
         "shared_sites.bedGraph": bedgraph_bytes(shared, "difference", "Shared sites: cases minus others"),
-        "panel.csv": csv_bytes(panel.curve.rename(columns={"value": "auc"})),
         "panel.bed": bed_bytes(panel.regions, "panel"),
     }
 

@@ -83,9 +83,7 @@ def outlier_note(quality: Quality) -> str:
     ]
     if not notes:
         return f"No sample stands out among these {len(concerns):,}."
-    return " ".join(
-        [*notes, "Outliers stay in unless you exclude them below; a tumour can be unusual and still sound."]
-    )
+    return " ".join([*notes, "Outliers stay in unless you exclude them; a tumour can be unusual and still sound."])
 
 
 def ranking_note(ranking: Ranking) -> str:

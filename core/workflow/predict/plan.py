@@ -16,6 +16,7 @@ from core.data.sheet import read_sheet
 from core.data.source import SourceFile
 from core.data.table import is_geo_series
 from core.errors import InputError
+from core.figures.look import Look
 from core.msspca.validation import Recipe
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
@@ -35,6 +36,7 @@ class PredictSettings:
     covariates: tuple[str, ...] | None = None
     """For the comparators. None takes age and sex, where the sheet has them."""
     permutations: Annotated[int, Field(ge=0)] = 0
+    look: Look = field(default_factory=Look)
     split_by: str = ""
     """A column that divides cohorts into sub-cohorts, when they are compared."""
 

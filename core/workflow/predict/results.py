@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.msspca.grid import shortlisted
 from core.msspca.rivals import COMPARATORS
-from core.workflow.exports import as_plain, csv_bytes, json_bytes, model_bytes, toml_bytes
+from core.workflow.exports import as_plain, json_bytes, model_bytes, toml_bytes
 from core.workflow.predict import claims, review, steps
 from core.workflow.predict.biology import cpg_table
 from core.workflow.predict.comparison import RIVALS
@@ -21,16 +21,18 @@ ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
     steps.OUTCOMES,
     RIVALS,
     review.MODEL,
+    review.PERMUTATIONS,
 )
 
 
-def result_files(analysis: PredictAnalysis) -> dict[str, bytes]:
+def result_tables(analysis: PredictAnalysis) -> dict[str, pd.DataFrame]:
+    makers = {"scores": scores_table, "cpgs": cpg_table, "models": models_table, "selection": selection_table}
+    return {name: make(analysis) for name, make in makers.items()}
+
+
+def other_files(analysis: PredictAnalysis) -> dict[str, bytes]:
     return {
-        "cpgs.csv": csv_bytes(cpg_table(analysis)),
         "model.zip": model_bytes(analysis.result(review.MODEL)),
-        "models.csv": csv_bytes(models_table(analysis)),
-        "selection.csv": csv_bytes(selection_table(analysis)),
-        "scores.csv": csv_bytes(scores_table(analysis)),
         "summary.json": json_bytes(summary(analysis)),
         "settings.toml": toml_bytes(
             analysis.plan.settings, reading=[as_plain(each.reading) for each in analysis.plan.cohorts]

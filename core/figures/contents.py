@@ -1,0 +1,63 @@
+"""A figure's caption and its numbers."""
+
+import html
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+import numpy as np
+import pandas as pd
+
+from core.figures.style import Figure, plain
+
+Arguments = ParamSpec("Arguments")
+
+
+def captioned(draft: Callable[..., str]) -> Callable[[Callable[Arguments, Figure]], Callable[Arguments, Figure]]:
+    """`draft` gets the figure's own arguments, so that the caption's numbers are those drawn."""
+
+    def decorate(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+        @wraps(draw)
+        def draw_with_caption(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+            return with_caption(draw(*arguments, **options), draft(*arguments, **options))
+
+        return draw_with_caption
+
+    return decorate
+
+
+def with_caption(figure: Figure, caption: str) -> Figure:
+    return figure.update_layout(meta=(figure.layout.meta or {}) | {"caption": plain(caption)})
+
+
+def caption_of(figure: Figure) -> str:
+    return html.unescape(figure.layout.meta["caption"])
+
+
+def figure_data(figure: Figure) -> pd.DataFrame:
+    """Everything drawn, one row for each point or cell."""
+    tables = []
+    for number, trace in enumerate(figure.data, 1):
+        if trace.type == "heatmap":
+            z = np.asarray(trace.z, float)
+            y, x = (
+                range(size) if trace[axis] is None else trace[axis] for axis, size in zip("yx", z.shape, strict=True)
+            )
+            columns = {"x": np.tile(x, len(z)), "y": np.repeat(y, z.shape[1]), "value": z.ravel()}
+            labels = None if trace.text is None else np.ravel(trace.text)
+        else:
+            columns, labels = {"x": trace.x, "y": trace.y}, trace.hovertext
+            if trace.marker.colorscale:
+                columns["value"] = trace.marker.color
+        table = pd.DataFrame(columns if labels is None else columns | {"label": labels}).dropna(subset=["x", "y"])
+        tables.append(
+            table.assign(series=trace.name or f"series {number}").map(
+                lambda cell: html.unescape(cell) if isinstance(cell, str) else cell
+            )
+        )
+    table = pd.concat(tables, ignore_index=True)
+    return table[["series", *table.columns.drop("series")]]
+
+
+def group_sizes(groups: list[tuple[str, str, np.ndarray]]) -> str:
+    return "; ".join(f"{name}, n = {members.sum()}" for name, _, members in groups)

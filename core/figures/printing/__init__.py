@@ -1,0 +1,1 @@
+"""Plotly figures redrawn with Matplotlib for print. No browser and no network are needed."""

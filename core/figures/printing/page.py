@@ -1,0 +1,220 @@
+"""Laying figures out on a page of a given size, and saving it."""
+
+import io
+import logging
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from string import ascii_uppercase
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure as Sheet
+from matplotlib.figure import SubFigure
+from matplotlib.font_manager import fontManager
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from PIL import Image
+
+from core.figures.look import Format, Look
+from core.figures.printing import fitting
+from core.figures.printing.traces import UnknownTraceError, categories, draw_traces, literal
+from core.figures.style import Figure
+
+MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
+LAYOUT_DPI = 200
+# Those that are installed are used, each for the characters that the earlier ones lack. DejaVu comes with Matplotlib.
+FONTS = ("Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei",
+         "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS", "WenQuanYi Micro Hei")  # fmt: skip
+UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+SMALLEST_LEGEND_DOT = 9
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # not every fallback font has a bold
+_drawing = threading.RLock()  # Matplotlib's settings are global
+
+
+def print_figures(figures: Sequence[Figure], look: Look, file_format: Format, columns: int = 1) -> bytes:
+    """Several figures become lettered panels."""
+    with laid_out(figures, look, columns) as sheet:
+        return file_of(sheet, file_format, look.dpi)
+
+
+def file_of(sheet: Sheet, file_format: Format, dpi: int) -> bytes:
+    """Call it inside `laid_out`."""
+    buffer = io.BytesIO()
+    if file_format == "tiff":  # journals refuse Matplotlib's own, which has an alpha channel
+        image = Image.open(io.BytesIO(file_of(sheet, "png", dpi))).convert("RGB")
+        image.save(buffer, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
+    else:
+        sheet.savefig(buffer, format=file_format, dpi=dpi, metadata=UNDATED.get(file_format))
+    return buffer.getvalue()
+
+
+@contextmanager
+def laid_out(figures: Sequence[Figure], look: Look, columns: int = 1) -> Iterator[Sheet]:
+    with _drawing, matplotlib.rc_context(_settings(look)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        n_columns = min(columns, len(figures))
+        rows = [figures[start : start + n_columns] for start in range(0, len(figures), n_columns)]
+        heights = [
+            max(_natural_height(figure, look.width_mm / n_columns, look.font_size) for figure in row) for row in rows
+        ]
+        size = look.width_mm / MM_PER_INCH, (look.height_mm or sum(heights)) / MM_PER_INCH
+        FigureCanvasAgg(sheet := Sheet(size, LAYOUT_DPI, layout="constrained"))
+        panels = sheet.subfigures(len(rows), n_columns, squeeze=False, height_ratios=heights).ravel()
+        pixels = sheet.bbox.width / n_columns
+        for panel, figure, letter in zip(panels, figures, ascii_uppercase, strict=False):
+            _draw(panel, figure, letter if figures[1:] else "", pixels)
+        for axes in sheet.axes:
+            fitting.fit_tick_labels(axes, pixels)
+        for fit in (
+            lambda axes: fitting.fit_tick_labels(axes, pixels),
+            fitting.fit_titles_and_cells,
+            fitting.fit_titles_and_cells,
+            fitting.thin_tick_labels,
+        ):
+            sheet.get_layout_engine().execute(sheet)  # type: ignore[union-attr]
+            for axes in sheet.axes:
+                axes.apply_aspect()
+                fit(axes)
+        yield sheet
+
+
+def _settings(look: Look) -> Any:
+    installed = {font.name for font in fontManager.ttflist}
+    return {
+        "font.family": [name for name in FONTS if name in installed],
+        "font.size": look.font_size,
+        "axes.titlesize": "medium",
+        "figure.titlesize": "large",
+        "figure.labelsize": "medium",
+        "text.parse_math": False,
+        "axes.formatter.useoffset": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "methylsift",
+        "pdf.fonttype": 42,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        **{f"{axis}tick.major.{name}": value for axis in "xy" for name, value in (("width", 0.6), ("size", 2.5))},
+    }
+
+
+def _subplots(figure: Figure) -> dict[str, list[Any]]:
+    """Each subplot's traces, under the suffix of its axes' names."""
+    found: dict[str, list[Any]] = {}
+    for trace in figure.data:
+        found.setdefault((trace.xaxis or "x")[1:], []).append(trace)
+    return found or {"": []}
+
+
+def _subplot_columns(n_subplots: int, width_mm: float) -> int:
+    return max(min(n_subplots, int(width_mm // 55)), 1)
+
+
+def _natural_height(figure: Figure, width_mm: float, font_size: float) -> float:
+    subplots, line = _subplots(figure), 1.35 * font_size * MM_PER_POINT
+    traces, n_columns = next(iter(subplots.values())), _subplot_columns(len(subplots), width_mm)
+    characters = width_mm / (0.62 * font_size * MM_PER_POINT)
+    row_names = categories(traces, "y") or list(figure.layout.yaxis.ticktext or ())
+    lines_per_row = max((len(name) // int(0.3 * characters) + 1 for name in row_names), default=0)
+    plot = max(min(0.68 * width_mm / n_columns, 85), (lines_per_row + 0.15) * line * len(row_names) + 5 * line)
+    column_names = categories(traces, "x")
+    turned = (
+        min(max(map(len, column_names)) / characters, 0.3) * width_mm
+        if len("".join(column_names)) > 0.6 * characters
+        else 0
+    )
+    legend = [len(trace.name) + 6 for trace in figure.data if trace.name and trace.showlegend is not False]
+    legend_lines = -(-len(legend) // max(int(characters // max(legend)), 1)) if legend else 0
+    return float(plot * -(-len(subplots) // n_columns) + turned + line * (1.15 * legend_lines + 1))
+
+
+def _draw(panel: SubFigure, figure: Figure, letter: str, pixels: float) -> None:
+    layout, subplots = figure.layout, _subplots(figure)
+    if layout.shapes or layout.images:
+        raise UnknownTraceError("A shape or an image")
+    n_columns = _subplot_columns(len(subplots), pixels / LAYOUT_DPI * MM_PER_INCH)
+    grid, notes = panel.add_gridspec(-(-len(subplots) // n_columns), n_columns), list(layout.annotations)
+    for place, (suffix, traces) in enumerate(subplots.items()):
+        axes = panel.add_subplot(grid[place])
+        draw_traces(axes, traces, layout.barmode)
+        for name in "xy":
+            _set_axis(axes, name, layout[f"{name}axis{suffix}"], categories(traces, name))
+        if len(subplots) > 1 or layout.meta.get("has_panels"):
+            axes.set(title=literal(notes[place].text), xlabel=literal(notes[-2].text), ylabel=literal(notes[-1].text))
+        else:
+            for note in notes:
+                axes.text(note.x, note.y, literal(note.text), ha="center", va="center")
+    if heading := f"{letter}  {literal(layout.title.text)}".strip():
+        fitting.wrap_to(panel.suptitle(heading, x=0.02, ha="left", weight="bold"), 0.95 * pixels)
+    _legend(panel, pixels)
+
+
+def _set_axis(axes: Axes, name: str, options: Any, names: list[str]) -> None:
+    axis, is_log = getattr(axes, f"{name}axis"), options.type == "log"
+    axis.set_label_text(literal(options.title.text))
+    if is_log:
+        axes.set(**{f"{name}scale": "log"})
+        axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axis.set_ticks([], minor=True)
+    else:
+        axis.set_major_locator(MaxNLocator(4 if options.tickformat else 6, steps=[1, 2, 5, 10]))
+    limits = axis.get_view_interval().copy()
+    if names or options.tickvals is not None:
+        axis.set_ticks(range(len(names)) if names else options.tickvals, list(map(literal, names or options.ticktext)))
+    elif options.tickformat == ",":
+        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    if options.minor.tickvals is not None:
+        axis.set_ticks(options.minor.tickvals, minor=True)
+        axis.set_tick_params(
+            which="minor",
+            length=0 if options.minor.showgrid else 8,
+            gridOn=bool(options.minor.showgrid),
+            grid_linewidth=0.3,
+        )
+    if options.range:
+        limits = 10.0 ** np.array(options.range) if is_log else np.array(options.range, float)
+    elif options.rangemode == "tozero":
+        limits = np.array([min(limits[0], 0), limits[1]])
+    if limits[0] != limits[1]:
+        axes.set(**{f"{name}lim": limits[::-1] if options.autorange == "reversed" else limits})
+    axis.set_visible(options.visible is not False)
+    axes.spines["bottom" if name == "x" else "left"].set_visible(
+        options.visible is not False and options.showline is not False
+    )
+    if options.ticks == "":
+        axis.set_tick_params(length=0)
+    if options.scaleanchor:
+        axes.set_aspect("equal")
+
+
+def _legend(panel: SubFigure, pixels: float) -> None:
+    """Below the axes, in as many columns as fit."""
+    entries = {
+        label: handle for axes in panel.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    characters = int(pixels / LAYOUT_DPI * 72 / (0.62 * matplotlib.rcParams["font.size"])) - 6
+    labels = [textwrap.fill(label, max(characters, 10)) for label in entries]
+    for n_columns in range(min(len(entries), 5), 0, -1):
+        legend = panel.legend(
+            entries.values(),
+            labels,
+            loc="outside lower center",
+            ncols=n_columns,
+            frameon=False,
+            columnspacing=1,
+            handlelength=1.6,
+            handletextpad=0.4,
+            labelspacing=0.25,
+        )
+        for dot in legend.legend_handles:
+            if isinstance(dot, PathCollection):
+                dot.set(sizes=np.maximum(dot.get_sizes(), SMALLEST_LEGEND_DOT), alpha=1)
+        if n_columns == 1 or legend.get_window_extent().width <= 0.96 * pixels:
+            return
+        legend.remove()

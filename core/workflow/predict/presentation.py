@@ -1,0 +1,189 @@
+"""A prediction's figures and story, for the report and the Figures page."""
+
+from functools import partial
+
+import numpy as np
+
+from core.evaluation import calibration
+from core.figures import models, performance, quality, ranking
+from core.figures import review as review_figures
+from core.figures.style import coloured_groups
+from core.msspca.preparation import MOST_MISSING
+from core.msspca.rivals import COMPARATORS
+from core.msspca.selection import MODELS_COMBINED
+from core.msspca.validation import INNER_FOLDS
+from core.phrases import counted, quoted
+from core.workflow.claims import imbalance_warning
+from core.workflow.predict import biology, claims, cohorts, comparison, results, review, steps
+from core.workflow.predict.plan import load_cohort
+from core.workflow.predict.steps import PredictAnalysis
+from core.workflow.report.story import Makers, Story, about
+
+CPGS_IN_HEAT_MAP = 40
+
+
+def figures(analysis: PredictAnalysis) -> Makers:
+    """By file name. Those of optional analyses are there once they have been run."""
+    found: Makers = {}
+    for number in range(len(analysis.plan.cohorts)):
+        found |= _performance_figures(analysis, number)
+    return found | _quality_figures(analysis) | _cpg_figures(analysis) | _model_figures(analysis)
+
+
+def _performance_figures(analysis: PredictAnalysis, number: int) -> Makers:
+    study, outcome = steps.study_of(analysis), analysis.result(steps.OUTCOMES)[number]
+    found: Makers = {"scores": partial(performance.scores_figure, outcome.scores, study.groups, 0, "Risk score")}
+    if measured := outcome.performance:
+        cohort, rivals = study.cohorts[number], analysis.result(comparison.RIVALS)[number]
+        is_case = cohort.is_case[cohort.is_labelled]
+        probabilities = review.probabilities(analysis, number)[cohort.is_labelled]
+        precision = calibration.precision_recall(outcome.scores["score"].to_numpy()[cohort.is_labelled], is_case)
+        average = calibration.average_precision(precision)
+        reliability = calibration.calibration_curve(probabilities, is_case)
+        curves = {"MS-SPCA": measured.roc} | {COMPARATORS[name]: rival.roc for name, rival in rivals.items()}
+        found = {
+            "roc": partial(performance.roc_figure, measured.roc),
+            **found,
+            "confusion": partial(performance.confusion_figure, measured.confusion, study.groups),
+            "methods_roc": partial(review_figures.overlaid_roc_figure, curves),
+            "methods_differences": partial(review_figures.differences_figure, comparison.differences_table(rivals)),
+            "calibration": partial(review_figures.calibration_figure, reliability),
+            "precision_recall": partial(review_figures.precision_recall_figure, precision, is_case.mean(), average),
+            "decision": partial(review_figures.decision_figure, calibration.net_benefit(probabilities, is_case)),
+        }
+        if not number and analysis.plan.settings.permutations and analysis.is_done(review.PERMUTATIONS):
+            shuffled = analysis.result(review.PERMUTATIONS)
+            found["permutations"] = partial(review_figures.permutation_figure, shuffled, measured.roc.auc)
+    return about(outcome.id, f"{outcome.name}, {'test cohort' if number else 'nested cross-validation'}", found)
+
+
+def _quality_figures(analysis: PredictAnalysis) -> Makers:
+    study, checked = steps.study_of(analysis), analysis.result(steps.QUALITY)[0]
+    cohort, components, flagged = study.training, checked.components, (checked.samples["concern"] != "").to_numpy()
+    groups = coloured_groups(study.groups, cohort.is_case, cohort.is_control)
+    found: Makers = {
+        "components": partial(quality.components_figure, components, cohort.sheet, groups, flagged),
+        "densities": partial(quality.density_figure, checked.bin_centres, checked.densities, groups, "Methylation"),
+        "missing": partial(quality.per_sample_figure, 100 * checked.samples["missing"], groups, "Missing values (%)"),
+    }
+    if len(checked.associations):
+        found["covariates"] = partial(quality.associations_figure, checked.associations, components.variance_shares)
+    return about("quality", cohort.name, found)
+
+
+def _cpg_figures(analysis: PredictAnalysis) -> Makers:
+    study, table = steps.study_of(analysis), analysis.result(steps.RANKING).table
+    cohort, selections = study.training, analysis.result(steps.selection_step(analysis.plan)).selections
+    best = int(np.searchsorted(cohort.cpgs, table["cpg"].iloc[int(table["t_p"].argmin())]))
+    found: Makers = {
+        "volcano": partial(ranking.volcano_figure, table, "t", study.groups),
+        "p_values": partial(ranking.p_value_figure, table["t_p"].to_numpy(), ranking.TEST_NAMES["t"]),
+        "shared": lambda: review_figures.cpg_heat_map(
+            cohort, study.groups, biology.shared_cpgs(analysis, selections).head(CPGS_IN_HEAT_MAP)
+        ),
+        "best": partial(ranking.cpg_by_group_figure, cohort, study.groups, best),
+    }
+    if not np.isnan(cohort.ages).all():
+        found["best_by_age"] = partial(ranking.cpg_by_age_figure, cohort, study.groups, best)
+    return about("cpgs", cohort.name, found)
+
+
+def _model_figures(analysis: PredictAnalysis) -> Makers:
+    grid, selections = results.models_table(analysis), analysis.result(steps.selection_step(analysis.plan)).selections
+    found: Makers = {
+        "grid_accuracy": partial(models.grid_figure, grid),
+        "grid_weights": partial(models.triangle_figure, grid),
+        "grid_threshold": partial(models.threshold_figure, grid, grid["cv_accuracy"][grid["shortlisted"]].min()),
+    }
+    for selection in selections if analysis.plan.cohorts[1:] else selections[:1]:
+        own: Makers = {
+            "selection": partial(models.selection_figure, selection.models, selection.frozen),
+            "make_up": partial(models.make_up_figure, selection.models),
+        }
+        if selection.models["auc"].notna().any():
+            own["auc_by_rank"] = partial(models.auc_by_rank_figure, selection.models, selection.frozen)
+        found |= about(selection.id, selection.name, own)
+    if analysis.is_done(cohorts.COHORTS) and (compared := analysis.result(cohorts.COHORTS)).pairings:
+        found["cohorts_auc"] = partial(review_figures.cohort_table_figure, cohorts.auc_table(compared), compared.names)
+    return found
+
+
+def story(analysis: PredictAnalysis) -> Story:
+    study, plan, ranked = steps.study_of(analysis), analysis.plan, analysis.result(steps.RANKING)
+    verdict, flow, checks = [], [], []
+    found = analysis.result(steps.QUALITY), analysis.result(steps.OUTCOMES), analysis.result(comparison.RIVALS)
+    for files, cohort, checked, outcome, rivals in zip(plan.cohorts, study.cohorts, *found, strict=True):
+        loaded, where = load_cohort(analysis.project.data, files), f"{outcome.id}, {quoted(cohort.name)}:"
+        notes = (
+            claims.claim(outcome, checked, study.groups),
+            claims.score_kind(outcome.selection, plan.settings.frozen),
+            comparison.rivals_note(rivals),
+        )
+        verdict.append(" ".join(filter(None, notes)))
+        used = (
+            f"{len(cohort.samples):,} of {counted(len(loaded.matrix.samples), 'sample')} used: "
+            f"{counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}."
+        )
+        flow.append(" ".join([where, used, *claims.sample_notes(loaded, cohort), *loaded.matrix.notes]))
+        checks.append(" ".join([where, *map(imbalance_warning, checked.imbalances), claims.outlier_note(checked)]))
+    if plan.settings.permutations:
+        verdict.append(review.permutation_note(analysis))
+    design = plan.settings.design
+    flow += [
+        f"Phenotype column: {quoted(design.phenotype)}. Age column: {design.age or 'none'}. Subject column: "
+        f"{design.subject or 'none'}.",
+        claims.cpg_note(study, ranked),
+    ]
+    words = [
+        ["FOLDER" if each.matrix.originals[1:] else each.matrix.name, each.sheet.name if each.sheet else "none"]
+        for each in plan.cohorts
+    ]
+    command = ["predict", *words[0], *(word for pair in words[1:] for word in ("--test", *pair))]
+    inputs = [plan.probe_genes, *(file for each in plan.cohorts for file in (each.matrix, each.sheet))]
+    return Story(
+        "MS-SPCA",
+        verdict,
+        flow,
+        checks,
+        _methods(analysis),
+        [original for file in inputs if file for original in file.originals],
+        command + (["--genes", plan.probe_genes.name] if plan.probe_genes else []),
+    )
+
+
+def _methods(analysis: PredictAnalysis) -> str:
+    settings, grid, table = analysis.plan.settings, analysis.result(steps.GRID), results.models_table(analysis)
+    n_outer = len(analysis.result(steps.FOLD_GRIDS))
+    kinds = {outcome.selection.frozen for outcome in analysis.result(steps.OUTCOMES)}
+    sva = (
+        "Surrogate variables (Leek and Storey 2008) were removed; unlike in the paper, they were estimated within "
+        "each training fold and applied to other samples without labels (Parker et al. 2014)."
+    )
+    own_scale = settings.scale_each_cohort and False in kinds
+    scaling = "each cohort's own" if own_scale else "the training samples' (a departure)"
+    threshold = settings.shortlist_accuracy
+    shortlist = "the best tenth" if threshold is None else f"those reaching {threshold:g}, or else the best"
+    folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
+    sentences = [
+        "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",
+        f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
+        "gaps filled with the training mean.",
+        sva * settings.sva,
+        f"Values were COPA-scaled by {scaling} median and MAD; departing from the paper, the MAD was floored at its "
+        "5% quantile and the result clipped to ±5.",
+        "CpGs were ordered by weighted ranks of t or Mann–Whitney, Bartlett or Levene"
+        f"{' and age-correlation' * bool(table['w_age'].any())} tests.",
+        f"The {len(table):,} models, whose grid is our reconstruction, were compared by balanced accuracy in {folds} "
+        f"cross-validation, and {table['shortlisted'].sum():,} were shortlisted ({shortlist}).",
+        f"The selected score is the mean of the {MODELS_COMBINED} models ranked first by Eval1 − EV1dist on the "
+        "unlabelled cohort." * (False in kinds),
+        "The frozen score is the mean of the whole shortlist." * (True in kinds),
+        f"In a further departure, the training cohort was assessed by nested cross-validation ({n_outer} outer "
+        f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
+        f"The whole procedure was redone with {settings.permutations} shuffles of people's labels."
+        * bool(settings.permutations),
+        "AUC intervals follow DeLong et al. (1988), or a bootstrap of people where they repeat; q-values follow "
+        "Storey and Tibshirani (2003).",
+        f"The random seed was {settings.seed}.",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,1 @@
+"""The HTML report, and the one download that holds everything."""

@@ -1,0 +1,81 @@
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.figures.look import TWO_COLUMNS_MM, restyled
+from core.workflow.methods import method_of
+from core.workflow.report.bundle import DOWNLOAD, report_bytes
+from core.workflow.steps import Analysis
+from pages.widgets import display, printing, session, work
+from pages.widgets.navigation import ROUTES, START
+from pages.widgets.settings import save_settings
+
+MOST_PANELS = 12
+DOWNLOAD_ASKED = "download_asked"
+
+
+def panels_view(analysis: Analysis[Any]) -> None:
+    method, look = method_of(analysis), analysis.plan.settings.look
+    makers = method.figures(analysis)
+    chosen = st.multiselect(
+        "Figures to combine, in order",
+        list(makers),
+        list(makers)[:2],
+        lambda name: name.replace("_", " "),
+        key=f"panels-{analysis.project.id}",
+        max_selections=MOST_PANELS,
+        persist_state="session",
+    )
+    if chosen:
+        with st.container(horizontal=True):
+            columns = st.number_input("Panels in a row", 1, 3, 2, width=printing.FIELD)
+            width = st.number_input("Whole width (mm)", 60.0, 400.0, TWO_COLUMNS_MM, 5.0, "%g", width=printing.FIELD)
+            height = printing.height_field(None, "panels")
+        figures = [restyled(makers[name](), look, method.groups(analysis)) for name in chosen]
+        printing.print_version(figures, replace(look, width_mm=width, height_mm=height), columns, "panels", "panels")
+
+
+def look_view(analysis: Analysis[Any]) -> None:
+    method, settings = method_of(analysis), analysis.plan.settings
+    st.caption("This is saved with the project. Every exported figure and the report start from it.")
+    look = printing.look_form(settings.look, method.groups(analysis), session.setting_key("look"))
+    save_settings(analysis, replace(settings, look=look))
+    example = next(make for name, make in method.figures(analysis).items() if name.endswith("scores"))
+    printing.preview([restyled(example(), look, method.groups(analysis))], look)
+
+
+def downloads_view(analysis: Analysis[Any]) -> None:
+    st.markdown("**The report** is one file that opens offline: the verdict, the figures, the tables and the methods.")
+    display.download("Download the report", "report.html", lambda: report_bytes(analysis))
+    st.markdown(
+        "**Everything** adds each figure as PDF, SVG and PNG with its data and caption, the tables as CSV and as a "
+        "workbook, the model, and the settings that replay this run."
+    )
+    key = analysis.key(DOWNLOAD)
+    if not analysis.is_done(DOWNLOAD) and st.session_state.get(DOWNLOAD_ASKED) != key:
+        st.button("Prepare everything", type="primary", on_click=lambda: st.session_state.update({DOWNLOAD_ASKED: key}))
+        return
+    work.require(analysis, DOWNLOAD)
+    display.download("Download everything", "methylsift-results.zip", lambda: analysis.result(DOWNLOAD).tobytes())
+
+
+title, corner = st.columns([4, 5], vertical_alignment="bottom")
+title.title("Figures and report", anchor=False)
+st.markdown("Combine figures into panels, set one look for all of them, and take everything with you.")
+if not (projects := session.ready_projects()):
+    st.info("Load your data or open a demo first.")
+    st.page_link(START, label="Go to Start", icon=":material/arrow_back:")
+    st.stop()
+route = ROUTES[projects[display.choose(corner, "Project", [each.name for each in projects], "figures")].plan_type.kind]
+session.show_in_address_bar(route.plan_type)
+current = work.ready_analysis(route)
+work.require(current, *method_of(current).steps)
+display.tabs(
+    {
+        "Panels": lambda: panels_view(current),
+        "Look": lambda: look_view(current),
+        "Report and all results": lambda: downloads_view(current),
+    },
+    "figures-view",
+)

@@ -1,0 +1,62 @@
+"""Every figure of both demos in print, and the report in a browser."""
+
+from typing import get_args
+
+import pytest
+from playwright.sync_api import expect
+
+from core.figures.contents import caption_of, figure_data
+from core.figures.look import Format, Look
+from core.figures.printing.page import file_of, laid_out
+from core.workflow.methods import METHODS
+from core.workflow.project import Project
+from core.workflow.report.bundle import report_bytes, styled_figures
+from core.workflow.steps import Analysis, unannounced
+from tests.print_checks import faults
+from tests.support import ODD_NAMES, command, simulated, write_cohort
+
+STARTS = {"pdf": b"%PDF", "svg": b"<?xml", "png": b"\x89PNG", "tiff": b"II*"}
+
+
+def open_report(user, path):
+    """The number of figures, once all are drawn with no error and no request."""
+    requests, errors = [], []
+    user.page.on("request", lambda request: requests.append(request.url))
+    user.page.on("pageerror", lambda error: errors.append(error))
+    user.page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    user.page.goto(path.as_uri())
+    figures = user.page.locator("figure")
+    expect(figures.filter(has=user.page.locator(".trace, .hm"))).to_have_count(figures.count())
+    assert ([url for url in requests if not url.startswith(("data:", "blob:"))], errors) == ([path.as_uri()], [])
+    return figures.count()
+
+
+@pytest.mark.parametrize("kind", METHODS)
+def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_path, kind):
+    project = Project.create(METHODS[kind].plan_type)
+    METHODS[kind].build_demo(project, unannounced)
+    figures = styled_figures(analysis := Analysis.of(project))
+    for name, figure in figures.items():
+        assert len(figure_data(figure)), name
+        assert any(map(str.isdigit, caption_of(figure))), name
+        with laid_out([figure], Look()) as sheet:
+            assert faults(sheet) == [], name
+            for file_format in get_args(Format):
+                assert file_of(sheet, file_format, 100).startswith(STARTS[file_format]), name
+
+    (tmp_path / "report.html").write_bytes(report_bytes(analysis))
+    assert open_report(user, tmp_path / "report.html") == len(figures) > 20
+    assert user.page.locator("h2").first.inner_text() == "Verdict"
+
+
+def test_odd_names_stay_text_in_the_report(user, tmp_path):
+    betas, sheet = simulated(n_cpgs=40)
+    names = dict(zip(sheet["sample"], ODD_NAMES, strict=False))
+    case = "</script><img src=x>"
+    files = write_cohort(tmp_path, "train", betas.rename(columns=names), sheet.replace(names | {"case": case}))
+    assert command("predict", *files, "--case", case, "--out", tmp_path)[0] == 0
+
+    open_report(user, tmp_path / "report.html")
+    assert set(ODD_NAMES) <= set(user.page.locator("td").all_inner_texts())
+    assert f"{case} (n = 12)" in user.page.locator(".xtick text").all_text_contents()
+    assert not user.page.locator("img").count()

@@ -1,0 +1,100 @@
+"""Naming, duplicating, deleting, exporting and importing projects; and surviving a kill."""
+
+import io
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from core.errors import InputError, ProjectError
+from core.workflow import archive
+from core.workflow.predict import steps
+from core.workflow.project import list_projects
+from core.workflow.steps import Analysis
+from tests.support import ROOT, folder_contents, predict_project, simulated, source
+
+KILLED_IN_MID_WRITE = """
+import json, os, pathlib, sys, numpy
+from core.workflow.predict import plan, steps
+from core.workflow.project import Project
+from core.workflow.steps import Analysis
+
+project = Project(pathlib.Path(sys.argv[1]), plan.PredictPlan)
+numpy.save = json.dump = lambda *arguments, **options: os._exit(9)
+project.rename("new") if sys.argv[2] == "plan" else Analysis.of(project).run([steps.QUALITY])
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
+    Analysis.of(project).run([steps.RANKING])
+    return project
+
+
+def test_a_copy_outlives_its_original(project):
+    project.rename(" <b>x ")
+    copy = archive.duplicate_project(project)
+    archive.delete_project(project)
+    assert [(listing.id, listing.name) for listing in list_projects()] == [(copy.id, "<b>x (copy)")]
+    assert list(copy.folder.parent.iterdir()) == [copy.folder]
+    assert Analysis.of(copy).is_done(steps.RANKING)
+
+
+def test_a_colleague_opens_an_export_with_its_results(project, tmp_path, monkeypatch):
+    exported = archive.export_project(project)
+    monkeypatch.setenv("METHYLSIFT_HOME", str(tmp_path / "colleague"))
+    imported = archive.import_project(io.BytesIO(exported), "project.zip")
+    assert folder_contents(imported.folder) == folder_contents(project.folder)
+    assert Analysis.of(imported).is_done(steps.RANKING)
+
+
+@pytest.mark.parametrize("member", ["../escaped", "data/../../../escaped", "data\\..\\..\\escaped", "{home}/escaped"])
+def test_an_archive_cannot_write_outside_its_project(project, home, member):
+    with zipfile.ZipFile(buffer := io.BytesIO(archive.export_project(project)), "a") as extended:
+        extended.writestr(member.format(home=home), "x")
+    before = folder_contents(home.parent)
+    with pytest.raises(InputError, match="not a Methylsift project"):
+        archive.import_project(buffer, "project.zip")
+    assert folder_contents(home.parent) == before
+
+
+@pytest.mark.parametrize("lost", ["project.json", "data/matrix", "0.npy", "the end"])
+def test_an_incomplete_archive_is_refused_and_leaves_nothing(project, lost):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as partial:
+        for member in (member for member in archive.members(project) if lost not in member):
+            partial.write(project.folder / member, member)
+    with pytest.raises(InputError, match="damaged"):
+        archive.import_project(io.BytesIO(buffer.getvalue()[: -100 if lost == "the end" else None]), "project.zip")
+    assert list(project.folder.parent.iterdir()) == [project.folder]
+
+
+@pytest.mark.parametrize("written", ["plan", "result"])
+def test_a_kill_in_mid_write_loses_nothing_that_was_finished(project, written):
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_MID_WRITE, project.folder, written], cwd=ROOT, check=False)
+    analysis = Analysis.of(project)
+    assert (killed.returncode, project.name) == (9, "train")
+    assert (analysis.is_done(steps.RANKING), analysis.is_done(steps.QUALITY)) == (True, False)
+    assert len(analysis.result(steps.QUALITY)) == 1
+
+
+def test_a_full_disk_keeps_the_saved_plan(project, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(ProjectError, match="No space left"):
+        project.rename("new")
+    assert project.name == "train"
+
+
+def test_changes_from_two_tabs_at_once_are_all_kept(project):
+    def add_one(_):
+        project.change(lambda plan: replace(plan, settings=replace(plan.settings, seed=plan.settings.seed + 1)))
+
+    with ThreadPoolExecutor(2) as tabs:
+        list(tabs.map(add_one, range(20)))
+    assert project.read_plan().settings.seed == 20

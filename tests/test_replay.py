@@ -1,0 +1,88 @@
+"""The one download, and the command in its report that replays it."""
+
+import html
+import io
+import re
+import shlex
+import zipfile
+from dataclasses import replace
+
+import pandas as pd
+from python_calamine import CalamineWorkbook
+
+from core.data.source import SourceFile
+from core.figures.look import Look
+from core.workflow.detect import loading
+from core.workflow.detect.plan import DetectPlan, edit_table
+from core.workflow.methods import method_of
+from core.workflow.project import Project
+from core.workflow.report.bundle import DOWNLOAD, result_files, workbook_bytes
+from core.workflow.steps import Analysis
+from core.workflow.store import file_digest
+from tests.support import ODD_NAMES, command, predict_project, simulated, source, write_cohort, write_counts
+
+
+def changed(project, **settings):
+    before = Analysis.of(project)
+    method_of(before).change_settings(project, replace(before.plan.settings, **settings))
+    return Analysis.of(project)
+
+
+def replay(files, folder, monkeypatch, *options):
+    """Does as the report says, beside the input files, and checks that every table comes out the same."""
+    for name in {"settings.toml", "samples_as_used.csv"} & set(files):
+        (folder / name).write_bytes(files[name])
+    line = html.unescape(re.search(r"<code>(methylsift .*?)</code>", files["report.html"].decode())[1])
+    monkeypatch.chdir(folder)
+    code, _, error = command(*shlex.split(line)[1:], *options)
+    assert code == 0, error
+    for name in (name for name in files if "/" not in name and name.endswith((".csv", ".toml"))):
+        assert (folder / "replay" / name).read_bytes() == files[name], name
+
+
+def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
+    project = predict_project(
+        source(tmp_path, "train", *simulated(n_cpgs=40)), source(tmp_path, "test", *simulated("T", n_cpgs=40, seed=2))
+    )
+    design = replace(project.read_plan().settings.design, excluded=("S001",), age="")
+    files = result_files(changed(project, seed=3, shortlist_accuracy=0.6, design=design, frozen=True))
+    replay(files, tmp_path, monkeypatch)
+    report = files["report.html"].decode()
+    for fact in (file_digest(tmp_path / "test.csv"), "those reaching 0.6", "seed was 3", "S001", "The frozen score is"):
+        assert fact in report
+    assert "age-correlation" not in report
+
+
+def test_groups_typed_in_the_app_replay_from_the_one_download(tmp_path, monkeypatch):
+    sheet, project = write_counts(tmp_path, n_cases=3, n_controls=4), Project.create(DetectPlan)
+    paths = sorted(sheet.parent.glob("*.cov"))
+    paths[:2] = [path.rename(path.with_stem(name)) for path, name in zip(paths, ("=1+1", "001"), strict=False)]
+    loading.add_files(project, list(map(SourceFile.at, paths)), None)
+    cells = {path.stem: {"group": "+ve" if row < 3 else "-ve"} for row, path in enumerate(paths)}
+    edit_table(project, cells, replace(project.read_plan().settings.design, case="+ve", excluded=(paths[-1].stem,)))
+    analysis = changed(project, cutoff=2.5, look=Look(case_name="Ill"))
+
+    with zipfile.ZipFile(io.BytesIO(analysis.result(DOWNLOAD).tobytes())) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert {"model.zip", "tables.xlsx", "figures/captions.txt", "figures/people_scores.pdf"} <= set(files)
+    assert b"cutoff of 2.5, set by hand" in files["report.html"]
+    replay(files, tmp_path, monkeypatch, "--figures", "svg")
+    assert b"Ill (n = 3)" in (tmp_path / "replay" / "figures" / "people_scores.svg").read_bytes()
+
+
+def test_detection_on_a_matrix_replays(tmp_path, monkeypatch):
+    matrix, sheet = write_cohort(tmp_path, "betas", *simulated(n_cases=4, n_controls=5, n_cpgs=600))
+    assert command("detect", sheet, "--matrix", matrix, "--case", "case", "--seed", 2, "--out", tmp_path / "a")[0] == 0
+    replay({path.name: path.read_bytes() for path in (tmp_path / "a").iterdir()}, tmp_path, monkeypatch)
+
+
+def test_odd_names_stay_text_in_the_workbook():
+    names = [*ODD_NAMES, "{=1+1}", "http://localhost/x"]
+    book = workbook_bytes({"scores": pd.DataFrame({"sample": names, "score": 0.5})})
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(book))
+        .get_sheet_by_name("scores", load_merged_cells=False)
+        .to_python()
+    )
+    assert rows[1:] == [[name, 0.5] for name in names]
+    assert not re.search(rb"<f[ >]|hyperlink", zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml"))
