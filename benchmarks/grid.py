@@ -64,20 +64,20 @@ def time_plain_loop(training: Training, ages: Floats) -> tuple[float, float]:
             started = time.perf_counter()
             ranks = plain_ranks(values[:, used], training.is_case[used], ages[used])
             tested = time.perf_counter()
-            calls = [plain_calls(z, training.is_case, used, orders[index], ranks) for index in timed]
+            calls = [plain_calls(z, training.is_case, used, orders[index], ranks) for index in timed.tolist()]
             seconds += tested - started + (time.perf_counter() - tested) * len(orders) / len(timed)
         agreements.append(np.mean(call_held_out(training, ~used).reshape(len(orders), -1)[timed] == calls))
     return seconds * n_samples / FOLDS_TIMED, float(np.mean(agreements))
 
 
-def main() -> None:
+def simulated_study() -> tuple[Floats, Mask, Floats]:
     rng = np.random.default_rng(0)
     betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", N_CASES, N_CONTROLS, SEVERITY, rng)
-    values, is_case, ages = (
-        betas.to_numpy(np.float32),
-        sheet["phenotype"].eq("case").to_numpy(),
-        sheet["age"].to_numpy(float),
-    )
+    return betas.to_numpy(np.float32), sheet["phenotype"].eq("case").to_numpy(), sheet["age"].to_numpy(float)
+
+
+def main() -> None:
+    values, is_case, ages = simulated_study()
     cross_validate_grid(prepare_training(values[:50], is_case, ages), np.arange(len(ages)) % 2)  # compile first
 
     started = time.perf_counter()

@@ -1,9 +1,12 @@
-"""Names for the array types used throughout."""
+"""Names for the array types used throughout, and ways to walk over long arrays."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from core.progress import checkpoint
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -11,9 +14,23 @@ Mask: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.str_]
 
 
-def row_blocks(n_rows: int, size: int = 8192) -> list[slice]:
+def row_slices(n_rows: int, size: int = 8192) -> list[slice]:
     """Slices that cover the rows, so that temporaries stay small on whole arrays."""
     return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def row_blocks(n_rows: int, size: int = 8192) -> Iterator[slice]:
+    """The same for a loop, which can be cancelled between them."""
+    for block in row_slices(n_rows, size):
+        checkpoint()
+        yield block
+
+
+def largest_first(values: Floats, count: int) -> Integers:
+    """The places of the `count` largest, without sorting the rest. Ties go to the earlier place."""
+    least = np.partition(values, -count)[-count] if count < len(values) else -np.inf
+    places = np.flatnonzero(values >= least)
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def evenly_spaced(n_rows: int, at_most: int) -> Integers:

@@ -1,9 +1,11 @@
 """Progress of long work. The callback gets the share done, and cancels by raising."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[float], None]
+on_checkpoint: ContextVar[Callable[[], None]] = ContextVar("on_checkpoint", default=lambda: None)
 
 
 def unreported(done: float) -> None:
@@ -13,3 +15,8 @@ def unreported(done: float) -> None:
 def part(progress: Progress, index: int, total: int) -> Progress:
     """The callback for one of `total` equal parts of the work."""
     return lambda done: progress((index + done) / total)
+
+
+def checkpoint() -> None:
+    """Lets the running job cancel from inside a loop that has no progress to report."""
+    on_checkpoint.get()()

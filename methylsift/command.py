@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from core.errors import MethylsiftError
+from core.memory import RAN_OUT
 from methylsift.launch import launch
 
 BAD_INPUT = 2
@@ -23,6 +24,7 @@ seed_option = click.option("--seed", type=click.IntRange(0), help="For folds and
 settings_option = click.option(
     "--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."
 )
+keep_option = click.option("--keep-project", is_flag=True, help="Also save the run as a project that the app opens.")
 figures_option = click.option(
     "--figures",
     type=click.Choice(["pdf", "svg", "png", "tiff"]),
@@ -31,9 +33,26 @@ figures_option = click.option(
 )
 
 
+def use_scheduler(context: click.Context, option: click.Parameter, address: str | None) -> None:
+    if address:
+        from methylsift import cluster
+
+        cluster.use_scheduler(address)
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=use_scheduler,
+    help="Send permutations and cohort tables, with their data, to this Dask cluster.",
+)
+
+
 @click.group(invoke_without_command=True)
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: the first free port from 8501.")
 @click.option("--no-browser", is_flag=True, help="Do not open the browser.")
+@scheduler_option
 @click.pass_context
 def commands(context: click.Context, port: int | None, no_browser: bool) -> None:
     """From DNA methylation files to an honest prediction. With no command, opens the app."""
@@ -74,6 +93,7 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 )
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
 @click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
+@click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
 @click.option("--genes", type=PATH, metavar="FILE", help="An Illumina manifest, or a table of probes and genes.")
 @out_option
 @phenotype_option
@@ -82,6 +102,8 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @seed_option
 @settings_option
 @figures_option
+@keep_option
+@scheduler_option
 def predict(
     matrix: str,
     sheet: str,
@@ -89,11 +111,13 @@ def predict(
     test: tuple[tuple[str, str], ...],
     sva: bool,
     permutations: int | None,
+    compare_cohorts: bool,
     genes: Path | None,
     out: Path,
     seed: int | None,
     settings: Path | None,
-    figures: tuple[str, ...],
+    figures: tuple[Any, ...],
+    keep_project: bool,
     **design: str | None,
 ) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
@@ -101,11 +125,11 @@ def predict(
     MATRIX is a file, a folder with a file for each sample, or a GEO accession. SHEET has a row for each sample.
     """
     from methylsift.predict import run_predict  # imported late, to keep --help quick
+    from methylsift.run import Output
 
     options = {"seed": seed, "sva": sva or None, "permutations": permutations}
-    run_predict(
-        [(matrix, sheet), *test], design | {"controls": control or None}, options, genes, settings, out, figures
-    )
+    cohorts, output = [(matrix, sheet), *test], Output(out, figures, keep_project)
+    run_predict(cohorts, design | {"controls": control or None}, options, genes, settings, compare_cohorts, output)
 
 
 @commands.command()
@@ -120,6 +144,7 @@ def predict(
 @seed_option
 @settings_option
 @figures_option
+@keep_option
 def detect(
     sheet: str,
     matrix: str | None,
@@ -127,7 +152,8 @@ def detect(
     out: Path,
     seed: int | None,
     settings: Path | None,
-    figures: tuple[str, ...],
+    figures: tuple[Any, ...],
+    keep_project: bool,
     **design: str | None,
 ) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
@@ -136,8 +162,9 @@ def detect(
     "reference" has that role, and every other group but the case is a control.
     """
     from methylsift.detect import run_detect
+    from methylsift.run import Output
 
-    run_detect(sheet, matrix, genes, design, seed, settings, out, figures)
+    run_detect(sheet, matrix, genes, design, seed, settings, Output(out, figures, keep_project))
 
 
 @commands.command()
@@ -157,3 +184,5 @@ def main() -> None:
     except MethylsiftError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT)
+    except MemoryError:
+        sys.exit(f"Error: {RAN_OUT}")

@@ -1,6 +1,6 @@
 """`methylsift detect`: the same steps as the pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from core.data.counts.listing import files_named_in
@@ -12,7 +12,7 @@ from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.stored import file_at, files_at
 from methylsift.options import chosen_settings
-from methylsift.run import run_to_folder
+from methylsift.run import Output, run_to_folder
 
 
 def run_detect(
@@ -22,8 +22,7 @@ def run_detect(
     design_options: Mapping[str, object],
     seed: int | None,
     settings_file: Path | None,
-    out: Path,
-    formats: Sequence[str],
+    output: Output,
 ) -> None:
     chosen, design = chosen_settings(settings_file, {"seed": seed}, design_options)
 
@@ -36,4 +35,4 @@ def run_detect(
         if genes:
             genome.set_annotation(project, SourceFile.at(genes), announce)
 
-    run_to_folder("detect", load, out, formats)
+    run_to_folder("detect", load, output)

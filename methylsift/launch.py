@@ -1,6 +1,8 @@
 """Starting the app on this computer, and opening it in the browser."""
 
 import socket
+import subprocess
+import sys
 import threading
 import time
 import webbrowser
@@ -13,13 +15,15 @@ USUAL_PORTS = range(8501, 8551)
 
 
 def launch(port: int | None, open_browser: bool) -> None:
-    from streamlit.web.cli import main as streamlit
-
     free = next((each for each in ([port] if port else USUAL_PORTS) if not _answers(each)), None)
     if free is None:
         raise InputError(f"Port {port or USUAL_PORTS[0]} is in use.", "Choose another with --port.")
     if open_browser:
         threading.Thread(target=_open_when_ready, args=(free,), daemon=True).start()
+    # On another core while the server starts, so that the first analysis need not wait for the compiler.
+    subprocess.Popen([sys.executable, "-m", "core.msspca.warm_up"], cwd=APP_FOLDER)
+    from streamlit.web.cli import main as streamlit
+
     options = [f"--server.address={LOOPBACK}", f"--server.port={free}", "--server.headless=true"]
     streamlit(["run", str(APP_FOLDER / "app.py"), *options], prog_name="methylsift")
 

@@ -7,12 +7,13 @@ from core.data.names import cohort_name
 from core.data.source import SourceFile
 from core.workflow.predict.batch import set_up
 from core.workflow.predict.biology import set_probe_genes
+from core.workflow.predict.cohorts import COHORTS
 from core.workflow.predict.plan import CohortSource, PredictPlan
 from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.stored import file_at, files_at
 from methylsift.options import chosen_settings
-from methylsift.run import run_to_folder
+from methylsift.run import Output, run_to_folder
 
 
 def run_predict(
@@ -21,8 +22,8 @@ def run_predict(
     options: Mapping[str, object],
     genes: Path | None,
     settings_file: Path | None,
-    out: Path,
-    formats: Sequence[str],
+    compare_cohorts: bool,
+    output: Output,
 ) -> None:
     chosen, design = chosen_settings(settings_file, options, design_options)
 
@@ -32,7 +33,7 @@ def run_predict(
         if genes:
             set_probe_genes(project, SourceFile.at(genes), announce)
 
-    run_to_folder("predict", load, out, formats)
+    run_to_folder("predict", load, output, [COHORTS] if compare_cohorts else [])
 
 
 def _source(matrix: str, sheet: str, announce: Announce) -> CohortSource:

@@ -8,7 +8,7 @@ import click
 
 from core.data.arrays.matrix import MatrixOptions
 from core.errors import InputError
-from core.workflow.exports import csv_bytes, write_files
+from core.workflow.exports import write_files
 from core.workflow.inspection import understand
 from core.workflow.stored import files_at
 from methylsift.run import progress_bars
@@ -25,4 +25,4 @@ def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | 
     preview = found.table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
     click.echo("\n".join([*found.notes, "", preview]))
     if out:
-        write_files({out.name: csv_bytes(found.table)}, out.parent)
+        write_files({out.name: found.table}, out.parent)

@@ -1,8 +1,9 @@
-"""Running every step in a project that lasts for one command."""
+"""Running every step for one command."""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +12,39 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from core import progress
+from core.figures.look import Format
+from core.workflow.estimates import estimate
 from core.workflow.exports import write_files
 from core.workflow.methods import METHODS
 from core.workflow.project import Project
 from core.workflow.report.bundle import result_files
-from core.workflow.steps import Analysis, Announce
+from core.workflow.steps import Analysis, Announce, Step
 
 
-def run_to_folder(kind: str, load: Callable[[Project[Any], Announce], None], out: Path, formats: Sequence[Any]) -> None:
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+    figure_formats: Sequence[Format]
+    keep_project: bool
+
+
+def run_to_folder(
+    kind: str, load: Callable[[Project[Any], Announce], None], output: Output, further: Sequence[Step[Any, Any]] = ()
+) -> None:
     method = METHODS[kind]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        project = Project.create(method.plan_type, Path(scratch))
+        project = Project.create(method.plan_type, None if output.keep_project else Path(scratch))
         with progress_bars() as announce:
             load(project, announce)
-            write_files({}, out)  # a folder that cannot be written should fail before the long work
-            analysis = Analysis.of(project)
-            analysis.run(method.steps, announce)
-            write_files(result_files(analysis, formats, progress=announce("Writing the results")), out)
+            (needs := estimate(analysis := Analysis.of(project))).check()
+            write_files({}, output.folder)  # a folder that cannot be written should fail before the long work
+            click.echo(needs.note)
+            analysis.run([*method.steps, *further], announce)
+            files = result_files(analysis, output.figure_formats, progress=announce("Writing the results"))
+            write_files(files, output.folder)
         story = method.story(analysis)
-        click.echo(
-            "\n".join([*story.sample_flow, *story.quality, "", *story.verdict, "", f"Result files are in {out}"])
-        )
+    click.echo("\n".join([*story.sample_flow, *story.quality, "", *story.verdict]))
+    click.echo(f"\nResult files are in {output.folder}")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import click
 from core.data.source import SourceFile
 from core.scoring.model_file import read_model
 from core.scoring.new_samples import score_files
-from core.workflow.exports import csv_bytes, write_files
+from core.workflow.exports import write_files
 from core.workflow.scoring import calls_note, model_note
 from core.workflow.stored import files_at
 from methylsift.run import progress_bars
@@ -19,5 +19,5 @@ def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
     with progress_bars() as announce:
         sources = [source for place in places for source in files_at(place, announce)]
         scores = score_files(model, sources, announce("Scoring"))
-    write_files({"scores.csv": csv_bytes(scores)}, out)
+    write_files({"scores.csv": scores}, out)
     click.echo(f"{model_note(model)}\n{calls_note(scores)}\nThe scores are in {out / 'scores.csv'}")

@@ -14,11 +14,13 @@ from core.data.source import SourceFile
 from core.figures.look import Look
 from core.workflow.detect import loading
 from core.workflow.detect.plan import DetectPlan, edit_table
+from core.workflow.exports import zip_bytes
 from core.workflow.methods import method_of
 from core.workflow.project import Project
-from core.workflow.report.bundle import DOWNLOAD, result_files, workbook_bytes
+from core.workflow.report.bundle import DOWNLOAD, result_files
 from core.workflow.steps import Analysis
 from core.workflow.store import file_digest
+from core.workflow.tables import workbook_bytes
 from tests.support import ODD_NAMES, command, predict_project, simulated, source, write_cohort, write_counts
 
 
@@ -26,6 +28,11 @@ def changed(project, **settings):
     before = Analysis.of(project)
     method_of(before).change_settings(project, replace(before.plan.settings, **settings))
     return Analysis.of(project)
+
+
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def replay(files, folder, monkeypatch, *options):
@@ -45,7 +52,9 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
         source(tmp_path, "train", *simulated(n_cpgs=40)), source(tmp_path, "test", *simulated("T", n_cpgs=40, seed=2))
     )
     design = replace(project.read_plan().settings.design, excluded=("S001",), age="")
-    files = result_files(changed(project, seed=3, shortlist_accuracy=0.6, design=design, frozen=True))
+    files = unzipped(
+        zip_bytes(result_files(changed(project, seed=3, shortlist_accuracy=0.6, design=design, frozen=True)))
+    )
     replay(files, tmp_path, monkeypatch)
     report = files["report.html"].decode()
     for fact in (file_digest(tmp_path / "test.csv"), "those reaching 0.6", "seed was 3", "S001", "The frozen score is"):
@@ -62,8 +71,7 @@ def test_groups_typed_in_the_app_replay_from_the_one_download(tmp_path, monkeypa
     edit_table(project, cells, replace(project.read_plan().settings.design, case="+ve", excluded=(paths[-1].stem,)))
     analysis = changed(project, cutoff=2.5, look=Look(case_name="Ill"))
 
-    with zipfile.ZipFile(io.BytesIO(analysis.result(DOWNLOAD).tobytes())) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
+    files = unzipped(analysis.result(DOWNLOAD).tobytes())
     assert {"model.zip", "tables.xlsx", "figures/captions.txt", "figures/people_scores.pdf"} <= set(files)
     assert b"cutoff of 2.5, set by hand" in files["report.html"]
     replay(files, tmp_path, monkeypatch, "--figures", "svg")

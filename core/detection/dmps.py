@@ -64,16 +64,13 @@ def background_share(counts: pd.DataFrame) -> float:
 
 
 def dmp_table(potential: Potential, sites: Sites, cutoff: float) -> pd.DataFrame:
-    tables = []
-    for sample, tail in zip(potential.samples, potential.dmps(cutoff), strict=True):
-        order = np.argsort(tail.sites)
-        table = (
-            sites.table(tail.sites[order])
-            .set_axis(tail.sites[order])
-            .assign(tv=tail.tv[order], hdiv=tail.divergence[order])
-        )
-        tables.append(sites.with_probes(table.assign(sample=sample)[["sample", *table.columns]], tail.sites[order]))
-    return pd.concat(tables)
+    """Indexed by the study's rows."""
+    tails = [tail.take(np.argsort(tail.sites)) for tail in potential.dmps(cutoff)]
+    rows, tv, hdiv = (np.concatenate([getattr(tail, name) for tail in tails]) for name in ("sites", "tv", "divergence"))
+    owners = np.repeat(np.arange(len(tails), dtype=np.int32), list(map(len, tails)))
+    samples = pd.Categorical.from_codes(owners, pd.Index(potential.samples))
+    table = pd.DataFrame({"sample": samples}).join(sites.table(rows)).set_axis(rows).assign(tv=tv, hdiv=hdiv)
+    return sites.with_probes(table, rows)
 
 
 def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float) -> pd.DataFrame:

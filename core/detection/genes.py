@@ -1,6 +1,7 @@
 """Genes: which sites they hold, and whether cases have more DMPs in them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,13 +32,20 @@ class GeneRows:
     share_on_known_chromosomes: float
     share_in_genes: float
 
-    def names_at(self, rows: Integers) -> list[str]:
-        """The genes, separated by semicolons, that hold each of these ascending rows."""
-        found: list[list[str]] = [[] for _ in rows]
-        for name, start, stop in zip(self.names, *np.searchsorted(rows, [self.first, self.stop]), strict=True):
+    def names_at(self, rows: Integers) -> "pd.Categorical[str]":
+        """The genes, separated by semicolons, that hold each of these rows."""
+        edges, names = self._stretches
+        return names[np.searchsorted(edges, rows, side="right") - 1]
+
+    @cached_property
+    def _stretches(self) -> tuple[Integers, "pd.Categorical[str]"]:
+        """Where each run of rows with the same genes starts, and those genes."""
+        edges = np.unique(np.concatenate([[0], self.first, self.stop]))
+        found: list[list[str]] = [[] for _ in edges]
+        for name, start, stop in zip(self.names, *np.searchsorted(edges, [self.first, self.stop]), strict=True):
             for genes in found[start:stop]:
                 genes.append(name)
-        return [";".join(dict.fromkeys(genes)) for genes in found]
+        return edges, pd.Categorical([";".join(dict.fromkeys(genes)) for genes in found])
 
     def count(self, rows: Integers) -> Integers:
         """How many of these ascending rows each gene holds."""

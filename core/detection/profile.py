@@ -76,12 +76,12 @@ class Pair:
 def profile_sample(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> Profile | None:
     """None if the sample shares too few sites with its reference to fit anything."""
     priors = _priors(reads, sample, reference, settings)
-    pieces = [signal_at(reads, sample, reference, settings, priors, block) for block in reads.blocks()]
-    sites, tv, values = (
-        np.concatenate([getattr(each, name) for each in pieces]) for name in ("sites", "tv", "divergence")
-    )
-    del pieces
-    ascending = np.sort(values[values > 0])
+    # Sites that fail the filters stay at 0, which no later step counts.
+    tv, values, n_sites = np.zeros(len(reads), np.float32), np.zeros(len(reads), np.float32), 0
+    for block in reads.blocks():
+        found = signal_at(reads, sample, reference, settings, priors, block)
+        tv[found.sites], values[found.sites], n_sites = found.tv, found.divergence, n_sites + len(found)
+    ascending = np.sort(values)[len(values) - np.count_nonzero(values > 0) :]
     if len(ascending) < FEWEST_DIVERGENCES:
         return None
     families = USUAL_FAMILIES + FURTHER_FAMILIES if settings.further_families else USUAL_FAMILIES
@@ -91,15 +91,22 @@ def profile_sample(reads: Reads, sample: int, reference: Integers, settings: Div
     n = len(ascending)
     places = np.union1d(evenly_spaced(n, CURVE_POINTS), n - np.geomspace(1, n, CURVE_POINTS).round().astype(int))
     return Profile(
-        n_sites=len(sites),
+        n_sites=n_sites,
         n_positive=n,
-        tv_quantile=float(np.quantile(np.abs(tv), TV_QUANTILE)),
+        tv_quantile=_quantile_of_size(tv, n_sites),
         priors=priors,
         fits=fits,
         curve_values=ascending[places],
         curve_beyond=(n - places) / n,
-        tail=Tail(sites[in_tail], tv[in_tail], values[in_tail]),
+        tail=Tail(in_tail.astype(np.int32), tv[in_tail], values[in_tail]),
     )
+
+
+def _quantile_of_size(tv: Floats, n_sites: int) -> float:
+    """Of |TV| over the sites that pass the filters. The others are 0, and so sort first."""
+    (sizes := np.abs(tv)).sort()
+    place, share = divmod(TV_QUANTILE * (n_sites - 1), 1)
+    return float(np.quantile(sizes[len(sizes) - n_sites + int(place) :][:2], share))
 
 
 def pair_with_reference(

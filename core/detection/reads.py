@@ -6,8 +6,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from core.arrays import Integers, evenly_spaced
+from core.arrays import Integers, evenly_spaced, row_slices
 from core.data.counts.alignment import Context, SiteCounts
+from core.progress import checkpoint
 
 BLOCK_SITES = 1 << 16
 SITES_FOR_DEPTH_CAP = 2_000_000
@@ -33,14 +34,17 @@ class Reads:
         return len(self.counts.sites)
 
     def blocks(self) -> list[slice]:
-        return [slice(start, start + BLOCK_SITES) for start in range(0, len(self), BLOCK_SITES)]
+        return row_slices(len(self), BLOCK_SITES)
 
     def at(self, samples: Integers, sites: slice | Integers, min_depth: int | None = None) -> tuple[Integers, Integers]:
         """Methylated and total reads (samples × sites), both 0 where the depth is out of bounds."""
+        checkpoint()
         where = (samples, sites) if isinstance(sites, slice) else np.ix_(samples, sites)
         methylated, total = self.counts.methylated[where], self.counts.total[where]
         usable = (total >= (min_depth or self.filters.min_depth)) & (total <= self.depth_caps[samples, None])
-        return methylated * usable, total * usable
+        methylated *= usable
+        total *= usable
+        return methylated, total
 
     def spread_sites(self, at_most: int) -> Integers:
         return evenly_spaced(len(self), at_most)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Integers, Mask
+from core.arrays import Floats, Integers, Mask, largest_first
 from core.detection.cutoff import youden_cutoff
 from core.detection.potential import Potential
 from core.detection.reads import Reads
@@ -74,7 +74,8 @@ def _recurring_sites(potential: Potential, votes: Floats) -> tuple[Integers, Int
     cutoff = youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False)) or np.inf
     changes = np.concatenate([2 * tail.sites.astype(np.int64) + (tail.tv > 0) for tail in potential.tails])
     weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]
-    recurrence = np.bincount(changes, np.concatenate(weights)).astype(float).round(9)
-    found = np.flatnonzero(recurrence > 0)
-    found = found[np.argsort(-recurrence[found], kind="stable")[:SITES_CONSIDERED]]
-    return found // 2, 2 * (found % 2) - 1, recurrence[found]
+    recurrence = np.bincount(changes, np.concatenate(weights)).astype(float, copy=False)
+    found = np.flatnonzero(recurrence > 5e-10)
+    strength = recurrence[found].round(9)
+    best = largest_first(strength, SITES_CONSIDERED)
+    return found[best] // 2, 2 * (found[best] % 2) - 1, strength[best]

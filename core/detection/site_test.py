@@ -8,11 +8,12 @@ levels are weighted means of raw levels, which unlike transformed levels do not 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from core.arrays import Floats, Integers, Mask
 from core.data.counts.study import Roles
 from core.detection.reads import Reads
+from core.evaluation.qvalues import benjamini_hochberg
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
 
@@ -84,8 +85,9 @@ def find_shared_sites(reads: Reads, roles: Roles, progress: Progress = unreporte
     references = roles.is_reference & ~np.isin(roles.people, roles.people[roles.is_control])
     set_aside = False
     if min(roles.n_people(references), roles.n_people(roles.is_control)) >= FEWEST_PER_SIDE:
-        check = compare_sides(reads, Individuals.of(roles.people, roles.is_control, references), part(progress, 0, 2))
-        set_aside, progress = bool((check.q < REFERENCE_Q).any()), part(progress, 1, 2)
+        sides = Individuals.of(roles.people, roles.is_control, references)
+        set_aside = bool((compare_sides(reads, sides, part(progress, 0, 2)).q < REFERENCE_Q).any())
+        progress = part(progress, 1, 2)
     individuals = Individuals.of(roles.people, roles.is_case, roles.is_control if set_aside else ~roles.is_case)
     return replace(compare_sides(reads, individuals, progress), references_set_aside=set_aside)
 
@@ -105,10 +107,7 @@ def compare_sides(reads: Reads, individuals: Individuals, progress: Progress = u
     difference, p = (
         np.concatenate(column) for column in zip(*parallel_map(test_block, reads.blocks(), progress), strict=True)
     )
-    q, tested = np.full(len(p), np.nan), ~np.isnan(p)
-    if tested.any():
-        q[tested] = stats.false_discovery_control(p[tested])
-    return SiteTests(difference, p, q, noise, individuals)
+    return SiteTests(difference, p, benjamini_hochberg(p), noise, individuals)
 
 
 def fit_noise(methylated: Floats, total: Floats, is_case: Mask) -> NoiseModel:

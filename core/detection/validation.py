@@ -18,6 +18,7 @@ from core.progress import Progress, part, unreported
 
 MOST_FOR_LEAVE_ONE_OUT = 20
 FOLDS = 10
+PROFILE_BYTES_PER_SITE = 24
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,8 @@ class Learner:
             return profile_sample(self.reads, sample, reference, self.settings) if len(reference) else None
 
         samples = np.flatnonzero(available & self.roles.is_labelled).tolist()
-        return {
-            names[sample]: found
-            for sample, found in zip(samples, parallel_map(profile, samples, progress), strict=True)
-        }
+        found = parallel_map(profile, samples, progress, bytes_each=PROFILE_BYTES_PER_SITE * len(self.reads))
+        return {names[sample]: each for sample, each in zip(samples, found, strict=True)}
 
     def candidates(self, available: Mask, progress: Progress = unreported) -> Signature | None:
         """None if a group is left with nobody to learn from."""

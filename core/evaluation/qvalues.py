@@ -5,16 +5,31 @@ from functools import cache
 import numpy as np
 from scipy.interpolate import make_smoothing_spline
 from scipy.optimize import brentq
-from scipy.stats import false_discovery_control
 
-from core.arrays import Floats
+from core.arrays import Floats, row_blocks
+from core.progress import checkpoint
 
 LAMBDAS = np.minimum(0.05 + 0.05 * np.arange(19), 0.95)  # to the last bit as in R, for p-values that lie on one
 SPLINE_DEGREES_OF_FREEDOM = 3
 
 
 def storey_q(p: Floats) -> Floats:
-    return null_share(p) * false_discovery_control(p) if len(p) else p
+    return null_share(p) * benjamini_hochberg(p) if len(p) else p
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    """NaN stays NaN, and is not counted. SciPy's needs an argsort and six copies, which a genome cannot afford."""
+    ascending = np.sort(p)[: np.count_nonzero(~np.isnan(p))]
+    checkpoint()
+    scaled = np.arange(1.0, len(ascending) + 1)
+    np.divide(len(ascending), scaled, out=scaled)
+    scaled *= ascending
+    # q is a step function of p, and steps only where a scaled value is below all later ones.
+    steps = scaled == np.minimum.accumulate(scaled[::-1])[::-1]
+    edges, heights, q = ascending[steps], np.append(np.minimum(scaled[steps], 1), np.nan), np.empty(len(p))
+    for block in row_blocks(len(p), 1 << 18):
+        q[block] = heights[np.searchsorted(edges, p[block])]
+    return q
 
 
 def null_share(p: Floats) -> float:

@@ -39,9 +39,10 @@ def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int
         (low, high), method = _bootstrap_interval(_wins(scores, is_case), is_case, people, seed), "bootstrap of people"
     band = np.empty((2, 0))
     if with_band:
-        curves = (_curve(scores, is_case, weights) for weights in _resample_people(is_case, people, seed))
-        band = np.quantile([y[np.searchsorted(x, BAND_POINTS + 1e-9) - 1] for x, y in curves], [0.025, 0.975], axis=0)
-    false_positive_rate, sensitivity = _curve(scores, is_case, np.ones(len(scores), int))
+        x, y = _curves(scores, is_case, _resample_people(is_case, people, seed))
+        places = [np.searchsorted(each, BAND_POINTS + 1e-9) - 1 for each in x]
+        band = np.quantile(np.take_along_axis(y, np.array(places), axis=1), [0.025, 0.975], axis=0)
+    (false_positive_rate,), (sensitivity,) = _curves(scores, is_case, np.ones((1, len(scores)), int))
     return Roc(
         false_positive_rate,
         sensitivity,
@@ -88,10 +89,15 @@ def _margin(wins: Floats) -> float:
     )
 
 
-def _curve(scores: Floats, is_case: Mask, weights: Integers) -> tuple[Floats, Floats]:
-    _, level = np.unique(-scores, return_inverse=True)
-    controls, cases = (np.append(0, np.bincount(level, weights * group).cumsum()) for group in (~is_case, is_case))
-    return controls / controls[-1], cases / cases[-1]
+def _curves(scores: Floats, is_case: Mask, weights: Integers) -> tuple[Floats, Floats]:
+    """False-positive rates and sensitivities, one curve for each row of weights."""
+    order = np.argsort(-scores)
+    ends_of_ties = np.append(scores[order][1:] != scores[order][:-1], True)
+    controls, cases = (
+        np.pad((weights * group)[:, order].cumsum(axis=1)[:, ends_of_ties], ((0, 0), (1, 0)))
+        for group in (~is_case, is_case)
+    )
+    return controls / controls[:, -1:], cases / cases[:, -1:]
 
 
 def _resample_people(is_case: Mask, people: Integers, seed: int) -> Integers:

@@ -98,5 +98,5 @@ def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
     figure = style.new_figure("Age", f"Methylation at {cohort.cpgs[row]}", height=340)
     for name, colour, members in style.coloured_groups(groups, cohort.is_case, cohort.is_control):
         labels = cohort.sheet.index[members]
-        style.add_points(figure, cohort.ages[members], cohort.values[row, members], name, colour, labels=labels)
+        style.add_points(figure, cohort.ages[members], cohort.values[row][members], name, colour, labels=labels)
     return figure

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from core.arrays import Floats, Integers, Mask, evenly_spaced
+from core.arrays import Floats, Integers, Mask, evenly_spaced, largest_first
 from core.data.samples import Groups
 
 Figure: TypeAlias = go.Figure
@@ -211,8 +211,8 @@ def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str
 
 def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
     """The points worth drawing: the most important half of the budget, and an even share of the rest."""
-    ranked = np.argsort(-importance, kind="stable")
-    top, rest = ranked[: at_most // 2], ranked[at_most // 2 :]
+    top = largest_first(importance, at_most // 2)
+    rest = np.delete(np.arange(len(importance)), top)
     return np.append(top, rest[evenly_spaced(len(rest), at_most // 2)])
 
 

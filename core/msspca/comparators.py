@@ -7,9 +7,11 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import expit
 
-from core.arrays import Floats, Integers, Mask, row_blocks
+from core.arrays import Floats, Integers, Mask, largest_first, row_blocks
 from core.evaluation.roc import auc
+from core.msspca.cpg_tests import group_sums
 from core.msspca.training import Training
+from core.parallel import parallel_map
 
 EVORA_SIZES = np.arange(100, 1001, 50)
 EVORA_THRESHOLDS = np.arange(1, 11)
@@ -42,14 +44,10 @@ Candidates: TypeAlias = Callable[[Training, Moments, Floats], Floats]
 
 
 def moments(training: Training, used: Mask) -> Moments:
-    groups = training.is_case & used, ~training.is_case & used
-    blocks = [
-        [training.filled[block][:, group].astype(np.float64) for group in groups]
-        for block in row_blocks(len(training.filled))
-    ]
-    means = (np.concatenate([pair[side].mean(axis=1) for pair in blocks]) for side in (0, 1))
-    variances = (np.concatenate([pair[side].var(axis=1, ddof=1) for pair in blocks]) for side in (0, 1))
-    return Moments(used, int(groups[0].sum()), int(groups[1].sum()), *means, *variances)
+    n_cases, n_controls = int(np.sum(training.is_case & used)), int(np.sum(~training.is_case & used))
+    case_mean, control_mean, case_squares, control_squares, *_ = group_sums(training, used, np.zeros(len(used)))
+    variances = case_squares / (n_cases - 1), control_squares / (n_controls - 1)
+    return Moments(used, n_cases, n_controls, case_mean, control_mean, *variances)
 
 
 def tuned_scores(
@@ -57,27 +55,26 @@ def tuned_scores(
 ) -> dict[str, list[Floats]]:
     """Each method's scores of the prepared new cohorts, under the setting with the best cross-validated AUC."""
     held_out = [folds == fold for fold in np.unique(folds)]
-    inside: dict[str, list[Floats]] = {name: [] for name in methods}
-    for samples in held_out:
-        learned = moments(training, ~samples)
-        for name, candidates in methods.items():
-            inside[name].append(candidates(training, learned, training.filled[:, samples]))
+
+    def scores_inside(samples: Mask) -> dict[str, Floats]:
+        learned, values = moments(training, ~samples), training.filled.compress(samples, axis=1)
+        return {name: candidates(training, learned, values) for name, candidates in methods.items()}
+
+    inside = parallel_map(scores_inside, held_out, bytes_each=training.filled.nbytes // 4)
     is_case = np.concatenate([training.is_case[samples] for samples in held_out])
-    learned, together, scores = moments(training, training.everyone), np.hstack(new), {}
+    learned, scores = moments(training, training.everyone), {}
     for name, candidates in methods.items():
-        areas = auc(np.hstack(inside[name]), is_case)
+        areas = auc(np.hstack([fold[name] for fold in inside]), is_case)
         tied = np.flatnonzero(areas == areas.max())
         best = tied[len(tied) // 2]  # the ends of a perfect run only just manage
-        scores[name] = np.split(
-            candidates(training, learned, together)[best], np.cumsum([each.shape[1] for each in new[:-1]], dtype=int)
-        )
+        scores[name] = [candidates(training, learned, cohort)[best] for cohort in new]
     return scores
 
 
 def evora(training: Training, learned: Moments, new: Floats) -> Floats:
     """The share of the most hypervariable CpGs whose unclipped COPA value passes a threshold."""
     ratio = learned.case_variance / np.maximum(learned.control_variance, 1e-12)
-    rows = np.argsort(-ratio, kind="stable")[: EVORA_SIZES[-1]]
+    rows = largest_first(ratio, EVORA_SIZES[-1])
     sizes = np.unique(np.minimum(EVORA_SIZES, len(rows)))
     z = (new[rows].astype(np.float64) - training.copa.median[rows, None]) / training.copa.mad[rows, None]
     counts = np.cumsum(z > EVORA_THRESHOLDS[:, None, None], axis=1)[:, sizes - 1]
@@ -93,15 +90,19 @@ def pam(training: Training, learned: Moments, new: Floats) -> Floats:
     m1, m0 = np.sqrt(1 / n1 - 1 / (n1 + n0)), np.sqrt(1 / n0 - 1 / (n1 + n0))
     # With two groups, the controls' standardised distance from the overall mean is minus the cases'.
     distance = (learned.case_mean - overall) / (m1 * spread)
-    shrunk = _soft(distance, PAM_SHRINKAGES[:, None] * np.abs(distance).max())
-    along = (shrunk / spread) @ new - (shrunk @ (overall / spread))[:, None]
-    return np.asarray((m1 + m0) * along - (m1**2 - m0**2) / 2 * (shrunk**2).sum(axis=1, keepdims=True))
+    amounts = PAM_SHRINKAGES[:, None] * np.abs(distance).max()
+    scores = np.zeros((len(amounts), new.shape[1]))
+    for block in row_blocks(len(new)):
+        shrunk = _soft(distance[block], amounts)
+        along = (shrunk / spread[block]) @ (new[block] - overall[block, None])
+        scores += (m1 + m0) * along - (m1**2 - m0**2) / 2 * (shrunk**2).sum(axis=1, keepdims=True)
+    return scores
 
 
 def elastic_net(training: Training, learned: Moments, new: Floats) -> Floats:
     """Logistic regression with equal L1 and L2 penalties, on the CpGs with the largest t."""
     strength = np.abs(learned.case_mean - learned.control_mean) / np.maximum(learned.pooled_sd, 1e-12)
-    rows = np.argsort(-strength, kind="stable")[:NET_CPGS]
+    rows = largest_first(strength, NET_CPGS)
     x, y = training.filled[np.ix_(rows, learned.used)].T.astype(np.float64), training.is_case[learned.used]
     centre, spread = x.mean(axis=0), np.maximum(x.std(axis=0), 1e-12)
     x = (x - centre) / spread
@@ -128,4 +129,4 @@ def fit_elastic_net(x: Floats, y: Mask, penalties: Floats) -> tuple[Floats, Floa
 
 
 def _soft(values: Floats, amounts: Floats) -> Floats:
-    return np.asarray(values - np.clip(values, -amounts, amounts))
+    return np.asarray(values - np.minimum(np.maximum(values, -amounts), amounts))

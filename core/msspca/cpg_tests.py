@@ -8,6 +8,7 @@ from numba import njit
 from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
+from core.msspca.pairs import count_pairs
 from core.msspca.training import Training
 
 Test: TypeAlias = Literal["t", "mwu", "bartlett", "levene", "age"]
@@ -35,9 +36,8 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
     cases, controls = training.is_case & used, ~training.is_case & used
     n1, n0, n = int(cases.sum()), int(controls.sum()), int(used.sum())
     ages = np.zeros(len(used)) if training.ages is None else (training.ages - training.ages[used].mean()) * used
-    mean1, mean0, squares1, squares0, spread1, spread0, age_product, u, ties = _summarise(
-        training.filled, training.ascending, cases.astype(np.float64), controls.astype(np.float64), ages
-    )
+    mean1, mean0, squares1, squares0, spread1, spread0, age_product = group_sums(training, used, ages)
+    u, ties = training.pair_counts - count_pairs(training.filled, training.is_case, ~used)
     difference = mean1 - mean0
     variance1, variance0 = squares1 / (n1 - 1), squares0 / (n0 - 1)
     harmonic = n1 * n0 / n
@@ -57,6 +57,13 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
     if training.ages is not None:
         evidence["age"] = _evidence(np.abs(r), np.nan_to_num(r))
     return evidence
+
+
+def group_sums(training: Training, used: Mask, ages: Floats) -> Floats:
+    """Each CpG's mean, sum of squares and mean absolute deviation in cases and controls, and product with age."""
+    sums, groups = np.empty((7, len(training.filled))), (training.is_case & used, ~training.is_case & used)
+    _summarise(training.filled, groups[0].astype(np.float64), groups[1].astype(np.float64), ages, sums)
+    return sums
 
 
 def bartlett_statistic(variance1: Floats, n1: int | Integers, variance0: Floats, n0: int | Integers) -> Floats:
@@ -88,46 +95,29 @@ def _evidence(statistic: Floats, effect: Floats) -> Evidence:
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
-def _summarise(values: Floats, ascending: Integers, case: Floats, control: Floats, ages: Floats) -> Floats:
-    """Each CpG's sums for the five tests. `case` and `control` are 1 for the group's used samples."""
+def _summarise(values: Floats, case: Floats, control: Floats, ages: Floats, sums: Floats) -> None:
+    """`case` and `control` are 1 for the group's used samples."""
     n_cpgs, n_samples = values.shape
-    summary = np.empty((9, n_cpgs))
     n1 = n0 = 0.0
     for sample in range(n_samples):
         n1 += case[sample]
         n0 += control[sample]
     for cpg in range(n_cpgs):
-        x = values[cpg]
         sum1 = sum0 = 0.0
         for sample in range(n_samples):
-            sum1 += x[sample] * case[sample]
-            sum0 += x[sample] * control[sample]
+            sum1 += values[cpg, sample] * case[sample]
+            sum0 += values[cpg, sample] * control[sample]
         mean1, mean0 = sum1 / n1, sum0 / n0
 
         squares1 = squares0 = spread1 = spread0 = age_product = 0.0
         for sample in range(n_samples):
-            deviation1 = (x[sample] - mean1) * case[sample]
-            deviation0 = (x[sample] - mean0) * control[sample]
+            deviation1 = (values[cpg, sample] - mean1) * case[sample]
+            deviation0 = (values[cpg, sample] - mean0) * control[sample]
             squares1 += deviation1 * deviation1
             squares0 += deviation0 * deviation0
             spread1 += abs(deviation1)
             spread0 += abs(deviation0)
-            age_product += (x[sample] - mean0) * ages[sample]
+            age_product += (values[cpg, sample] - mean0) * ages[sample]
 
-        # Mann-Whitney U, one run of tied values at a time.
-        u = ties = controls_below = tied1 = tied0 = 0.0
-        for place in range(n_samples):
-            sample = ascending[cpg, place]
-            tied1 += case[sample]
-            tied0 += control[sample]
-            if place == n_samples - 1 or x[ascending[cpg, place + 1]] != x[sample]:
-                tied = tied1 + tied0
-                u += tied1 * (controls_below + tied0 / 2)
-                ties += tied * tied * tied - tied
-                controls_below += tied0
-                tied1 = tied0 = 0.0
-
-        sums = (mean1, mean0, squares1, squares0, spread1 / n1, spread0 / n0, age_product, u, ties)
-        for index in range(9):
-            summary[index, cpg] = sums[index]
-    return summary
+        sums[0, cpg], sums[1, cpg], sums[2, cpg], sums[3, cpg] = mean1, mean0, squares1, squares0
+        sums[4, cpg], sums[5, cpg], sums[6, cpg] = spread1 / n1, spread0 / n0, age_product

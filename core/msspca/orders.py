@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Literal, TypeAlias
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from core.arrays import Floats, Integers
 from core.msspca.cpg_tests import DIRECTIONS, Direction, Evidence, Test
+from core.progress import checkpoint
 
 MeanTest: TypeAlias = Literal["t", "mwu"]
 VarianceTest: TypeAlias = Literal["bartlett", "levene"]
@@ -17,6 +19,7 @@ Ranks: TypeAlias = dict[tuple[Test, Direction], Floats]
 MEAN_TESTS: tuple[MeanTest, ...] = ("t", "mwu")
 VARIANCE_TESTS: tuple[VarianceTest, ...] = ("bartlett", "levene")
 WEIGHT_STEPS = 4
+CPGS_AT_ONCE = 16_384
 SIZES = np.array([10, 25, *range(50, 1501, 50)])
 
 
@@ -31,16 +34,21 @@ class Order:
     w_variance: float
     w_age: float
 
-    def rank_sums(self, ranks: Ranks) -> Floats:
-        weighted: list[tuple[Test | None, float]] = [
+    @property
+    def weights(self) -> dict[Test, float]:
+        named: list[tuple[Test | None, float]] = [
             (self.mean_test, self.w_mean),
             (self.variance_test, self.w_variance),
             ("age", self.w_age),
         ]
-        return np.asarray(sum(w * ranks[test, self.direction] for test, w in weighted if test and w))
+        return {test: weight for test, weight in named if test and weight}
+
+    def rank_sums(self, ranks: Ranks) -> Floats:
+        return np.asarray(sum(weight * ranks[test, self.direction] for test, weight in self.weights.items()))
 
 
-def all_orders(with_age: bool) -> list[Order]:
+@cache
+def all_orders(with_age: bool) -> Sequence[Order]:
     """123 orders, or 48 without age."""
     steps = range(WEIGHT_STEPS + 1)
     return [
@@ -63,30 +71,46 @@ def rank_lists(evidence: Mapping[Test, Evidence]) -> Ranks:
     """
     ranks: Ranks = {}
     for test, outcome in evidence.items():
+        checkpoint()
         n_cpgs = len(outcome.strength)
         strongest_first = np.argsort(-outcome.strength)
-        strengths = outcome.strength[strongest_first]
-        starts_tie = np.append(True, strengths[1:] != strengths[:-1])
-        tie_of = np.empty(n_cpgs, np.intp)
-        tie_of[strongest_first] = np.cumsum(starts_tie) - 1
+        in_order = Evidence(outcome.strength[strongest_first], outcome.effect[strongest_first])
         for direction in DIRECTIONS:
-            competes = outcome.on_side(direction) & (outcome.strength > 0)
-            tie_sizes = np.bincount(tie_of, weights=competes)
-            last_places = np.cumsum(tie_sizes)
-            average = last_places - (tie_sizes - 1) / 2
-            ranks[test, direction] = np.where(competes, average[tie_of], (last_places[-1] + 1 + n_cpgs) / 2)
+            competing = np.flatnonzero(in_order.on_side(direction) & (in_order.strength > 0))
+            ranks[test, direction] = np.full(n_cpgs, (len(competing) + 1 + n_cpgs) / 2)
+            ranks[test, direction][strongest_first[competing]] = _average_places(in_order.strength[competing])
     return ranks
+
+
+def _average_places(in_order: Floats) -> Floats:
+    edges = np.flatnonzero(np.concatenate([[True], in_order[1:] != in_order[:-1], [len(in_order) > 0]]))
+    return np.repeat((edges[1:] + edges[:-1] + 1) / 2, np.diff(edges))
 
 
 def leading_cpgs(orders: Sequence[Order], ranks: Ranks, count: int) -> Integers:
     """The rows of each order's first `count` CpGs (orders × count). Ties go to the earlier row."""
-    n_cpgs = len(next(iter(ranks.values())))
-    rows = np.arange(n_cpgs)
-    # Rank sums are multiples of 1/8, so one exact number can hold the sum and, below it, the row.
-    scaled = {name: rank * (2 * WEIGHT_STEPS * n_cpgs) for name, rank in ranks.items()}
     leading = np.empty((len(orders), count), np.intp)
-    for index, order in enumerate(orders):
-        keys = order.rank_sums(scaled) + rows
-        keys.partition(count - 1)
-        leading[index] = np.sort(keys[:count]).astype(np.intp) % n_cpgs
+    for direction in {order.direction for order in orders}:
+        checkpoint()
+        tests = [test for test, side in ranks if side == direction]
+        members = np.flatnonzero([order.direction == direction for order in orders])
+        weights = np.array([[orders[member].weights.get(test, 0) for test in tests] for member in members.tolist()])
+        leading[members] = _smallest_sums(weights, [ranks[test, direction] for test in tests], count)
     return leading
+
+
+def _smallest_sums(weights: Floats, ranks: list[Floats], count: int) -> Integers:
+    """A block of CpGs at a time. Only sums below the largest of those kept so far can displace any."""
+    n_cpgs = len(ranks[0])
+    # Rank sums are multiples of 1/8, so one exact number can hold the sum and, below it, the row.
+    factors = np.column_stack([weights * (2 * WEIGHT_STEPS * n_cpgs), np.ones(len(weights))])
+    kept = np.empty((len(weights), 0))
+    for start in range(0, n_cpgs, CPGS_AT_ONCE):
+        rows = np.arange(start, min(start + CPGS_AT_ONCE, n_cpgs))
+        keys = factors @ np.array([*(rank[start : start + CPGS_AT_ONCE] for rank in ranks), rows])
+        if start:
+            keys = keys.compress((keys < kept[:, -1:]).any(axis=0), axis=1)
+        keys = np.hstack([kept, keys])
+        keys.partition(count - 1, axis=1)
+        kept = keys[:, :count]
+    return np.sort(kept, axis=1).astype(np.intp) % n_cpgs

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Integers, row_blocks
+from core.arrays import Floats, Integers, Mask, row_slices
+from core.data.arrays.window import Values
 from core.errors import InputError
+from core.parallel import parallel_map
 
 MOST_MISSING = 0.2
 MAD_FLOOR_QUANTILE = 0.05
@@ -38,17 +40,29 @@ class Preparation:
     n_too_missing: int
     n_constant: int
 
-    def fill(self, values: Floats) -> Floats:
+    def fill(self, values: Values) -> Floats:
         """The kept CpGs, with each gap set to the CpG's training mean."""
-        filled = values[self.kept]
-        np.copyto(filled, self.means[:, None], where=np.isnan(filled))
+        filled = np.empty((len(self.kept), values.shape[1]), np.float32)
+
+        def fill_block(block: slice) -> None:
+            filled[block] = values[self.kept[block]]
+            np.copyto(filled[block], self.means[block, None], where=np.isnan(filled[block]))
+
+        parallel_map(fill_block, row_slices(len(filled)))
         return filled
 
 
-def fit_preparation(values: Floats) -> Preparation:
-    n_missing = np.isnan(values).sum(axis=1)
-    measured = n_missing <= MOST_MISSING * values.shape[1]
-    varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+def fit_preparation(values: Values) -> Preparation:
+    def describe(block: slice) -> tuple[Mask, Mask, Floats]:
+        known = ~np.isnan(rows := values[block])
+        n_known = known.sum(axis=1)
+        return (
+            values.shape[1] - n_known <= MOST_MISSING * values.shape[1],
+            np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1),
+            (np.where(known, rows, 0).sum(axis=1, dtype=np.float64) / np.maximum(n_known, 1)).astype(rows.dtype),
+        )
+
+    measured, varies, means = map(np.concatenate, zip(*parallel_map(describe, row_slices(len(values))), strict=True))
     kept = np.flatnonzero(measured & varies)
     if len(kept) < FEWEST_CPGS:
         raise InputError(
@@ -56,24 +70,29 @@ def fit_preparation(values: Floats) -> Preparation:
             f"{MOST_MISSING:.0%} of the training samples and {np.sum(measured & ~varies):,} never vary.",
             f"At least {FEWEST_CPGS} are needed. Load a fuller matrix, or leave out the emptiest samples.",
         )
-    means = [np.nanmean(values[kept[block]], axis=1, dtype=np.float64) for block in row_blocks(len(kept))]
     return Preparation(
         kept=kept,
-        means=np.concatenate(means).astype(values.dtype),
+        means=means[kept],
         n_too_missing=int(np.sum(~measured)),
         n_constant=int(np.sum(measured & ~varies)),
     )
 
 
-def fit_copa(filled: Floats) -> Copa:
-    median = np.empty(len(filled), filled.dtype)
-    mad = np.empty_like(median)
-    for block in row_blocks(len(filled)):
-        median[block] = np.median(filled[block], axis=1)
-        mad[block] = np.median(np.abs(filled[block] - median[block, None]), axis=1)
+def fit_copa(filled: Floats, used: Mask | slice = slice(None)) -> Copa:
+    def fit(block: slice) -> Floats:
+        median = _row_medians(values := filled[block][:, used])
+        return np.array([median, _row_medians(np.abs(values - median[:, None]))])
+
+    median, mad = np.hstack(parallel_map(fit, row_slices(len(filled))))
     positive = mad[mad > 0]
     floor = float(np.quantile(positive, MAD_FLOOR_QUANTILE)) if len(positive) else 1.0
     return Copa(median, np.maximum(mad, floor))
+
+
+def _row_medians(values: Floats) -> Floats:
+    """Sorting is vectorised, and several times faster than the selection that `np.median` makes."""
+    ascending, n = np.sort(np.ascontiguousarray(values), axis=1), values.shape[1]
+    return np.asarray((ascending[:, (n - 1) // 2] + ascending[:, n // 2]) / 2)
 
 
 def fill_ages(ages: Floats) -> Floats | None:

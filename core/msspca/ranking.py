@@ -1,11 +1,12 @@
 """The table of CpGs: p- and q-values of the five tests on the whole training cohort."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Mask, Strings
+from core.arrays import Floats, Integers, Mask, Strings, row_blocks
 from core.evaluation.qvalues import storey_q
 from core.msspca.cpg_tests import (
     DIRECTIONS,
@@ -16,8 +17,10 @@ from core.msspca.cpg_tests import (
     gather_evidence,
     p_values,
 )
-from core.msspca.orders import Order, rank_lists
+from core.msspca.orders import WEIGHT_STEPS, Order, Ranks, rank_lists
 from core.msspca.training import Training
+from core.parallel import parallel_map
+from core.progress import checkpoint
 
 SIGNIFICANT_Q = 0.05
 TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
@@ -39,9 +42,15 @@ class Ranking:
         }
         return pd.DataFrame(counts, index=list(DIRECTIONS))
 
-    def in_order(self, order: Order) -> pd.DataFrame:
-        best_first = np.argsort(order.rank_sums(rank_lists(self.evidence)), kind="stable")
-        return self.table.iloc[best_first].assign(rank=np.arange(1, len(best_first) + 1))
+    @cached_property
+    def ranks(self) -> Ranks:
+        return rank_lists(self.evidence)
+
+    def places_in(self, order: Order) -> Integers:
+        """Each CpG's place, from 1."""
+        sums, places = order.rank_sums(self.ranks), np.empty(len(self.table), np.intp)
+        places[np.argsort(sums * (2 * WEIGHT_STEPS * len(sums)) + np.arange(len(sums)))] = np.arange(1, len(sums) + 1)
+        return places
 
 
 def q_column(test: Test, direction: Direction) -> str:
@@ -50,12 +59,16 @@ def q_column(test: Test, direction: Direction) -> str:
 
 def rank_cpgs(training: Training, cpgs: Strings) -> Ranking:
     evidence = gather_evidence(training, training.everyone)
-    p = {test: p_values(test, outcome.strength, len(training.is_case)) for test, outcome in evidence.items()}
+    p_by_test = parallel_map(
+        lambda test: p_values(test, evidence[test].strength, len(training.is_case)), list(evidence)
+    )
+    p = dict(zip(evidence, p_by_test, strict=True))
     untested = np.full(len(training.filled), np.nan)
 
     def q_values(direction: Direction) -> dict[str, Floats]:
         columns = {q_column(test, direction): untested.copy() for test in TESTS}
         for test, outcome in evidence.items():
+            checkpoint()
             side = outcome.on_side(direction)
             columns[q_column(test, direction)][:] = 1
             columns[q_column(test, direction)][side] = storey_q(p[test][side])
@@ -85,15 +98,14 @@ def _rests_on_one_sample(training: Training, bartlett: Evidence, hits: Mask) -> 
         (training.is_case, bartlett.effect > 0),
         (~training.is_case, bartlett.effect < 0),
     ):
-        rows = hits & is_wider
-        if not rows.any():
-            continue
-        wide, narrow = (training.filled[np.ix_(rows, side)].astype(np.float64) for side in (group, ~group))
-        by_distance = np.argsort(np.abs(wide - wide.mean(axis=1, keepdims=True)), axis=1)
-        rest = np.take_along_axis(wide, by_distance[:, :-1], axis=1)
-        rest_variance, narrow_variance = rest.var(axis=1, ddof=1), narrow.var(axis=1, ddof=1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            statistic = bartlett_statistic(rest_variance, rest.shape[1], narrow_variance, narrow.shape[1])
-        still_a_hit = (statistic >= bartlett.strength[hits].min()) & (rest_variance > narrow_variance)
-        fragile[rows] = ~still_a_hit
+        rows = np.flatnonzero(hits & is_wider)
+        for block in row_blocks(len(rows)):
+            wide, narrow = (training.filled[np.ix_(rows[block], side)].astype(np.float64) for side in (group, ~group))
+            by_distance = np.argsort(np.abs(wide - wide.mean(axis=1, keepdims=True)), axis=1)
+            rest = np.take_along_axis(wide, by_distance[:, :-1], axis=1)
+            rest_variance, narrow_variance = rest.var(axis=1, ddof=1), narrow.var(axis=1, ddof=1)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                statistic = bartlett_statistic(rest_variance, rest.shape[1], narrow_variance, narrow.shape[1])
+            still_a_hit = (statistic >= bartlett.strength[hits].min()) & (rest_variance > narrow_variance)
+            fragile[rows[block]] = ~still_a_hit
     return fragile

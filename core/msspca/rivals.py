@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, Mask
 from core.data import columns
 from core.data.arrays.cohort import Cohort
 from core.msspca.comparators import Candidates, elastic_net, evora, pam, tuned_scores
+from core.msspca.grid import fold_bytes
 from core.msspca.selection import refit_shortlist
 from core.msspca.training import Training
 from core.msspca.validation import Recipe
+from core.parallel import parallel_map
 
 STAND_IN_MODELS = 5
 COMPARATORS = {
@@ -74,9 +76,13 @@ def covariate_scores(cohort: Cohort, new: Cohort, names: Sequence[str], risk: Fl
 def _held_out_risk(training: Training, folds: Integers, grid: pd.DataFrame) -> Floats:
     """A stand-in for the training samples' risk scores. Fitted ones would be too good, and drown the covariates."""
     best, risk = grid.nlargest(STAND_IN_MODELS, "cv_accuracy").sort_index(), np.empty(len(folds))
-    for fold in np.unique(folds):
-        families = refit_shortlist(training, best, used=folds != fold).families
-        risk[folds == fold] = np.vstack([each.risk_scores(training.z(each.rows)) for each in families]).mean(axis=0)[
-            folds == fold
+
+    def score(held_out: Mask) -> None:
+        families = refit_shortlist(training, best, used=~held_out).families
+        risk[held_out] = np.vstack([each.risk_scores(training.z(each.rows)) for each in families]).mean(axis=0)[
+            held_out
         ]
+
+    held_out = [folds == fold for fold in np.unique(folds)]
+    parallel_map(score, held_out, bytes_each=fold_bytes(*training.filled.shape, sva=False))
     return risk

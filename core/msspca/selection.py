@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
+from core.data.arrays.window import Values
 from core.msspca.components import first_components, loadings
 from core.msspca.cpg_tests import gather_evidence
 from core.msspca.orders import Order, all_orders, leading_cpgs, rank_lists, sizes_up_to
@@ -68,7 +69,7 @@ class Shortlist:
     families: list[ModelFamily]
 
     def predict(
-        self, values: Floats, *, frozen: bool, own_scaling: bool = False, progress: Progress = unreported
+        self, values: Values, *, frozen: bool, own_scaling: bool = False, progress: Progress = unreported
     ) -> Prediction:
         """Score a cohort with the training matrix's CpGs. A small cohort always gets the frozen score."""
         frozen = frozen or values.shape[1] < FEWEST_FOR_SELECTION
@@ -94,14 +95,15 @@ def refit_shortlist(
     """Fit some rows of the grid, still under their row numbers, on all training samples or on those `used`."""
     samples = training.everyone if used is None else used
     sizes = sizes_up_to(len(training.filled))
-    ranks = rank_lists(gather_evidence(training, samples))
-    leading = leading_cpgs(all_orders(training.ages is not None), ranks, sizes[-1])
     order_of, size_of = np.divmod(models.index.to_numpy(), len(sizes))
+    numbers, orders = np.unique(order_of).tolist(), all_orders(training.ages is not None)
+    ranks = rank_lists(gather_evidence(training, samples))
+    leading = dict(zip(numbers, leading_cpgs([orders[number] for number in numbers], ranks, sizes[-1]), strict=True))
 
     def fit(order: int) -> ModelFamily:
         return _fit_family(training, samples, leading[order], sizes[size_of[order_of == order]])
 
-    return Shortlist(training, models, parallel_map(fit, np.unique(order_of).tolist(), progress))
+    return Shortlist(training, models, parallel_map(fit, numbers, progress))
 
 
 def _fit_family(training: Training, used: Mask, leading: Integers, sizes: Integers) -> ModelFamily:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import ndimage, special, stats
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced, row_blocks
+from core.data.arrays.window import Values
 
 CPGS_FOR_FIT = 30_000
 CPGS_FOR_COUNT = 3000
@@ -41,7 +42,7 @@ class Surrogates:
 
 
 def fit_surrogates(
-    filled: Floats, is_case: Mask, ages: Floats | None, seed: int, count: int | None = None
+    filled: Values, is_case: Mask, ages: Floats | None, seed: int, count: int | None = None
 ) -> Surrogates:
     """Phenotype and age are protected. `count` replaces the permutation test's."""
     covariates = [ages] if ages is not None and np.ptp(ages) > 0 else []

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Integers, Mask, row_blocks
+from core.arrays import Floats, Integers, Mask, row_slices
+from core.data.arrays.window import Values, Window, of_samples
+from core.msspca.pairs import count_pairs
 from core.msspca.preparation import Copa, Preparation, fill_ages, fit_copa, fit_preparation
 from core.msspca.sva import Surrogates, fit_surrogates
+from core.parallel import parallel_map
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class Training:
     copa: Copa
     filled: Floats
     """Kept CpGs × samples. Rows are in order of CpG id, which breaks ties between ranks."""
-    ascending: Integers
-    """For each CpG, its samples from lowest to highest, so that no fold has to sort."""
+    pair_counts: Floats
+    """Those of all the samples; see `count_pairs`."""
     is_case: Mask
     ages: Floats | None
     adjustment: Adjustment | None
@@ -35,7 +38,7 @@ class Training:
     def z(self, rows: Integers) -> Floats:
         return self.copa.apply(self.filled[rows], rows)
 
-    def prepare_new(self, values: Floats) -> Floats:
+    def prepare_new(self, values: Values) -> Floats:
         filled = self.preparation.fill(values)
         return self.adjustment.surrogates.remove(filled) if self.adjustment else filled
 
@@ -48,11 +51,11 @@ class Training:
         )
 
 
-def prepare_training(values: Floats, is_case: Mask, ages: Floats, sva_seed: int | None = None) -> Training:
+def prepare_training(values: Values, is_case: Mask, ages: Floats, sva_seed: int | None = None) -> Training:
     """With `sva_seed`, surrogate variables are removed."""
     preparation = fit_preparation(values)
-    filled = np.ascontiguousarray(preparation.fill(values), dtype=np.float32)
-    return _prepare(preparation, filled, is_case, fill_ages(ages), sva_seed, slice(None))
+    filled = preparation.fill(values)
+    return _prepare(preparation, filled, is_case, fill_ages(ages), sva_seed, np.ones_like(is_case))
 
 
 def _prepare(
@@ -61,13 +64,16 @@ def _prepare(
     is_case: Mask,
     ages: Floats | None,
     sva_seed: int | None,
-    used: Mask | slice,
+    used: Mask,
 ) -> Training:
     adjustment = None
     if sva_seed is not None:
-        surrogates = fit_surrogates(filled[:, used], is_case[used], None if ages is None else ages[used], sva_seed)
+        whole = Window(filled, *map(np.arange, filled.shape))
+        surrogates = fit_surrogates(
+            of_samples(whole, used), is_case[used], None if ages is None else ages[used], sva_seed
+        )
         adjustment, filled = Adjustment(surrogates, filled, sva_seed), surrogates.remove(filled)
-    ascending = np.empty(filled.shape, np.uint16)
-    for block in row_blocks(len(filled)):
-        ascending[block] = np.argsort(filled[block], axis=1)
-    return Training(preparation, fit_copa(filled[:, used]), filled, ascending, is_case, ages, adjustment)
+    pair_counts = np.hstack(
+        parallel_map(lambda block: count_pairs(filled[block], is_case, np.ones_like(is_case)), row_slices(len(filled)))
+    )
+    return Training(preparation, fit_copa(filled, used), filled, pair_counts, is_case, ages, adjustment)

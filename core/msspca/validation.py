@@ -7,11 +7,13 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.data.arrays.cohort import Cohort
+from core.data.arrays.window import Values, of_samples
 from core.evaluation.folds import shuffle_labels, stratified_folds
 from core.evaluation.roc import auc
 from core.msspca.grid import cross_validate_grid, shortlisted
 from core.msspca.selection import FEWEST_FOR_SELECTION, Prediction, Shortlist, refit_shortlist
 from core.msspca.training import Training, prepare_training
+from core.parallel import map_independent
 from core.progress import Progress, part, unreported
 
 MOST_FOR_LEAVE_ONE_OUT = 200
@@ -46,7 +48,7 @@ class Recipe:
     def shortlist(self, training: Training, grid: pd.DataFrame, progress: Progress = unreported) -> Shortlist:
         return refit_shortlist(training, grid[shortlisted(grid, self.threshold)], progress)
 
-    def predict(self, shortlist: Shortlist, values: Floats, progress: Progress = unreported) -> Prediction:
+    def predict(self, shortlist: Shortlist, values: Values, progress: Progress = unreported) -> Prediction:
         return shortlist.predict(values, frozen=self.frozen, own_scaling=self.own_scaling, progress=progress)
 
 
@@ -95,11 +97,12 @@ def predict_outer_folds(
     """Treat each outer fold as an unlabelled test cohort."""
     if min(fold.held_out.sum() for fold in folds) < FEWEST_FOR_SELECTION:
         recipe = replace(recipe, frozen=True)  # one kind of score for all folds, since they are pooled
-    predictions = []
-    for index, fold in enumerate(folds):
-        training = recipe.prepare(cohort.subset(~fold.held_out))
-        shortlist = recipe.shortlist(training, fold.grid, part(progress, index, len(folds)))
-        predictions.append(recipe.predict(shortlist, cohort.values[:, fold.held_out]))
+
+    def predict(fold: OuterFold, report: Progress) -> Prediction:
+        shortlist = recipe.shortlist(recipe.prepare(cohort.subset(~fold.held_out)), fold.grid, report)
+        return recipe.predict(shortlist, of_samples(cohort.values, fold.held_out))
+
+    predictions = (predict(fold, part(progress, index, len(folds))) for index, fold in enumerate(folds))
     return Nested(tuple(fold.held_out for fold in folds), tuple(predictions))
 
 
@@ -111,9 +114,10 @@ def nested_scores(cohort: Cohort, recipe: Recipe, progress: Progress = unreporte
 
 def permuted_aucs(cohort: Cohort, recipe: Recipe, count: int, progress: Progress = unreported) -> Floats:
     """The nested AUC with people's labels shuffled and everything redone, `count` times."""
-    areas = []
-    for index in range(count):
-        is_case = shuffle_labels(cohort.is_case, cohort.people, np.random.default_rng([recipe.seed, index]))
-        shuffled = replace(cohort, is_case=is_case, is_control=~is_case)
-        areas.append(auc(nested_scores(shuffled, recipe, part(progress, index, count)), is_case))
-    return np.array(areas)
+    return np.array(map_independent(_permuted_auc, (cohort, recipe), range(count), progress))
+
+
+def _permuted_auc(shared: tuple[Cohort, Recipe], index: int, progress: Progress) -> float:
+    cohort, recipe = shared
+    is_case = shuffle_labels(cohort.is_case, cohort.people, np.random.default_rng([recipe.seed, index]))
+    return float(auc(nested_scores(replace(cohort, is_case=is_case, is_control=~is_case), recipe, progress), is_case))

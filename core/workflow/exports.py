@@ -1,13 +1,12 @@
-"""Tables and settings as files."""
+"""Results and settings as files."""
 
 import io
 import json
-import re
 import tomllib
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 import tomli_w
@@ -19,19 +18,12 @@ from core.errors import InputError
 from core.scoring.model import Model
 from core.scoring.model_file import model_members
 from core.workflow.store import writing_to
+from core.workflow.tables import csv_chunks
 
 Settings = TypeVar("Settings")
 
-FORMULA_START = r"^(?=[=+\-@\t\r].)"
-
-
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=lambda name: re.sub(FORMULA_START, "'", name))
-    for place, kind in enumerate(table.dtypes):
-        if isinstance(kind, pd.StringDtype | pd.CategoricalDtype) or kind == "object":
-            safe.isetitem(place, table.iloc[:, place].astype("str").replace(FORMULA_START, "'", regex=True).array)
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+Files: TypeAlias = dict[str, bytes | pd.DataFrame]
+"""By name. A table becomes CSV only as it is written, since a genome's can be very long."""
 
 
 def json_bytes(content: Mapping[str, object]) -> bytes:
@@ -46,13 +38,17 @@ def toml_bytes(settings: object, **further: object) -> bytes:
     return tomli_w.dumps(as_plain(settings) | further).encode()
 
 
-def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+def _chunks(content: bytes | pd.DataFrame) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else csv_chunks(content)
+
+
+def zip_bytes(files: Mapping[str, bytes | pd.DataFrame]) -> bytes:
+    """Undated, so that runs compare equal."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         for name, content in files.items():
-            archive.writestr(
-                zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED
-            )  # undated, so that runs compare equal
+            with archive.open(name, "w", force_zip64=not isinstance(content, bytes)) as member:
+                member.writelines(_chunks(content))
     return buffer.getvalue()
 
 
@@ -83,9 +79,10 @@ def validated(kind: type[Settings], values: object, file: str) -> Settings:
         ) from None
 
 
-def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+def write_files(files: Mapping[str, bytes | pd.DataFrame], folder: Path) -> None:
     with writing_to(folder):
         for name, content in files.items():
             (path := folder / name).parent.mkdir(exist_ok=True)
-            (partial := path.with_name(f".{path.name}.partial")).write_bytes(content)
+            with (partial := path.with_name(f".{path.name}.partial")).open("wb") as file:
+                file.writelines(_chunks(content))
             partial.replace(path)

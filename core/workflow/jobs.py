@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from core import memory
 from core.errors import MethylsiftError
-from core.progress import Progress
+from core.progress import Progress, on_checkpoint
 from core.workflow.steps import Announce
 
 SECONDS_BEFORE_ESTIMATE = 1.0
@@ -47,6 +48,7 @@ class Job:
         self._thread.join(seconds)
 
     def _run(self, work: Callable[[Announce], None]) -> None:
+        on_checkpoint.set(self._stop_if_cancelled)
         try:
             work(self._announce)
             self.cancelled = False  # too late: the work is saved
@@ -55,7 +57,7 @@ class Job:
         except MethylsiftError as error:
             self.problem = str(error)
         except MemoryError:
-            self.problem = "The computer ran out of memory. Close other programs, or load fewer samples."
+            self.problem = memory.RAN_OUT
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             self.problem = "Methylsift met a fault of its own. Your project is safe; the terminal has the details."

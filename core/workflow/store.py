@@ -82,8 +82,13 @@ class Store:
                     raise
 
     def load(self, key: str, kind: type[Value]) -> Value:
+        """Kept for the next call, which is safe because what is under a key never changes."""
+        return cast(Value, _kept(self, key, cast(Any, kind)))
+
+    def open(self, key: str, kind: type[Value]) -> Value:
+        """For large arrays that are read once: they leave memory with their last use."""
         try:
-            return cast(Value, _load(cast(Any, kind), self.folder / key))
+            return cast(Value, read_value(kind, self.folder / key))
         except (OSError, ValueError, EOFError) as error:
             raise ProjectError(
                 f"Part of the project is missing or damaged ({self.folder / key}).",
@@ -96,5 +101,4 @@ class Store:
             shutil.rmtree((self.folder / key).rename(self.folder / f".old{secrets.token_hex(6)}"), ignore_errors=True)
 
 
-# Safe to cache: what is under a key never changes.
-_load = lru_cache(maxsize=32)(read_value)
+_kept = lru_cache(maxsize=32)(Store.open)

@@ -15,6 +15,7 @@ from core.workflow.claims import left_out_notes
 from core.workflow.detect import claims, loading
 from core.workflow.detect import plan as plans
 from core.workflow.detect.steps import DetectAnalysis
+from core.workflow.estimates import estimate
 from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
@@ -67,7 +68,7 @@ def reading_view(analysis: DetectAnalysis) -> None:
             project, matrix, analysis.plan.settings.reading, partial(loading.read_matrix_again, project), "detect"
         )
         return
-    read = {each.sample: project.data.load(each.file.key, SampleCounts) for each in samples}
+    read = {each.sample: project.data.open(each.file.key, SampleCounts) for each in samples}
     counts = read[st.selectbox("Sample", list(read), width=400)]
     reading.understood(describe_counts(counts), counts_table(counts, reading.PREVIEW_ROWS))
     layout = reading.layout_choice(counts.layout, counts.layout)
@@ -159,6 +160,7 @@ def loaded_view(analysis: DetectAnalysis) -> None:
         caution(note)
     is_enough = has_enough_people(roles)
     (finding if is_enough else caution)(f"{claims.roles_note(roles)} {claims.support_note(roles)}")
+    st.caption(estimate(analysis).note)
     end_step(DETECT, "data")
 
 

@@ -92,7 +92,7 @@ def table_view() -> None:
     if (order := order_form()) is None:
         st.info("Give at least one weight above 0.")
         return
-    table = ranking.in_order(order).join(cpg_table(analysis).filter(["gene"]))
+    table = cpg_table(analysis).assign(rank=ranking.places_in(order))
     search = st.text_input("Find a CpG or gene", placeholder="Any part of its name", width=320).strip()
     names = table["cpg"] + " " + table.get("gene", "")
     found = table[names.str.contains(search, case=False, regex=False)] if search else table
@@ -110,7 +110,7 @@ def table_view() -> None:
         },
         "bartlett_one_sample": "Bartlett rests on one sample",
     }
-    shown = found.head(ROWS_SHOWN)[list(columns)]
+    shown = found.nsmallest(ROWS_SHOWN, "rank")[list(columns)]
     event = st.dataframe(
         shown,
         column_config=columns,

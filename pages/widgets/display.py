@@ -10,8 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
-from core.workflow.exports import csv_bytes
 from core.workflow.store import digest
+from core.workflow.tables import csv_bytes
 
 EXPORT = "Export this figure"
 _in_dialog = ContextVar("in_dialog", default=False)

@@ -15,7 +15,7 @@ from core.figures.contents import caption_of, figure_data
 from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
 from core.figures.printing.page import print_figures
 from core.figures.style import Figure
-from core.workflow.exports import csv_bytes
+from core.workflow.tables import csv_bytes
 from pages.widgets import session
 
 PRESETS = {ONE_COLUMN_MM: "One column (85 mm)", TWO_COLUMNS_MM: "Two columns (175 mm)", None: "Another width"}

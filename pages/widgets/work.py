@@ -5,7 +5,9 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from core.workflow.estimates import estimate
 from core.workflow.jobs import Job, forget_job, latest_job, start_job
+from core.workflow.methods import METHODS
 from core.workflow.project import Plan, Project
 from core.workflow.steps import Analysis, Announce, Step
 from pages.widgets import session
@@ -48,7 +50,13 @@ def require(analysis: Analysis[Plan], *steps: Step[Plan, Any], if_stuck: Callabl
             if if_stuck:
                 if_stuck()
             st.stop()
-    job = start_job(analysis.project.folder, purpose, lambda announce: analysis.run(steps, announce))
+
+    def run(announce: Announce) -> None:
+        if analysis.plan.kind in METHODS:
+            estimate(analysis).check()
+        analysis.run(steps, announce)
+
+    job = start_job(analysis.project.folder, purpose, run)
     job.wait(SECONDS_WITHOUT_BAR)
     if all(map(analysis.is_done, steps)):
         return

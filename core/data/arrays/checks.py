@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import evenly_spaced
+from core.arrays import evenly_spaced, row_blocks
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.likeness import CPGS_COMPARED, find_copies
 from core.data.arrays.matching import LoadedCohort
@@ -45,16 +45,16 @@ def check_scales(cohorts: Sequence[Cohort], loaded: Sequence[LoadedCohort]) -> N
 
 def _check_betas(cohort: Cohort, file: str) -> None:
     low, high = BETA_RANGE
-    stray = (cohort.values < low) | (cohort.values > high)
-    if stray.any():
-        row, column = np.unravel_index(np.argmax(stray), stray.shape)
-        raise InputError(
-            f"Most values are betas between 0 and 1, but {quoted(cohort.samples[column])} has "
-            f"{cohort.values[row, column]:g} in row {quoted(cohort.cpgs[row])} "
-            f"({counted(int(stray.sum()), 'such value')} in all).",
-            "Put every sample on one scale, and write NA for a missing value.",
-            file=file,
-        )
+    for block in row_blocks(len(cohort.cpgs)):
+        values = cohort.values[block]
+        if (stray := (values < low) | (values > high)).any():
+            row, column = np.unravel_index(np.argmax(stray), stray.shape)
+            raise InputError(
+                f"Most values are betas between 0 and 1, but {quoted(cohort.samples[column])} has "
+                f"{values[row, column]:g} in row {quoted(cohort.cpgs[block][row])}.",
+                "Put every sample on one scale, and write NA for a missing value.",
+                file=file,
+            )
 
 
 def check_no_sample_twice(cohorts: Sequence[Cohort], subjects: Sequence[Mapping[str, str]]) -> None:

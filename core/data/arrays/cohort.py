@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from core.arrays import Floats, Integers, Mask, Strings
+from core.data.arrays.window import Values, of_samples
 from core.data.samples import Groups, Samples
 
 
@@ -11,7 +12,7 @@ class Cohort(Samples):
     name: str
     cpgs: Strings
     """Sorted."""
-    values: Floats
+    values: Values
     """CpGs × samples; NaN where missing."""
     ages: Floats
     named_people: Integers
@@ -23,7 +24,7 @@ class Cohort(Samples):
             for field in ("is_case", "is_control", "people", "named_people", "ages")
         }
         return replace(
-            self, name=name or self.name, values=self.values[:, samples], sheet=self.sheet[samples], **arrays
+            self, name=name or self.name, values=of_samples(self.values, samples), sheet=self.sheet[samples], **arrays
         )
 
 

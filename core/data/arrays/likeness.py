@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced
+from core.data.arrays.window import Values
 
 CPGS_COMPARED = 2000
 NEIGHBOUR = 3
@@ -29,7 +30,7 @@ def find_copies(values: Floats) -> Mask:
     return np.asarray(mean_squares < COPY_TOLERANCE**2 * np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR]))
 
 
-def join_replicates(values: Floats, people: Integers) -> Integers:
+def join_replicates(values: Values, people: Integers) -> Integers:
     """`people`, with apparent replicates made one person: left apart, each would give away the other's label."""
     some = values[evenly_spaced(len(values), CPGS_COMPARED)].astype(np.float64)
     some = some[np.isnan(some).mean(axis=1) <= 0.2]

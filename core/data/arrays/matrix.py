@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from core import memory
 from core.arrays import Floats, Strings
 from core.data import limits
 from core.data.arrays.body import read_body
@@ -163,6 +164,8 @@ def _gather(
         pieces.append(levels)
         limits.check(len(ids), most_rows, "rows", file)
         limits.check(len(ids) * len(samples), limits.VALUES, "values", file)
+        # Joining the pieces takes as much again.
+        memory.require(4 * len(ids) * len(samples), "Reading it", "load fewer samples or CpGs", file)
     return ids, np.concatenate(pieces), n_masked
 
 

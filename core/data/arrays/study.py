@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from core.arrays import Mask, Strings, evenly_spaced
+from core.arrays import Integers, Mask, Strings, evenly_spaced
 from core.data import columns
 from core.data.arrays.checks import check_group_sizes, check_no_sample_twice, check_scales
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.likeness import join_replicates
 from core.data.arrays.matching import LoadedCohort
+from core.data.arrays.window import Window, of_samples
 from core.data.samples import Groups, number_people
 from core.errors import InputError
 from core.phrases import listed, quoted
@@ -94,8 +96,11 @@ def unknown_labels(cohort: Cohort) -> list[str]:
 
 
 def shared_cpgs(cohorts: Sequence[LoadedCohort]) -> Strings:
-    lists = [cohort.matrix.cpgs for cohort in cohorts]
-    shared: Strings = np.sort(reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), lists))
+    first, *others = (pa.array(cohort.matrix.cpgs) for cohort in cohorts)
+    rows = pc.sort_indices(first).to_numpy()
+    for other in others:
+        rows = rows[np.asarray(pc.is_in(first, other))[rows]]
+    shared: Strings = cohorts[0].matrix.cpgs[rows]
     if len(shared) >= FEWEST_SHARED_CPGS:
         return shared
     if len(cohorts) == 1:
@@ -145,7 +150,7 @@ def _assemble(
     loaded: LoadedCohort,
     design: Design,
     cpgs: Strings,
-    usual: Strings,
+    usual: Integers,
     cases: list[str],
     controls: list[str],
     *,
@@ -154,7 +159,8 @@ def _assemble(
     sheet, phenotype = loaded.sheet, phenotype_column(loaded, design)
     labels = (sheet[phenotype] if phenotype else pd.Series("", sheet.index)).map(columns.label_key)
     is_case, is_control = (labels.isin(map(columns.label_key, names)).to_numpy() for names in (cases, controls))
-    too_empty = np.isnan(_values(loaded, usual, sheet.index)).mean(axis=0) > MOST_MISSING_IN_SAMPLE
+    everyone = _values(loaded, cpgs)
+    too_empty = np.isnan(everyone[usual]).mean(axis=0) > MOST_MISSING_IN_SAMPLE
     reasons: dict[str, Mask] = {
         "in neither group": ~(is_case | is_control) & is_training,
         "no phenotype": (labels == "").to_numpy() & is_training,
@@ -180,7 +186,7 @@ def _assemble(
         columns.require_column(sheet, design.subject, loaded.sheet_file)
     subjects = _subjects(loaded, design)
     values, named_people = (
-        _values(loaded, cpgs, sheet.index),
+        of_samples(everyone, kept),
         number_people([subjects.get(each, "") for each in sheet.index]),
     )
     return Cohort(
@@ -207,13 +213,14 @@ def _subjects(loaded: LoadedCohort, design: Design) -> dict[str, str]:
     return {str(sample): key for sample, key in keys if key not in ("", "-")}
 
 
-def _usually_measured(training: LoadedCohort, cpgs: Strings) -> Strings:
+def _usually_measured(training: LoadedCohort, cpgs: Strings) -> Integers:
     """The CpGs by which a sample's missingness is judged: masked probes are no fault of the sample."""
-    some = cpgs[evenly_spaced(len(cpgs), CPGS_FOR_MISSINGNESS)]
-    usual = some[np.isnan(_values(training, some, training.sheet.index)).mean(axis=1) <= 0.5]
+    some = evenly_spaced(len(cpgs), CPGS_FOR_MISSINGNESS)
+    usual = some[np.isnan(_values(training, cpgs[some])[:]).mean(axis=1) <= 0.5]
     return usual if len(usual) else some
 
 
-def _values(loaded: LoadedCohort, cpgs: Strings, samples: pd.Index) -> np.ndarray:
-    rows = pd.Index(loaded.matrix.cpgs).get_indexer(pd.Index(cpgs))
-    return loaded.matrix.values[np.ix_(rows, pd.Index(loaded.matrix.samples).get_indexer(samples))]
+def _values(loaded: LoadedCohort, cpgs: Strings) -> Window:
+    matrix = loaded.matrix
+    rows = pc.index_in(pa.array(cpgs), pa.array(matrix.cpgs)).to_numpy()
+    return Window(matrix.values, rows, pd.Index(matrix.samples).get_indexer(loaded.sheet.index))

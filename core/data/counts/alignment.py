@@ -10,8 +10,9 @@ from core.arrays import Integers
 from core.data.counts.reader import CONTEXTS, SampleCounts
 from core.data.counts.sites import Sites, bounds_of, chromosome_key, natural_order
 from core.errors import InputError
+from core.parallel import parallel_map
 from core.phrases import listed, quoted
-from core.progress import Progress, unreported
+from core.progress import Progress, checkpoint, unreported
 
 Context: TypeAlias = Literal["CG", "CHG", "CHH", "all"]
 SITES_COMPARED = 100_000
@@ -39,29 +40,37 @@ def align(
     spelling = {chromosome_key(name): name for sample in reversed(samples) for name in sample.sites.chromosomes}
     keys = sorted(spelling, key=lambda key: natural_order(spelling[key]))
 
-    def on_chromosome(key: str) -> list[tuple[Integers, Integers, Integers]]:
-        pairs = zip(samples, rows_of, strict=True)
-        return [_chosen(sample, rows.get(key, slice(0, 0)), context, pool_strands) for sample, rows in pairs]
+    def on_chromosome(sample: int, key: str) -> tuple[Integers, Integers, Integers]:
+        checkpoint()
+        return _chosen(samples[sample], rows_of[sample].get(key, slice(0, 0)), context, pool_strands)
 
-    positions = {key: _union([chosen[0] for chosen in on_chromosome(key)]) for key in keys}
-    positions = {key: found for key, found in positions.items() if len(found)}
+    def union_on(key: str) -> Integers:
+        found = on_chromosome(0, key)[0]
+        for sample in range(1, len(samples)):
+            found = _union(found, on_chromosome(sample, key)[0])
+        return found
+
+    positions = {key: found for key, found in zip(keys, parallel_map(union_on, keys), strict=True) if len(found)}
     if not positions:
         raise InputError(f"No file has a site in the context {context}.", "Choose another context.")
     bounds = bounds_of([len(found) for found in positions.values()])
     deepest = max(int(sample.total.max()) for sample in samples) * (1 + pool_strands)
     methylated: Integers = np.zeros((len(samples), bounds[-1]), np.uint16 if deepest < 2**16 else np.uint32)
     total = np.zeros_like(methylated)
-    for start, (key, union) in zip(bounds, positions.items(), strict=False):
-        for sample, (own, own_methylated, own_total) in enumerate(on_chromosome(key)):
+
+    def place(sample: int) -> None:
+        for start, (key, union) in zip(bounds, positions.items(), strict=False):
+            own, own_methylated, own_total = on_chromosome(sample, key)
             places = start + np.searchsorted(union, own)
-            methylated[sample, places], total[sample, places] = own_methylated, own_total
-        progress((start + len(union)) / bounds[-1])
+            methylated[sample][places], total[sample][places] = own_methylated, own_total
+
+    parallel_map(place, range(len(samples)), progress)
     sites = Sites(tuple(spelling[key] for key in positions), bounds, np.concatenate(list(positions.values())))
     return SiteCounts(sites, methylated, total)
 
 
-def _union(positions: list[Integers]) -> Integers:
-    together: Integers = np.sort(np.concatenate(positions))
+def _union(first: Integers, second: Integers) -> Integers:
+    together: Integers = np.sort(np.append(first, second), kind="stable")  # which merges sorted runs in one pass
     return np.compress(np.append(True, together[1:] != together[:-1])[: len(together)], together)
 
 
@@ -85,6 +94,7 @@ def check_sites_meet(samples: Mapping[str, SampleCounts]) -> None:
     """Each sample must share sites with the fullest one, and more of them unshifted than shifted by a base."""
     fullest = max(samples, key=lambda name: len(samples[name].sites))
     for name, sample in samples.items():
+        checkpoint()
         shared = {shift: _shared(sample.sites, samples[fullest].sites, shift) for shift in (0, -1, 1)}
         if max(shared[-1], shared[1]) > 1.5 * shared[0] + 10:
             raise InputError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core import memory
 from core.arrays import Integers
 from core.data import limits
 from core.data.counts.block import Block
@@ -23,6 +24,7 @@ from core.progress import Progress, unreported
 CONTEXTS = ("CG", "CHG", "CHH")
 OTHER_CONTEXT = len(CONTEXTS)
 LAST_POSITION = 2**32 - 2
+JOINING_BYTES_PER_ROW = 16
 MOST_READS = 100_000_000
 LEVEL_TOLERANCE = 1.01
 """In percent: some tools cut the level down to a whole number."""
@@ -53,6 +55,12 @@ def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = un
             if len(block := Block(content, line, form, source)):
                 pieces.append(_covered_rows(block, form.layout, names))
             limits.check(line, limits.COUNT_ROWS, "rows", source.name)
+            memory.require(
+                JOINING_BYTES_PER_ROW * sum(len(piece["total"]) for piece in pieces),
+                "Reading it",
+                "keep only its CpG rows",
+                source.name,
+            )
             progress(text.share_read())
     columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])}
     if not len(columns["total"]):
@@ -194,7 +202,8 @@ def _in_genome_order(layout: CountLayout, names: list[str], columns: dict[str, I
     ordered = sorted(names, key=natural_order)
     place_of = {name: place for place, name in enumerate(ordered)}
     places = np.array([place_of[name] for name in names], np.int64)
-    keys: Integers = places[columns.pop("chromosome")] << 32 | columns.pop("position")
+    keys: Integers = (places << 32)[columns.pop("chromosome")]
+    keys |= columns.pop("position")
     n_rows = len(keys)
     if not (keys[1:] > keys[:-1]).all():
         order = np.argsort(keys, kind="stable")

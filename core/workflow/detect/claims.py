@@ -55,7 +55,7 @@ def file_notes(analysis: DetectAnalysis) -> list[str]:
     data, samples = analysis.project.data, analysis.plan.samples
     if analysis.plan.has_matrix:
         return list(data.load(samples[0].file.key, Matrix).notes)
-    return describe_layouts({each.sample: data.load(each.file.key, SampleCounts) for each in samples})
+    return describe_layouts({each.sample: data.open(each.file.key, SampleCounts) for each in samples})
 
 
 def empty_samples_warning(quality: CountQuality) -> str | None:

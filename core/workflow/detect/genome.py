@@ -58,7 +58,7 @@ def set_annotation(project: Project[DetectPlan], source: SourceFile, announce: A
                 file=source.name,
             )
         annotation = read_annotation(source, announce(f"Reading {source.name}"))
-        fullest = max((project.data.load(each.file.key, SampleCounts).sites for each in plan.samples), key=len)
+        fullest = max((project.data.open(each.file.key, SampleCounts).sites for each in plan.samples), key=len)
         locate_genes(annotation.genes, fullest, source.name)
         key = f"annotation-{digest(annotation.genes.to_numpy(str), annotation.exons.to_numpy(np.int64))}"
         return replace(plan, annotation=keep(project.data, key, annotation, [source]))
@@ -87,8 +87,7 @@ def with_genes(analysis: DetectAnalysis, table: pd.DataFrame) -> pd.DataFrame:
     """For a table indexed by the study's rows. The column is empty without an annotation."""
     if not (genes := analysis.result(GENES)):
         return table.assign(gene="")
-    rows, places = np.unique(table.index, return_inverse=True)
-    return table.assign(gene=np.array(genes.rows.names_at(rows), object)[places]).astype({"gene": str})
+    return table.assign(gene=genes.rows.names_at(table.index.to_numpy()))
 
 
 def genes_note(genes: Genes) -> str:

@@ -28,6 +28,9 @@ from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
 from core.workflow.stored import keep, store_matrix
 
+BYTES_PER_PACKED_BYTE = 5
+"""The memory that reading takes, if the file is zipped."""
+
 
 def add_files(
     project: Project[DetectPlan],
@@ -149,10 +152,13 @@ def _with_counts(data: Store, plan: DetectPlan, found: Sequence[Listed], layout:
         key = digest(_content(counts), counts.layout, counts.sites.chromosomes, counts.strand, counts.context)
         return SampleFile(each.sample, keep(data, f"counts-{key}", counts, [each.file]), each.cells)
 
-    new = parallel_map(read, range(len(found)), lambda _: progress(sum(shares) / len(shares)))
+    largest = BYTES_PER_PACKED_BYTE * max(
+        (each.file.path.stat().st_size for each in found if each.file.path.exists()), default=0
+    )
+    new = parallel_map(read, range(len(found)), lambda _: progress(sum(shares) / len(shares)), bytes_each=largest)
     samples = tuple({each.sample: each for each in (*plan.samples, *new)}.values())
-    counts_of = {each.sample: data.load(each.file.key, SampleCounts) for each in samples}
-    _check_distinct(samples, counts_of)
+    counts_of = {each.sample: data.open(each.file.key, SampleCounts) for each in samples}
+    _check_distinct(data, samples)
     check_sites_meet(counts_of)
     return replace(plan, samples=samples, settings=replace(plan.settings, layouts=layouts))
 
@@ -165,10 +171,10 @@ def _content(counts: SampleCounts) -> str:
     )
 
 
-def _check_distinct(samples: Sequence[SampleFile], counts_of: dict[str, SampleCounts]) -> None:
+def _check_distinct(data: Store, samples: Sequence[SampleFile]) -> None:
     first_with: dict[str, SampleFile] = {}
     for each in samples:
-        if (first := first_with.setdefault(_content(counts_of[each.sample]), each)) is not each:
+        if (first := first_with.setdefault(_content(data.open(each.file.key, SampleCounts)), each)) is not each:
             raise InputError(
                 f"{quoted(first.sample)} ({first.file.name}) and {quoted(each.sample)} ({each.file.name}) have "
                 "the same content: one sample under two names.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
 import pandas as pd
@@ -64,13 +65,13 @@ class DetectPlan:
     annotation: StoredFile | None = None
     gene_sets: tuple[StoredFile, ...] = ()
 
-    @property
+    @cached_property
     def sheet(self) -> pd.DataFrame:
         return pd.DataFrame(
             [each.cells for each in self.samples], [each.sample for each in self.samples], dtype=str
         ).fillna("")
 
-    @property
+    @cached_property
     def roles(self) -> Roles:
         return assign_roles(self.sheet, self.settings.design)
 

@@ -11,8 +11,9 @@ from core.workflow.detect import claims, genome, steps
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.detect.tracks import bed_bytes, bedgraph_bytes
-from core.workflow.exports import csv_bytes, json_bytes, model_bytes, toml_bytes
+from core.workflow.exports import json_bytes, model_bytes, toml_bytes
 from core.workflow.steps import Step
+from core.workflow.tables import csv_bytes
 
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip

@@ -85,7 +85,7 @@ def _sites(analysis: DetectAnalysis, progress: Progress) -> SiteCounts:
     data, keys, filters = analysis.project.data, _files_in_use(analysis), analysis.plan.settings.filters
     if analysis.plan.has_matrix:
         return levels_as_counts(data.load(keys[0], Matrix), analysis.plan.roles.samples)
-    return align([data.load(key, SampleCounts) for key in keys], filters.context, filters.pool_strands, progress)
+    return align([data.open(key, SampleCounts) for key in keys], filters.context, filters.pool_strands, progress)
 
 
 def _quality(analysis: DetectAnalysis, progress: Progress) -> CountQuality:
@@ -216,7 +216,7 @@ def _quality_inputs(analysis: DetectAnalysis) -> object:
     return with_settings("seed", "design")(analysis), analysis.plan.samples
 
 
-SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs)
+SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs, results_kept=2)
 QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,))
 PROFILES = Step(
     "profiles",

@@ -7,19 +7,20 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from core.arrays import largest_first
 from core.data.gene_lists import read_probe_genes
 from core.data.source import SourceFile
 from core.errors import InputError
 from core.evaluation.enrichment import enrichment
 from core.msspca.cpg_tests import Direction, Test
-from core.msspca.orders import rank_lists
+from core.msspca.ranking import Ranking
 from core.phrases import listed
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan, load_cohort
 from core.workflow.predict.steps import PredictAnalysis, Selection
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
-from core.workflow.store import Store, digest
+from core.workflow.store import digest
 from core.workflow.stored import keep
 
 TOP_CPGS = 1000
@@ -44,25 +45,21 @@ def set_probe_genes(project: Project[PredictPlan], source: SourceFile, announce:
 def cpg_table(analysis: PredictAnalysis) -> pd.DataFrame:
     """With a column of genes, once they are known."""
     table, file = analysis.result(steps.RANKING).table, analysis.plan.probe_genes
-    return (
-        table.assign(gene=table["cpg"].map(_gene_names(analysis.project.data, file.key)).fillna("")) if file else table
-    )
+    return table.assign(gene=_gene_names(analysis.project, file.key, analysis.key(steps.RANKING))) if file else table
 
 
 @lru_cache(maxsize=2)
-def _gene_names(data: Store, key: str) -> "pd.Series[str]":
-    pairs = data.load(key, pd.DataFrame)
-    return (pairs["gene"] + ";").groupby(pairs["cpg"]).sum().str.removesuffix(";")
+def _gene_names(project: Project[PredictPlan], genes_key: str, ranking_key: str) -> "pd.Series[str]":
+    pairs = project.data.load(genes_key, pd.DataFrame)
+    names = (pairs["gene"] + ";").groupby(pairs["cpg"]).sum().str.removesuffix(";")
+    return project.results.load(ranking_key, Ranking).table["cpg"].map(names).fillna("")
 
 
 def top_cpgs(analysis: PredictAnalysis) -> dict[tuple[Test, Direction], list[str]]:
     """The first 1,000 of each list, or its first tenth if that is fewer."""
     ranking = analysis.result(steps.RANKING)
     count, cpgs = min(TOP_CPGS, len(ranking.table) // 10), ranking.table["cpg"].to_numpy()
-    return {
-        name: list(cpgs[np.argsort(ranks, kind="stable")[:count]])
-        for name, ranks in rank_lists(ranking.evidence).items()
-    }
+    return {name: list(cpgs[largest_first(-ranks, count)]) for name, ranks in ranking.ranks.items()}
 
 
 def gene_enrichment(

@@ -1,7 +1,7 @@
 """Training on each cohort and testing on every other (Tables 3 and 6 of Wilhelm 2014)."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,8 @@ from core.msspca.cpg_tests import gather_evidence
 from core.msspca.grid import cross_validate_grid
 from core.msspca.orders import rank_lists
 from core.msspca.validation import Recipe
-from core.progress import Progress, part
+from core.parallel import map_independent
+from core.progress import Progress
 from core.workflow.predict import steps
 from core.workflow.predict.review import subgroups
 from core.workflow.predict.steps import PredictAnalysis, Selection
@@ -101,7 +102,9 @@ def _contains(whole: Cohort, other: Cohort) -> bool:
     return set(other.samples) <= set(whole.samples)
 
 
-def _pairings(trainer: Cohort, tests: list[Cohort], recipe: Recipe, progress: Progress) -> list[Pairing]:
+def _pairings(shared: tuple[list[Unit], Recipe], number: int, progress: Progress) -> list[Pairing]:
+    units, recipe = shared
+    trainer, tests = units[number].cohort, _untrained(units[number], units)
     training = recipe.prepare(trainer)
     shortlist = recipe.shortlist(training, cross_validate_grid(training, recipe.grid_folds(trainer), progress))
     prepared = [training.prepare_new(test.values) for test in tests]
@@ -140,11 +143,11 @@ def _overlaps(units: list[Unit]) -> pd.DataFrame:
 def _compare(analysis: PredictAnalysis, progress: Progress) -> CohortComparison:
     settings = analysis.plan.settings
     units = units_of(steps.study_of(analysis), settings.split_by)
-    trainers, pairings = [unit for unit in units if _has_people(unit.cohort, FEWEST_PEOPLE_PER_GROUP)], []
-    for index, trainer in enumerate(trainers):
-        if tests := _untrained(trainer, units):
-            pairings += _pairings(trainer.cohort, tests, settings.recipe, part(progress, index, len(trainers)))
-    return CohortComparison(tuple(unit.cohort.name for unit in units), tuple(pairings), _overlaps(trainers))
+    trainers = [number for number, unit in enumerate(units) if _has_people(unit.cohort, FEWEST_PEOPLE_PER_GROUP)]
+    tested = [number for number in trainers if _untrained(units[number], units)]
+    pairings = tuple(chain(*map_independent(_pairings, (units, settings.recipe), tested, progress)))
+    overlaps = _overlaps([units[number] for number in trainers])
+    return CohortComparison(tuple(unit.cohort.name for unit in units), pairings, overlaps)
 
 
 def _inputs(analysis: PredictAnalysis) -> object:

@@ -139,6 +139,7 @@ def story(analysis: PredictAnalysis) -> Story:
         for each in plan.cohorts
     ]
     command = ["predict", *words[0], *(word for pair in words[1:] for word in ("--test", *pair))]
+    command += ["--genes", plan.probe_genes.name] if plan.probe_genes else []
     inputs = [plan.probe_genes, *(file for each in plan.cohorts for file in (each.matrix, each.sheet))]
     return Story(
         "MS-SPCA",
@@ -147,7 +148,7 @@ def story(analysis: PredictAnalysis) -> Story:
         checks,
         _methods(analysis),
         [original for file in inputs if file for original in file.originals],
-        command + (["--genes", plan.probe_genes.name] if plan.probe_genes else []),
+        command + ["--compare-cohorts"] * analysis.is_done(cohorts.COHORTS),
     )
 
 

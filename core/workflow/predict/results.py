@@ -9,6 +9,7 @@ from core.msspca.rivals import COMPARATORS
 from core.workflow.exports import as_plain, json_bytes, model_bytes, toml_bytes
 from core.workflow.predict import claims, review, steps
 from core.workflow.predict.biology import cpg_table
+from core.workflow.predict.cohorts import COHORTS, auc_table
 from core.workflow.predict.comparison import RIVALS
 from core.workflow.predict.plan import PredictPlan
 from core.workflow.predict.steps import Outcome, PredictAnalysis
@@ -27,7 +28,11 @@ ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
 
 def result_tables(analysis: PredictAnalysis) -> dict[str, pd.DataFrame]:
     makers = {"scores": scores_table, "cpgs": cpg_table, "models": models_table, "selection": selection_table}
-    return {name: make(analysis) for name, make in makers.items()}
+    tables = {name: make(analysis) for name, make in makers.items()}
+    if analysis.is_done(COHORTS):
+        compared = analysis.result(COHORTS)
+        tables |= {"cohort_aucs": auc_table(compared), "cohort_overlaps": compared.overlaps}
+    return tables
 
 
 def other_files(analysis: PredictAnalysis) -> dict[str, bytes]:

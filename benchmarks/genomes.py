@@ -1,0 +1,55 @@
+"""All of `methylsift detect` on simulated Bismark files. With no reference, each fold must refit every sample.
+
+python -m benchmarks.genomes FOLDER [SITES...]     12 samples
+python -m benchmarks.genomes FOLDER dss            a million sites × 10 samples, against R's DSS
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.measure import measure, simulated_once
+from core.data.counts.simulate import Simulation, bismark_table, simulate_study
+from core.workflow.tables import csv_chunks
+
+SIZES = (7_000_000, 28_000_000)
+DSS = """
+suppressMessages(library(DSS))
+sheet <- read.csv("samples.csv")
+read <- function(file) with(read.delim(file, header = FALSE), data.frame(chr = V1, pos = V2, N = V5 + V6, X = V5))
+counts <- makeBSseqData(lapply(sheet$file, read), sheet$sample)
+groups <- split(sheet$sample, sheet$group)
+cat("\\n", system.time(DMLtest(counts, groups$case, groups$control, ncores = 2))[["elapsed"]])
+"""
+
+
+def write_genome(folder: Path, n_sites: int, per_group: int) -> None:
+    study = simulate_study(Simulation(n_cases=per_group, n_controls=per_group, n_sites=n_sites))
+    sheet = study.sheet.assign(file=study.sheet.index + ".cov")
+    for row, name in enumerate(sheet["file"]):
+        _header, *chunks = csv_chunks(bismark_table(study.counts, row))
+        with (folder / name).open("wb") as file:
+            file.writelines(chunk.replace(b",", b"\t") for chunk in chunks)
+    sheet.to_csv(folder / "samples.csv", index_label="sample")
+
+
+def run(home: Path, n_sites: int, per_group: int) -> tuple[Path, float]:
+    folder = simulated_once(home / f"genome_{n_sites}_{per_group}", write_genome, n_sites, per_group)
+    seconds, gigabytes = measure(home, "detect", folder / "samples.csv", "--case", "case")
+    pace = f"{1e6 * seconds / n_sites:.1f} s per million"
+    print(f"{n_sites:,} sites × {2 * per_group} samples: {seconds:.1f} s ({pace}), {gigabytes:.2f} GB", flush=True)
+    return folder, seconds
+
+
+def main(home: Path, words: list[str]) -> None:
+    if words == ["dss"]:
+        folder, ours = run(home, 1_000_000, 5)
+        theirs = float(subprocess.check_output(["Rscript", "-e", DSS], cwd=folder, text=True).split()[-1])
+        print(f"DMLtest alone: {theirs:.0f} s. Ratio: {theirs / ours:.1f}")
+        return
+    for n_sites in list(map(int, words)) or SIZES:
+        run(home, n_sites, 6)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

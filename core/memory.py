@@ -1,0 +1,33 @@
+"""Refusing work that would not fit in memory, before the system kills it."""
+
+import os
+from pathlib import Path
+
+import psutil
+
+from core.errors import InputError
+
+OVERRIDE = "METHYLSIFT_MEMORY_GB"
+RAN_OUT = "The computer ran out of memory. Close other programs, or load fewer samples."
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def free_bytes() -> float:
+    if chosen := os.environ.get(OVERRIDE):
+        try:
+            return float(chosen) * 1e9
+        except ValueError:
+            raise InputError(f"{OVERRIDE} is not a number.", "Give it in gigabytes, as in 12.") from None
+    free = psutil.virtual_memory().available
+    if CONTAINER_LIMIT.exists() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
+        return min(free, int(limit))
+    return free
+
+
+def require(n_bytes: float, what: str, remedy: str, file: str = "") -> None:
+    if n_bytes > (free := free_bytes()):
+        raise InputError(
+            f"{what} needs about {n_bytes / 1e9:.2g} GB of memory, and {free / 1e9:.2g} GB are free.",
+            f"Close other programs, or {remedy}. To try anyway, set {OVERRIDE}.",
+            file=file,
+        )
