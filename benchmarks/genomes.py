@@ -27,9 +27,9 @@ def write_genome(folder: Path, n_sites: int, per_group: int) -> None:
     study = simulate_study(Simulation(n_cases=per_group, n_controls=per_group, n_sites=n_sites))
     sheet = study.sheet.assign(file=study.sheet.index + ".cov")
     for row, name in enumerate(sheet["file"]):
-        _header, *chunks = csv_chunks(bismark_table(study.counts, row))
+        _header, *chunks = csv_chunks(bismark_table(study.counts, row), "\t")
         with (folder / name).open("wb") as file:
-            file.writelines(chunk.replace(b",", b"\t") for chunk in chunks)
+            file.writelines(chunks)
     sheet.to_csv(folder / "samples.csv", index_label="sample")
 
 

@@ -31,3 +31,10 @@ def require(n_bytes: float, what: str, remedy: str, file: str = "") -> None:
             f"Close other programs, or {remedy}. To try anyway, set {OVERRIDE}.",
             file=file,
         )
+
+
+def release_unused() -> None:
+    """Arrow would keep what it needed for reading, some hundreds of megabytes after a whole array."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()

@@ -76,7 +76,7 @@ def test_cohorts_on_other_scales_and_array_versions_meet(tmp_path):
         source(tmp_path, "b", m_values, sheet),
     )
     study = study_of(Analysis.of(predict_project(*sources)))
-    np.testing.assert_allclose(study.training.values, training, atol=1e-6)
+    np.testing.assert_allclose(study.training.values[:], training, atol=1e-6)
     np.testing.assert_allclose(study.tests[0].values, betas, atol=1e-6)
 
 
@@ -85,10 +85,10 @@ def test_an_upload_can_be_read_again_and_its_name_is_never_a_path(tmp_path):
     project = predict_project(
         CohortSource("a", [SourceFile(matrix, "../../escaped.csv", is_upload=True)], SourceFile.at(sheet))
     )
-    before = study_of(Analysis.of(project)).training.values
+    before = study_of(Analysis.of(project)).training.values[:]
     matrix.unlink()
     read_again(project, 0, MatrixOptions(scale="percents"))
-    np.testing.assert_allclose(study_of(Analysis.of(project)).training.values, before / 100)
+    np.testing.assert_allclose(study_of(Analysis.of(project)).training.values[:], before / 100)
     assert not list(tmp_path.rglob("*escaped*"))
 
 

@@ -48,7 +48,7 @@ def test_every_format_gives_the_same_gene_and_holds_both_end_bases(file_of, cont
     assert annotation.genes.to_numpy().tolist() == [["ABC", "chr1", 100, 400, "-"]]
     assert annotation.exons.to_numpy().tolist() == [[0, 100, 150], [0, 300, 400]]
     rows = locate_genes(annotation.genes, SITES, "")
-    assert rows.names_at(np.arange(6)) == ["", "ABC", "ABC", "", "", ""]
+    assert list(rows.names_at(np.arange(6))) == ["", "ABC", "ABC", "", "", ""]
     assert (rows.share_on_known_chromosomes, rows.share_in_genes) == (4 / 6, 2 / 6)
 
 
@@ -72,7 +72,7 @@ def test_overlapping_genes_match_a_plain_search(spans):
     )
     rows = locate_genes(genes, SITES, "")
     expected = [";".join(genes["name"][(genes["start"] <= pos) & (genes["end"] >= pos)]) for pos in SITES.positions[:4]]
-    assert rows.names_at(np.arange(4)) == expected
+    assert list(rows.names_at(np.arange(4))) == expected
     assert rows.share_in_genes == pytest.approx(sum(map(bool, expected)) / 6)
 
 

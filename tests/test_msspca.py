@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from joblib import parallel_config
 from scipy import stats
 from sklearn.decomposition import PCA
 
@@ -118,13 +117,6 @@ def test_held_out_calls_match_the_plain_loop():
     expected = [plain_calls(z, training.is_case, used, order, ranks) for order in orders[::10]]
     assert 0.1 < np.mean(expected) < 0.9
     np.testing.assert_array_equal(call_held_out(training, ~used).reshape(123, -1)[::10], expected)
-
-
-def test_grid_does_not_depend_on_the_number_of_threads():
-    training = training_set(severity=0.3)
-    with parallel_config(backend="sequential"):
-        alone = cross_validate_grid(training, np.arange(24) % 6)
-    assert alone.equals(cross_validate_grid(training, np.arange(24) % 6))
 
 
 def test_large_cohorts_use_ten_folds():

@@ -41,7 +41,7 @@ def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
     change_settings(project, settings)
     assert done(project) == everything
     add_test(project, source(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2)))
-    assert done(project) == {"ranking", "grid", "fold_grids", "nested"}
+    assert done(project) == {"ranking", "grid", "fold_grids", "nested", "permutations"}
 
 
 def test_a_project_needs_its_source_files_no_more(project, tmp_path):

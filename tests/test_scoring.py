@@ -107,7 +107,8 @@ def test_damaged_and_foreign_models_are_refused_and_run_nothing(trained, tmp_pat
     np.save(short, np.ones(3))
     changes = [{"weights.npy": pickled.getvalue()}, {"weights.npy": short.getvalue()}, {"model.json": b"[]"}]
     changes += [
-        {"model.json": json.dumps(card | change)} for change in ({"format": "other"}, {"version": 2}, {"method": "x"})
+        {"model.json": json.dumps(card | change).encode()}
+        for change in ({"format": "other"}, {"version": 2}, {"method": "x"})
     ]
     for content in [b"text", zip_bytes({"other": b""}), *(zip_bytes(members | change) for change in changes)]:
         code, _, error = command("score", file_of(content, "model.zip").path, trained / "b.csv", "--out", tmp_path)

@@ -9,6 +9,7 @@ from core.workflow.predict import claims, steps
 from core.workflow.predict.plan import add_test, load_cohort, set_training
 from core.workflow.report.bundle import result_files
 from core.workflow.steps import Analysis
+from core.workflow.tables import csv_bytes
 from tests.support import folder_contents, predict_project, simulated, source
 
 BETAS, SHEET = simulated()
@@ -115,7 +116,7 @@ def test_other_test_labels_count_only_when_the_user_says_so(tmp_path):
 
 def results_of(tmp_path, betas, sheet):
     files = result_files(Analysis.of(predict_project(source(tmp_path, "train", betas, sheet))))
-    return {name: content for name, content in files.items() if name.endswith(".csv")}
+    return {name: csv_bytes(content) for name, content in files.items() if name.endswith(".csv")}
 
 
 def test_order_of_rows_and_columns_changes_no_result(tmp_path):

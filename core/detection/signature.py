@@ -8,6 +8,7 @@ from core.arrays import Floats, Integers, Mask, largest_first
 from core.detection.cutoff import youden_cutoff
 from core.detection.potential import Potential
 from core.detection.reads import Reads
+from core.progress import checkpoint
 
 SIGNATURE_SITES = 100
 CANDIDATE_SITES = 1000
@@ -72,9 +73,12 @@ def _equal_people(is_case: Mask, people: Integers) -> Floats:
 def _recurring_sites(potential: Potential, votes: Floats) -> tuple[Integers, Integers, Floats]:
     """Sites, the sign of their change, and how much more it recurs in cases. A full DMP counts double."""
     cutoff = youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False)) or np.inf
+    checkpoint()
     changes = np.concatenate([2 * tail.sites.astype(np.int64) + (tail.tv > 0) for tail in potential.tails])
     weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]
+    checkpoint()
     recurrence = np.bincount(changes, np.concatenate(weights)).astype(float, copy=False)
+    checkpoint()
     found = np.flatnonzero(recurrence > 5e-10)
     strength = recurrence[found].round(9)
     best = largest_first(strength, SITES_CONSIDERED)

@@ -1,6 +1,6 @@
 """Other ways to predict from the same CpGs. Each is tuned by cross-validation inside the training samples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from core.arrays import Floats, Integers, Mask, largest_first, row_blocks
+from core.data.arrays.window import Values
 from core.evaluation.roc import auc
 from core.msspca.cpg_tests import group_sums
 from core.msspca.training import Training
@@ -39,7 +40,7 @@ class Moments:
         return np.asarray(np.sqrt(squares / (self.n_cases + self.n_controls - 2)))
 
 
-Candidates: TypeAlias = Callable[[Training, Moments, Floats], Floats]
+Candidates: TypeAlias = Callable[[Training, Moments, Values], Floats]
 """Scores of new samples under each setting of a method (settings × samples)."""
 
 
@@ -51,7 +52,7 @@ def moments(training: Training, used: Mask) -> Moments:
 
 
 def tuned_scores(
-    methods: dict[str, Candidates], training: Training, folds: Integers, new: list[Floats]
+    methods: dict[str, Candidates], training: Training, folds: Integers, new: Sequence[Values]
 ) -> dict[str, list[Floats]]:
     """Each method's scores of the prepared new cohorts, under the setting with the best cross-validated AUC."""
     held_out = [folds == fold for fold in np.unique(folds)]
@@ -71,7 +72,7 @@ def tuned_scores(
     return scores
 
 
-def evora(training: Training, learned: Moments, new: Floats) -> Floats:
+def evora(training: Training, learned: Moments, new: Values) -> Floats:
     """The share of the most hypervariable CpGs whose unclipped COPA value passes a threshold."""
     ratio = learned.case_variance / np.maximum(learned.control_variance, 1e-12)
     rows = largest_first(ratio, EVORA_SIZES[-1])
@@ -82,7 +83,7 @@ def evora(training: Training, learned: Moments, new: Floats) -> Floats:
     return np.asarray((counts + tie_break) / sizes[:, None]).reshape(-1, new.shape[1])
 
 
-def pam(training: Training, learned: Moments, new: Floats) -> Floats:
+def pam(training: Training, learned: Moments, new: Values) -> Floats:
     """Nearest shrunken centroids (Tibshirani et al. 2002): half the difference in squared distance to the two."""
     n1, n0 = learned.n_cases, learned.n_controls
     spread = np.maximum(learned.pooled_sd + np.median(learned.pooled_sd), 1e-12)
@@ -99,7 +100,7 @@ def pam(training: Training, learned: Moments, new: Floats) -> Floats:
     return scores
 
 
-def elastic_net(training: Training, learned: Moments, new: Floats) -> Floats:
+def elastic_net(training: Training, learned: Moments, new: Values) -> Floats:
     """Logistic regression with equal L1 and L2 penalties, on the CpGs with the largest t."""
     strength = np.abs(learned.case_mean - learned.control_mean) / np.maximum(learned.pooled_sd, 1e-12)
     rows = largest_first(strength, NET_CPGS)

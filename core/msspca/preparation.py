@@ -41,15 +41,31 @@ class Preparation:
     n_constant: int
 
     def fill(self, values: Values) -> Floats:
-        """The kept CpGs, with each gap set to the CpG's training mean."""
-        filled = np.empty((len(self.kept), values.shape[1]), np.float32)
-
-        def fill_block(block: slice) -> None:
-            filled[block] = values[self.kept[block]]
-            np.copyto(filled[block], self.means[block, None], where=np.isnan(filled[block]))
-
-        parallel_map(fill_block, row_slices(len(filled)))
+        """All of `Filled` in memory."""
+        view = Filled(self, values)
+        filled = np.empty(view.shape, np.float32)
+        parallel_map(lambda block: np.copyto(filled[block], view[block]), row_slices(len(filled)))
         return filled
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The kept CpGs, with each gap set to the CpG's training mean as its row is read."""
+
+    preparation: Preparation
+    values: Values
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.values.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.preparation.kept)
+
+    def __getitem__(self, rows: slice | Integers) -> Floats:
+        found = self.values[self.preparation.kept[rows]].astype(np.float32, copy=False)
+        np.copyto(found, self.preparation.means[rows, None], where=np.isnan(found))
+        return found
 
 
 def fit_preparation(values: Values) -> Preparation:
@@ -78,7 +94,7 @@ def fit_preparation(values: Values) -> Preparation:
     )
 
 
-def fit_copa(filled: Floats, used: Mask | slice = slice(None)) -> Copa:
+def fit_copa(filled: Values, used: Mask | slice = slice(None)) -> Copa:
     def fit(block: slice) -> Floats:
         median = _row_medians(values := filled[block][:, used])
         return np.array([median, _row_medians(np.abs(values - median[:, None]))])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers, Mask, Strings, row_blocks
+from core.arrays import Floats, Integers, Mask, Strings, row_blocks, row_slices
 from core.evaluation.qvalues import storey_q
 from core.msspca.cpg_tests import (
     DIRECTIONS,
@@ -59,10 +59,8 @@ def q_column(test: Test, direction: Direction) -> str:
 
 def rank_cpgs(training: Training, cpgs: Strings) -> Ranking:
     evidence = gather_evidence(training, training.everyone)
-    p_by_test = parallel_map(
-        lambda test: p_values(test, evidence[test].strength, len(training.is_case)), list(evidence)
-    )
-    p = dict(zip(evidence, p_by_test, strict=True))
+    n_samples = len(training.is_case)
+    p = {test: _p_in_blocks(test, outcome.strength, n_samples) for test, outcome in evidence.items()}
     untested = np.full(len(training.filled), np.nan)
 
     def q_values(direction: Direction) -> dict[str, Floats]:
@@ -89,6 +87,11 @@ def rank_cpgs(training: Training, cpgs: Strings) -> Ranking:
     hits = table["bartlett_q"].to_numpy() < SIGNIFICANT_Q
     table["bartlett_one_sample"] = _rests_on_one_sample(training, evidence["bartlett"], hits)
     return Ranking(table, evidence, training.preparation.n_too_missing, training.preparation.n_constant)
+
+
+def _p_in_blocks(test: Test, strength: Floats, n_samples: int) -> Floats:
+    blocks = row_slices(len(strength), 50_000)
+    return np.concatenate(parallel_map(lambda block: p_values(test, strength[block], n_samples), blocks))
 
 
 def _rests_on_one_sample(training: Training, bartlett: Evidence, hits: Mask) -> Mask:

@@ -31,11 +31,11 @@ class Surrogates:
     effects: Floats
     """CpGs × variables."""
 
-    def variables(self, filled: Floats) -> Floats:
+    def variables(self, filled: Values) -> Floats:
         return np.asarray(self.projection.T @ (filled[self.rows] - self.centre[:, None]))
 
-    def remove(self, filled: Floats) -> Floats:
-        variables, adjusted = self.variables(filled), np.empty(filled.shape, filled.dtype)
+    def remove(self, filled: Values) -> Floats:
+        variables, adjusted = self.variables(filled), np.empty(filled.shape, np.float32)
         for block in row_blocks(len(filled)):
             adjusted[block] = filled[block] - self.effects[block] @ variables
         return adjusted

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask, row_slices
-from core.data.arrays.window import Values, Window, of_samples
+from core.data.arrays.window import Values, of_samples
 from core.msspca.pairs import count_pairs
-from core.msspca.preparation import Copa, Preparation, fill_ages, fit_copa, fit_preparation
+from core.msspca.preparation import Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
 from core.msspca.sva import Surrogates, fit_surrogates
 from core.parallel import parallel_map
 
@@ -38,8 +38,8 @@ class Training:
     def z(self, rows: Integers) -> Floats:
         return self.copa.apply(self.filled[rows], rows)
 
-    def prepare_new(self, values: Values) -> Floats:
-        filled = self.preparation.fill(values)
+    def prepare_new(self, values: Values) -> Values:
+        filled = Filled(self.preparation, values)
         return self.adjustment.surrogates.remove(filled) if self.adjustment else filled
 
     def for_fold(self, used: Mask) -> "Training":
@@ -68,9 +68,8 @@ def _prepare(
 ) -> Training:
     adjustment = None
     if sva_seed is not None:
-        whole = Window(filled, *map(np.arange, filled.shape))
         surrogates = fit_surrogates(
-            of_samples(whole, used), is_case[used], None if ages is None else ages[used], sva_seed
+            of_samples(filled, used), is_case[used], None if ages is None else ages[used], sva_seed
         )
         adjustment, filled = Adjustment(surrogates, filled, sva_seed), surrogates.remove(filled)
     pair_counts = np.hstack(

@@ -2,16 +2,29 @@
 
 import json
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from itertools import count
 from pathlib import Path
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, BinaryIO, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
 
+from core.progress import checkpoint
+
 INDEX = "value.json"
+
+
+@dataclass(frozen=True)
+class _Cancellable:
+    """NumPy writes to anything but a real file in pieces."""
+
+    file: BinaryIO
+
+    def write(self, piece: bytes) -> int:
+        checkpoint()
+        return self.file.write(piece)
 
 
 def write_value(value: object, folder: Path) -> None:
@@ -19,7 +32,8 @@ def write_value(value: object, folder: Path) -> None:
 
     def encode(item: object) -> object:
         if isinstance(item, np.ndarray):
-            np.save(folder / f"{(number := next(numbers))}.npy", item, allow_pickle=False)
+            with (folder / f"{(number := next(numbers))}.npy").open("wb") as file:
+                np.save(_Cancellable(file), item, allow_pickle=False)
             return {"array": number}
         if isinstance(item, pd.DataFrame):
             item.to_parquet(folder / f"{(number := next(numbers))}.parquet")

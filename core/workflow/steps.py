@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from core import memory
 from core.parallel import keep_blas_to_one_thread
-from core.progress import Progress, unreported
+from core.progress import Progress, checkpoint, unreported
 from core.workflow.project import Plan, Project
 from core.workflow.store import digest
 
@@ -62,12 +63,14 @@ class Analysis(Generic[Plan]):
         return self.project.results.load(self.key(step), step.result_type)
 
     def run(self, steps: Sequence[Step[Plan, Any]], announce: Announce = unannounced) -> None:
+        checkpoint()
         keep_blas_to_one_thread()
         pending = self._pending(steps)
         for number, step in enumerate(pending, 1):
             progress = announce(f"{step.title} ({number} of {len(pending)})" if pending[1:] else step.title)
             results = self.project.results
             results.save(self.key(step), step.compute(self, progress))
+            memory.release_unused()
             results.discard(results.keys(step.name)[: -step.results_kept])
 
     def _pending(self, steps: Sequence[Step[Plan, Any]]) -> list[Step[Plan, Any]]:

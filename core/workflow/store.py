@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from core.errors import ProjectError
+from core.progress import checkpoint
 from core.workflow.codec import read_value, write_value
 
 Value = TypeVar("Value")
@@ -23,6 +24,7 @@ def digest(*parts: object) -> str:
     """Arrays count by their whole content, anything else by its repr."""
     hasher = hashlib.sha256()
     for part in parts:
+        checkpoint()
         if isinstance(part, np.ndarray):
             hasher.update(repr((part.dtype.str, part.shape)).encode())
             hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
@@ -32,8 +34,12 @@ def digest(*parts: object) -> str:
 
 
 def file_digest(path: Path) -> str:
+    hasher = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while piece := file.read(1 << 22):
+            checkpoint()
+            hasher.update(piece)
+    return hasher.hexdigest()
 
 
 @contextmanager

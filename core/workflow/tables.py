@@ -15,11 +15,11 @@ ROWS_AT_ONCE = 50_000
 WORKBOOK_ROWS = 100_000
 
 
-def csv_chunks(table: pd.DataFrame) -> Iterator[bytes]:
+def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
     """Arrow turns numbers into text ten times faster than pandas, but its own writer would quote every name."""
-    yield _lines([_cells(pd.Series([str(name)])) for name in table.columns])
+    yield _lines([_cells(pd.Series([str(name)])) for name in table.columns], separator)
     for block in row_blocks(len(table), ROWS_AT_ONCE):
-        yield _lines([_cells(column) for _, column in table.iloc[block].items()])
+        yield _lines([_cells(column) for _, column in table.iloc[block].items()], separator)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -37,8 +37,10 @@ def _cells(column: "pd.Series[str]") -> pa.Array:
     return safe.take(pa.array(places, mask=places < 0)).fill_null("")
 
 
-def _lines(columns: list[pa.Array]) -> bytes:
-    return ("\n".join(pc.binary_join_element_wise(*columns, ",").to_pylist()) + "\n").encode() if columns else b"\n"
+def _lines(columns: list[pa.Array], separator: str) -> bytes:
+    return (
+        ("\n".join(pc.binary_join_element_wise(*columns, separator).to_pylist()) + "\n").encode() if columns else b"\n"
+    )
 
 
 def workbook_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:

@@ -23,7 +23,7 @@ from core.data.table import PREVIEW_LINES, Layout, find_layout, repeated
 from core.data.workbook import with_worksheet
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
-from core.progress import Progress, unreported
+from core.progress import Progress, checkpoint, unreported
 
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
@@ -86,6 +86,7 @@ def read_matrix(
     row_ids, values, n_masked = _gather(
         blocks, columns, options, source.name, limits.SAMPLES if in_rows else limits.CPGS
     )
+    checkpoint()
     if twice := repeated(row_ids):
         what = "Sample names" if in_rows else "CpG ids"
         raise InputError(f"{what} are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
@@ -96,6 +97,7 @@ def read_matrix(
     matrix = Matrix(
         np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
     )
+    checkpoint()
     matrix = _as_betas(_without_other_rows(matrix), options.scale)
     return _with_replicates_merged(matrix) if options.merge_replicates else matrix
 

@@ -18,6 +18,7 @@ from core.data.arrays.window import Window, of_samples
 from core.data.samples import Groups, number_people
 from core.errors import InputError
 from core.phrases import listed, quoted
+from core.progress import checkpoint
 
 FEWEST_SHARED_CPGS = 10
 MOST_MISSING_IN_SAMPLE = 0.5
@@ -99,6 +100,7 @@ def shared_cpgs(cohorts: Sequence[LoadedCohort]) -> Strings:
     first, *others = (pa.array(cohort.matrix.cpgs) for cohort in cohorts)
     rows = pc.sort_indices(first).to_numpy()
     for other in others:
+        checkpoint()
         rows = rows[np.asarray(pc.is_in(first, other))[rows]]
     shared: Strings = cohorts[0].matrix.cpgs[rows]
     if len(shared) >= FEWEST_SHARED_CPGS:
@@ -221,6 +223,7 @@ def _usually_measured(training: LoadedCohort, cpgs: Strings) -> Integers:
 
 
 def _values(loaded: LoadedCohort, cpgs: Strings) -> Window:
+    checkpoint()
     matrix = loaded.matrix
     rows = pc.index_in(pa.array(cpgs), pa.array(matrix.cpgs)).to_numpy()
     return Window(matrix.values, rows, pd.Index(matrix.samples).get_indexer(loaded.sheet.index))

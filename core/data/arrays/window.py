@@ -1,7 +1,7 @@
 """Some rows and columns of a memory-mapped matrix, read only when they are asked for."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -25,13 +25,17 @@ class Window:
         return np.take(self.matrix[self.rows[rows]], self.columns, axis=-1)
 
 
-Values: TypeAlias = Floats | Window
-"""CpGs × samples. Index it by rows alone, and a block at a time if there are many."""
+class Values(Protocol):
+    """CpGs × samples, such as an array or a `Window`. Ask for a block of rows at a time if there are many."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Any, /) -> Floats: ...
 
 
-def of_samples(values: Values, samples: Mask) -> Values:
-    return (
-        Window(values.matrix, values.rows, values.columns[samples])
-        if isinstance(values, Window)
-        else values[:, samples]
-    )
+def of_samples(values: Values, samples: Mask) -> Window:
+    whole = values if isinstance(values, Window) else Window(values[:], *map(np.arange, values.shape))
+    return Window(whole.matrix, whole.rows, whole.columns[samples])

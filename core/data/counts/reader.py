@@ -19,7 +19,7 @@ from core.data.source import SourceFile
 from core.data.text import open_text
 from core.errors import InputError
 from core.phrases import counted, joined, listed
-from core.progress import Progress, unreported
+from core.progress import Progress, checkpoint, unreported
 
 CONTEXTS = ("CG", "CHG", "CHH")
 OTHER_CONTEXT = len(CONTEXTS)
@@ -62,7 +62,10 @@ def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = un
                 source.name,
             )
             progress(text.share_read())
-    columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])}
+    columns = {}
+    for name in list(pieces[0]):
+        columns[name] = np.concatenate([piece.pop(name) for piece in pieces])
+        checkpoint()
     if not len(columns["total"]):
         raise InputError("No site has any reads.", "Leave this sample out.", file=source.name)
     return _in_genome_order(form.layout, list(names.values()), columns)
@@ -205,6 +208,7 @@ def _in_genome_order(layout: CountLayout, names: list[str], columns: dict[str, I
     keys: Integers = (places << 32)[columns.pop("chromosome")]
     keys |= columns.pop("position")
     n_rows = len(keys)
+    checkpoint()
     if not (keys[1:] > keys[:-1]).all():
         order = np.argsort(keys, kind="stable")
         keys, columns = _merge_repeats(keys[order], {name: values[order] for name, values in columns.items()})

@@ -4,17 +4,24 @@ import re
 
 import pandas as pd
 
+from core.workflow.tables import csv_chunks
+
 
 def bed_bytes(regions: pd.DataFrame, prefix: str) -> bytes:
     """Regions are named in the table's order, and written in the genome's."""
-    rows = enumerate(regions.to_dict("records"), 1)
-    lines = [(row["chrom"], row["start"] - 1, row["end"], f"{prefix}{number}") for number, row in rows]
-    return "".join("\t".join(map(str, line)) + "\n" for line in sorted(lines)).encode()
+    if regions.empty:
+        return b""
+    names = [f"{prefix}{number}" for number in range(1, len(regions) + 1)]
+    rows = regions.assign(chrom=regions["chrom"].astype(str), start=regions["start"] - 1, name=names)
+    return _lines(rows[["chrom", "start", "end", "name"]].sort_values(["chrom", "start"]))
 
 
 def bedgraph_bytes(sites: pd.DataFrame, column: str, name: str) -> bytes:
-    rows = sites.assign(start=sites["pos"] - 1)[["chrom", "start", "pos", column]]
     title = re.sub(r'["\s]+', " ", name)
-    return (
-        f'track type=bedGraph name="{title}"\n' + rows.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
-    ).encode()
+    rows = sites.assign(start=sites["pos"] - 1)[["chrom", "start", "pos", column]]
+    return f'track type=bedGraph name="{title}"\n'.encode() + _lines(rows)
+
+
+def _lines(rows: pd.DataFrame) -> bytes:
+    _header, *chunks = csv_chunks(rows, "\t")
+    return b"".join(chunks)

@@ -1,0 +1,104 @@
+"""How quickly the app answers in Chromium.
+
+python -m benchmarks.pages           both demos, each on a server that has never compiled anything
+python -m benchmarks.pages FOLDER    the newest project of each kind that the other benchmarks left there
+"""
+
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from core.workflow.project import list_projects
+from pages.widgets.navigation import ROUTES
+from tests.browser.driver import Server, browsing
+
+STEADY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+
+
+def timed(user: Any, act: Callable[[], object], shown: Any) -> float:
+    """From the action until `shown` is there and the page has finished."""
+    started = time.perf_counter()
+    act()
+    user.page.wait_for_timeout(50)
+    while not (shown.first.is_visible() and user.page.evaluate(STEADY)):
+        user.page.wait_for_timeout(20)
+    return time.perf_counter() - started
+
+
+def time_demo(number: int) -> float:
+    with tempfile.TemporaryDirectory() as home, browsing() as user:
+        os.environ["NUMBA_CACHE_DIR"] = home
+        with Server(home) as server:
+            user.page.goto(server.url)
+            (button := user.page.get_by_role("button", name="Open the demo").nth(number)).wait_for()
+            return timed(user, button.click, user.page.get_by_text("Next: Quality"))
+
+
+def visit(user: Any, kind: str, stem: str) -> float:
+    link = user.page.get_by_test_id("stSidebarNav").locator(f"a[href*='{kind}-{stem}']")
+    return timed(user, link.click, user.page.get_by_role("heading", name=ROUTES[kind].heading(stem)))
+
+
+def time_pages(user: Any, kind: str) -> None:
+    for stem in [*list(ROUTES[kind].steps)[1:], "genes", "data"]:
+        seconds = [visit(user, kind, stem)]
+        for tab in user.page.get_by_role("tab").filter(has_not_text="Surrogate").all()[1:]:
+            seconds.append(timed(user, tab.click, tab))
+        print(f"  {stem}, then its tabs:", *(f"{each:.2f}" for each in seconds), flush=True)
+
+
+def time_slider(user: Any, kind: str) -> None:
+    visit(user, kind, "cutoff" if kind == "detect" else "ranking")
+    if kind == "predict":
+        timed(user, (tab := user.page.get_by_role("tab", name="Table")).click, tab)
+    slider = user.page.get_by_role("slider").last
+    running = user.page.locator("[data-test-script-state=running]")
+    for key in ("ArrowRight", "ArrowLeft"):
+        seconds = timed(user, lambda key=key: (slider.press(key), running.wait_for()), slider)  # type: ignore[misc]
+        print(f"  slider: {seconds:.2f}")
+
+
+def time_job(user: Any, kind: str) -> None:
+    """A new seed, or a new α, makes the longest step start again."""
+    stem, label = ("grid", "Random seed") if kind == "predict" else ("fits", "Tail probability")
+    visit(user, kind, stem)
+    user.expand("Expert settings")
+    user.page.get_by_role("spinbutton", name=label).press("ArrowUp")
+    user.page.keyboard.press("Enter")
+    user.sees(re.compile(r"About \d+ (s|min) left"))
+    print(f"  page change during a job: {visit(user, kind, 'quality'):.2f}")
+    visit(user, kind, stem)
+    cancel = user.page.get_by_role("button", name="Cancel")
+    print(f"  Cancel: {timed(user, cancel.click, user.page.get_by_text('Cancelled.')):.2f}")
+
+
+def time_projects(home: str) -> None:
+    """On a server that has just started, so that nothing is in its memory."""
+    os.environ["METHYLSIFT_HOME"] = home
+    for kind in ROUTES:
+        project = next(listing for listing in list_projects() if listing.kind == kind)
+        saved = (manifest := Path(home, "projects", project.id, "project.json")).read_bytes()
+        try:
+            with Server(home) as server, browsing() as user:
+                user.page.goto(server.url)
+                user.sees("Recent projects")
+                button = user.page.locator(f".st-key-open-{project.id} button")
+                print(f"{kind}: opening {timed(user, button.click, user.page.get_by_text('Next: Quality')):.2f} s")
+                for measure in (time_pages, time_slider, time_job):
+                    measure(user, kind)
+        finally:
+            manifest.write_bytes(saved)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        time_projects(sys.argv[1])
+    else:
+        for place, route in enumerate(ROUTES.values()):
+            print(f"{route.title}: {time_demo(place):.1f} s")

@@ -1,0 +1,57 @@
+"""A Dask cluster on loopback gives the numbers of a run without one."""
+
+import os
+import socket
+
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+
+from core import parallel
+from tests.support import command, simulated, summary_in, write_cohort
+
+
+class DiesOnce(WorkerPlugin):
+    """Kills the first worker that starts a job, with the data that it holds."""
+
+    def __init__(self, mark):
+        self.mark = mark
+
+    def transition(self, key, start, finish, **details):
+        if finish == "executing" and "_run" in str(key) and not self.mark.exists():
+            self.mark.touch()
+            os._exit(1)
+
+
+@pytest.fixture(autouse=True)
+def no_cluster_afterwards():
+    yield
+    parallel.use_cluster(None)
+
+
+def test_same_numbers_when_a_worker_dies(tmp_path):
+    train = write_cohort(tmp_path, "train", *simulated(n_cpgs=30, severity=0.3))
+    test = write_cohort(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2))
+    run = "predict", *train, "--case", "case", "--test", *test, "--permutations", 3, "--compare-cohorts"
+    code, alone, _ = command(*run, "--out", tmp_path / "alone")
+    assert code == 0
+
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        Client(cluster) as client,
+    ):
+        client.register_plugin(DiesOnce(tmp_path / "died"))
+        code, together, error = command(*run, "--scheduler", cluster.scheduler_address, "--out", tmp_path / "together")
+
+    assert (code, (tmp_path / "died").exists()) == (0, True), error
+    assert next(line for line in alone.splitlines() if "shuffled" in line) in together
+    assert summary_in(tmp_path / "alone")["permutation_p"] == summary_in(tmp_path / "together")["permutation_p"]
+    assert (tmp_path / "alone/cohort_aucs.csv").read_bytes() == (tmp_path / "together/cohort_aucs.csv").read_bytes()
+
+
+def test_a_scheduler_that_does_not_answer_is_named_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("methylsift.cluster.SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        code, _, error = command("predict", "a", "b", "--scheduler", address, "--out", tmp_path)
+    assert (code, f"No Dask scheduler answers at {address}" in error) == (2, True)
