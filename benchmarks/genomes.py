@@ -19,7 +19,8 @@ sheet <- read.csv("samples.csv")
 read <- function(file) with(read.delim(file, header = FALSE), data.frame(chr = V1, pos = V2, N = V5 + V6, X = V5))
 counts <- makeBSseqData(lapply(sheet$file, read), sheet$sample)
 groups <- split(sheet$sample, sheet$group)
-cat("\\n", system.time(DMLtest(counts, groups$case, groups$control, ncores = 2))[["elapsed"]])
+took <- sapply(1:2, function(n) system.time(DMLtest(counts, groups$case, groups$control, ncores = n))[["elapsed"]])
+cat("\\n", took)
 """
 
 
@@ -44,8 +45,9 @@ def run(home: Path, n_sites: int, per_group: int) -> tuple[Path, float]:
 def main(home: Path, words: list[str]) -> None:
     if words == ["dss"]:
         folder, ours = run(home, 1_000_000, 5)
-        theirs = float(subprocess.check_output(["Rscript", "-e", DSS], cwd=folder, text=True).split()[-1])
-        print(f"DMLtest alone: {theirs:.0f} s. Ratio: {theirs / ours:.1f}")
+        printed = subprocess.check_output(["Rscript", "-e", DSS], cwd=folder, text=True)
+        for cores, theirs in enumerate(map(float, printed.split()[-2:]), 1):
+            print(f"DMLtest alone, ncores = {cores}: {theirs:.0f} s. Ratio: {theirs / ours:.1f}")
         return
     for n_sites in list(map(int, words)) or SIZES:
         run(home, n_sites, 6)

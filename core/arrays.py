@@ -13,6 +13,9 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.str_]
 
+MOST_POINTS = 4500
+"""A page crawls with more in one chart."""
+
 
 def row_slices(n_rows: int, size: int = 8192) -> list[slice]:
     """Slices that cover the rows, so that temporaries stay small on whole arrays."""
@@ -36,3 +39,10 @@ def largest_first(values: Floats, count: int) -> Integers:
 def evenly_spaced(n_rows: int, at_most: int) -> Integers:
     """Row numbers spread over the whole range; all of them if there are few."""
     return np.linspace(0, n_rows - 1, min(n_rows, at_most)).round().astype(np.intp)
+
+
+def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
+    """The points worth drawing: the most important half of the budget, and an even share of the rest."""
+    top = largest_first(importance, at_most // 2)
+    rest = np.delete(np.arange(len(importance)), top)
+    return np.append(top, rest[evenly_spaced(len(rest), at_most // 2)])

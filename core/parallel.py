@@ -1,11 +1,12 @@
 """The one seam for parallel work."""
 
-from collections.abc import Callable, Sequence
-from contextvars import copy_context
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from core import memory
@@ -23,6 +24,7 @@ class Cluster(Protocol):
 
 
 _cluster: Cluster | None = None
+_is_worker = ContextVar("is_worker", default=False)
 
 
 def use_cluster(cluster: Cluster | None) -> None:
@@ -49,10 +51,15 @@ def parallel_map(
         return work(task)
 
     n_fitting = int(memory.free_bytes() / 2 / bytes_each) if bytes_each else len(tasks)
-    n_threads = max(min(core_count(), len(tasks), n_fitting), 1)
-    context = copy_context()
-    with Parallel(n_threads, require="sharedmem", return_as="generator") as pool:
-        return gathered(pool(delayed(context.copy().run)(run, task) for task in tasks), len(tasks), progress)
+    if (n_threads := min(core_count(), len(tasks), n_fitting)) < 2 or _is_worker.get():
+        return gathered(map(run, tasks), len(tasks), progress)
+    (context := copy_context()).run(_is_worker.set, True)
+    # Not joblib's threads, whose polling costs 10 ms a call.
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        return gathered(pool.map(lambda task: context.copy().run(run, task), tasks), len(tasks), progress)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def map_independent(
@@ -64,14 +71,11 @@ def map_independent(
     return [work(shared, task, part(progress, index, len(tasks))) for index, task in enumerate(tasks)]
 
 
-def gathered(running: Any, count: int, progress: Progress) -> list[Any]:
+def gathered(running: Iterable[Result], count: int, progress: Progress) -> list[Result]:
     results = []
     for result in running:
         results.append(result)
-        try:
-            progress(len(results) / count)
-        except Exception as cancellation:
-            running.throw(cancellation)  # so that joblib drops the queued tasks
+        progress(len(results) / count)
     return results
 
 

@@ -1,5 +1,6 @@
 """Starting the app on this computer, and opening it in the browser."""
 
+import importlib
 import socket
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from methylsift import APP_FOLDER
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8551)
+SLOW_IMPORTS = ("core.workflow.methods", "sklearn.linear_model")
 
 
 def launch(port: int | None, open_browser: bool) -> None:
@@ -22,6 +24,8 @@ def launch(port: int | None, open_browser: bool) -> None:
         threading.Thread(target=_open_when_ready, args=(free,), daemon=True).start()
     # On another core while the server starts, so that the first analysis need not wait for the compiler.
     subprocess.Popen([sys.executable, "-m", "core.msspca.warm_up"], cwd=APP_FOLDER)
+    for module in SLOW_IMPORTS:
+        importlib.import_module(module)
     from streamlit.web.cli import main as streamlit
 
     options = [f"--server.address={LOOPBACK}", f"--server.port={free}", "--server.headless=true"]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.workflow import archive
 from core.workflow.project import Project, find_project, list_projects
-from pages.widgets import session
+from pages.widgets import session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, PREDICT, ROUTES
 
@@ -68,6 +68,8 @@ if projects := [listing for listing in list_projects() if listing.kind in ROUTES
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Open", key=f"open-{listing.id}"):
                 session.open_project(listing.kind, listing.id)
+                if project := session.current_project(ROUTES[listing.kind].plan_type):
+                    work.start_opening(project)
                 ROUTES[listing.kind].go_to("data")
             with (menu := st.popover("Manage", key=f"manage-{listing.id}", on_change="rerun", type="tertiary")):
                 if menu.open and (project := find_project(listing.id, ROUTES[listing.kind].plan_type)):

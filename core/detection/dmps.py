@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, thinned
 from core.data.counts.sites import Sites
 from core.detection.potential import Potential
 from core.detection.site_test import SiteTests
@@ -32,7 +32,8 @@ class GenomeView:
     dmps: pd.DataFrame
     """Each group's mean gains and losses per sample, between edges."""
     sites: pd.DataFrame
-    """The site table, with each site's place x."""
+    """As many rows of the site table as can be drawn, with each site's place x."""
+    n_significant: int
 
 
 def dmp_counts(potential: Potential, cutoff: float) -> pd.DataFrame:
@@ -121,5 +122,8 @@ def genome_view(potential: Potential, sites: Sites, table: pd.DataFrame, cutoff:
             found = along(tail.sites[inside & members])
             dmps[f"{group}_{change}"] += np.histogram(found, GENOME_BINS, (edges[0], edges[-1]))[0] / size
     listed = table.loc[first : stop - 1]
-    names = tuple(sites.chromosomes[index] for index in shown)
-    return GenomeView(names, ends[list(shown)], edges, dmps, listed.assign(x=along(listed.index.to_numpy())))
+    drawn = listed.iloc[thinned(-listed["q"].to_numpy())]
+    names, n_significant = tuple(sites.chromosomes[index] for index in shown), int((listed["q"] < SIGNIFICANT_Q).sum())
+    return GenomeView(
+        names, ends[list(shown)], edges, dmps, drawn.assign(x=along(drawn.index.to_numpy())), n_significant
+    )

@@ -38,7 +38,8 @@ def locus_signal(
 ) -> Locus:
     reads, roles, sites = learner.reads, learner.roles, learner.reads.counts.sites
     name, rows = next(each for each in sites.by_chromosome() if chromosome_key(each[0]) == chromosome_key(chromosome))
-    inside = slice(*(rows.start + np.searchsorted(sites.positions[rows], [start, end + 1])).tolist())
+    ends = np.clip([start, end + 1], 0, 2**32 - 1).astype(np.uint32)  # or NumPy would convert every position
+    inside = slice(*(rows.start + np.searchsorted(sites.positions[rows], ends)).tolist())
     tables = []
     for sample, dmps in zip(potential.samples, potential.dmps(cutoff), strict=True):
         number = roles.samples.index(sample)
@@ -48,7 +49,7 @@ def locus_signal(
         columns = {
             "pos": sites.positions[found.sites],
             "signed": np.sign(found.tv) * found.divergence,
-            "is_dmp": np.isin(found.sites, dmps.sites),
+            "is_dmp": np.isin(found.sites, dmps.sites[(dmps.sites >= inside.start) & (dmps.sites < inside.stop)]),
         }
         tables.append(pd.DataFrame({"sample": sample} | columns))
     genes = exons = pd.DataFrame()

@@ -106,13 +106,13 @@ def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
 
 @captioned(
     lambda view, groups: (
-        f"Sites tested in {groups.case} against the others; {(view.sites['q'] < SIGNIFICANT_Q).sum():,} have q < "
-        f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out."
+        f"Sites tested in {groups.case} against the others; {view.n_significant:,} have q < "
+        f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out, and crowded ones thinned."
     )
 )
 def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
     figure = _along_genome(view, "−log₁₀ q")
-    sites = view.sites.iloc[style.thinned(-view.sites["q"].to_numpy())]
+    sites = view.sites
     hit = sites["q"] < SIGNIFICANT_Q
     for name, colour, members in (
         ("not significant", style.PALE, ~hit),

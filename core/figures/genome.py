@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from core.arrays import thinned
 from core.data.samples import Groups
 from core.detection.dmps import SIGNIFICANT_Q
 from core.detection.locus import Locus
@@ -97,7 +98,7 @@ def _segments(
 )
 def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:
     figure = style.new_figure(f"log₂ ratio of DMP rates ({groups.case} / {groups.control})", "−log₁₀ p", height=340)
-    shown = table.iloc[style.thinned(-table["p"].to_numpy())]
+    shown = table.iloc[thinned(-table["p"].to_numpy())]
     for name, colour, rows in (
         ("not significant", style.PALE, shown[shown["q"] >= SIGNIFICANT_Q]),
         (f"q < {SIGNIFICANT_Q}", style.PURPLE, shown[shown["q"] < SIGNIFICANT_Q]),

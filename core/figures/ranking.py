@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Floats, thinned
 from core.data.arrays.cohort import Cohort
 from core.data.samples import Groups
 from core.figures import style
@@ -40,7 +40,7 @@ def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:
     figure = style.new_figure(title, f"−log₁₀ p ({TEST_NAMES[test]})")
     height, width = style.minus_log10(table[f"{test}_p"]), np.abs(table[column].to_numpy())
     shown = table.assign(height=height).iloc[
-        style.thinned(np.maximum(height / (height.max() or 1), width / (width.max() or 1)))
+        thinned(np.maximum(height / (height.max() or 1), width / (width.max() or 1)))
     ]
     hit = shown[f"{test}_q"] < SIGNIFICANT_Q
     fragile = shown["bartlett_one_sample"] & (test == "bartlett")

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from core.arrays import Floats, Integers, Mask, evenly_spaced, largest_first
+from core.arrays import Floats, Mask
 from core.data.samples import Groups
 
 Figure: TypeAlias = go.Figure
@@ -32,7 +32,6 @@ PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
-MOST_POINTS = 4500
 PLOTLY_CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
@@ -89,9 +88,9 @@ def add_points(
         showlegend=bool(name),
         marker={"color": colour, "size": 8, "opacity": 0.55 if colour is PALE else 0.85} | marker,
         unselected={"marker": {"opacity": 0.6}},
-        hovertext=None if labels is None else [plain(label) for label in labels],
+        hovertext=None if labels is None else np.array([plain(label) for label in labels], object),
         hoverinfo="x+y" if labels is None else "text+x+y",
-        customdata=None if ids is None else [[each] for each in ids],
+        customdata=None if ids is None else np.array(list(ids), object)[:, None],
     )
 
 
@@ -207,13 +206,6 @@ def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str
         (others, GREY, ~(is_case | is_control)),
     ]
     return [group for group in found if group[2].any()]
-
-
-def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
-    """The points worth drawing: the most important half of the budget, and an even share of the rest."""
-    top = largest_first(importance, at_most // 2)
-    rest = np.delete(np.arange(len(importance)), top)
-    return np.append(top, rest[evenly_spaced(len(rest), at_most // 2)])
 
 
 def minus_log10(p: ArrayLike) -> Floats:

@@ -20,6 +20,8 @@ PAM_SHRINKAGES = np.linspace(0.95, 0, 20)
 NET_CPGS = 500
 NET_PENALTIES = np.geomspace(0.7, 0.02, 8)
 NET_STEPS = 300
+FEWEST_FOR_THREADS = 50_000
+"""With fewer CpGs the time goes into Python, and threads only hinder each other."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,10 @@ def tuned_scores(
         learned, values = moments(training, ~samples), training.filled.compress(samples, axis=1)
         return {name: candidates(training, learned, values) for name, candidates in methods.items()}
 
-    inside = parallel_map(scores_inside, held_out, bytes_each=training.filled.nbytes // 4)
+    if len(training.filled) < FEWEST_FOR_THREADS:
+        inside = list(map(scores_inside, held_out))
+    else:
+        inside = parallel_map(scores_inside, held_out, bytes_each=training.filled.nbytes // 4)
     is_case = np.concatenate([training.is_case[samples] for samples in held_out])
     learned, scores = moments(training, training.everyone), {}
     for name, candidates in methods.items():
@@ -120,12 +125,16 @@ def fit_elastic_net(x: Floats, y: Mask, penalties: Floats) -> tuple[Floats, Floa
     design = np.column_stack([np.ones(len(x)), x]).astype(np.float32)
     step = np.float32(4 * len(x) / np.linalg.eigvalsh(design @ design.T)[-1])
     shrink = (step * np.outer(np.arange(design.shape[1]) > 0, penalties) / 2).astype(np.float32)
-    current = ahead = np.zeros(shrink.shape, np.float32)
+    current: Floats = np.zeros(shrink.shape, np.float32)
+    ahead = current
     root = np.sqrt(shrink[1] / (1 + shrink[1]))
+    # Everything that can be is worked out before the loop, whose time goes into calls and not arithmetic.
+    descent, target = np.ascontiguousarray(design.T * (step / len(x))), y[:, None].astype(np.float32)
+    momentum, kept, least = (1 - root) / (1 + root), 1 / (1 + shrink), -shrink
     for _ in range(NET_STEPS):
-        gradient = design.T @ (expit(design @ ahead) - y[:, None]) / len(x)
-        previous, current = current, _soft(ahead - step * gradient, shrink) / (1 + shrink)
-        ahead = current + (1 - root) / (1 + root) * (current - previous)
+        moved = ahead - descent @ (expit(design @ ahead) - target)
+        previous, current = current, (moved - np.minimum(np.maximum(moved, least), shrink)) * kept
+        ahead = current + momentum * (current - previous)
     return current[1:], current[0]
 
 

@@ -64,7 +64,7 @@ def sizes_up_to(n_cpgs: int) -> Integers:
     return SIZES[: np.searchsorted(SIZES, n_cpgs, side="right")]
 
 
-def rank_lists(evidence: Mapping[Test, Evidence]) -> Ranks:
+def rank_lists(evidence: Mapping[Test, Evidence], directions: Sequence[Direction] = DIRECTIONS) -> Ranks:
     """Average ranks in every test and direction, from one sort per test.
 
     CpGs on the wrong side of a direction have p = 1, and so share the last places.
@@ -75,7 +75,7 @@ def rank_lists(evidence: Mapping[Test, Evidence]) -> Ranks:
         n_cpgs = len(outcome.strength)
         strongest_first = np.argsort(-outcome.strength)
         in_order = Evidence(outcome.strength[strongest_first], outcome.effect[strongest_first])
-        for direction in DIRECTIONS:
+        for direction in directions:
             competing = np.flatnonzero(in_order.on_side(direction) & (in_order.strength > 0))
             ranks[test, direction] = np.full(n_cpgs, (len(competing) + 1 + n_cpgs) / 2)
             ranks[test, direction][strongest_first[competing]] = _average_places(in_order.strength[competing])
@@ -83,7 +83,9 @@ def rank_lists(evidence: Mapping[Test, Evidence]) -> Ranks:
 
 
 def _average_places(in_order: Floats) -> Floats:
-    edges = np.flatnonzero(np.concatenate([[True], in_order[1:] != in_order[:-1], [len(in_order) > 0]]))
+    if (differs := in_order[1:] != in_order[:-1]).all():
+        return np.arange(1.0, len(in_order) + 1)
+    edges = np.flatnonzero(np.concatenate([[True], differs, [True]]))
     return np.repeat((edges[1:] + edges[:-1] + 1) / 2, np.diff(edges))
 
 

@@ -1,7 +1,6 @@
 """The table of CpGs: p- and q-values of the five tests on the whole training cohort."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from core.msspca.cpg_tests import (
     gather_evidence,
     p_values,
 )
-from core.msspca.orders import WEIGHT_STEPS, Order, Ranks, rank_lists
+from core.msspca.orders import WEIGHT_STEPS, Order, rank_lists
 from core.msspca.training import Training
 from core.parallel import parallel_map
 from core.progress import checkpoint
@@ -42,13 +41,10 @@ class Ranking:
         }
         return pd.DataFrame(counts, index=list(DIRECTIONS))
 
-    @cached_property
-    def ranks(self) -> Ranks:
-        return rank_lists(self.evidence)
-
     def places_in(self, order: Order) -> Integers:
         """Each CpG's place, from 1."""
-        sums, places = order.rank_sums(self.ranks), np.empty(len(self.table), np.intp)
+        ranks = rank_lists({test: self.evidence[test] for test in order.weights}, [order.direction])
+        sums, places = order.rank_sums(ranks), np.empty(len(self.table), np.intp)
         places[np.argsort(sums * (2 * WEIGHT_STEPS * len(sums)) + np.arange(len(sums)))] = np.arange(1, len(sums) + 1)
         return places
 

@@ -97,8 +97,9 @@ def refit_shortlist(
     sizes = sizes_up_to(len(training.filled))
     order_of, size_of = np.divmod(models.index.to_numpy(), len(sizes))
     numbers, orders = np.unique(order_of).tolist(), all_orders(training.ages is not None)
-    ranks = rank_lists(gather_evidence(training, samples))
-    leading = dict(zip(numbers, leading_cpgs([orders[number] for number in numbers], ranks, sizes[-1]), strict=True))
+    wanted = [orders[number] for number in numbers]
+    ranks = rank_lists(gather_evidence(training, samples), list({order.direction for order in wanted}))
+    leading = dict(zip(numbers, leading_cpgs(wanted, ranks, sizes[-1]), strict=True))
 
     def fit(order: int) -> ModelFamily:
         return _fit_family(training, samples, leading[order], sizes[size_of[order_of == order]])

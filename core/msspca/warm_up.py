@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from core.msspca.grid import call_held_out
-from core.msspca.training import prepare_training
+from core.msspca.components import first_components
 
 if __name__ == "__main__":
-    samples = np.arange(10)
-    values = np.random.default_rng(0).random((10, len(samples)))
-    call_held_out(prepare_training(values, samples % 2 == 0, samples * np.nan), samples == 0)
+    first_components(np.eye(2), np.array([2]))  # the slowest comes before the slow imports
+
+    from core.msspca.cpg_tests import gather_evidence
+    from core.msspca.training import prepare_training
+
+    is_case = np.arange(10) < 5
+    gather_evidence(training := prepare_training(np.eye(10), is_case, is_case * np.nan), training.everyone)

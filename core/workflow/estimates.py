@@ -47,15 +47,14 @@ def _prediction(analysis: PredictAnalysis) -> Estimate:
     n_cpgs, n_samples = study.training.values.shape
     n_orders = len(all_orders(bool(settings.design.age)))
     values, cells = n_cpgs * n_samples, min(n_cpgs, SIZES[-1]) * n_samples**2
-    fold = 5e-7 * n_cpgs + 1e-9 * values + n_orders * (2.5e-4 + 2e-11 * cells)
+    fold = 6e-7 * n_cpgs + 1e-9 * values + n_orders * (2.5e-4 + 3e-11 * cells)
     fold += settings.sva * (0.1 + 4e-8 * values)
-    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + 1e-7 * values
+    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + 2e-7 * values
     n_folds = len(set(settings.recipe.grid_folds(study.training)))
-    all_values = n_cpgs * sum(len(cohort.people) for cohort in study.cohorts)
     return Estimate(
-        (n_folds + 2 * OUTER_FOLDS * INNER_FOLDS) * fold + (1 + settings.permutations) * nested,
-        4 * all_values * (1 + settings.sva) + 400 * n_cpgs + fold_bytes(n_cpgs, n_samples, sva=settings.sva),
-        "use fewer samples, CpGs or test cohorts" + ", or no surrogate variables" * settings.sva,
+        (n_folds + 2 * OUTER_FOLDS * INNER_FOLDS) * fold + (1 + settings.permutations) * nested + 7e-7 * values,
+        4 * values * (1 + 2 * settings.sva) + 400 * n_cpgs + fold_bytes(n_cpgs, n_samples, sva=settings.sva),
+        "use fewer samples or CpGs" + ", or no surrogate variables" * settings.sva,
     )
 
 

@@ -70,8 +70,16 @@ class Analysis(Generic[Plan]):
             progress = announce(f"{step.title} ({number} of {len(pending)})" if pending[1:] else step.title)
             results = self.project.results
             results.save(self.key(step), step.compute(self, progress))
+            results.load(self.key(step), step.result_type)  # now, so that no page has to wait for it
             memory.release_unused()
             results.discard(results.keys(step.name)[: -step.results_kept])
+
+    def load_finished(self, steps: Sequence[Step[Plan, Any]], progress: Progress) -> None:
+        for done, step in enumerate(steps, 1):
+            if self.is_done(step):
+                self.result(step)
+            self.load_finished(step.needs, unreported)
+            progress(done / len(steps))
 
     def _pending(self, steps: Sequence[Step[Plan, Any]]) -> list[Step[Plan, Any]]:
         """Unfinished steps, each after those that it needs."""

@@ -107,4 +107,4 @@ class Store:
             shutil.rmtree((self.folder / key).rename(self.folder / f".old{secrets.token_hex(6)}"), ignore_errors=True)
 
 
-_kept = lru_cache(maxsize=32)(Store.open)
+_kept = lru_cache(maxsize=48)(Store.open)

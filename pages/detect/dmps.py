@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.detection.dmps import GenomeView, genome_view
+from core.detection.dmps import GenomeView
 from core.detection.signature import levels_at
 from core.figures import detection as figures
 from core.figures.counts import by_group_figure, role_colours
@@ -17,7 +17,7 @@ ROWS_SHOWN = 1000
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
-work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_TABLE, genome.GENES)
+work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_SUMMARY, steps.GENOME_VIEW, genome.GENES)
 roles, reads, verdict = analysis.plan.roles, steps.reads_of(analysis), analysis.result(steps.VERDICT)
 sites, counts, table = reads.counts.sites, results.counts_table(analysis), analysis.result(steps.SITE_TABLE)
 
@@ -32,8 +32,7 @@ def show_site(row: int) -> None:
 def chosen_view() -> GenomeView:
     names = ["Whole genome", *sites.chromosomes] if sites.chromosomes[1:] else sites.chromosomes
     number = display.choose(st.container(width=320), "Chromosome", names, "dmps-chromosome")
-    only = number - 1 if number else None
-    return genome_view(analysis.result(steps.POTENTIAL), sites, table, steps.cutoff_of(analysis), only)
+    return steps.view_of(analysis, number - 1) if number else analysis.result(steps.GENOME_VIEW)
 
 
 def shared_view() -> None:
@@ -72,7 +71,7 @@ def table_view() -> None:
     show_site(int(shown.index[next(iter(event.selection.rows), 0)]))
 
 
-note = f"{claims.dmps_note(counts, verdict)} {claims.shared_sites_note(analysis.result(steps.SITE_TESTS))}"
+note = f"{claims.dmps_note(counts, verdict)} {claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY))}"
 (finding if verdict.call == "signal" else caution)(note)
 views = {
     "DMPs per sample": lambda: display.chart(

@@ -71,6 +71,16 @@ def start_loading(project: Project[Any], work: Callable[[Announce], None]) -> No
     start_job(project.folder, LOADING, work)
 
 
+def start_opening(project: Project[Any]) -> None:
+    """Bring a saved project's results into memory, with a progress bar, so that its pages then answer at once."""
+
+    def load(announce: Announce) -> None:
+        if (analysis := Analysis.of(project)).plan.is_ready:
+            analysis.load_finished(METHODS[analysis.plan.kind].steps, announce("Opening the project"))
+
+    start_job(project.folder, LOADING, load)
+
+
 def stop_analysis(project: Project[Any]) -> None:
     """For when a change makes the running step pointless."""
     if (job := latest_job(project.folder)) and job.running and job.purpose != LOADING:

@@ -10,12 +10,11 @@ from core.data.counts.study import Roles
 from core.detection.dmps import SIGNIFICANT_Q, background_share
 from core.detection.potential import Potential
 from core.detection.quality import CountQuality
-from core.detection.site_test import SiteTests
 from core.detection.verdict import FEWEST_PEOPLE, Verdict, has_enough_people, rates_can_tell
 from core.evaluation.indicators import exact_interval
 from core.phrases import counted, joined, listed, quoted
 from core.workflow.claims import auc_with_interval, batch_caveat
-from core.workflow.detect.steps import DetectAnalysis, People
+from core.workflow.detect.steps import DetectAnalysis, People, SiteSummary
 
 UNEQUAL_DEPTH = 1.25
 
@@ -112,12 +111,12 @@ def dmps_note(counts: pd.DataFrame, verdict: Verdict) -> str:
     return f"{note} {reason}, so treat these lists as background: the method finds DMPs in any data."
 
 
-def shared_sites_note(tests: SiteTests) -> str:
-    n_tested = np.count_nonzero(~np.isnan(tests.q))
-    if not n_tested:
+def shared_sites_note(tests: SiteSummary) -> str:
+    if not tests.n_tested:
         return "No site could be tested: that takes reads from at least 2 cases and 2 others."
-    n_found = np.count_nonzero(tests.q < SIGNIFICANT_Q)
-    note = f"{n_found:,} of {n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
+    note = (
+        f"{tests.n_significant:,} of {tests.n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
+    )
     aside = (
         " The reference samples differ from the controls, as another batch would, and so were left out of this test."
     )

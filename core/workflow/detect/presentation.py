@@ -3,7 +3,7 @@
 from functools import partial
 
 from core.data.counts.study import REFERENCE
-from core.detection.dmps import genome_view, tail_densities
+from core.detection.dmps import tail_densities
 from core.detection.signature import CASE_LIKE_ABOVE, SIGNATURE_SITES
 from core.detection.validation import held_out_groups
 from core.figures import counts, detection, performance, quality
@@ -28,9 +28,7 @@ def figures(analysis: DetectAnalysis) -> Makers:
         plan.settings.divergence.measure,
     )
     groups, colours, first = roles.groups, counts.role_colours(roles), int(potential.is_case.argmax())
-    view = partial(
-        genome_view, potential, steps.reads_of(analysis).counts.sites, analysis.result(steps.SITE_TABLE), cutoff, None
-    )
+    view = analysis.result(steps.GENOME_VIEW)
     fit = partial(
         detection.fit_figure, analysis.result(steps.PROFILES)[potential.samples[first]], potential.fits[first], measure
     )
@@ -58,7 +56,7 @@ def figures(analysis: DetectAnalysis) -> Makers:
         ),
         **about("fit", potential.samples[first], {"whole": partial(fit, tail=False), "tail": partial(fit, tail=True)}),
         "dmps_per_sample": partial(detection.counts_figure, results.counts_table(analysis), groups),
-        "dmps_shared_sites": lambda: detection.shared_sites_figure(view(), groups),
+        "dmps_shared_sites": partial(detection.shared_sites_figure, view, groups),
     }
     if (densities := tail_densities(potential)) and cutoff < float("inf"):
         found["dmps_cutoff"] = partial(detection.cutoff_figure, densities, cutoff, groups, measure)
@@ -69,7 +67,7 @@ def figures(analysis: DetectAnalysis) -> Makers:
         found["quality_depth_by_group"] = partial(
             counts.by_group_figure, checked.samples["median_depth"], colours, "Median depth (reads)"
         )
-        found["dmps_genome"] = lambda: detection.genome_figure(view(), groups)
+        found["dmps_genome"] = partial(detection.genome_figure, view, groups)
         found |= _genome_figures(analysis)
     return found
 
@@ -105,7 +103,7 @@ def story(analysis: DetectAnalysis) -> Story:
         f"Verdict: {verdict.call}. {claims.verdict_note(verdict, roles, checked)}",
         claims.evidence_note(verdict),
         claims.people_note(analysis.result(steps.PEOPLE)),
-        claims.shared_sites_note(analysis.result(steps.SITE_TESTS)),
+        claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY)),
         claims.dmps_note(results.counts_table(analysis), verdict),
         genes and genome.genes_note(genes),
     ]
@@ -157,7 +155,7 @@ def _methods(analysis: DetectAnalysis) -> str:
     method = settings.cutoff_method if analysis.result(steps.CUTOFFS)[settings.cutoff_method] else "youden"
     how = "hand" if settings.cutoff is not None else CUTOFF_NAMES[method]
     by_hand = f", or by hand for {len(settings.families)} of the samples" * bool(settings.families)
-    others = "the controls" if analysis.result(steps.SITE_TESTS).references_set_aside else "everyone else"
+    others = "the controls" if analysis.result(steps.SITE_SUMMARY).references_set_aside else "everyone else"
     log_p = "with" if settings.sites.use_log_p else "without (a departure)"
     sentences = [
         "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",

@@ -20,7 +20,8 @@ FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sd
 ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
     steps.QUALITY,
     steps.VERDICT,
-    steps.SITE_TABLE,
+    steps.SITE_SUMMARY,
+    steps.GENOME_VIEW,
     genome.GENES,
     genome.REGIONS,
     steps.MODEL,
@@ -117,7 +118,7 @@ def scores_table(analysis: DetectAnalysis) -> pd.DataFrame:
 
 def summary(analysis: DetectAnalysis) -> dict[str, object]:
     roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
-    cutoff, q = steps.cutoff_of(analysis), analysis.result(steps.SITE_TESTS).q
+    cutoff, tested = steps.cutoff_of(analysis), analysis.result(steps.SITE_SUMMARY)
     return {
         "verdict": verdict.call,
         "cutoff": cutoff if np.isfinite(cutoff) else None,
@@ -128,9 +129,9 @@ def summary(analysis: DetectAnalysis) -> dict[str, object]:
         "tv_cut": analysis.result(steps.POTENTIAL).tv_cut,
         "background_share": dmps.background_share(counts_table(analysis)),
         "sites": {
-            "all": len(q),
-            "tested": int(np.sum(~np.isnan(q))),
-            "significant": int(np.sum(q < dmps.SIGNIFICANT_Q)),
+            "all": len(steps.reads_of(analysis)),
+            "tested": tested.n_tested,
+            "significant": tested.n_significant,
         },
         "groups": vars(roles.groups),
         "roles": dict(zip(roles.samples, roles.names, strict=True)),

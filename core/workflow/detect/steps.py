@@ -2,25 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from core.arrays import Integers
 from core.data.arrays.matrix import Matrix
 from core.data.conversion import levels_as_counts
 from core.data.counts.alignment import SiteCounts, align
 from core.data.counts.reader import SampleCounts
 from core.detection import cutoff as cutoffs
 from core.detection.classifiers import case_log_odds
-from core.detection.dmps import site_table
+from core.detection.dmps import SIGNIFICANT_Q, GenomeView, genome_view, site_table
 from core.detection.monte_carlo import SiteClassification, classify_sites, has_enough_rows, random_splits
 from core.detection.potential import PREDICTORS, Potential, find_potential, stack_rows
 from core.detection.profile import Profile
 from core.detection.quality import CountQuality, assess_counts
-from core.detection.reads import Filters, Reads, filter_reads
+from core.detection.reads import Reads, filter_reads
 from core.detection.signature import CASE_LIKE_ABOVE, FEWEST_COVERED
 from core.detection.site_test import SiteTests, find_shared_sites
 from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
@@ -33,7 +33,6 @@ from core.scoring.freezing import freeze_signature, validation_of
 from core.scoring.model import Model
 from core.workflow.detect.plan import CutoffMethod, DetectPlan
 from core.workflow.steps import Analysis, Step
-from core.workflow.store import Store
 
 DetectAnalysis: TypeAlias = Analysis[DetectPlan]
 
@@ -51,14 +50,15 @@ class People:
     """The groups differ, and held-out cases rank above controls more than chance would have it."""
 
 
+@dataclass(frozen=True)
+class SiteSummary:
+    n_tested: int
+    n_significant: int
+    references_set_aside: bool
+
+
 def reads_of(analysis: DetectAnalysis) -> Reads:
-    analysis.run([SITES])
-    return _reads(analysis.project.results, analysis.key(SITES), analysis.plan.settings.filters)
-
-
-@lru_cache(maxsize=4)
-def _reads(results: Store, key: str, filters: Filters) -> Reads:
-    return filter_reads(results.load(key, SiteCounts), filters)
+    return Reads(analysis.result(SITES), analysis.plan.settings.filters, analysis.result(DEPTH_CAPS))
 
 
 def cutoff_of(analysis: DetectAnalysis) -> float:
@@ -86,6 +86,10 @@ def _sites(analysis: DetectAnalysis, progress: Progress) -> SiteCounts:
     if analysis.plan.has_matrix:
         return levels_as_counts(data.load(keys[0], Matrix), analysis.plan.roles.samples)
     return align([data.open(key, SampleCounts) for key in keys], filters.context, filters.pool_strands, progress)
+
+
+def _depth_caps(analysis: DetectAnalysis, progress: Progress) -> Integers:
+    return filter_reads(analysis.result(SITES), analysis.plan.settings.filters).depth_caps
 
 
 def _quality(analysis: DetectAnalysis, progress: Progress) -> CountQuality:
@@ -139,6 +143,18 @@ def _cutoffs(analysis: DetectAnalysis, progress: Progress) -> dict[CutoffMethod,
 
 def _site_tests(analysis: DetectAnalysis, progress: Progress) -> SiteTests:
     return find_shared_sites(reads_of(analysis), analysis.plan.roles, progress)
+
+
+def _site_summary(analysis: DetectAnalysis, progress: Progress) -> SiteSummary:
+    tests = analysis.result(SITE_TESTS)
+    return SiteSummary(
+        int(np.sum(~np.isnan(tests.q))), int(np.sum(tests.q < SIGNIFICANT_Q)), tests.references_set_aside
+    )
+
+
+def view_of(analysis: DetectAnalysis, chromosome: int | None) -> GenomeView:
+    sites = analysis.result(SITES).sites
+    return genome_view(analysis.result(POTENTIAL), sites, analysis.result(SITE_TABLE), cutoff_of(analysis), chromosome)
 
 
 def _verdict(analysis: DetectAnalysis, progress: Progress) -> Verdict:
@@ -217,6 +233,9 @@ def _quality_inputs(analysis: DetectAnalysis) -> object:
 
 
 SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs, results_kept=2)
+DEPTH_CAPS = Step(
+    "depth_caps", "Measuring depth", np.ndarray, _depth_caps, lambda analysis: analysis.plan.settings.filters, (SITES,)
+)
 QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,))
 PROFILES = Step(
     "profiles",
@@ -238,6 +257,7 @@ CUTOFFS = Step(
     (POTENTIAL,),
 )
 SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, with_settings(), (SITES,))
+SITE_SUMMARY = Step("site_summary", "Counting sites", SiteSummary, _site_summary, with_settings(), (SITE_TESTS,))
 VERDICT = Step("verdict", "Checking against chance", Verdict, _verdict, with_settings("seed"), (SITE_TESTS,))
 SITE_TABLE = Step(
     "site_table",
@@ -246,6 +266,9 @@ SITE_TABLE = Step(
     _site_table,
     with_settings("cutoff_method", "cutoff"),
     (CUTOFFS, SITE_TESTS),
+)
+GENOME_VIEW: Step[DetectPlan, GenomeView] = Step(
+    "genome_view", "Mapping the DMPs", GenomeView, lambda each, _: view_of(each, None), with_settings(), (SITE_TABLE,)
 )
 HELD_OUT = Step(
     "held_out",

@@ -13,6 +13,7 @@ from core.data.source import SourceFile
 from core.errors import InputError
 from core.evaluation.enrichment import enrichment
 from core.msspca.cpg_tests import Direction, Test
+from core.msspca.orders import rank_lists
 from core.msspca.ranking import Ranking
 from core.phrases import listed
 from core.workflow.predict import steps
@@ -59,7 +60,7 @@ def top_cpgs(analysis: PredictAnalysis) -> dict[tuple[Test, Direction], list[str
     """The first 1,000 of each list, or its first tenth if that is fewer."""
     ranking = analysis.result(steps.RANKING)
     count, cpgs = min(TOP_CPGS, len(ranking.table) // 10), ranking.table["cpg"].to_numpy()
-    return {name: list(cpgs[largest_first(-ranks, count)]) for name, ranks in ranking.ranks.items()}
+    return {name: list(cpgs[largest_first(-ranks, count)]) for name, ranks in rank_lists(ranking.evidence).items()}
 
 
 def gene_enrichment(
@@ -75,8 +76,8 @@ def shared_cpgs(analysis: PredictAnalysis, selections: Collection[Selection]) ->
     """Each CpG that a chosen model uses, with the share of those models that do; most shared first."""
     chosen = [rows for selection in selections for rows in selection.chosen_cpgs]
     rows, counts = np.unique(np.concatenate(chosen), return_counts=True)
-    used = pd.DataFrame(
-        {"cpg": steps.study_of(analysis).training.cpgs[rows], "row": rows, "share_of_models": counts / len(chosen)}
-    )
-    table = used.merge(cpg_table(analysis).filter(["cpg", "gene", "difference", "t_p"]))
+    cpgs = steps.study_of(analysis).training.cpgs[rows]
+    known = cpg_table(analysis).filter(["cpg", "gene", "difference", "t_p"])
+    used = pd.DataFrame({"cpg": cpgs, "row": rows, "share_of_models": counts / len(chosen)})
+    table = used.merge(known[known["cpg"].isin(cpgs)])
     return table.sort_values(["share_of_models", "t_p"], ascending=[False, True], ignore_index=True)
