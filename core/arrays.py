@@ -13,7 +13,7 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.str_]
 
-MOST_POINTS = 4500
+MOST_POINTS = 3000
 """A page crawls with more in one chart."""
 
 
