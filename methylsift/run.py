@@ -13,7 +13,6 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from core import progress
 from core.figures.look import Format
-from core.workflow.estimates import estimate
 from core.workflow.exports import write_files
 from core.workflow.methods import METHODS
 from core.workflow.project import Project
@@ -36,7 +35,7 @@ def run_to_folder(
         project = Project.create(method.plan_type, None if output.keep_project else Path(scratch))
         with progress_bars() as announce:
             load(project, announce)
-            (needs := estimate(analysis := Analysis.of(project))).check()
+            (needs := method.estimate(analysis := Analysis.of(project))).check()
             write_files({}, output.folder)  # a folder that cannot be written should fail before the long work
             click.echo(needs.note)
             analysis.run([*method.steps, *further], announce)

@@ -1,23 +1,19 @@
-from typing import Any
-
 import streamlit as st
 
-from core.figures.review import new_scores_figure
+from core.figures.performance import new_scores_figure
 from core.progress import Progress
 from core.scoring.model import Model
 from core.scoring.model_file import read_model
 from core.scoring.new_samples import score_files
-from core.workflow.detect import steps as detect_steps
 from core.workflow.exports import model_bytes
-from core.workflow.predict import review
+from core.workflow.methods import method_of
 from core.workflow.scoring import calls_note, model_note
-from core.workflow.steps import Analysis, Step, unannounced
+from core.workflow.steps import Analysis, unannounced
 from core.workflow.store import digest
-from pages.widgets import display, files, session, work
+from pages.widgets import display, files, session, tables, work
 from pages.widgets.navigation import ROUTES
 from pages.widgets.text import caution, finding
 
-MODEL_STEPS: dict[str, Step[Any, Any]] = {"predict": review.MODEL, "detect": detect_steps.MODEL}
 SAVED = "A saved model.zip"
 SCORES = "new_scores"
 NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data pages read.")
@@ -32,7 +28,7 @@ def choose_model() -> Model | None:
             with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
                 return read_model(sources[0])
         return None
-    step = MODEL_STEPS[ready[number].plan.kind]
+    step = method_of(ready[number]).model_step
     work.require(ready[number], step)
     model: Model | None = ready[number].result(step)
     if model is None:
@@ -69,15 +65,6 @@ if model := choose_model():
         display.chart(
             new_scores_figure(model.card, scores), "The new samples beside the training samples' held-out scores."
         )
-        columns: dict[str, Any] = {
-            "cohort": None,
-            "sample": "Sample",
-            "score": st.column_config.NumberColumn("Score", format="%.2f"),
-            "call": "Called",
-            "probability": st.column_config.NumberColumn(
-                "Probability", format="percent", help="At the training cohort's share of cases."
-            ),
-            "reason": "Why it cannot tell",
-        }
-        st.dataframe(scores, column_config=columns, hide_index=True, placeholder="")
+        tables.show(scores)
+        st.caption("A probability holds at the training cohort's share of cases.")
         display.download_table("Download the scores", "scores.csv", lambda: scores)

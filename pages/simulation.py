@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.data.counts.simulate import Simulation
-from core.figures.genome import studies_figure
+from core.figures.simulation import studies_figure
 from core.workflow import simulation
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.simulation import SimulationPlan

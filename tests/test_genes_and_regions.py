@@ -13,7 +13,7 @@ from core.detection.genes import PRIOR_DF, compare_counts, gene_table, locate_ge
 from core.detection.regions import chain_sites
 from core.detection.studies import SimulatedRun
 from core.errors import InputError
-from core.workflow.detect import genome, results
+from core.workflow.detect import genome, loci, results
 from core.workflow.gene_sets import set_gene_sets
 from core.workflow.steps import Analysis
 from tests.pages_driver import read_every_view
@@ -150,7 +150,7 @@ def test_supported_regions_are_planted_ones_and_exported_with_the_right_coordina
     assert np.mean([int(row[2]) in set(changed["pos"]) for row in files["shared_sites.bedGraph"][1:]]) > 0.9
     best = next(row for row in files["panel.bed"] if row[3] == "panel1")
     assert {int(best[1]) + 1, int(best[2])} <= set(changed["pos"])
-    assert analysis.result(genome.PANEL).curve.set_index("regions").loc[5, "value"] == 1
+    assert analysis.result(loci.PANEL).curve.set_index("regions").loc[5, "value"] == 1
 
 
 def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
@@ -168,11 +168,11 @@ def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
     analysis = Analysis.of(project)
     analysis.run(results.ALL_STEPS)
     assert "tested genes have more DMPs" in read_every_view(project, "genes")["genes"]
-    locus = genome.find_locus(analysis, best["gene"].lower())
+    locus = loci.find_locus(analysis, best["gene"].lower())
     assert (
         locus.signal.query("is_dmp and @best.start <= pos <= @best.end").shape[0]
         == best["case_dmps"] + best["control_dmps"]
     )
     assert len(locus.exons)
     with pytest.raises(InputError, match="neither a known gene nor an interval"):
-        genome.find_locus(analysis, "nonsense")
+        loci.find_locus(analysis, "nonsense")

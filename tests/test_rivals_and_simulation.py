@@ -12,8 +12,9 @@ from core.data.counts.simulate import Simulation
 from core.detection import rival_tests, studies
 from core.errors import InputError
 from core.workflow import simulation
-from core.workflow.detect import comparison, steps
+from core.workflow.detect import rivals, steps
 from core.workflow.detect.plan import DetectPlan, change_settings
+from core.workflow.detect.transfer import transfer_step
 from core.workflow.project import Project
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
@@ -57,7 +58,7 @@ def test_wald_statistic_matches_dss():
 
 def test_rival_tests_find_the_changes_and_the_cutoff_trims_the_controls(tmp_path):
     project = detect_project(write_counts(tmp_path / "study", n_reference=3, n_sites=4000).parent)
-    means = Analysis.of(project).result(comparison.RIVALRY).counts.pivot_table("dmps", "method", "is_case")
+    means = Analysis.of(project).result(rivals.RIVALRY).counts.pivot_table("dmps", "method", "is_case")
     assert len(means) == 7
     assert (means[True] > means[False]).all()
     assert means.loc["Wald test, as in DSS + cutoff", False] < means.loc["Wald test, as in DSS", False]
@@ -75,13 +76,13 @@ def test_another_cohort_is_scored_and_shared_samples_are_refused(tmp_path):
         return Analysis.of(project)
 
     first, second = part(range(1, 5)), part(range(5, 9))
-    transfer = first.result(comparison.transfer_step(second))
+    transfer = first.result(transfer_step(second))
     assert list(transfer.scores["call"]) == ["case-like"] * 4 + ["control-like"] * 4
     assert transfer.counts.groupby("is_case")["dmps"].mean().is_monotonic_increasing
     app = open_page(first.project, "transfer")
     assert "That is better than chance" in text_of(app.selectbox[0].set_value(second.project.id).run())
     with pytest.raises(InputError, match="“case04” and “control04” also took part"):
-        first.result(comparison.transfer_step(part(range(4, 9))))
+        first.result(transfer_step(part(range(4, 9))))
 
 
 @pytest.mark.parametrize("effect", EFFECTS)

@@ -9,8 +9,8 @@ from core.arrays import Floats, Integers, thinned
 from core.data.counts.sites import Sites
 from core.detection.potential import Potential
 from core.detection.site_test import SiteTests
+from core.evaluation.qvalues import SIGNIFICANT_Q
 
-SIGNIFICANT_Q = 0.05
 DENSITY_BINS = 50
 GENOME_BINS = 300
 

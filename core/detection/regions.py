@@ -5,9 +5,9 @@ import pandas as pd
 
 from core.arrays import Integers
 from core.data.counts.sites import Sites
-from core.detection.dmps import SIGNIFICANT_Q
 from core.detection.potential import Potential
 from core.detection.site_test import SiteTests
+from core.evaluation.qvalues import SIGNIFICANT_Q
 
 FEWEST_SITES = 3
 

@@ -11,7 +11,6 @@ from core.data.counts.simulate import Simulation, simulate_study
 from core.data.counts.study import CountDesign, Roles, assign_roles
 from core.detection.classifiers import case_log_odds
 from core.detection.cutoff import youden_cutoff
-from core.detection.dmps import SIGNIFICANT_Q
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts, has_enough_rows
 from core.detection.potential import PREDICTORS, Potential, Rows, find_potential, stack_rows
 from core.detection.profile import DivergenceSettings
@@ -19,6 +18,7 @@ from core.detection.reads import Filters, Reads, filter_reads
 from core.detection.site_test import find_shared_sites
 from core.detection.validation import Learner
 from core.detection.verdict import reach_verdict
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.progress import Progress, part, unreported
 
 ROWS, COMPONENTS = 5000, 4

@@ -11,6 +11,7 @@ from core.progress import checkpoint
 
 LAMBDAS = np.minimum(0.05 + 0.05 * np.arange(19), 0.95)  # to the last bit as in R, for p-values that lie on one
 SPLINE_DEGREES_OF_FREEDOM = 3
+SIGNIFICANT_Q = 0.05
 
 
 def storey_q(p: Floats) -> Floats:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core.data.samples import Groups
-from core.detection.dmps import SIGNIFICANT_Q, Densities, GenomeView
+from core.detection.dmps import Densities, GenomeView
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit
 from core.detection.profile import Profile
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure

@@ -1,4 +1,4 @@
-"""Figures of loci, genes, the panel, rival tests and simulations."""
+"""Figures of loci, genes and the panel."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from core.arrays import thinned
 from core.data.samples import Groups
-from core.detection.dmps import SIGNIFICANT_Q
 from core.detection.locus import Locus
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
@@ -131,46 +131,3 @@ def panel_figure(curve: pd.DataFrame) -> Figure:
     )
     style.add_guide(figure, x[[0, -1]], [0.5, 0.5])
     return style.log_x(figure, x[0], x[-1]).update_yaxes(range=[0, 1.03])
-
-
-@captioned(
-    lambda counts, groups: (
-        f"Mean DMPs per sample by each of {counts['method'].nunique()} methods, over {counts['sample'].nunique()} "
-        "samples."
-    )
-)
-def rival_counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
-    """Figure 3 of Sanchez et al."""
-    figure = style.new_figure("", "DMPs per sample")
-    means = counts.groupby(["is_case", "method"], sort=False)["dmps"].mean()
-    for is_case, name, colour in ((False, groups.control, style.CONTROL), (True, groups.case, style.CASE)):
-        style.add_bars(figure, list(means.xs(is_case).index), means.xs(is_case), name, colour)
-    return figure
-
-
-@captioned(
-    lambda indicators, indicator: (
-        f"{indicator} in classifying the sites found by {indicators['method'].nunique()} methods: the mean and "
-        "middle 95% of 999 splits."
-    )
-)
-def rival_performance_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
-    """Figure 4 of Sanchez et al."""
-    rows = indicators[indicators["indicator"] == indicator]
-    figure = style.new_figure(f"{indicator} on sites", "", height=130 + 38 * len(rows))
-    style.add_intervals(figure, list(rows["method"]), rows, style.GREEN)
-    return figure
-
-
-@captioned(lambda table, shares: f"Results of {len(table)} simulated studies; bars are medians.")
-def studies_figure(table: pd.DataFrame, shares: dict[str, str]) -> Figure:
-    """One dot for each simulated study, in each of these columns."""
-    figure, size = style.new_figure("", "Percent", height=340), len(table)
-    values = 100 * np.concatenate([table[column].to_numpy(float) for column in shares])
-    kinds = np.repeat(np.arange(len(shares)), size)
-    groups = [
-        (title, colour, kinds == place)
-        for place, (title, colour) in enumerate(zip(shares.values(), style.PALETTE, strict=False))
-    ]
-    style.add_strips(figure, values, [f"study {number}" for number in table["study"]] * len(shares), groups)
-    return figure.update_yaxes(range=[-3, 103])

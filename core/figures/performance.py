@@ -1,5 +1,6 @@
 """Figures of held-out performance."""
 
+import numpy as np
 import pandas as pd
 
 from core.data.samples import Groups
@@ -8,6 +9,7 @@ from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.scoring.model import Card
 
 
 @captioned(
@@ -75,3 +77,26 @@ def confusion_figure(confusion: Confusion, groups: Groups) -> Figure:
         ygap=3,
     )
     return figure
+
+
+@captioned(
+    lambda card, scores: (
+        f"Scores of {scores['score'].count()} new samples beside the held-out scores of the training samples; bars "
+        "are medians."
+    )
+)
+def new_scores_figure(card: Card, scores: pd.DataFrame) -> Figure:
+    """New samples beside the held-out training samples."""
+    known = [card.validation.control_scores, card.validation.case_scores]
+    values = np.concatenate([*known, scores["score"]])
+    kind = np.repeat([0, 1, 2], [*map(len, known), len(scores)])
+    names = ["training sample"] * int(np.sum(kind < 2)) + list(scores["sample"])
+    groups = [
+        (card.groups.control, style.CONTROL, kind == 0),
+        (card.groups.case, style.CASE, kind == 1),
+        ("new", style.GREEN, kind == 2),
+    ]
+    figure = style.new_figure("", "Score")
+    style.add_strips(figure, values, names, groups)
+    style.add_guide(figure, [-0.6, 2.6], [card.cutoff] * 2, "cutoff")
+    return figure.update_layout(showlegend=True)

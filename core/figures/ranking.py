@@ -6,11 +6,11 @@ import pandas as pd
 from core.arrays import Floats, thinned
 from core.data.arrays.cohort import Cohort
 from core.data.samples import Groups
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test
-from core.msspca.ranking import SIGNIFICANT_Q
 
 TEST_NAMES: dict[Test, str] = {
     "t": "t-test",
@@ -100,3 +100,34 @@ def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
         labels = cohort.sheet.index[members]
         style.add_points(figure, cohort.ages[members], cohort.values[row][members], name, colour, labels=labels)
     return figure
+
+
+@captioned(
+    lambda cohort, groups, cpgs: (
+        f"The {len(cpgs)} CpGs most shared by the chosen models, standardised over {len(cohort.samples)} training "
+        "samples."
+    )
+)
+def cpg_heat_map(cohort: Cohort, groups: Groups, cpgs: pd.DataFrame) -> Figure:
+    """Each CpG standardised over the samples, with the controls on the left."""
+    order = np.argsort(cohort.is_case, kind="stable")
+    values = cohort.values[cpgs["row"].to_numpy()][:, order]
+    z = (values - np.nanmean(values, axis=1, keepdims=True)) / np.nanstd(values, axis=1, keepdims=True)
+    names = list((cpgs["cpg"] + " " + cpgs.get("gene", "")).str.strip())
+    figure, n_controls = style.new_figure("", "", height=130 + 15 * len(cpgs)), int(cohort.is_control.sum())
+    figure.add_heatmap(
+        z=z,
+        y=list(map(style.plain, names)),
+        text=[[style.plain(cohort.samples[index]) for index in order]] * len(z),
+        hovertemplate="%{y} in %{text}: %{z:.1f}<extra></extra>",
+        colorscale="PRGn_r",
+        zmin=-3,
+        zmax=3,
+        colorbar={"title": {"text": "SDs from the CpG's mean", "side": "right"}},
+    )
+    ticks = {
+        "tickvals": [n_controls / 2, (n_controls + len(order)) / 2],
+        "ticktext": [style.plain(groups.control), style.plain(groups.case)],
+    }
+    figure.update_xaxes(**ticks, ticks="", minor={"tickvals": [n_controls - 0.5], "ticks": "outside", "ticklen": 18})
+    return figure.update_yaxes(type="category", autorange="reversed", ticks="", dtick=1, tickfont_size=10)

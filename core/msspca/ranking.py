@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask, Strings, row_blocks, row_slices
-from core.evaluation.qvalues import storey_q
+from core.evaluation.qvalues import SIGNIFICANT_Q, storey_q
 from core.msspca.cpg_tests import (
     DIRECTIONS,
     Direction,
@@ -21,7 +21,6 @@ from core.msspca.training import Training
 from core.parallel import parallel_map
 from core.progress import checkpoint
 
-SIGNIFICANT_Q = 0.05
 TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
 
 

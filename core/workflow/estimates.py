@@ -4,7 +4,6 @@ The constants are from the runs in docs/performance.md, in seconds on one core a
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 from core import memory
 from core.data.arrays.matrix import Matrix
@@ -16,7 +15,6 @@ from core.msspca.validation import INNER_FOLDS, OUTER_FOLDS
 from core.parallel import core_count
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.predict.steps import PredictAnalysis, study_of
-from core.workflow.steps import Analysis
 
 MOST_USEFUL_CORES = 8
 
@@ -38,11 +36,7 @@ class Estimate:
         memory.require(self.least_bytes, "This analysis", self.remedy)
 
 
-def estimate(analysis: Analysis[Any]) -> Estimate:
-    return _prediction(analysis) if analysis.plan.kind == "predict" else _detection(analysis)
-
-
-def _prediction(analysis: PredictAnalysis) -> Estimate:
+def of_prediction(analysis: PredictAnalysis) -> Estimate:
     study, settings = study_of(analysis), analysis.plan.settings
     n_cpgs, n_samples = study.training.values.shape
     n_orders = len(all_orders(bool(settings.design.age)))
@@ -58,7 +52,7 @@ def _prediction(analysis: PredictAnalysis) -> Estimate:
     )
 
 
-def _detection(analysis: DetectAnalysis) -> Estimate:
+def of_detection(analysis: DetectAnalysis) -> Estimate:
     plan, roles = analysis.plan, analysis.plan.roles
     data, keys = analysis.project.data, {each.file.key for each in plan.samples}
     n_sites = max(

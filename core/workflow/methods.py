@@ -7,10 +7,12 @@ from typing import Any
 import pandas as pd
 
 from core.data.samples import Groups
+from core.workflow import estimates
 from core.workflow.detect import batch as detect_batch
 from core.workflow.detect import plan as detect_plan
 from core.workflow.detect import presentation as detect_presentation
 from core.workflow.detect import results as detect_results
+from core.workflow.detect import steps as detect_steps
 from core.workflow.predict import batch, plan, presentation, results, steps
 from core.workflow.project import Project
 from core.workflow.report.story import Makers, Story
@@ -21,6 +23,8 @@ from core.workflow.steps import Analysis, Announce, Step
 class Method:
     plan_type: type[Any]
     steps: Sequence[Step[Any, Any]]
+    model_step: Step[Any, Any]
+    estimate: Callable[[Analysis[Any]], estimates.Estimate]
     build_demo: Callable[[Project[Any], Announce], None]
     change_settings: Callable[[Project[Any], Any], None]
     groups: Callable[[Analysis[Any]], Groups]
@@ -34,6 +38,8 @@ METHODS = {
     "predict": Method(
         plan.PredictPlan,
         results.ALL_STEPS,
+        steps.MODEL,
+        estimates.of_prediction,
         batch.build_demo,
         plan.change_settings,
         lambda analysis: steps.study_of(analysis).groups,
@@ -45,6 +51,8 @@ METHODS = {
     "detect": Method(
         detect_plan.DetectPlan,
         detect_results.ALL_STEPS,
+        detect_steps.MODEL,
+        estimates.of_detection,
         detect_batch.build_demo,
         detect_plan.change_settings,
         lambda analysis: analysis.plan.roles.groups,

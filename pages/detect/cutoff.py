@@ -77,9 +77,10 @@ else:
     slider(densities)
     for column, (name, figure) in zip(st.columns(4), effects_of(cutoff).items(), strict=True):
         column.metric(name, figure)
-    for column, method in zip(st.columns(3), METHODS, strict=True):
-        with column.container(border=True, height="stretch"):
-            method_card(method)
     st.caption("The cutoff decides the DMP lists. It moves neither the verdict nor anyone's held-out score.")
+    with st.expander("Three ways to place the cutoff automatically"):
+        for column, method in zip(st.columns(3), METHODS, strict=True):
+            with column.container(border=True, height="stretch"):
+                method_card(method)
 classifier_settings(analysis)
 end_step(DETECT, "cutoff")

@@ -11,11 +11,11 @@ from core.data.counts.recognise import is_count_file
 from core.data.counts.study import REFERENCE, CountDesign
 from core.detection.verdict import has_enough_people
 from core.phrases import counted
+from core.workflow import estimates
 from core.workflow.claims import left_out_notes
 from core.workflow.detect import claims, loading
 from core.workflow.detect import plan as plans
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.estimates import estimate
 from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
@@ -160,7 +160,7 @@ def loaded_view(analysis: DetectAnalysis) -> None:
         caution(note)
     is_enough = has_enough_people(roles)
     (finding if is_enough else caution)(f"{claims.roles_note(roles)} {claims.support_note(roles)}")
-    st.caption(estimate(analysis).note)
+    st.caption(estimates.of_detection(analysis).note)
     end_step(DETECT, "data")
 
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -9,11 +7,9 @@ from core.detection.signature import levels_at
 from core.figures import detection as figures
 from core.figures.counts import by_group_figure, role_colours
 from core.workflow.detect import claims, genome, results, steps
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.text import caution, finding
-
-ROWS_SHOWN = 1000
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
@@ -49,26 +45,12 @@ def table_view() -> None:
     if table.empty:
         st.info("No tested site is significant or anybody's DMP.")
         return
-    columns: dict[str, Any] = {
-        "chrom": "Chromosome",
-        "pos": "Position",
-        "gene": "Gene",
-        **({"chrom": None, "pos": None, "cpg": "CpG"} if reads.counts.are_levels else {}),
-        "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
-        "p": st.column_config.NumberColumn("p", format="%.1e"),
-        "q": st.column_config.NumberColumn("q", format="%.1e"),
-        "cases_with_dmp": "Cases with a DMP",
-        "controls_with_dmp": "Controls with a DMP",
-    }
-    shown = table.nsmallest(ROWS_SHOWN, "p")[sorted(table.columns, key=lambda name: name != "cpg")]
-    shown = genome.with_genes(analysis, shown) if analysis.plan.annotation else shown
-    event = st.dataframe(
-        shown, column_config=columns, hide_index=True, height=280, on_select="rerun", selection_mode="single-row"
-    )
-    st.caption(
-        f"The first {len(shown):,} of {len(table):,}, by p. This is the table to publish. Tick a row to see it below."
-    )
-    show_site(int(shown.index[next(iter(event.selection.rows), 0)]))
+    shown = table.nsmallest(tables.ROWS_SHOWN, "p")
+    if reads.counts.are_levels:
+        shown = shown[["cpg", *shown.columns.drop(["chrom", "pos", "cpg"])]]
+    elif analysis.plan.annotation:
+        shown = genome.with_genes(analysis, shown)
+    show_site(int(shown.index[tables.pick_row(shown, len(table))]))
 
 
 note = f"{claims.dmps_note(counts, verdict)} {claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY))}"

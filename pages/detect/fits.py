@@ -1,20 +1,17 @@
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
 from core.detection.fits import choose_fit
 from core.figures.detection import MEASURE_NAMES, fit_figure
 from core.workflow.detect import claims, results, steps
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.session import setting_key
 from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import caution, finding
 
 POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
-NUMBERS = {"shape": "Shape", "scale": "Scale", "mu": "Shift", "psi": "ψ", "meanlog": "Mean of log",
-           "sdlog": "SD of log", "critical": "Critical value"}  # fmt: skip
 
 
 def divergence_settings() -> None:
@@ -48,16 +45,6 @@ sample, used = potential.samples[number], potential.fits[number]
 profile, table = analysis.result(steps.PROFILES)[sample], results.fits_table(analysis)
 
 
-def fit_table(rows: Any, first: dict[str, str]) -> None:
-    columns: dict[str, Any] = first | {
-        **{name: st.column_config.NumberColumn(title, format="%.3g") for name, title in NUMBERS.items()},
-        "aic": st.column_config.NumberColumn("AIC", format="%.0f"),
-        "share_beyond": st.column_config.NumberColumn("Sites beyond", format="percent"),
-        "status": "Status",
-    }
-    st.dataframe(rows[list(columns)].dropna(axis=1, how="all"), column_config=columns, hide_index=True, placeholder="")
-
-
 def override_form() -> None:
     options = [None, *(fit.family for fit in profile.fits if fit.status != "rejected")]
     saved, automatic = settings.families.get(sample), f"Automatic ({choose_fit(profile.fits).family})"
@@ -78,7 +65,10 @@ def override_form() -> None:
 
 def fit_view(tail: bool, how_to_read: str) -> None:
     display.chart(fit_figure(profile, used, settings.divergence.measure, tail=tail), how_to_read)
-    fit_table(table[table["sample"] == sample], {"family": "Family", "best": "Used"})
+
+
+def families_view() -> None:
+    tables.show(table[table["sample"] == sample].drop(columns="sample").dropna(axis=1, how="all"))
     override_form()
 
 
@@ -95,7 +85,8 @@ views = {
         True,
         "The same, magnified. Where the grey band rises above a fit, large changes outnumber what it predicts.",
     ),
-    "All samples": lambda: fit_table(table[table["best"]], {"sample": "Sample", "family": "Family"}),
+    "This sample's fits": families_view,
+    "All samples": lambda: tables.show(table[table["best"]].drop(columns="best").dropna(axis=1, how="all")),
 }
 display.tabs(views, "fits-view")
 divergence_settings()

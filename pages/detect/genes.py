@@ -1,38 +1,17 @@
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
-from core.detection.dmps import SIGNIFICANT_Q
 from core.errors import InputError
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import genome as figures
 from core.figures.detection import MEASURE_NAMES
-from core.workflow.detect import genome, results, steps
+from core.workflow.detect import genome, loci, results, steps
 from core.workflow.detect.tracks import bed_bytes
 from core.workflow.gene_sets import gene_sets_of
-from pages.widgets import display, genes, work
+from pages.widgets import display, genes, tables, work
 from pages.widgets.navigation import DETECT, begin_step
 from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import caution, finding, problem
-
-ROWS_SHOWN = 1000
-COLUMNS: dict[str, Any] = {
-    "gene": "Gene",
-    "chrom": "Chromosome",
-    "start": "Start",
-    "end": "End",
-    "strand": None,
-    "sites": "Sites",
-    "shared_sites": "Shared sites",
-    "case_dmps": "DMPs in cases",
-    "control_dmps": "DMPs in controls",
-    "log2_ratio": st.column_config.NumberColumn("log₂ ratio", format="%.1f"),
-    "p": st.column_config.NumberColumn("p", format="%.1e"),
-    "q": st.column_config.NumberColumn("q", format="%.1e"),
-    "dmps_per_case": st.column_config.NumberColumn("DMPs per case", format="%.1f"),
-    "dmps_per_control": st.column_config.NumberColumn("DMPs per control", format="%.1f"),
-    "difference": st.column_config.NumberColumn("Cases − others", format="%.2f"),
-}
 
 begin_step(DETECT, "genes", "See where DMPs gather, and whether a few regions would be enough for a test.")
 work.loaded_project(DETECT)
@@ -40,13 +19,13 @@ analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 if analysis.plan.has_matrix:
     st.info("Genes and regions need positions on a genome, which count files give and a matrix does not.")
     st.stop()
-work.require(analysis, steps.VERDICT, genome.GENES, genome.REGIONS)
+work.require(analysis, steps.VERDICT, genome.GENES, loci.REGIONS)
 plan, found, regions = analysis.plan, analysis.result(genome.GENES), results.regions_table(analysis)
 
 
 def show_locus(wanted: str) -> None:
     try:
-        locus = genome.find_locus(analysis, wanted)
+        locus = loci.find_locus(analysis, wanted)
     except InputError as error:
         problem(str(error))
         return
@@ -55,12 +34,9 @@ def show_locus(wanted: str) -> None:
 
 
 def table_with_locus(table: pd.DataFrame) -> None:
-    shown = table.head(ROWS_SHOWN)
-    event = st.dataframe(
-        shown, column_config=COLUMNS, hide_index=True, height=210, on_select="rerun", selection_mode="single-row"
-    )
-    st.caption(f"The first {len(shown):,} of {len(table):,}. Tick a row to draw it.")
-    show_locus(genome.intervals(shown)[next(iter(event.selection.rows), 0)])
+    figure_place, row = st.container(), tables.pick_row(table, len(table))
+    with figure_place:
+        show_locus(loci.intervals(table.iloc[[row]])[0])
 
 
 def regions_view() -> None:
@@ -74,8 +50,12 @@ def regions_view() -> None:
 
 
 def genes_view() -> None:
-    if found is None or found.table.empty:
-        st.info("Load an annotation above." if found is None else "No gene has enough DMPs to be tested.")
+    if found is None:
+        st.info("Load the genes of the genome that the reads were aligned to.")
+        files_form()
+        return
+    if found.table.empty:
+        st.info("No gene has enough DMPs to be tested.")
         return
     display.clickable_chart(
         figures.genes_figure(found.table, plan.roles.groups),
@@ -83,13 +63,14 @@ def genes_view() -> None:
         key=f"genes-{analysis.key(genome.GENES)}",
         details=show_locus,
     )
-    table_with_locus(found.table)
+    tables.show(found.table.head(tables.ROWS_SHOWN), height=250)
     display.download_table("Download the genes", "genes.csv", lambda: found.table)
 
 
 def enrichment_view() -> None:
     if found is None or not plan.gene_sets:
-        st.info("Load an annotation and some gene sets above.")
+        st.info("Load an annotation and some gene sets.")
+        files_form()
         return
     lists = {
         "Genes with more DMPs in cases": found.table["gene"][found.table["q"] < SIGNIFICANT_Q],
@@ -102,13 +83,13 @@ def enrichment_view() -> None:
 
 def locus_view() -> None:
     sites = steps.reads_of(analysis).counts.sites
-    start = next(iter(genome.intervals(regions.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}")
+    start = next(iter(loci.intervals(regions.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}")
     show_locus(st.text_input("Gene or interval", start, width=400))
 
 
 def panel_view() -> None:
-    work.require(analysis, genome.PANEL)
-    panel = analysis.result(genome.PANEL)
+    work.require(analysis, loci.PANEL)
+    panel = analysis.result(loci.PANEL)
     if panel.curve.empty or panel.regions.empty:
         st.info("Too few people could be scored to measure a panel.")
         return
@@ -118,22 +99,20 @@ def panel_view() -> None:
         "interval. Picking the best point flatters it: confirm a panel in another cohort.",
     )
     size = st.number_input("Regions to export", 1, len(panel.regions), min(5, len(panel.regions)), width=200)
-    st.dataframe(panel.regions.head(size), column_config=COLUMNS, hide_index=True)
+    tables.show(panel.regions.head(size))
     display.download("Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel"))
 
 
-with st.expander("Annotation and gene sets", expanded=found is None):
-    left, right = st.columns(2)
-    with left:
-        genes.file_form(
-            analysis,
-            "Genes as GTF, GFF3 or BED",
-            "For the same genome build as the reads were aligned to: another build cannot be detected.",
-            [plan.annotation] if plan.annotation else [],
-            lambda sources, announce: genome.set_annotation(analysis.project, sources[0], announce),
-        )
-    with right:
-        genes.gene_sets_form(analysis)
+def files_form() -> None:
+    genes.gene_files_form(
+        analysis,
+        "Genes as GTF, GFF3 or BED",
+        "For the same genome build as the reads were aligned to: another build cannot be detected.",
+        plan.annotation,
+        lambda sources, announce: genome.set_annotation(analysis.project, sources[0], announce),
+    )
+
+
 note = f"DMPs form {len(regions):,} regions, of which {(regions['shared_sites'] > 0).sum():,} hold a shared site."
 note += f" {genome.genes_note(found)}" if found else ""
 if analysis.result(steps.VERDICT).call == "signal":
@@ -146,6 +125,7 @@ views = {
     "Gene sets": enrichment_view,
     "Any locus": locus_view,
     "A small panel": panel_view,
+    "Load genes": files_form,
 }
 display.tabs(views, "genes-view")
 with expert_settings():

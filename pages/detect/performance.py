@@ -1,5 +1,3 @@
-from typing import Any
-
 import streamlit as st
 
 from core.detection.monte_carlo import FEWEST_ROWS_PER_GROUP, SPLITS
@@ -8,7 +6,7 @@ from core.figures.detection import CLASSIFIER_NAMES, classification_figure
 from core.figures.performance import scores_figure
 from core.workflow.detect import claims, results, steps
 from pages.detect.classifier_settings import classifier_settings
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.performance import calls_view, indicator_table, roc_beside
 from pages.widgets.text import caution, finding
@@ -32,17 +30,6 @@ def indicators_view() -> None:
     if people.performance and not people.validated:
         st.info("These are the calls that the line at 0.5 would give. They are not validated, and so are not reported.")
     calls_view(people.performance, roles.groups)
-
-
-def samples_view() -> None:
-    columns: dict[str, Any] = {
-        "sample": "Sample",
-        "score": st.column_config.NumberColumn("Score", format="%.2f"),
-        "call": "Called",
-        "group": "Truly",
-        "sites_covered": "Signature sites covered",
-    }
-    st.dataframe(people.scores, column_config=columns, hide_index=True, placeholder="no score")
 
 
 def sites_view() -> None:
@@ -77,7 +64,7 @@ st.caption(claims.evidence_note(verdict))
 views = {
     "People": lambda: roc_beside(people.performance, scores_chart),
     "Calls and indicators": indicators_view,
-    "Each sample": samples_view,
+    "Each sample": lambda: tables.show(people.scores),
     "Classifying sites": sites_view,
 }
 display.tabs(views, "performance-view")

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from core.figures import genome as figures
+from core.figures import rivals as figures
 from core.figures.detection import CLASSIFIER_NAMES
-from core.workflow.detect import comparison, steps
+from core.workflow.detect import rivals, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step
 from pages.widgets.text import finding
@@ -12,8 +12,8 @@ analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 if analysis.plan.has_matrix:
     st.info("These tests need read counts, which a matrix of betas does not have.")
     st.stop()
-work.require(analysis, comparison.RIVALRY)
-rivalry = analysis.result(comparison.RIVALRY)
+work.require(analysis, rivals.RIVALRY)
+rivalry = analysis.result(rivals.RIVALRY)
 means = rivalry.counts.pivot_table(index="method", columns="is_case", values="dmps")
 
 

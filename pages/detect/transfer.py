@@ -5,8 +5,9 @@ from core.figures.detection import counts_figure
 from core.figures.performance import scores_figure
 from core.phrases import quoted
 from core.workflow.claims import auc_with_interval
-from core.workflow.detect import comparison, steps
+from core.workflow.detect import steps
 from core.workflow.detect.plan import DetectPlan
+from core.workflow.detect.transfer import transfer_step
 from core.workflow.project import find_project, list_projects
 from core.workflow.steps import Analysis
 from pages.widgets import display, work
@@ -30,7 +31,7 @@ if chosen is None:
     )
     st.stop()
 other = others[chosen]
-work.require(analysis, step := comparison.transfer_step(other))
+work.require(analysis, step := transfer_step(other))
 transfer, groups = analysis.result(step), other.plan.roles.groups
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import streamlit as st
 
 from core.evaluation import calibration
-from core.figures import review as figures
-from core.workflow.predict import review, steps
+from core.figures import checks as figures
+from core.workflow.predict import checks, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step
 from pages.widgets.performance import indicator_table
@@ -19,7 +19,7 @@ numbers = [number for number, outcome in enumerate(outcomes) if outcome.performa
 names = [f"{'Test' if number else 'Nested cross-validation'}: {outcomes[number].name}" for number in numbers]
 number = numbers[display.choose(corner, "Cohort", names, "checks-cohort")]
 cohort, outcome = steps.study_of(analysis).cohorts[number], outcomes[number]
-is_case, probabilities = cohort.is_case[cohort.is_labelled], review.probabilities(analysis, number)[cohort.is_labelled]
+is_case, probabilities = cohort.is_case[cohort.is_labelled], checks.probabilities(analysis, number)[cohort.is_labelled]
 
 
 def calibration_view() -> None:
@@ -60,7 +60,7 @@ def curves_view() -> None:
 
 def subgroups_view() -> None:
     column = st.selectbox("Divide by", [name for name in cohort.sheet.columns if name != cohort.phenotype], width=320)
-    if column is None or (table := review.subgroup_table(analysis, number, column)).empty:
+    if column is None or (table := checks.subgroup_table(analysis, number, column)).empty:
         st.info("No subgroup has at least 2 cases and 2 controls.")
     else:
         display.chart(
@@ -82,9 +82,9 @@ def permutation_view() -> None:
             save_settings(analysis, replace(settings, permutations=0), by_button=True)
     st.caption("Each shuffle takes as long as the nested cross-validation did.")
     if settings.permutations and (performance := outcomes[0].performance):
-        work.require(analysis, review.PERMUTATIONS)
-        finding(review.permutation_note(analysis))
-        figure = figures.permutation_figure(analysis.result(review.PERMUTATIONS), performance.roc.auc)
+        work.require(analysis, checks.PERMUTATIONS)
+        finding(checks.permutation_note(analysis))
+        figure = figures.permutation_figure(analysis.result(checks.PERMUTATIONS), performance.roc.auc)
         display.chart(figure, "The true AUC should lie well to the right of the shuffled ones.")
 
 

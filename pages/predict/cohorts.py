@@ -3,8 +3,8 @@ from functools import partial
 
 import streamlit as st
 
+from core.figures import cohorts as figures
 from core.figures import models as model_figures
-from core.figures import review as figures
 from core.figures.ranking import TEST_NAMES
 from core.figures.style import Figure
 from core.msspca.cpg_tests import DIRECTIONS

@@ -5,7 +5,7 @@ import streamlit as st
 
 from core.data.arrays.study import Design, unknown_labels
 from core.phrases import quoted
-from core.workflow.estimates import estimate
+from core.workflow import estimates
 from core.workflow.predict import plan as plans
 from core.workflow.predict.steps import PredictAnalysis, study_of
 from pages.predict import cohort_widgets as widgets
@@ -57,7 +57,7 @@ def tests_section(analysis: PredictAnalysis) -> None:
         widgets.cohort_form("test", plans.add_test, sheet_optional=True)
     shared = f", on the {len(study.training.cpgs):,} CpGs that all cohorts list" if study.tests else ""
     finding(f"Ready to learn {quoted(study.groups.case)} against {quoted(study.groups.control)}{shared}.")
-    st.caption(estimate(analysis).note)
+    st.caption(estimates.of_prediction(analysis).note)
 
 
 begin_step(PREDICT, "data", "Decide which samples teach the model, and which test it.")

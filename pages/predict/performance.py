@@ -1,15 +1,14 @@
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from core.figures import checks as check_figures
 from core.figures import performance as figures
-from core.figures import review as review_figures
 from core.msspca.rivals import COMPARATORS
-from core.workflow.predict import claims, comparison, results, review, steps
+from core.workflow.predict import checks, claims, comparison, results, steps
 from core.workflow.predict.results import ALL_STEPS
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.performance import calls_view, roc_beside
 from pages.widgets.session import setting_key
@@ -22,7 +21,7 @@ corner = begin_step(
     "See how well the score works on people it was not trained on, and what you may claim.",
 )
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
-work.require(analysis, *(step for step in ALL_STEPS if step is not review.PERMUTATIONS))
+work.require(analysis, *(step for step in ALL_STEPS if step is not checks.PERMUTATIONS))
 study, outcomes = steps.study_of(analysis), analysis.result(steps.OUTCOMES)
 names = [f"Nested cross-validation: {outcomes[0].name}", *(f"Test: {each.name}" for each in outcomes[1:])]
 number = display.choose(corner, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
@@ -38,16 +37,6 @@ def scores_chart() -> None:
     )
 
 
-def samples_view() -> None:
-    columns: dict[str, Any] = {
-        "sample": "Sample",
-        "score": st.column_config.NumberColumn("Risk score", format="%.2f"),
-        "call": "Called",
-        "group": "Truly",
-    }
-    st.dataframe(outcome.scores, column_config=columns, hide_index=True)
-
-
 def rivals_view() -> None:
     if performance is None:
         st.info("Methods can be compared only where cases and controls are labelled.")
@@ -55,10 +44,10 @@ def rivals_view() -> None:
     left, right = st.columns(2)
     with left:
         curves = {"MS-SPCA": performance.roc} | {COMPARATORS[name]: rival.roc for name, rival in rivals.items()}
-        display.chart(review_figures.overlaid_roc_figure(curves), "All on the same folds and samples, with their AUCs.")
+        display.chart(check_figures.overlaid_roc_figure(curves), "All on the same folds and samples, with their AUCs.")
     with right:
         display.chart(
-            review_figures.differences_figure(comparison.differences_table(rivals)),
+            check_figures.differences_figure(comparison.differences_table(rivals)),
             "With paired 95% intervals. To the right of the line, the other method did better.",
         )
     settings, cohort = analysis.plan.settings, study.training
@@ -100,7 +89,7 @@ views = {
     "ROC and scores": lambda: roc_beside(performance, scores_chart),
     "Calls and indicators": lambda: calls_view(performance, study.groups),
     "Other methods": rivals_view,
-    "Each sample": samples_view,
+    "Each sample": lambda: tables.show(outcome.scores),
 }
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
 st.caption(claims.score_kind(outcome.selection, analysis.plan.settings.frozen))

@@ -79,7 +79,7 @@ def surrogates_view() -> None:
 
 for imbalance in quality.imbalances:
     caution(imbalance_warning(imbalance))
-finding(claims.outlier_note(quality))
+finding(f"{claims.outlier_note(quality)} This rests on {quality.n_cpgs_looked_at:,} CpGs.")
 views = {
     "Principal components": lambda: components_view(quality.components, cohort, groups, flagged),
     "Components and covariates": covariates_view,

@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
@@ -9,11 +7,10 @@ from core.msspca.cpg_tests import DIRECTIONS, Test
 from core.msspca.orders import MEAN_TESTS, VARIANCE_TESTS, Order
 from core.workflow.predict import claims, steps
 from core.workflow.predict.biology import cpg_table
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.text import finding
 
-ROWS_SHOWN = 1000
 DIRECTION_NAMES = {"all": "All CpGs", "hyper": "Hyper (higher in cases)", "hypo": "Hypo (lower in cases)"}
 
 begin_step(PREDICT, "ranking", "See which CpGs differ between the groups in level or in spread, or change with age.")
@@ -99,28 +96,9 @@ def table_view() -> None:
     if found.empty:
         st.info("No CpG that is used has such an id.")
         return
-    columns: dict[str, Any] = {
-        "rank": "Rank",
-        "cpg": "CpG",
-        **({"gene": "Gene"} if "gene" in table else {}),
-        "difference": st.column_config.NumberColumn("Case − control", format="%.3f"),
-        **{
-            f"{test}_q": st.column_config.NumberColumn(f"{TEST_NAMES[test]} q", format="%.2g")
-            for test in ranking.evidence
-        },
-        "bartlett_one_sample": "Bartlett rests on one sample",
-    }
-    shown = found.nsmallest(ROWS_SHOWN, "rank")[list(columns)]
-    event = st.dataframe(
-        shown,
-        column_config=columns,
-        hide_index=True,
-        height=280,
-        on_select="rerun",
-        selection_mode="single-row",
-    )
-    st.caption(f"Showing {len(shown):,} of {len(found):,}. Tick a row to see its values below.")
-    show_cpg(shown["cpg"].iloc[next(iter(event.selection.rows), 0)])
+    columns = ["rank", "cpg", "gene", "difference", *(f"{test}_q" for test in ranking.evidence), "bartlett_one_sample"]
+    shown = found.nsmallest(tables.ROWS_SHOWN, "rank").filter(columns)
+    show_cpg(shown["cpg"].iloc[tables.pick_row(shown, len(found))])
 
 
 finding(f"{claims.ranking_note(ranking)} {claims.cpg_note(study, ranking)}")

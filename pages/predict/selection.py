@@ -5,7 +5,7 @@ from core.figures import models as figures
 from core.msspca.selection import MODELS_COMBINED
 from core.phrases import counted
 from core.workflow.predict import claims, results, steps
-from pages.widgets import display, work
+from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import Form, expert_settings, save_settings
 from pages.widgets.text import finding
@@ -26,13 +26,8 @@ has_labels = bool(models["auc"].notna().any())
 
 
 def model_table(rows: pd.DataFrame) -> None:
-    numbers = {"eval1": "Eval1", "ev1dist": "EV1dist"} | ({"auc": "AUC"} if has_labels else {})
-    st.dataframe(
-        rows.assign(model=[figures.describe_model(row) for row in rows.itertuples()])[["rank", "model", *numbers]],
-        column_config={"rank": "Rank", "model": "Model"}
-        | {name: st.column_config.NumberColumn(title, format="%.3f") for name, title in numbers.items()},
-        hide_index=True,
-    )
+    described = rows.assign(model=[figures.describe_model(row) for row in rows.itertuples()])
+    tables.show(described[["rank", "model", "eval1", "ev1dist", *["auc"] * has_labels]])
 
 
 def fit_view() -> None:
@@ -44,7 +39,6 @@ def fit_view() -> None:
         key=f"selection-{selection.id}-{analysis.key(step)}",
         details=lambda rank: model_table(models[models["rank"] == rank]),
     )
-    model_table(models.head(MODELS_COMBINED))
 
 
 def auc_view() -> None:
@@ -71,7 +65,12 @@ finding(
     f"{claims.score_kind(selection, settings.frozen)}"
 )
 display.tabs(
-    {"Fit to the cohort": fit_view, "AUC by rank": auc_view, "Make-up by rank": make_up_view},
+    {
+        "Fit to the cohort": fit_view,
+        "AUC by rank": auc_view,
+        "Make-up by rank": make_up_view,
+        "The first models": lambda: model_table(models.head(MODELS_COMBINED)),
+    },
     "selection-view",
 )
 

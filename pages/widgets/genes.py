@@ -1,7 +1,7 @@
 """Loading annotation and gene sets, and showing enrichment."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import streamlit as st
@@ -11,18 +11,18 @@ from core.phrases import listed
 from core.workflow.gene_sets import set_gene_sets
 from core.workflow.steps import Analysis, Announce
 from core.workflow.stored import StoredFile
-from pages.widgets import display, files, work
+from pages.widgets import display, files, tables, work
 from pages.widgets.session import setting_key
 
-ROWS_SHOWN = 500
+Load: TypeAlias = Callable[[list[SourceFile], Announce], None]
 
 
-def file_form(
+def _file_form(
     analysis: Analysis[Any],
     label: str,
     help_text: str,
     loaded: Sequence[StoredFile],
-    load: Callable[[list[SourceFile], Announce], None],
+    load: Load,
     *,
     several: bool = False,
 ) -> None:
@@ -40,27 +40,23 @@ def file_form(
         st.rerun()
 
 
-def gene_sets_form(analysis: Analysis[Any]) -> None:
-    file_form(
-        analysis,
-        "Gene lists or a GMT file",
-        "A list has one gene name on each line.",
-        analysis.plan.gene_sets,
-        lambda sources, _: set_gene_sets(analysis.project, sources),
-        several=True,
-    )
+def gene_files_form(analysis: Analysis[Any], label: str, help_text: str, loaded: StoredFile | None, load: Load) -> None:
+    """The file that names genes, beside the gene sets."""
+    left, right = st.columns(2)
+    with left:
+        _file_form(analysis, label, help_text, [loaded] if loaded else [], load)
+    with right:
+        _file_form(
+            analysis,
+            "Gene lists or a GMT file",
+            "A list has one gene name on each line.",
+            analysis.plan.gene_sets,
+            lambda sources, _: set_gene_sets(analysis.project, sources),
+            several=True,
+        )
 
 
 def enrichment_table(table: pd.DataFrame) -> None:
-    columns: dict[str, Any] = {
-        "set": "Gene set",
-        "measured": "Genes measured",
-        "hits": "Genes hit",
-        "expected": st.column_config.NumberColumn("Expected", format="%.1f"),
-        "p": st.column_config.NumberColumn("p", format="%.1e"),
-        "q": st.column_config.NumberColumn("q", format="%.1e"),
-        "genes": "Which",
-    }
-    st.dataframe(table.head(ROWS_SHOWN), column_config=columns, hide_index=True)
+    tables.show(table.head(tables.ROWS_SHOWN))
     st.caption("Against the genes that were measured, allowing for genes with many sites being hit more easily.")
     display.download_table("Download the enrichment", "enrichment.csv", lambda: table)

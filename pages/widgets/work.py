@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from core.workflow.estimates import estimate
 from core.workflow.jobs import Job, forget_job, latest_job, start_job
 from core.workflow.methods import METHODS
 from core.workflow.project import Plan, Project
@@ -52,8 +51,8 @@ def require(analysis: Analysis[Plan], *steps: Step[Plan, Any], if_stuck: Callabl
             st.stop()
 
     def run(announce: Announce) -> None:
-        if analysis.plan.kind in METHODS:
-            estimate(analysis).check()
+        if method := METHODS.get(analysis.plan.kind):
+            method.estimate(analysis).check()
         analysis.run(steps, announce)
 
     job = start_job(analysis.project.folder, purpose, run)

@@ -7,11 +7,12 @@ from core.data.arrays.matrix import Matrix
 from core.data.columns import group_sizes
 from core.data.counts.reader import SampleCounts, describe_layouts
 from core.data.counts.study import Roles
-from core.detection.dmps import SIGNIFICANT_Q, background_share
+from core.detection.dmps import background_share
 from core.detection.potential import Potential
 from core.detection.quality import CountQuality
 from core.detection.verdict import FEWEST_PEOPLE, Verdict, has_enough_people, rates_can_tell
 from core.evaluation.indicators import exact_interval
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import counted, joined, listed, quoted
 from core.workflow.claims import auc_with_interval, batch_caveat
 from core.workflow.detect.steps import DetectAnalysis, People, SiteSummary

@@ -8,10 +8,11 @@ from core.detection.signature import CASE_LIKE_ABOVE, SIGNATURE_SITES
 from core.detection.validation import held_out_groups
 from core.figures import counts, detection, performance, quality
 from core.figures import genome as genome_figures
+from core.figures import rivals as rival_figures
 from core.figures.style import Figure
 from core.phrases import joined
 from core.workflow.claims import imbalance_warning, left_out_notes
-from core.workflow.detect import claims, comparison, genome, results, steps
+from core.workflow.detect import claims, genome, loci, results, rivals, steps
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.report.story import Makers, Story, about
 
@@ -77,21 +78,21 @@ def _genome_figures(analysis: DetectAnalysis) -> Makers:
     found: Makers = {}
 
     def locus(place: str) -> Figure:
-        return genome_figures.locus_figure(genome.find_locus(analysis, place), groups, measure)
+        return genome_figures.locus_figure(loci.find_locus(analysis, place), groups, measure)
 
-    if len(regions := analysis.result(genome.REGIONS)):
-        found["locus_best_region"] = partial(locus, genome.intervals(regions.head(1))[0])
+    if len(regions := analysis.result(loci.REGIONS)):
+        found["locus_best_region"] = partial(locus, loci.intervals(regions.head(1))[0])
     if (genes := analysis.result(genome.GENES)) and len(genes.table):
         found["genes"] = partial(genome_figures.genes_figure, genes.table, groups)
-        found["locus_best_gene"] = partial(locus, genome.intervals(genes.table.head(1))[0])
-    if len(curve := analysis.result(genome.PANEL).curve):
+        found["locus_best_gene"] = partial(locus, loci.intervals(genes.table.head(1))[0])
+    if len(curve := analysis.result(loci.PANEL).curve):
         found["panel"] = partial(genome_figures.panel_figure, curve)
-    if analysis.is_done(comparison.RIVALRY):
-        rivalry = analysis.result(comparison.RIVALRY)
-        found["rivals_counts"] = partial(genome_figures.rival_counts_figure, rivalry.counts, groups)
+    if analysis.is_done(rivals.RIVALRY):
+        rivalry = analysis.result(rivals.RIVALRY)
+        found["rivals_counts"] = partial(rival_figures.rival_counts_figure, rivalry.counts, groups)
         if len(rivalry.indicators):
             found["rivals_classification"] = partial(
-                genome_figures.rival_performance_figure, rivalry.indicators, "Balanced accuracy"
+                rival_figures.rival_performance_figure, rivalry.indicators, "Balanced accuracy"
             )
     return found
 

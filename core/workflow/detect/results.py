@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.detection import dmps
-from core.workflow.detect import claims, genome, steps
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.workflow.detect import claims, genome, loci, steps
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.detect.tracks import bed_bytes, bedgraph_bytes
@@ -23,9 +24,9 @@ ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
     steps.SITE_SUMMARY,
     steps.GENOME_VIEW,
     genome.GENES,
-    genome.REGIONS,
+    loci.REGIONS,
     steps.MODEL,
-    genome.PANEL,
+    loci.PANEL,
     steps.CLASSIFICATION,
 )
 
@@ -41,7 +42,7 @@ def result_tables(analysis: DetectAnalysis) -> dict[str, pd.DataFrame]:
     if not analysis.plan.has_matrix:
         tables |= {
             "regions": regions_table(analysis),
-            "panel": analysis.result(genome.PANEL).curve.rename(columns={"value": "auc"}),
+            "panel": analysis.result(loci.PANEL).curve.rename(columns={"value": "auc"}),
         }
     return tables | {"site_classification": analysis.result(steps.CLASSIFICATION).indicators}
 
@@ -65,8 +66,8 @@ def other_files(analysis: DetectAnalysis) -> dict[str, bytes]:
 
 
 def genome_files(analysis: DetectAnalysis) -> dict[str, bytes]:
-    regions, sites, panel = regions_table(analysis), analysis.result(steps.SITE_TABLE), analysis.result(genome.PANEL)
-    shared = sites[sites["q"] < dmps.SIGNIFICANT_Q]
+    regions, sites, panel = regions_table(analysis), analysis.result(steps.SITE_TABLE), analysis.result(loci.PANEL)
+    shared = sites[sites["q"] < SIGNIFICANT_Q]
     return {
         "regions.bed": bed_bytes(regions, "region"),
         "shared_sites.bedGraph": bedgraph_bytes(shared, "difference", "Shared sites: cases minus others"),
@@ -83,7 +84,7 @@ def signal_tracks(analysis: DetectAnalysis) -> bytes:
 
 def regions_table(analysis: DetectAnalysis) -> pd.DataFrame:
     """With the genes at each region's first site."""
-    return genome.with_genes(analysis, analysis.result(genome.REGIONS))
+    return genome.with_genes(analysis, analysis.result(loci.REGIONS))
 
 
 def fits_table(analysis: DetectAnalysis) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from core.data.counts.alignment import SiteCounts, align
 from core.data.counts.reader import SampleCounts
 from core.detection import cutoff as cutoffs
 from core.detection.classifiers import case_log_odds
-from core.detection.dmps import SIGNIFICANT_Q, GenomeView, genome_view, site_table
+from core.detection.dmps import GenomeView, genome_view, site_table
 from core.detection.monte_carlo import SiteClassification, classify_sites, has_enough_rows, random_splits
 from core.detection.potential import PREDICTORS, Potential, find_potential, stack_rows
 from core.detection.profile import Profile
@@ -27,6 +27,7 @@ from core.detection.validation import HeldOut, Learner, held_out_groups, score_h
 from core.detection.verdict import Verdict, reach_verdict
 from core.errors import InputError
 from core.evaluation.performance import Performance, assess
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import listed
 from core.progress import Progress
 from core.scoring.freezing import freeze_signature, validation_of

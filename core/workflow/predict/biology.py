@@ -25,6 +25,7 @@ from core.workflow.store import digest
 from core.workflow.stored import keep
 
 TOP_CPGS = 1000
+CPGS_IN_HEAT_MAP = 40
 
 
 def set_probe_genes(project: Project[PredictPlan], source: SourceFile, announce: Announce = unannounced) -> None:

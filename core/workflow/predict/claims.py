@@ -8,8 +8,9 @@ from core.data.arrays.study import unknown_labels
 from core.data.samples import Groups
 from core.evaluation.performance import FEWEST_PER_GROUP, Performance
 from core.evaluation.quality import Quality
+from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.msspca.preparation import MOST_MISSING
-from core.msspca.ranking import SIGNIFICANT_Q, Ranking
+from core.msspca.ranking import Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.phrases import counted, listed, quoted
 from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes

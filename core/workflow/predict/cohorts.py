@@ -24,7 +24,7 @@ from core.msspca.validation import Recipe
 from core.parallel import map_independent
 from core.progress import Progress
 from core.workflow.predict import steps
-from core.workflow.predict.review import subgroups
+from core.workflow.predict.checks import subgroups
 from core.workflow.predict.steps import PredictAnalysis, Selection
 from core.workflow.steps import Step
 

@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 
 from core.evaluation import calibration
+from core.figures import checks as check_figures
 from core.figures import models, performance, quality, ranking
-from core.figures import review as review_figures
+from core.figures.cohorts import cohort_table_figure
 from core.figures.style import coloured_groups
 from core.msspca.preparation import MOST_MISSING
 from core.msspca.rivals import COMPARATORS
@@ -14,12 +15,10 @@ from core.msspca.selection import MODELS_COMBINED
 from core.msspca.validation import INNER_FOLDS
 from core.phrases import counted, quoted
 from core.workflow.claims import imbalance_warning
-from core.workflow.predict import biology, claims, cohorts, comparison, results, review, steps
+from core.workflow.predict import biology, checks, claims, cohorts, comparison, results, steps
 from core.workflow.predict.plan import load_cohort
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.report.story import Makers, Story, about
-
-CPGS_IN_HEAT_MAP = 40
 
 
 def figures(analysis: PredictAnalysis) -> Makers:
@@ -36,7 +35,7 @@ def _performance_figures(analysis: PredictAnalysis, number: int) -> Makers:
     if measured := outcome.performance:
         cohort, rivals = study.cohorts[number], analysis.result(comparison.RIVALS)[number]
         is_case = cohort.is_case[cohort.is_labelled]
-        probabilities = review.probabilities(analysis, number)[cohort.is_labelled]
+        probabilities = checks.probabilities(analysis, number)[cohort.is_labelled]
         precision = calibration.precision_recall(outcome.scores["score"].to_numpy()[cohort.is_labelled], is_case)
         average = calibration.average_precision(precision)
         reliability = calibration.calibration_curve(probabilities, is_case)
@@ -45,15 +44,15 @@ def _performance_figures(analysis: PredictAnalysis, number: int) -> Makers:
             "roc": partial(performance.roc_figure, measured.roc),
             **found,
             "confusion": partial(performance.confusion_figure, measured.confusion, study.groups),
-            "methods_roc": partial(review_figures.overlaid_roc_figure, curves),
-            "methods_differences": partial(review_figures.differences_figure, comparison.differences_table(rivals)),
-            "calibration": partial(review_figures.calibration_figure, reliability),
-            "precision_recall": partial(review_figures.precision_recall_figure, precision, is_case.mean(), average),
-            "decision": partial(review_figures.decision_figure, calibration.net_benefit(probabilities, is_case)),
+            "methods_roc": partial(check_figures.overlaid_roc_figure, curves),
+            "methods_differences": partial(check_figures.differences_figure, comparison.differences_table(rivals)),
+            "calibration": partial(check_figures.calibration_figure, reliability),
+            "precision_recall": partial(check_figures.precision_recall_figure, precision, is_case.mean(), average),
+            "decision": partial(check_figures.decision_figure, calibration.net_benefit(probabilities, is_case)),
         }
-        if not number and analysis.plan.settings.permutations and analysis.is_done(review.PERMUTATIONS):
-            shuffled = analysis.result(review.PERMUTATIONS)
-            found["permutations"] = partial(review_figures.permutation_figure, shuffled, measured.roc.auc)
+        if not number and analysis.plan.settings.permutations and analysis.is_done(checks.PERMUTATIONS):
+            shuffled = analysis.result(checks.PERMUTATIONS)
+            found["permutations"] = partial(check_figures.permutation_figure, shuffled, measured.roc.auc)
     return about(outcome.id, f"{outcome.name}, {'test cohort' if number else 'nested cross-validation'}", found)
 
 
@@ -78,8 +77,8 @@ def _cpg_figures(analysis: PredictAnalysis) -> Makers:
     found: Makers = {
         "volcano": partial(ranking.volcano_figure, table, "t", study.groups),
         "p_values": partial(ranking.p_value_figure, table["t_p"].to_numpy(), ranking.TEST_NAMES["t"]),
-        "shared": lambda: review_figures.cpg_heat_map(
-            cohort, study.groups, biology.shared_cpgs(analysis, selections).head(CPGS_IN_HEAT_MAP)
+        "shared": lambda: ranking.cpg_heat_map(
+            cohort, study.groups, biology.shared_cpgs(analysis, selections).head(biology.CPGS_IN_HEAT_MAP)
         ),
         "best": partial(ranking.cpg_by_group_figure, cohort, study.groups, best),
     }
@@ -104,13 +103,13 @@ def _model_figures(analysis: PredictAnalysis) -> Makers:
             own["auc_by_rank"] = partial(models.auc_by_rank_figure, selection.models, selection.frozen)
         found |= about(selection.id, selection.name, own)
     if analysis.is_done(cohorts.COHORTS) and (compared := analysis.result(cohorts.COHORTS)).pairings:
-        found["cohorts_auc"] = partial(review_figures.cohort_table_figure, cohorts.auc_table(compared), compared.names)
+        found["cohorts_auc"] = partial(cohort_table_figure, cohorts.auc_table(compared), compared.names)
     return found
 
 
 def story(analysis: PredictAnalysis) -> Story:
     study, plan, ranked = steps.study_of(analysis), analysis.plan, analysis.result(steps.RANKING)
-    verdict, flow, checks = [], [], []
+    verdict, flow, concerns = [], [], []
     found = analysis.result(steps.QUALITY), analysis.result(steps.OUTCOMES), analysis.result(comparison.RIVALS)
     for files, cohort, checked, outcome, rivals in zip(plan.cohorts, study.cohorts, *found, strict=True):
         loaded, where = load_cohort(analysis.project.data, files), f"{outcome.id}, {quoted(cohort.name)}:"
@@ -125,9 +124,9 @@ def story(analysis: PredictAnalysis) -> Story:
             f"{counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}."
         )
         flow.append(" ".join([where, used, *claims.sample_notes(loaded, cohort), *loaded.matrix.notes]))
-        checks.append(" ".join([where, *map(imbalance_warning, checked.imbalances), claims.outlier_note(checked)]))
+        concerns.append(" ".join([where, *map(imbalance_warning, checked.imbalances), claims.outlier_note(checked)]))
     if plan.settings.permutations:
-        verdict.append(review.permutation_note(analysis))
+        verdict.append(checks.permutation_note(analysis))
     design = plan.settings.design
     flow += [
         f"Phenotype column: {quoted(design.phenotype)}. Age column: {design.age or 'none'}. Subject column: "
@@ -145,7 +144,7 @@ def story(analysis: PredictAnalysis) -> Story:
         "MS-SPCA",
         verdict,
         flow,
-        checks,
+        concerns,
         _methods(analysis),
         [original for file in inputs if file for original in file.originals],
         command + ["--compare-cohorts"] * analysis.is_done(cohorts.COHORTS),

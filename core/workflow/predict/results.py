@@ -7,7 +7,7 @@ import pandas as pd
 from core.msspca.grid import shortlisted
 from core.msspca.rivals import COMPARATORS
 from core.workflow.exports import as_plain, json_bytes, model_bytes, toml_bytes
-from core.workflow.predict import claims, review, steps
+from core.workflow.predict import checks, claims, steps
 from core.workflow.predict.biology import cpg_table
 from core.workflow.predict.cohorts import COHORTS, auc_table
 from core.workflow.predict.comparison import RIVALS
@@ -21,8 +21,8 @@ ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
     steps.GRID,
     steps.OUTCOMES,
     RIVALS,
-    review.MODEL,
-    review.PERMUTATIONS,
+    steps.MODEL,
+    checks.PERMUTATIONS,
 )
 
 
@@ -37,7 +37,7 @@ def result_tables(analysis: PredictAnalysis) -> dict[str, pd.DataFrame]:
 
 def other_files(analysis: PredictAnalysis) -> dict[str, bytes]:
     return {
-        "model.zip": model_bytes(analysis.result(review.MODEL)),
+        "model.zip": model_bytes(analysis.result(steps.MODEL)),
         "summary.json": json_bytes(summary(analysis)),
         "settings.toml": toml_bytes(
             analysis.plan.settings, reading=[as_plain(each.reading) for each in analysis.plan.cohorts]
@@ -59,7 +59,7 @@ def scores_table(analysis: PredictAnalysis) -> pd.DataFrame:
     """Training samples get no probability: their own labels helped to calibrate it."""
     training, *tests = analysis.result(steps.OUTCOMES)
     with_probability = {
-        test.id: test.scores.assign(probability=review.probabilities(analysis, number))
+        test.id: test.scores.assign(probability=checks.probabilities(analysis, number))
         for number, test in enumerate(tests, 1)
     }
     return _by_cohort({training.id: training.scores.assign(probability=float("nan"))} | with_probability)
@@ -76,8 +76,8 @@ def summary(analysis: PredictAnalysis) -> dict[str, object]:
     return {
         "auc": {"nested_cv": areas[0], "test": areas[1:]},
         "comparators": {name: _comparator(analysis, name) for name in COMPARATORS},
-        "permutation_p": review.permutation_p(analysis) if analysis.plan.settings.permutations else None,
-        "surrogate_variables": analysis.result(review.MODEL).arrays["sva_effects"].shape[1],
+        "permutation_p": checks.permutation_p(analysis) if analysis.plan.settings.permutations else None,
+        "surrogate_variables": analysis.result(steps.MODEL).arrays["sva_effects"].shape[1],
         "seconds": {"grid": round(analysis.result(steps.GRID).seconds, 3)},
         "groups": {"case": study.groups.case, "control": study.groups.control},
         "cpgs": {"shared": len(study.training.cpgs), "used": len(analysis.result(steps.RANKING).table)},

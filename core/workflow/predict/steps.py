@@ -20,7 +20,9 @@ from core.msspca.ranking import Ranking, rank_cpgs
 from core.msspca.selection import Prediction, Shortlist
 from core.msspca.validation import Recipe
 from core.progress import Progress, part
-from core.workflow.predict.plan import CohortFiles, PredictPlan, load_study
+from core.scoring.freezing import freeze_shortlist
+from core.scoring.model import Model
+from core.workflow.predict.plan import CohortFiles, PredictPlan, load_cohort, load_study
 from core.workflow.steps import Analysis, Step
 from core.workflow.store import Store, digest
 
@@ -240,3 +242,14 @@ OUTCOMES = Step(
 def selection_step(plan: PredictPlan) -> Step[PredictPlan, Scored]:
     """Selection is shown on the test cohorts, or on the outer folds when there are none."""
     return TEST_SCORES if plan.cohorts[1:] else NESTED
+
+
+def _model(analysis: PredictAnalysis, progress: Progress) -> Model:
+    study, plan = study_of(analysis), analysis.plan
+    cohort, votes = study.training, analysis.result(NESTED).votes[0]
+    performance = assess(votes, votes > 0, cohort.is_case, cohort.people, cross_validated=True, seed=plan.settings.seed)
+    are_betas = load_cohort(analysis.project.data, plan.cohorts[0]).matrix.are_betas
+    return freeze_shortlist(final_shortlist(analysis, progress), study, are_betas, votes, performance)
+
+
+MODEL = Step("model", "Saving the model", Model, _model, study_and_recipe, (GRID, NESTED))

@@ -17,7 +17,7 @@ from core.evaluation.enrichment import enrichment
 from core.evaluation.folds import shuffle_labels
 from core.evaluation.indicators import indicators
 from core.workflow.gene_sets import gene_sets_of, set_gene_sets
-from core.workflow.predict import biology, cohorts, comparison, review, steps
+from core.workflow.predict import biology, checks, cohorts, comparison, steps
 from core.workflow.predict.plan import change_settings
 from core.workflow.predict.results import ALL_STEPS
 from core.workflow.steps import Analysis
@@ -138,9 +138,9 @@ def test_checks_and_genes_pages(project, file_of):
     set_gene_sets(project, [file_of("\n".join(genes[truth.risk_effect != 0]), "risk.txt")])
     change_settings(project, replace(project.read_plan().settings, permutations=3))
     analysis = Analysis.of(project)
-    analysis.run([*ALL_STEPS, review.PERMUTATIONS])
-    assert review.permutation_p(analysis) == 1 / 4
-    assert analysis.result(review.PERMUTATIONS).max() < 0.85
+    analysis.run([*ALL_STEPS, checks.PERMUTATIONS])
+    assert checks.permutation_p(analysis) == 1 / 4
+    assert analysis.result(checks.PERMUTATIONS).max() < 0.85
     top = biology.top_cpgs(analysis)["t", "all"]
     assert biology.gene_enrichment(analysis, top, gene_sets_of(analysis))["p"].item() < 1e-5
     shared = biology.shared_cpgs(analysis, analysis.result(steps.TEST_SCORES).selections)

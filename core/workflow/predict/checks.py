@@ -1,4 +1,4 @@
-"""What a reviewer asks for, and the saved model."""
+"""What a reviewer asks for: probabilities, subgroups and a permutation test."""
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,7 @@ from core.evaluation.calibration import fit_calibration
 from core.evaluation.performance import assess
 from core.msspca.validation import permuted_aucs, pool_folds
 from core.progress import Progress
-from core.scoring.freezing import freeze_shortlist
-from core.scoring.model import Model
 from core.workflow.predict import steps
-from core.workflow.predict.plan import load_cohort
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.steps import Step
 
@@ -78,14 +75,6 @@ def _permutations(analysis: PredictAnalysis, progress: Progress) -> Floats:
     return permuted_aucs(steps.study_of(analysis).training, settings.recipe, settings.permutations, progress)
 
 
-def _model(analysis: PredictAnalysis, progress: Progress) -> Model:
-    study, plan = steps.study_of(analysis), analysis.plan
-    cohort, votes = study.training, analysis.result(steps.NESTED).votes[0]
-    performance = assess(votes, votes > 0, cohort.is_case, cohort.people, cross_validated=True, seed=plan.settings.seed)
-    are_betas = load_cohort(analysis.project.data, plan.cohorts[0]).matrix.are_betas
-    return freeze_shortlist(steps.final_shortlist(analysis, progress), study, are_betas, votes, performance)
-
-
 def _permutation_inputs(analysis: PredictAnalysis) -> object:
     return steps.training_inputs(analysis), steps.selection_settings(analysis), analysis.plan.settings.permutations
 
@@ -93,4 +82,3 @@ def _permutation_inputs(analysis: PredictAnalysis) -> object:
 PERMUTATIONS = Step(
     "permutations", "Redoing everything with shuffled labels", np.ndarray, _permutations, _permutation_inputs
 )
-MODEL = Step("model", "Saving the model", Model, _model, steps.study_and_recipe, (steps.GRID, steps.NESTED))
