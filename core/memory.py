@@ -34,7 +34,8 @@ def require(n_bytes: float, what: str, remedy: str, file: str = "") -> None:
 
 
 def release_unused() -> None:
-    """Arrow would keep what it needed for reading, some hundreds of megabytes after a whole array."""
+    """Both allocators would keep what has been freed, some hundreds of megabytes after reading a whole array."""
     import pyarrow
 
     pyarrow.default_memory_pool().release_unused()
+    pyarrow.system_memory_pool().release_unused()

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from core import progress
 from core.figures.look import Format
-from core.workflow.exports import write_files
+from core.workflow.exports import replace_results, write_files
 from core.workflow.methods import METHODS
 from core.workflow.project import Project
 from core.workflow.report.bundle import result_files
@@ -40,7 +40,7 @@ def run_to_folder(
             click.echo(needs.note)
             analysis.run([*method.steps, *further], announce)
             files = result_files(analysis, output.figure_formats, progress=announce("Writing the results"))
-            write_files(files, output.folder)
+            replace_results(files, output.folder)
         story = method.story(analysis)
     click.echo("\n".join([*story.sample_flow, *story.quality, "", *story.verdict]))
     click.echo(f"\nResult files are in {output.folder}")

@@ -32,17 +32,17 @@ def panels_view(analysis: Analysis[Any]) -> None:
             columns = st.number_input("Panels in a row", 1, 3, 2, width=printing.FIELD)
             width = st.number_input("Whole width (mm)", 60.0, 400.0, TWO_COLUMNS_MM, 5.0, "%g", width=printing.FIELD)
             height = printing.height_field(None, "panels")
-        figures = [restyled(makers[name](), look, method.groups(analysis)) for name in chosen]
+        figures = [restyled(makers[name](), look) for name in chosen]
         printing.print_version(figures, replace(look, width_mm=width, height_mm=height), columns, "panels", "panels")
 
 
 def look_view(analysis: Analysis[Any]) -> None:
     method, settings = method_of(analysis), analysis.plan.settings
-    st.caption("This is saved with the project. Every exported figure and the report start from it.")
+    st.caption("This is saved with the project. Names and colours apply on every page; size and font, in print.")
     look = printing.look_form(settings.look, method.groups(analysis), session.setting_key("look"))
     save_settings(analysis, replace(settings, look=look))
     example = next(make for name, make in method.figures(analysis).items() if name.endswith("scores"))
-    printing.preview([restyled(example(), look, method.groups(analysis))], look)
+    printing.preview([restyled(example(), look)], look)
 
 
 def downloads_view(analysis: Analysis[Any]) -> None:

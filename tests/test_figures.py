@@ -13,6 +13,7 @@ from PIL import Image
 from core.data.samples import Groups
 from core.figures import counts, performance, style
 from core.figures.contents import caption_of, figure_data, with_caption
+from core.figures.genome import genes_figure
 from core.figures.look import Look, restyled, retitled
 from core.figures.printing.page import laid_out, print_figures
 from core.figures.printing.traces import UnknownTraceError
@@ -51,11 +52,17 @@ def test_size_and_resolution_are_as_asked():
 
 def test_names_colours_and_titles_reach_the_print_and_the_caption():
     look = Look(case_name="Cancer", case_colour="#123456", font_size=9)
-    figure = retitled(restyled(with_caption(scores_figure(), "In tumour."), look, GROUPS), "Title", "Across", "Up")
+    figure = retitled(restyled(scores_figure(), look), "Title", "Across", "Up")
     assert {"Cancer (n = 2)", "normal (n = 2)", "Title", "Across", "Up"} <= set(svg_texts([figure], look))
     svg = print_figures([figure], look, "svg").decode()
     assert ("#123456" in svg, style.CASE.lower() in svg, "9px" in svg) == (True, False, True)
-    assert caption_of(figure) == "In Cancer."
+
+
+def test_renaming_groups_called_1_and_0_changes_no_number():
+    table = pd.DataFrame({"gene": ["a"], "log2_ratio": [1.0], "p": [0.01], "q": [0.01]})
+    figure = restyled(genes_figure(table, Groups("1", "0")), Look(case_name="Ill", control_name="Well"))
+    assert caption_of(figure) == "1 genes tested for more DMPs in Ill; 1 have q < 0.05."
+    assert {"log₂ ratio of DMP rates (Ill / Well)", "q < 0.05"} <= set(svg_texts([figure]))
 
 
 def test_odd_names_stay_text():

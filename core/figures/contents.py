@@ -3,12 +3,13 @@
 import html
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import numpy as np
 import pandas as pd
 
-from core.figures.style import Figure, plain
+from core.data.samples import Groups
+from core.figures.style import Figure, literal, marked, plain
 
 Arguments = ParamSpec("Arguments")
 
@@ -19,7 +20,8 @@ def captioned(draft: Callable[..., str]) -> Callable[[Callable[Arguments, Figure
     def decorate(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
         @wraps(draw)
         def draw_with_caption(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
-            return with_caption(draw(*arguments, **options), draft(*arguments, **options))
+            given: Any = [marked(each) if isinstance(each, Groups) else each for each in arguments]
+            return with_caption(draw(*given, **options), draft(*given, **options))
 
         return draw_with_caption
 
@@ -30,8 +32,12 @@ def with_caption(figure: Figure, caption: str) -> Figure:
     return figure.update_layout(meta=(figure.layout.meta or {}) | {"caption": plain(caption)})
 
 
+def with_subject(figure: Figure, subject: str) -> Figure:
+    return with_caption(figure, f"{subject}. {html.unescape(figure.layout.meta['caption'])}")
+
+
 def caption_of(figure: Figure) -> str:
-    return html.unescape(figure.layout.meta["caption"])
+    return literal(figure.layout.meta["caption"])
 
 
 def figure_data(figure: Figure) -> pd.DataFrame:
@@ -52,7 +58,7 @@ def figure_data(figure: Figure) -> pd.DataFrame:
         table = pd.DataFrame(columns if labels is None else columns | {"label": labels}).dropna(subset=["x", "y"])
         tables.append(
             table.assign(series=trace.name or f"series {number}").map(
-                lambda cell: html.unescape(cell) if isinstance(cell, str) else cell
+                lambda cell: literal(cell) if isinstance(cell, str) else cell
             )
         )
     table = pd.concat(tables, ignore_index=True)

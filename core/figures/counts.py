@@ -17,7 +17,7 @@ def role_colours(roles: Roles) -> ColouredGroups:
 
 @captioned(
     lambda depths, deep_enough, groups: (
-        f"Share of covered sites with at least each depth, one curve for each sample ({group_sizes(groups)})."
+        f"Share of covered sites with at least each depth, by sample ({group_sizes(groups)})."
     )
 )
 def depth_figure(depths: Floats, deep_enough: Floats, groups: ColouredGroups) -> Figure:

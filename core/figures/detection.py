@@ -107,7 +107,7 @@ def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
 
 @captioned(
     lambda view, groups: (
-        f"Sites tested in {groups.case} against the others; {view.n_significant:,} have q < "
+        f"Shared-site tests of {groups.case}; {view.n_significant:,} have q < "
         f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out, and crowded ones thinned."
     )
 )

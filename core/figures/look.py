@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, TypeAlias
 import plotly.graph_objects as go
 from pydantic import Field
 
-from core.data.samples import Groups
 from core.figures import style
 from core.figures.style import Figure
 
 Format: TypeAlias = Literal["pdf", "svg", "png", "tiff"]
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85.0, 175.0
+MARKED_NAME = re.compile(f"([{style.CASE_MARK}{style.CONTROL_MARK}])(.*?){style.END_MARK}", re.DOTALL)
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 
 
@@ -29,29 +29,20 @@ class Look:
     control_colour: Colour = style.CONTROL
 
 
-def restyled(figure: Figure, look: Look, groups: Groups | None) -> Figure:
-    """A copy with the user's names and colours for the two groups."""
-    names = {groups.case: look.case_name, groups.control: look.control_name} if groups else {}
-    names = {style.plain(old): style.plain(new) for old, new in names.items() if new}
+def restyled(figure: Figure, look: Look) -> Figure:
+    """A copy with the user's names and colours for the two groups. Every figure passes through this to be shown."""
+    names = {style.CASE_MARK: style.plain(look.case_name), style.CONTROL_MARK: style.plain(look.control_name)}
     colours = {style.CASE: look.case_colour, style.CONTROL: look.control_colour}
     colours |= {style.translucent(old): style.translucent(new) for old, new in colours.items()}
-    whole_name = re.compile(
-        "|".join(rf"(?<![\w-]){re.escape(old)}(?![\w-])" for old in sorted(names, key=len, reverse=True)) or "$^"
-    )
 
-    def rename(text: str) -> str:
-        return whole_name.sub(lambda found: names.get(found[0], ""), text)
-
-    def change(item: Any, key: str = "") -> Any:
+    def change(item: Any) -> Any:
         if isinstance(item, dict):
-            return {name: change(value, name) for name, value in item.items()}
+            return {name: change(value) for name, value in item.items()}
         if isinstance(item, list | tuple):
-            return [change(each, key) for each in item]
-        if not isinstance(item, str):
-            return item
-        if key in ("x", "y"):
-            return names.get(item, item)
-        return rename(item) if key in ("name", "text", "ticktext", "caption") else colours.get(item, item)
+            return list(map(change, item))
+        if isinstance(item, str):
+            return colours.get(item) or MARKED_NAME.sub(lambda found: names[found[1]] or found[2], item)
+        return item
 
     return go.Figure([change(trace.to_plotly_json()) for trace in figure.data], change(figure.layout.to_plotly_json()))
 

@@ -19,7 +19,8 @@ NO_LABEL = "(blank)"
 
 @captioned(
     lambda x, densities, groups, x_title: (
-        f"Distribution of {x_title.lower()}, one curve for each sample ({group_sizes(groups)})."
+        f"Distribution of {x_title.lower()}, a curve for each sample ({group_sizes(groups)}; up to {MOST_CURVES} of "
+        "a group are drawn)."
     )
 )
 def density_figure(x: Floats, densities: Floats, groups: ColouredGroups, x_title: str) -> Figure:

@@ -78,7 +78,8 @@ def p_value_figure(p: Floats, test_name: str) -> Figure:
 
 @captioned(
     lambda cohort, groups, row: (
-        f"Methylation at {cohort.cpgs[row]} in {len(cohort.samples)} training samples; bars are medians."
+        f"Methylation at {cohort.cpgs[row]} in {np.isfinite(cohort.values[row]).sum()} training samples; bars are "
+        "medians."
     )
 )
 def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
@@ -104,7 +105,7 @@ def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
 
 @captioned(
     lambda cohort, groups, cpgs: (
-        f"The {len(cpgs)} CpGs most shared by the chosen models, standardised over {len(cohort.samples)} training "
+        f"The {len(cpgs)} CpGs most shared by the best-ranked models, standardised over {len(cohort.samples)} training "
         "samples."
     )
 )

@@ -1,6 +1,7 @@
 """One colour-blind-safe look, and the few kinds of trace that every figure is made of."""
 
 import html
+import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
@@ -32,6 +33,7 @@ PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
+CASE_MARK, CONTROL_MARK, END_MARK = "\ue000", "\ue001", "\ue002"
 PLOTLY_CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
@@ -51,6 +53,21 @@ TEMPLATE = go.layout.Template(
 def plain(text: object) -> str:
     """Users' text, safe from Plotly's reading of tags and of TeX between dollar signs."""
     return html.escape(str(text), quote=False).replace("$", "&#36;")
+
+
+def marked(groups: Groups) -> Groups:
+    """Names that `restyled` can find again in any sentence, even if they are “1” and “no”."""
+    case, control = (unmarked(name) for name in (groups.case, groups.control))
+    return Groups(f"{CASE_MARK}{case}{END_MARK}", f"{CONTROL_MARK}{control}{END_MARK}")
+
+
+def unmarked(text: str) -> str:
+    return re.sub(f"[{CASE_MARK}{CONTROL_MARK}{END_MARK}]", "", text)
+
+
+def literal(text: object) -> str:
+    """A figure's text as a reader sees it."""
+    return unmarked(html.unescape(str(text or "")))
 
 
 def new_figure(x_title: str, y_title: str, height: int = 420) -> Figure:
@@ -200,6 +217,7 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
 
 def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str = "no label") -> ColouredGroups:
     """The name, colour and members of each group that has any. A group keeps its colour everywhere."""
+    groups = marked(groups)
     found = [
         (groups.control, CONTROL, is_control),
         (groups.case, CASE, is_case),

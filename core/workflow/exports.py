@@ -22,6 +22,7 @@ from core.workflow.tables import csv_chunks
 
 Settings = TypeVar("Settings")
 
+WRITTEN = ".methylsift-files"
 Files: TypeAlias = dict[str, bytes | pd.DataFrame]
 """By name. A table becomes CSV only as it is written, since a genome's can be very long."""
 
@@ -86,3 +87,15 @@ def write_files(files: Mapping[str, bytes | pd.DataFrame], folder: Path) -> None
             with (partial := path.with_name(f".{path.name}.partial")).open("wb") as file:
                 file.writelines(_chunks(content))
             partial.replace(path)
+
+
+def replace_results(files: Files, folder: Path) -> None:
+    """Also removes what another analysis wrote here and this one does not, such as a model that no longer holds."""
+    record, report = folder / WRITTEN, folder / "report.html"
+    with writing_to(folder):
+        earlier = set(record.read_text("utf-8").splitlines()) if record.exists() else set()
+        is_same = report.exists() and report.read_bytes() == files["report.html"]
+        write_files({**files, WRITTEN: "\n".join(sorted({*files, *(earlier if is_same else ())})).encode()}, folder)
+        for path in [] if is_same else [*folder.glob("*"), *folder.glob("figures/*")]:
+            if path.relative_to(folder).as_posix() in earlier - set(files):
+                path.unlink()

@@ -68,10 +68,10 @@ class Analysis(Generic[Plan]):
         pending = self._pending(steps)
         for number, step in enumerate(pending, 1):
             progress = announce(f"{step.title} ({number} of {len(pending)})" if pending[1:] else step.title)
+            memory.release_unused()
             results = self.project.results
             results.save(self.key(step), step.compute(self, progress))
             results.load(self.key(step), step.result_type)  # now, so that no page has to wait for it
-            memory.release_unused()
             results.discard(results.keys(step.name)[: -step.results_kept])
 
     def load_finished(self, steps: Sequence[Step[Plan, Any]], progress: Progress) -> None:

@@ -9,22 +9,24 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.contents import caption_of
+from core.figures.look import restyled
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.workflow.store import digest
 from core.workflow.tables import csv_bytes
+from pages.widgets import session
 
 EXPORT = "Export this figure"
 _in_dialog = ContextVar("in_dialog", default=False)
 
 
 def chart(figure: Figure, how_to_read: str) -> None:
-    st.plotly_chart(figure, config=PLOTLY_CONFIG, key=f"chart-{_chart_key(figure, how_to_read)}")
+    st.plotly_chart(_styled(figure), config=PLOTLY_CONFIG, key=f"chart-{_chart_key(figure, how_to_read)}")
     _below_chart(figure, how_to_read)
 
 
 def clickable_chart(figure: Figure, how_to_read: str, key: str, details: Callable[[Any], None]) -> None:
     """A click on a point opens its details, given its id, over the page."""
-    event = st.plotly_chart(figure, config=PLOTLY_CONFIG, key=key, on_select="rerun", selection_mode="points")
+    event = st.plotly_chart(_styled(figure), config=PLOTLY_CONFIG, key=key, on_select="rerun", selection_mode="points")
     _below_chart(figure, how_to_read)
     clicked = next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
     previous, st.session_state[f"{key}-shown"] = st.session_state.get(f"{key}-shown"), clicked
@@ -39,6 +41,10 @@ def _details(draw: Callable[[Any], None], clicked: Any) -> None:
         draw(clicked)
     finally:
         _in_dialog.reset(marker)
+
+
+def _styled(figure: Figure) -> Figure:
+    return restyled(figure, session.figure_style()[0])
 
 
 def _chart_key(figure: Figure, how_to_read: str) -> str:

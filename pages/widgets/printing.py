@@ -70,7 +70,7 @@ def export_one(figure: Figure, key: str) -> None:
     settings, result = st.columns([4, 5], gap="large")
     with settings:
         look = look_form(look, groups, key)
-        figure = restyled(figure, look, groups)
+        figure = restyled(figure, look)
         defaults = {"Title": "", "Horizontal axis": figure.layout.xaxis.title.text}
         defaults["Vertical axis"] = figure.layout.yaxis.title.text
         titles = [

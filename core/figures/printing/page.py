@@ -23,8 +23,8 @@ from PIL import Image
 
 from core.figures.look import Format, Look
 from core.figures.printing import fitting
-from core.figures.printing.traces import UnknownTraceError, categories, draw_traces, literal
-from core.figures.style import Figure
+from core.figures.printing.traces import UnknownTraceError, categories, draw_traces
+from core.figures.style import Figure, literal
 
 MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
 LAYOUT_DPI = 200

@@ -1,6 +1,5 @@
 """The vocabulary of traces: points, lines, bands, bars and heat maps. Anything else raises."""
 
-import html
 import re
 from typing import Any
 
@@ -10,6 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.ticker import MaxNLocator
 
 from core.arrays import Floats
+from core.figures.style import literal
 
 POINTS_PER_PIXEL = 0.5
 MOST_VECTOR_POINTS = 1500
@@ -22,10 +22,6 @@ CELL_TEXT = "cell text"
 
 class UnknownTraceError(ValueError):
     """A figure uses something that cannot be printed. This is our fault, never the user's."""
-
-
-def literal(text: object) -> str:
-    return html.unescape(str(text or ""))
 
 
 def categories(traces: list[Any], axis: str) -> list[str]:
@@ -131,7 +127,7 @@ def _heat_map(axes: Axes, trace: Any, names: dict[str, list[str]]) -> None:
     if trace.texttemplate:
         texts = np.asarray(trace.text if trace.texttemplate == "%{text}" else trace.z)
         for (row, column), text in np.ndenumerate(texts):
-            axes.text(x.item(column), y.item(row), html.unescape(str(text)), ha="center", va="center", gid=CELL_TEXT)
+            axes.text(x.item(column), y.item(row), literal(str(text)), ha="center", va="center", gid=CELL_TEXT)
 
 
 def _colour_bar(axes: Axes, painted: Any, options: Any) -> None:

@@ -40,6 +40,7 @@ def figures(analysis: DetectAnalysis) -> Makers:
     }
     if people.performance:
         found["people_roc"] = partial(performance.roc_figure, people.performance.roc)
+    if people.performance and people.validated:
         found["people_confusion"] = partial(performance.confusion_figure, people.performance.confusion, groups)
     found |= {
         "quality_sites": partial(counts.per_sample_bars, checked.samples["usable_sites"], colours, "Usable sites"),
@@ -130,7 +131,7 @@ def story(analysis: DetectAnalysis) -> Story:
         [
             "detect",
             results.SHEET_AS_USED,
-            *(["--matrix", "FOLDER"] if plan.samples[0].file.originals[1:] else []),
+            *(["--matrix", "matrix/"] if plan.samples[0].file.originals[1:] else []),
             *(["--genes", plan.annotation.name] if plan.annotation else []),
         ],
     )
@@ -157,6 +158,7 @@ def _methods(analysis: DetectAnalysis) -> str:
     how = "hand" if settings.cutoff is not None else CUTOFF_NAMES[method]
     by_hand = f", or by hand for {len(settings.families)} of the samples" * bool(settings.families)
     others = "the controls" if analysis.result(steps.SITE_SUMMARY).references_set_aside else "everyone else"
+    cutoff = steps.cutoff_of(analysis)
     log_p = "with" if settings.sites.use_log_p else "without (a departure)"
     sentences = [
         "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",
@@ -165,14 +167,17 @@ def _methods(analysis: DetectAnalysis) -> str:
         f"The distribution of each sample's {detection.MEASURE_NAMES[chosen.measure]} was fitted by ordinary least "
         f"squares on the ECDF (a departure) and chosen by AIC, with the ECDF itself where the tail fitted poorly"
         f"{by_hand}.",
-        f"Potential DMPs lay beyond the {1 - chosen.alpha:g} quantile with |TV| > {potential.tv_cut:.3g}; DMPs "
-        f"reached a cutoff of {steps.cutoff_of(analysis):.3g}, set by {how}.",
+        f"Potential DMPs lay beyond the {1 - chosen.alpha:g} quantile with |TV| > {potential.tv_cut:.3g};",
+        f"DMPs reached a cutoff of {cutoff:.3g}, set by {how}." if cutoff < float("inf") else "no case had any.",
         f"In addition to the paper, each site was tested in cases against {others} by a moderated quasi-binomial F "
         "test (after Smyth 2004) with Benjamini–Hochberg q-values.",
-        "The verdict combined this, checked by relabelling people, with their rates of large changes, at 5% overall.",
+        "The verdict combined this, checked by relabelling people, with their rates of large changes, at 5% overall."
+        * (analysis.result(steps.VERDICT).call != "too few samples"),
         f"People were scored on a signature of up to {SIGNATURE_SITES} sites, with every step redone in each of "
-        f"{len(held_out_groups(roles, settings.seed))} folds.",
-        f"Sites were classified {log_p} log P among the predictors.",
+        f"{len(held_out_groups(roles, settings.seed))} folds."
+        * bool(analysis.result(steps.PEOPLE).scores["score"].count()),
+        f"Sites were classified {log_p} log P among the predictors."
+        * bool(len(analysis.result(steps.CLASSIFICATION).indicators)),
         "Genes were tested by a one-sided quasi-Poisson model, corrected over all tested genes (a departure)."
         * bool(plan.annotation),
         f"The random seed was {settings.seed}.",

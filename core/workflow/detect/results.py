@@ -50,12 +50,8 @@ def result_tables(analysis: DetectAnalysis) -> dict[str, pd.DataFrame]:
 def other_files(analysis: DetectAnalysis) -> dict[str, bytes]:
     model, plan = analysis.result(steps.MODEL), analysis.plan
     files = [each.file.originals[0].name for each in plan.samples]
-    sheet = (
-        plan.sheet.drop(columns=["sample", "file"], errors="ignore")
-        .assign(file=files)
-        .sort_index()
-        .reset_index(names="sample")
-    )
+    cells = plan.sheet.drop(columns=["sample", "file"], errors="ignore")
+    sheet = pd.DataFrame({"file": files}, cells.index).join(cells).sort_index().reset_index(names="sample")
     return {
         **({"model.zip": model_bytes(model)} if model else {}),
         **({} if plan.has_matrix else genome_files(analysis)),

@@ -9,6 +9,7 @@ from core.figures import checks as check_figures
 from core.figures import models, performance, quality, ranking
 from core.figures.cohorts import cohort_table_figure
 from core.figures.style import coloured_groups
+from core.msspca.grid import shortlist_threshold
 from core.msspca.preparation import MOST_MISSING
 from core.msspca.rivals import COMPARATORS
 from core.msspca.selection import MODELS_COMBINED
@@ -16,9 +17,10 @@ from core.msspca.validation import INNER_FOLDS
 from core.phrases import counted, quoted
 from core.workflow.claims import imbalance_warning
 from core.workflow.predict import biology, checks, claims, cohorts, comparison, results, steps
-from core.workflow.predict.plan import load_cohort
+from core.workflow.predict.plan import PredictPlan, load_cohort
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.report.story import Makers, Story, about
+from core.workflow.stored import StoredFile
 
 
 def figures(analysis: PredictAnalysis) -> Makers:
@@ -89,12 +91,15 @@ def _cpg_figures(analysis: PredictAnalysis) -> Makers:
 
 def _model_figures(analysis: PredictAnalysis) -> Makers:
     grid, selections = results.models_table(analysis), analysis.result(steps.selection_step(analysis.plan)).selections
+    threshold = shortlist_threshold(grid["cv_accuracy"].to_numpy(), analysis.plan.settings.shortlist_accuracy)
     found: Makers = {
         "grid_accuracy": partial(models.grid_figure, grid),
         "grid_weights": partial(models.triangle_figure, grid),
-        "grid_threshold": partial(models.threshold_figure, grid, grid["cv_accuracy"][grid["shortlisted"]].min()),
+        "grid_threshold": partial(models.threshold_figure, grid, threshold),
     }
     for selection in selections if analysis.plan.cohorts[1:] else selections[:1]:
+        if selection.n_samples < 3:  # too few to rank the models on
+            continue
         own: Makers = {
             "selection": partial(models.selection_figure, selection.models, selection.frozen),
             "make_up": partial(models.make_up_figure, selection.models),
@@ -133,10 +138,7 @@ def story(analysis: PredictAnalysis) -> Story:
         f"{design.subject or 'none'}.",
         claims.cpg_note(study, ranked),
     ]
-    words = [
-        ["FOLDER" if each.matrix.originals[1:] else each.matrix.name, each.sheet.name if each.sheet else "none"]
-        for each in plan.cohorts
-    ]
+    words = _file_names(plan)
     command = ["predict", *words[0], *(word for pair in words[1:] for word in ("--test", *pair))]
     command += ["--genes", plan.probe_genes.name] if plan.probe_genes else []
     inputs = [plan.probe_genes, *(file for each in plan.cohorts for file in (each.matrix, each.sheet))]
@@ -151,16 +153,31 @@ def story(analysis: PredictAnalysis) -> Story:
     )
 
 
+def _file_names(plan: PredictPlan) -> list[list[str]]:
+    """Each cohort's matrix and sheet; in a folder named after the cohort where they would otherwise be confused."""
+    names = [file.name for each in plan.cohorts for file in (each.matrix, each.sheet) if file]
+
+    def place(file: StoredFile | None, folder: str) -> str:
+        if file is None:
+            return "none"
+        return (
+            f"{folder}/" if file.originals[1:] else f"{folder}/{file.name}" if names.count(file.name) > 1 else file.name
+        )
+
+    folders = ["train", *(f"test{number}" for number in range(1, len(plan.cohorts)))]
+    return [[place(each.matrix, at), place(each.sheet, at)] for each, at in zip(plan.cohorts, folders, strict=True)]
+
+
 def _methods(analysis: PredictAnalysis) -> str:
     settings, grid, table = analysis.plan.settings, analysis.result(steps.GRID), results.models_table(analysis)
+    n_combined = min(MODELS_COMBINED, int(table["shortlisted"].sum()))
     n_outer = len(analysis.result(steps.FOLD_GRIDS))
     kinds = {outcome.selection.frozen for outcome in analysis.result(steps.OUTCOMES)}
     sva = (
         "Surrogate variables (Leek and Storey 2008) were removed; unlike in the paper, they were estimated within "
         "each training fold and applied to other samples without labels (Parker et al. 2014)."
     )
-    own_scale = settings.scale_each_cohort and False in kinds
-    scaling = "each cohort's own" if own_scale else "the training samples' (a departure)"
+    own_scale = "For the selected score, each cohort was instead scaled by itself, as in the paper."
     threshold = settings.shortlist_accuracy
     shortlist = "the best tenth" if threshold is None else f"those reaching {threshold:g}, or else the best"
     folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
@@ -169,13 +186,14 @@ def _methods(analysis: PredictAnalysis) -> str:
         f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
         "gaps filled with the training mean.",
         sva * settings.sva,
-        f"Values were COPA-scaled by {scaling} median and MAD; departing from the paper, the MAD was floored at its "
-        "5% quantile and the result clipped to ±5.",
+        "Values were COPA-scaled by the median and MAD. Departing from the paper, these were the training samples', "
+        "the MAD was floored at its 5% quantile, and the result was clipped to ±5.",
+        own_scale * (settings.scale_each_cohort and False in kinds),
         "CpGs were ordered by weighted ranks of t or Mann–Whitney, Bartlett or Levene"
         f"{' and age-correlation' * bool(table['w_age'].any())} tests.",
         f"The {len(table):,} models, whose grid is our reconstruction, were compared by balanced accuracy in {folds} "
         f"cross-validation, and {table['shortlisted'].sum():,} were shortlisted ({shortlist}).",
-        f"The selected score is the mean of the {MODELS_COMBINED} models ranked first by Eval1 − EV1dist on the "
+        f"The selected score is the mean of the {counted(n_combined, 'model')} ranked first by Eval1 − EV1dist on the "
         "unlabelled cohort." * (False in kinds),
         "The frozen score is the mean of the whole shortlist." * (True in kinds),
         f"In a further departure, the training cohort was assessed by nested cross-validation ({n_outer} outer "

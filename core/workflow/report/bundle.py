@@ -22,7 +22,7 @@ def styled_figures(analysis: Analysis[Any]) -> dict[str, Figure]:
     figures = {}
     for name, make in method.figures(analysis).items():
         checkpoint()
-        figures[name] = restyled(make(), analysis.plan.settings.look, method.groups(analysis))
+        figures[name] = restyled(make(), analysis.plan.settings.look)
     return figures
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from core.figures.contents import caption_of, with_caption
+from core.figures.contents import with_subject
 from core.figures.style import Figure
 from core.workflow.stored import Original
 
@@ -29,6 +29,6 @@ def about(prefix: str, subject: str, makers: Makers) -> Makers:
     """Puts `prefix` before each name, and `subject` before each caption."""
 
     def make(draw: Callable[[], Figure]) -> Figure:
-        return with_caption(figure := draw(), f"{subject}. {caption_of(figure)}")
+        return with_subject(draw(), subject)
 
     return {f"{prefix}_{name}": partial(make, draw) for name, draw in makers.items()}
