@@ -41,8 +41,8 @@ def time_demo(number: int) -> float:
 
 
 def visit(user: Any, kind: str, stem: str) -> float:
-    link = user.page.get_by_test_id("stSidebarNav").locator(f"a[href*='{kind}-{stem}']")
-    return timed(user, link.click, user.page.get_by_role("heading", name=ROUTES[kind].heading(stem)))
+    heading = ROUTES[kind].heading(stem)
+    return timed(user, user.link(heading).click, user.page.get_by_role("heading", name=heading))
 
 
 def time_pages(user: Any, kind: str) -> None:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,16 @@ from pages.widgets.navigation import ROUTES, START
 from pages.widgets.settings import save_settings
 
 MOST_PANELS = 12
+WORDS = {"train": "training cohort", "roc": "ROC curve", "auc": "AUC", "cpgs": "CpGs", "dmps": "DMPs",
+         "confusion": "calls against truth", "methods": "other methods,", "decision": "decision curve"}  # fmt: skip
 DOWNLOAD_ASKED = "download_asked"
+
+
+def title_of(name: str) -> str:
+    """“test1_roc” becomes “Test cohort 1: ROC curve”."""
+    first, *rest = (WORDS.get(word, word) for word in re.sub(r"^(test|fold)(\d+)", r"\1 \2", name).split("_"))
+    first = first.replace("test ", "test cohort ")
+    return f"{first[0].upper()}{first[1:]}{': ' * bool(rest)}{' '.join(rest)}"
 
 
 def panels_view(analysis: Analysis[Any]) -> None:
@@ -22,7 +32,7 @@ def panels_view(analysis: Analysis[Any]) -> None:
         "Figures to combine, in order",
         list(makers),
         list(makers)[:2],
-        lambda name: name.replace("_", " "),
+        title_of,
         key=f"panels-{analysis.project.id}",
         max_selections=MOST_PANELS,
         persist_state="session",

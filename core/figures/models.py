@@ -48,7 +48,7 @@ def grid_figure(models: pd.DataFrame) -> Figure:
     accuracy, listed = (models[name].to_numpy().reshape(-1, len(sizes)) for name in ("cv_accuracy", "shortlisted"))
     best_first = np.argsort(-accuracy.mean(axis=1), kind="stable")
     names = np.array([describe_model(model) for model in models.itertuples()]).reshape(accuracy.shape)
-    figure = style.new_figure("CpG orders, best first", "CpGs in the model", height=460)
+    figure = style.new_figure("CpG orders, best first", "CpGs in the model", height=400)
     figure.add_heatmap(
         z=accuracy[best_first].T,
         x=np.arange(1, len(accuracy) + 1),
@@ -79,7 +79,7 @@ def triangle_figure(models: pd.DataFrame) -> Figure:
     )
     height = np.sqrt(3) / 2
     x, y = mixes["w_variance"] + mixes["w_age"] / 2, mixes["w_age"] * height
-    figure = style.new_figure("", "", height=460)
+    figure = style.new_figure("", "", height=400)
     style.add_line(figure, [0, 1, 0.5, 0], [0, 0, height, 0], "", style.PALE, width=1)
     labels = [
         f"mean {mix.w_mean:.0%}, variance {mix.w_variance:.0%}, age {mix.w_age:.0%}: {mix.shortlisted} shortlisted"
@@ -138,7 +138,7 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     figure = style.new_figure(
         "Eval1 (share of the cohort's variance on one component)",
         "EV1dist (distance from the training component)",
-        460,
+        400,
     )
     if models["auc"].isna().all():
         layers = [("shortlisted models", style.PALE, models)]

@@ -70,7 +70,7 @@ def literal(text: object) -> str:
     return unmarked(html.unescape(str(text or "")))
 
 
-def new_figure(x_title: str, y_title: str, height: int = 420) -> Figure:
+def new_figure(x_title: str, y_title: str, height: int = 370) -> Figure:
     axis = {"showgrid": False, "zeroline": False, "showline": True, "linecolor": GREY, "ticks": "outside"}
     axis["hoverformat"] = ".4~g"
     return go.Figure(

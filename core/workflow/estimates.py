@@ -30,7 +30,8 @@ class Estimate:
     def note(self) -> str:
         minutes = self.core_seconds / min(core_count(), MOST_USEFUL_CORES) / 60
         time = "under a minute" if minutes < 1 else f"roughly {minutes:,.0f} min"
-        return f"The whole analysis should take {time}, and needs at least {max(self.least_bytes / 1e9, 0.1):.1f} GB."
+        needs = f", and needs {self.least_bytes / 1e9:.1f} GB of free memory" * (self.least_bytes > 5e8)
+        return f"The whole analysis should take {time}{needs}."
 
     def check(self) -> None:
         memory.require(self.least_bytes, "This analysis", self.remedy)

@@ -68,15 +68,17 @@ if (densities := tail_densities(potential)) is None or not np.isfinite(cutoff):
     caution("No case has a potential DMP, so there is no cutoff to place. The shared sites are tested all the same.")
 else:
     (finding if verdict.call == "signal" else caution)(claims.dmps_note(dmp_counts(potential, cutoff), verdict))
-    display.chart(
-        cutoff_figure(densities, cutoff, analysis.plan.roles.groups, settings.divergence.measure),
-        "Figure 1 of Sanchez et al. Shaded sites are DMPs; those of controls are false alarms. Sensitivity is the "
-        "shaded "
-        "share of the cases' potential DMPs, specificity the unshaded share of the controls'.",
-    )
-    slider(densities)
-    for column, (name, figure) in zip(st.columns(4), effects_of(cutoff).items(), strict=True):
-        column.metric(name, figure)
+    plot, numbers = st.columns([3, 1], gap="large")
+    with plot:
+        display.chart(
+            cutoff_figure(densities, cutoff, analysis.plan.roles.groups, settings.divergence.measure),
+            "Figure 1 of Sanchez et al. Shaded sites are DMPs; those of controls are false alarms. Sensitivity is the "
+            "shaded share of the cases' potential DMPs, specificity the unshaded share of the controls'.",
+        )
+    with numbers:
+        slider(densities)
+        for name, figure in effects_of(cutoff).items():
+            st.metric(name, figure)
     st.caption("The cutoff decides the DMP lists. It moves neither the verdict nor anyone's held-out score.")
     with st.expander("Three ways to place the cutoff automatically"):
         for column, method in zip(st.columns(3), METHODS, strict=True):

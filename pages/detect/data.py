@@ -143,8 +143,9 @@ def sample_table(analysis: DetectAnalysis, design: CountDesign) -> None:
 
 
 def loaded_view(analysis: DetectAnalysis) -> None:
-    st.markdown(ABOUT_REFERENCE)
+    lead = st.container()
     sample_table(analysis, design_form(analysis))
+    st.markdown(ABOUT_REFERENCE)
     st.text(" ".join(claims.file_notes(analysis)))
     with (details := st.expander("How the files were read", key="read-counts", on_change="rerun")):
         if details.open:
@@ -152,15 +153,19 @@ def loaded_view(analysis: DetectAnalysis) -> None:
     if not analysis.plan.has_matrix:
         with st.expander("Add more files"):
             files_form()
-    if not analysis.plan.settings.design.case:
-        st.info("To go on, give each sample a group and say which group is the case.")
-        return
+    with lead:
+        if analysis.plan.settings.design.case:
+            readiness(analysis)
+        else:
+            st.info("To go on, give each sample a group and say which group is the case.")
+
+
+def readiness(analysis: DetectAnalysis) -> None:
     roles = analysis.plan.roles
     for note in filter(None, [*left_out_notes(roles.left_out), claims.pooled_controls_warning(roles)]):
         caution(note)
-    is_enough = has_enough_people(roles)
-    (finding if is_enough else caution)(f"{claims.roles_note(roles)} {claims.support_note(roles)}")
-    st.caption(estimates.of_detection(analysis).note)
+    notes = claims.roles_note(roles), claims.support_note(roles), estimates.of_detection(analysis).note
+    (finding if has_enough_people(roles) else caution)(" ".join(notes))
     end_step(DETECT, "data")
 
 

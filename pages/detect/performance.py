@@ -11,7 +11,9 @@ from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.performance import calls_view, indicator_table, roc_beside
 from pages.widgets.text import caution, finding
 
-begin_step(DETECT, "performance", "See whether the groups truly differ, and whether a new person could be placed.")
+corner = begin_step(
+    DETECT, "performance", "See whether the groups truly differ, and whether a new person could be placed."
+)
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 work.require(analysis, *results.ALL_STEPS)
 roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
@@ -57,10 +59,9 @@ def sites_view() -> None:
         indicator_table(found.indicators[found.indicators["classifier"] == classifier])
 
 
-st.subheader(f"Verdict: {verdict.call}", anchor=False)
+corner.subheader(f"Verdict: {verdict.call}", anchor=False, text_alignment="right")
 note = f"{claims.verdict_note(verdict, roles, analysis.result(steps.QUALITY))} {claims.people_note(people)}"
 (finding if verdict.call == "signal" else caution)(note)
-st.caption(claims.evidence_note(verdict))
 views = {
     "People": lambda: roc_beside(people.performance, scores_chart),
     "Calls and indicators": indicators_view,
@@ -68,6 +69,7 @@ views = {
     "Classifying sites": sites_view,
 }
 display.tabs(views, "performance-view")
+st.caption(claims.evidence_note(verdict))
 classifier_settings(analysis)
 display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
 end_step(DETECT, "performance")

@@ -42,17 +42,6 @@ roles, quality = analysis.plan.roles, analysis.result(steps.QUALITY)
 groups, nearly_empty = figures.role_colours(roles), quality.samples["nearly_empty"].to_numpy()
 
 
-def sites_view() -> None:
-    left, right = st.columns([3, 2])
-    with left:
-        display.chart(
-            figures.per_sample_bars(quality.samples["usable_sites"], groups, "Usable sites"),
-            "Sites with enough reads. A very short bar is a failed library.",
-        )
-    with right:
-        display.chart(figures.sharing_figure(quality.sharing), "The more sites on the right, the more can be compared.")
-
-
 def depth_view() -> None:
     left, right = st.columns([3, 2])
     with left:
@@ -70,7 +59,13 @@ for imbalance in quality.imbalances:
     caution(imbalance_warning(imbalance))
 (caution if claims.has_unequal_depth(quality) else finding)(claims.depth_note(quality))
 views = {
-    "Sites": sites_view,
+    "Sites": lambda: display.chart(
+        figures.per_sample_bars(quality.samples["usable_sites"], groups, "Usable sites"),
+        "Sites with enough reads. A very short bar is a failed library.",
+    ),
+    "Overlap": lambda: display.chart(
+        figures.sharing_figure(quality.sharing), "The more sites on the right, the more can be compared."
+    ),
     "Depth": depth_view,
     "Levels": lambda: display.chart(
         density_figure(quality.level_centres, quality.level_densities, groups, "Methylation level"),

@@ -56,18 +56,19 @@ def tests_section(analysis: PredictAnalysis) -> None:
     with st.expander("Add a test cohort"):
         widgets.cohort_form("test", plans.add_test, sheet_optional=True)
     shared = f", on the {len(study.training.cpgs):,} CpGs that all cohorts list" if study.tests else ""
-    finding(f"Ready to learn {quoted(study.groups.case)} against {quoted(study.groups.control)}{shared}.")
-    st.caption(estimates.of_prediction(analysis).note)
+    with lead:
+        groups, needs = study.groups, estimates.of_prediction(analysis).note
+        finding(f"Ready to learn {quoted(groups.case)} against {quoted(groups.control)}{shared}. {needs}")
+        end_step(PREDICT, "data")
 
 
 begin_step(PREDICT, "data", "Decide which samples teach the model, and which test it.")
-project = work.loaded_project(PREDICT)
+project, lead = work.loaded_project(PREDICT), st.container()
 
 st.subheader("Training cohort", anchor=False)
 if project and (current := session.analysis_of(project)).plan.cohorts:
     training_section(current)
     tests_section(current)
-    end_step(PREDICT, "data")
 else:
     widgets.cohort_form("training", plans.set_training, sheet_optional=False)
     st.divider()

@@ -14,6 +14,7 @@ from pages.widgets import session
 
 PAGES = Path(__file__).resolve().parents[1]
 START, SCORE, FIGURES = PAGES / "home.py", PAGES / "score.py", PAGES / "figures.py"
+MORE = {FIGURES: "Figures and report", SCORE: "Score new samples", PAGES / "simulation.py": "Simulation study"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Route:
     """The numbered steps that answer one question."""
 
     title: str
+    icon: str
     plan_type: type[Any]
     steps: dict[str, str]
     """File stem and title."""
@@ -39,6 +41,7 @@ class Route:
 
 PREDICT = Route(
     "Predict a phenotype",
+    ":material/target:",
     PredictPlan,
     {
         "data": "Data",
@@ -52,6 +55,7 @@ PREDICT = Route(
 )
 DETECT = Route(
     "Detect a signal",
+    ":material/graphic_eq:",
     DetectPlan,
     {
         "data": "Data",
@@ -66,35 +70,47 @@ DETECT = Route(
 ROUTES = {route.plan_type.kind: route for route in (PREDICT, DETECT)}
 
 
-def sections() -> dict[str, list[StreamlitPage]]:
-    found = {"": [st.Page(START, title="Start", icon=":material/home:", default=True)]}
-    for kind, route in ROUTES.items():
-        stems = [*route.steps, *route.extras]
-        found[route.title] = [
-            st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}") for stem in stems
-        ]
-    return found | {
-        "More": [
-            st.Page(SCORE, title="Score new samples", url_path="score"),
-            st.Page(PAGES / "simulation.py", title="Simulation study"),
-            st.Page(FIGURES, title="Figures and report"),
-        ]
-    }
+def all_pages() -> list[StreamlitPage]:
+    steps = [
+        st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}")
+        for kind, route in ROUTES.items()
+        for stem in (*route.steps, *route.extras)
+    ]
+    return [
+        st.Page(START, title="Start", default=True),
+        *steps,
+        *(st.Page(at, title=title) for at, title in MORE.items()),
+    ]
 
 
-def sidebar() -> None:
-    with st.sidebar:
+def sidebar(page: StreamlitPage) -> None:
+    """Only the path in use is unfolded. Links carry the project, so that a refresh or Back finds it again."""
+    if (kind := page.url_path.partition("-")[0]) in ROUTES:
+        st.session_state[session.LAST_KIND] = kind
+    projects = {kind: session.current_project(route.plan_type) for kind, route in ROUTES.items()}
+    in_use = ROUTES.get(st.session_state.get(session.LAST_KIND, ""))
+    with st.sidebar, st.container(gap=None):
+        st.page_link(START, label="Start", icon=":material/home:")
         for route in ROUTES.values():
-            if (project := session.current_project(route.plan_type)) and project.name:
-                st.caption(f"{route.title}, saved as you go:")
-                st.text(project.name)
-        st.caption("For research, not diagnosis. Your data stay on this computer.")
+            address = session.address_of(route.plan_type)
+            if route is not in_use:
+                st.page_link(route.page("data"), label=route.title, icon=route.icon, query_params=address)
+                continue
+            with st.container(border=True, gap=None):
+                st.caption(route.title)
+                if (project := projects[route.plan_type.kind]) and project.name:
+                    st.text(project.name)
+                st.space("xsmall")
+                for stem in (*route.steps, *route.extras):
+                    st.page_link(route.page(stem), label=route.heading(stem), query_params=address)
+        for at, title in MORE.items():
+            st.page_link(at, label=title, query_params=session.address_of(in_use.plan_type) if in_use else None)
+    st.sidebar.caption("Saved as you go, on this computer only. For research, not diagnosis.")
 
 
 def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
     """Returns the place beside the title, for a choice of what the whole page shows."""
     session.show_in_address_bar(route.plan_type)
-    st.session_state[session.LAST_KIND] = route.plan_type.kind
     title, corner = st.columns([4, 5], vertical_alignment="bottom")
     title.title(route.heading(stem), anchor=False)
     st.markdown(decides)
@@ -115,8 +131,7 @@ def end_step(route: Route, stem: str) -> None:
                 icon_position="right",
             ):
                 route.go_to(following)
-        if stem == stems[-1]:
-            for extra, title in route.extras.items():
-                st.page_link(route.page(extra), label=title, query_params=session.address_of(route.plan_type))
-            st.page_link(SCORE, label="Score new samples", query_params=session.address_of(route.plan_type))
-            st.page_link(FIGURES, label="Figures and report", query_params=session.address_of(route.plan_type))
+        if stem == stems[-1] and st.button(
+            "Next: Figures and report", type="primary", icon=":material/arrow_forward:", icon_position="right"
+        ):
+            st.switch_page(FIGURES, query_params=session.address_of(route.plan_type))

@@ -24,20 +24,20 @@ def components_view(components: Components, samples: Samples, groups: ColouredGr
     if count < 2:
         st.info("Principal components need at least three samples.")
         return
-    with st.container(horizontal=True):
+    plot, choices = st.columns([4, 1])
+    with choices:
         options = sorted(samples.sheet.columns, key=lambda column: column != samples.phenotype)
-        column = st.selectbox("Colour by", options, width=260)
-        first = st.selectbox(
-            "Components", range(count - 1), format_func=lambda n: f"PC{n + 1} and PC{n + 2}", width=200
-        )
+        column = st.selectbox("Colour by", options)
+        first = st.selectbox("Components", range(count - 1), format_func=lambda n: f"PC{n + 1} and PC{n + 2}")
     colouring = groups if column in (None, samples.phenotype) else column
-    display.clickable_chart(
-        components_figure(components, samples.sheet, colouring, flagged, (first, first + 1)),
-        "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a "
-        "warning. Click a dot for its details.",
-        key=f"components-{digest(samples.samples)}",
-        details=lambda sample: display.sample_details(samples.sheet, sample),
-    )
+    with plot:
+        display.clickable_chart(
+            components_figure(components, samples.sheet, colouring, flagged, (first, first + 1)),
+            "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a "
+            "warning. Click a dot for its details.",
+            key=f"components-{digest(samples.samples)}",
+            details=lambda sample: display.sample_details(samples.sheet, sample),
+        )
 
 
 def exclusion_form(analysis: Analysis[Any], samples: Samples, flagged: Mask, flagged_as: str) -> None:

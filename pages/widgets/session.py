@@ -25,6 +25,7 @@ def current_project(plan_type: type[Plan]) -> Project[Plan] | None:
     project_id = open_projects.get(plan_type.kind, st.query_params.get(ADDRESS_PARAMETER, ""))
     if project := find_project(project_id, plan_type):
         open_projects[plan_type.kind] = project.id
+        st.session_state.setdefault(LAST_KIND, plan_type.kind)
     return project
 
 

@@ -81,8 +81,11 @@ class User:
         expect(self.page.get_by_role("heading", level=1)).to_contain_text(title)
         self.sees("Back")
 
-    def go_to(self, name, nth=0):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).nth(nth).click()
+    def link(self, name):
+        return self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).first
+
+    def go_to(self, name):
+        self.link(name).click()
         self.settle()
 
     def expand(self, label):

@@ -29,7 +29,7 @@ def test_demo_opens_finished(user, server):
     user.page.goto(f"{server.url}/detect-data")
     user.press("Open the demo")
     user.sees("3 reference samples")
-    user.go_to("6. Performance", nth=1)
+    user.go_to("6. Performance")
     user.sees("Verdict: signal")
     user.go_to("Genes and regions")
     user.sees("tested genes have more DMPs")
