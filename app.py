@@ -6,15 +6,12 @@ from core.errors import MethylsiftError
 from pages.widgets import navigation, session
 from pages.widgets.text import problem
 
-# So that a page's finding and figure fit on a laptop's screen.
-LESS_PADDING = "<style>[data-testid=stMainBlockContainer] { padding-top: 3.2rem }</style>"
-
 
 def main() -> None:
     # Our own icon: the browser would fetch a Material one from Google.
     st.set_page_config(page_title="Methylsift", page_icon=navigation.PAGES / "icon.svg", layout="wide")
     page = st.navigation(navigation.all_pages(), position="hidden")
-    st.html(LESS_PADDING)
+    st.html(navigation.PAGES / "layout.css")
     try:
         session.use_figure_style(None)
         navigation.sidebar(page)

@@ -46,6 +46,21 @@ def test_a_refused_column_is_explained_and_not_saved(tmp_path):
     assert project.read_plan() == before
 
 
+def test_renaming_a_cohort_keeps_the_long_steps_and_refuses_a_name_in_use(tmp_path):
+    sources = source(tmp_path, "train", *simulated()), source(tmp_path, "test", *simulated("T", seed=2))
+    project = finished(predict_project(*sources))
+
+    def rename(old, new):
+        app = open_page(project, "data")
+        return text_of(next(field for field in app.text_input if field.value == old).set_value(new).run())
+
+    assert "Another cohort is called “test”" in rename("train", "test")
+    assert "Site 1: 24 samples" in rename("train", "Site 1")
+    assert "Site 2: 24 samples" in rename("test", "Site 2")
+    assert all(map(Analysis.of(project).is_done, (steps.GRID, steps.NESTED)))
+    assert "In “Site 2”" in text_of(open_page(finished(project), "performance"))
+
+
 def test_a_stale_tab_does_not_write_its_old_settings_back(tmp_path):
     project = finished(predict_project(source(tmp_path, "train", *simulated())))
     stale, fresh = open_page(project, "grid"), open_page(project, "grid")

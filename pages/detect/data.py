@@ -153,11 +153,12 @@ def loaded_view(analysis: DetectAnalysis) -> None:
     if not analysis.plan.has_matrix:
         with st.expander("Add more files"):
             files_form()
+    if not analysis.plan.settings.design.case:
+        lead.info("To go on, give each sample a group and say which group is the case.")
+        return
     with lead:
-        if analysis.plan.settings.design.case:
-            readiness(analysis)
-        else:
-            st.info("To go on, give each sample a group and say which group is the case.")
+        readiness(analysis)
+    end_step(DETECT, "data")
 
 
 def readiness(analysis: DetectAnalysis) -> None:
@@ -166,7 +167,6 @@ def readiness(analysis: DetectAnalysis) -> None:
         caution(note)
     notes = claims.roles_note(roles), claims.support_note(roles), estimates.of_detection(analysis).note
     (finding if has_enough_people(roles) else caution)(" ".join(notes))
-    end_step(DETECT, "data")
 
 
 begin_step(DETECT, "data", "Decide who is a case, who is a control, and who shows what is normal.")

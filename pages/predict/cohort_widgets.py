@@ -13,13 +13,22 @@ from core.data.arrays.matrix import MatrixOptions
 from core.data.arrays.study import Design
 from core.phrases import counted
 from core.workflow.predict import claims
-from core.workflow.predict.plan import CohortSource, PredictPlan, load_cohort, read_again
+from core.workflow.predict.plan import (
+    CohortFiles,
+    CohortSource,
+    PredictPlan,
+    load_cohort,
+    read_again,
+    remove_test,
+    rename_cohort,
+)
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
 from pages.widgets.session import setting_key
+from pages.widgets.settings import save
 from pages.widgets.text import caution
 
 MATRIX = (
@@ -29,6 +38,7 @@ MATRIX = (
 )
 SHEET_HELP = "CSV or Excel, with a row for each sample: its name as in the matrix, its group, and any other columns."
 NONE = "(none)"
+LONGEST_NAME = 60
 
 
 def cohort_form(
@@ -40,7 +50,7 @@ def cohort_form(
     chosen = files.choose_files(role, key, MATRIX, ("Sample sheet" + " (optional)" * sheet_optional, SHEET_HELP))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
-            "Name for this cohort (optional)", key=f"name-{role}-{key}", max_chars=60, width=400
+            "Name for this cohort (optional)", key=f"name-{role}-{key}", max_chars=LONGEST_NAME, width=400
         ).strip()
         with st.popover("How to read the matrix", type="tertiary"):
             options = reading.matrix_options(MatrixOptions(), f"{role}-{key}")
@@ -64,7 +74,12 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
         line += f"; {counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}"
     elif cohort:
         line += "; no labels"
-    st.text(line, width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(line, width="stretch")
+        with st.popover("Rename", type="tertiary"):
+            _name_field(analysis, stored)
+        if number and st.button("Remove", key=f"remove-{digest(stored)}", type="tertiary", icon=":material/delete:"):
+            save(analysis, partial(remove_test, project, stored), by_button=True)
     for note in claims.sample_notes(loaded, cohort):
         caution(note)
     with (details := st.expander("How it was read", key=f"read-{number}", on_change="rerun", type="compact")):
@@ -74,6 +89,13 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
             )
             if len(loaded.sheet.columns):
                 st.dataframe(loaded.sheet.rename_axis("sample"), height=220)
+
+
+def _name_field(analysis: PredictAnalysis, stored: CohortFiles) -> None:
+    key = setting_key(f"name-{digest(stored)}")
+    name = st.text_input("Its name in findings and captions", stored.name, LONGEST_NAME, key).strip()
+    if name not in ("", stored.name):
+        save(analysis, partial(rename_cohort, analysis.project, stored, name), by_button=True)
 
 
 def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:

@@ -30,11 +30,11 @@ def training_section(analysis: PredictAnalysis) -> None:
     with st.expander("Replace the training cohort"):
         widgets.cohort_form("training", plans.set_training, sheet_optional=False)
     if not design.case:
-        st.info(
+        lead.info(
             "To go on, say which group is the case." if design.phenotype else "To go on, choose the phenotype column."
         )
         if analysis.plan.is_ready:
-            st.caption("Until then, the project keeps its earlier choice.")
+            lead.caption("Until then, the project keeps its earlier choice.")
         st.stop()
     save_design(analysis, design)
 
@@ -43,14 +43,8 @@ def tests_section(analysis: PredictAnalysis) -> None:
     study = study_of(analysis)
     st.subheader("Test cohorts", anchor=False)
     st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
-    for number, (files, cohort) in enumerate(zip(analysis.plan.cohorts[1:], study.tests, strict=True)):
-        summary, action = st.columns([6, 1])
-        with summary:
-            widgets.cohort_summary(analysis, number + 1, cohort)
-        if action.button(
-            "Remove", key=f"remove-{number}-{files.matrix.key}", type="tertiary", icon=":material/delete:"
-        ):
-            save(analysis, partial(plans.remove_test, analysis.project, files), by_button=True)
+    for number, cohort in enumerate(study.tests, 1):
+        widgets.cohort_summary(analysis, number, cohort)
     unknown = [label for cohort in study.tests for label in unknown_labels(cohort)]
     save_design(analysis, widgets.test_labels_form(analysis, unknown))
     with st.expander("Add a test cohort"):
@@ -59,7 +53,6 @@ def tests_section(analysis: PredictAnalysis) -> None:
     with lead:
         groups, needs = study.groups, estimates.of_prediction(analysis).note
         finding(f"Ready to learn {quoted(groups.case)} against {quoted(groups.control)}{shared}. {needs}")
-        end_step(PREDICT, "data")
 
 
 begin_step(PREDICT, "data", "Decide which samples teach the model, and which test it.")
@@ -69,6 +62,7 @@ st.subheader("Training cohort", anchor=False)
 if project and (current := session.analysis_of(project)).plan.cohorts:
     training_section(current)
     tests_section(current)
+    end_step(PREDICT, "data")
 else:
     widgets.cohort_form("training", plans.set_training, sheet_optional=False)
     st.divider()

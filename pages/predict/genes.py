@@ -60,9 +60,8 @@ def files_form() -> None:
     )
 
 
-note = (
-    f"The chosen models use {len(shared):,} CpGs, of which {(shared['share_of_models'] == 1).sum():,} are in every one."
-)
+in_all = int((shared["share_of_models"] == 1).sum())
+note = f"The chosen models use {len(shared):,} CpGs between them, with {in_all or 'none'} common to all."
 if plan.probe_genes:
     note += f" {biology.cpg_table(analysis)['gene'].ne('').mean():.0%} of all CpGs have a gene name."
 finding(note)

@@ -89,18 +89,17 @@ def sidebar(page: StreamlitPage) -> None:
         st.session_state[session.LAST_KIND] = kind
     projects = {kind: session.current_project(route.plan_type) for kind, route in ROUTES.items()}
     in_use = ROUTES.get(st.session_state.get(session.LAST_KIND, ""))
-    with st.sidebar, st.container(gap=None):
+    with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
         for route in ROUTES.values():
             address = session.address_of(route.plan_type)
             if route is not in_use:
                 st.page_link(route.page("data"), label=route.title, icon=route.icon, query_params=address)
                 continue
-            with st.container(border=True, gap=None):
+            with st.container(border=True, gap="xsmall"):
                 st.caption(route.title)
                 if (project := projects[route.plan_type.kind]) and project.name:
                     st.text(project.name)
-                st.space("xsmall")
                 for stem in (*route.steps, *route.extras):
                     st.page_link(route.page(stem), label=route.heading(stem), query_params=address)
         for at, title in MORE.items():
@@ -120,18 +119,10 @@ def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
 def end_step(route: Route, stem: str) -> None:
     stems = list(route.steps)
     place = stems.index(stem)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    following = [*((route.page(each), route.steps[each]) for each in stems[place + 1 :]), (FIGURES, MORE[FIGURES])]
+    page, title = following[0]
+    with st.container(key="back-and-next", horizontal=True):
         if place and st.button("Back", icon=":material/arrow_back:"):
             route.go_to(stems[place - 1])
-        for following in stems[place + 1 : place + 2]:
-            if st.button(
-                f"Next: {route.steps[following]}",
-                type="primary",
-                icon=":material/arrow_forward:",
-                icon_position="right",
-            ):
-                route.go_to(following)
-        if stem == stems[-1] and st.button(
-            "Next: Figures and report", type="primary", icon=":material/arrow_forward:", icon_position="right"
-        ):
-            st.switch_page(FIGURES, query_params=session.address_of(route.plan_type))
+        if st.button(f"Next: {title}", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+            st.switch_page(page, query_params=session.address_of(route.plan_type))

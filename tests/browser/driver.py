@@ -16,6 +16,7 @@ from tests.support import ROOT
 PATIENCE_MS = 90_000
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+TAB_CONTENT = ".js-plotly-plot, .stDataFrame, .stAlert, .stButton, .stFileUploader"
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -104,11 +105,14 @@ class User:
         uploader.locator("input[type=file]").set_input_files(paths)
         self.settle()
 
+    def open_tab(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        self.settle()
+
     def open_every_tab(self, on_each=lambda name: None):
         for name in self.page.get_by_role("tab").all_inner_texts():
-            self.page.get_by_role("tab", name=name, exact=True).click()
-            self.settle()
-            content = self.page.get_by_role("tabpanel").locator(".js-plotly-plot, .stDataFrame, .stAlert, .stButton")
+            self.open_tab(name)
+            content = self.page.get_by_role("tabpanel").locator(TAB_CONTENT)
             expect(content.locator("visible=true").first).to_be_visible()
             on_each(name)
 

@@ -47,12 +47,13 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     out = tmp_path / "out"
     assert command("predict", *training, "--case", IMAGE, "--test", *test, "--out", out)[0] == 0
     assert user.download("Download every sample's score").read_bytes() == (out / "scores.csv").read_bytes()
+    user.open_tab("ROC and scores")
     user.press("Export this figure")
     user.page.get_by_role("textbox", name="Title").fill("My title")
     user.page.keyboard.press("Enter")
     user.settle()
     assert b">My title</text>" in user.download("SVG").read_bytes()
-    user.page.keyboard.press("Escape")
+    user.press("Close")
     user.go_to("Figures and report")
     user.sees("(B) ")
     assert user.download("PDF").read_bytes().startswith(b"%PDF")

@@ -18,6 +18,7 @@ from core.data.table import is_geo_series
 from core.errors import InputError
 from core.figures.look import Look
 from core.msspca.validation import Recipe
+from core.phrases import quoted
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
@@ -123,6 +124,17 @@ def add_test(project: Project[PredictPlan], source: CohortSource, announce: Anno
 
 def remove_test(project: Project[PredictPlan], files: CohortFiles) -> None:
     project.change(lambda plan: replace(plan, cohorts=tuple(each for each in plan.cohorts if each != files)))
+
+
+def rename_cohort(project: Project[PredictPlan], files: CohortFiles, name: str) -> None:
+    def edit(plan: PredictPlan) -> PredictPlan:
+        if any(each.name == name for each in plan.cohorts):
+            raise InputError(f"Another cohort is called {quoted(name)}.", "Choose another name.")
+        return replace(
+            plan, cohorts=tuple(replace(each, name=name) if each == files else each for each in plan.cohorts)
+        )
+
+    project.change(edit)
 
 
 def change_settings(project: Project[PredictPlan], settings: PredictSettings) -> None:
