@@ -1,4 +1,6 @@
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.performance import new_scores_figure
 from core.progress import Progress
@@ -19,10 +21,10 @@ SCORES = "new_scores"
 NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data pages read.")
 
 
-def choose_model() -> Model | None:
+def choose_model(place: DeltaGenerator) -> Model | None:
     ready = list(map(Analysis.of, session.ready_projects()))
     names = [f"{ROUTES[each.plan.kind].title}: {each.project.name}" for each in ready]
-    number = display.choose(st.container(width=520), "Model", [*names, SAVED], "score-model")
+    number = display.choose(place, "Model", [*names, SAVED], "score-model")
     if number == len(ready):
         if upload := st.file_uploader(SAVED, width=520):
             with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
@@ -33,8 +35,6 @@ def choose_model() -> Model | None:
     model: Model | None = ready[number].result(step)
     if model is None:
         caution("This project has no model: too few sites recur among its cases.")
-    else:
-        display.download("Download this model", "model.zip", lambda: model_bytes(model))
     return model
 
 
@@ -55,16 +55,26 @@ def score(model: Model, key: str) -> None:
         st.rerun()
 
 
-st.title("Score new samples", anchor=False)
+def scores_view(model: Model, scores: pd.DataFrame) -> None:
+    (caution if scores["reason"].any() else finding)(calls_note(scores))
+    display.chart(
+        new_scores_figure(model.card, scores),
+        "The new samples beside the training samples' held-out scores. A sample that was itself used in training "
+        "scores too well, and proves nothing.",
+    )
+    tables.show(scores)
+    st.caption("A probability holds at the training cohort's share of cases.")
+    display.download_table("Download the scores", "scores.csv", lambda: scores)
+
+
+title, corner = st.columns([4, 5], vertical_alignment="bottom")
+title.title("Score new samples", anchor=False)
 st.markdown("Apply a finished model to new people. A sample gets the same score alone as in any cohort.")
-if model := choose_model():
-    st.text(model_note(model))
-    score(model, key := digest(model.card, model.ids))
+if model := choose_model(corner):
+    key = digest(model.card, model.ids)
     if (scores := st.session_state.get(SCORES, {}).get(key)) is not None:
-        (caution if scores["reason"].any() else finding)(calls_note(scores))
-        display.chart(
-            new_scores_figure(model.card, scores), "The new samples beside the training samples' held-out scores."
-        )
-        tables.show(scores)
-        st.caption("A probability holds at the training cohort's share of cases.")
-        display.download_table("Download the scores", "scores.csv", lambda: scores)
+        scores_view(model, scores)
+        st.subheader("Score other samples", anchor=False)
+    st.text(model_note(model))
+    score(model, key)
+    display.download("Download this model", "model.zip", lambda: model_bytes(model))

@@ -78,8 +78,8 @@ def test_enrichment_is_hypergeometric_for_equal_genes_and_is_not_fooled_by_long_
 
 def test_gene_files(file_of, shared):
     manifest = (
-        "Illumina, "
-        "Inc.\n[Heading]\n[Assay]\nIlmnID,Name,UCSC_RefGene_Name\ncg000001_TC21,cg000001,A;A;B\ncg000002_BC11,cg000002,\n"
+        "Illumina, Inc.\n[Heading]\n[Assay]\nIlmnID,Name,UCSC_RefGene_Name\n"
+        "cg000001_TC21,cg000001,A;A;B\ncg000002_BC11,cg000002,\n"
     )
     assert read_probe_genes(file_of(manifest + "[Controls]\n1,x,y,z\n")).to_numpy().tolist() == [
         ["cg000001", "A"],

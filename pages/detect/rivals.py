@@ -31,15 +31,13 @@ def performance_view() -> None:
 
 finding(
     f"Depending on the method, a control has {means[False].min():,.0f} to {means[False].max():,.0f} DMPs, all of "
-    "them natural "
-    f"variation, and a case has {means[True].min():,.0f} to {means[True].max():,.0f}."
+    f"them natural variation, and a case has {means[True].min():,.0f} to {means[True].max():,.0f}."
 )
 views = {
     "DMPs per group": lambda: display.chart(
         figures.rival_counts_figure(rivalry.counts, analysis.plan.roles.groups),
         "Figure 3 of Sanchez et al. All methods need the same least change in level. “+ cutoff” is the test "
-        "followed by "
-        "signal detection's Youden cutoff.",
+        "followed by signal detection's Youden cutoff.",
     ),
     "Classifying sites": performance_view,
 }

@@ -72,8 +72,7 @@ if table.empty:
     st.stop()
 finding(
     f"Over {len(table)} pairings, the mean AUC is {table['auc'].mean():.2f} for MS-SPCA and "
-    f"{table['evora_auc'].mean():.2f} "
-    "for EVORA. Nobody is ever tested on a model that was trained on them."
+    f"{table['evora_auc'].mean():.2f} for EVORA. Nobody is ever tested on a model that was trained on them."
 )
 views = {
     "AUC table": lambda: display.chart(

@@ -65,8 +65,8 @@ def empty_samples_warning(quality: CountQuality) -> str | None:
         return None
     return (
         f"Nearly empty: {listed(empty.index)}, with {'at most ' * (len(empty) > 1)}"
-        f"{counted(int(empty.max()), 'usable site')} "
-        f"where a typical sample has {usable.median():,.0f}. Such a sample adds noise, and is best left out."
+        f"{counted(int(empty.max()), 'usable site')} where a typical sample has {usable.median():,.0f}. "
+        "Such a sample adds noise, and is best left out."
     )
 
 

@@ -13,6 +13,7 @@ from core.detection.genes import GeneRows, gene_table, locate_genes
 from core.errors import InputError
 from core.evaluation.enrichment import enrichment
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.phrases import listed
 from core.progress import Progress
 from core.workflow.detect import steps
 from core.workflow.detect.plan import DetectPlan
@@ -72,12 +73,12 @@ def with_genes(analysis: DetectAnalysis, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def genes_note(genes: Genes) -> str:
+    hits, rows = genes.table["gene"][genes.table["q"] < SIGNIFICANT_Q], genes.rows
+    named = f": {listed(hits, 3)}" if len(hits) else ""
     return (
-        f"{(genes.table['q'] < SIGNIFICANT_Q).sum():,} of {len(genes.table):,} tested genes have more DMPs in cases "
-        "at q < "
-        f"{SIGNIFICANT_Q}. {genes.rows.share_on_known_chromosomes:.0%} of the sites lie on chromosomes that the "
-        "annotation has, and "
-        f"{genes.rows.share_in_genes:.0%} inside genes."
+        f"{len(hits):,} of {len(genes.table):,} tested genes have more DMPs in cases at q < {SIGNIFICANT_Q}{named}. "
+        f"{rows.share_on_known_chromosomes:.0%} of the sites lie on chromosomes that the annotation has, and "
+        f"{rows.share_in_genes:.0%} inside genes."
     )
 
 

@@ -106,8 +106,8 @@ def grid_note(grid: Grid, n_shortlisted: int, threshold: float, asked: float | N
     return (
         f"{len(grid.models):,} models were cross-validated, {how}. {missed}The shortlist has the "
         f"{counted(n_shortlisted, 'model')} with a balanced accuracy of {threshold:.3f} or more. These accuracies only "
-        "rank the models: the best "
-        "of thousands looks good even on noise. The figure to report is on the Performance page."
+        "rank the models: the best of thousands looks good even on noise. The figure to report is on the "
+        "Performance page."
     )
 
 
