@@ -1,3 +1,5 @@
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -77,4 +79,4 @@ if model := choose_model(corner):
         st.subheader("Score other samples", anchor=False)
     st.text(model_note(model))
     score(model, key)
-    display.download("Download this model", "model.zip", lambda: model_bytes(model))
+    display.download("Download this model", "model.zip", partial(model_bytes, model))
