@@ -2,11 +2,17 @@
 
 import os
 import socket
+import time
 
+import dask
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
 from core import parallel
+from core.errors import ClusterError, InputError
+from core.progress import unreported
+from core.workflow.jobs import start_job
+from methylsift.cluster import use_scheduler
 from tests.support import command, simulated, summary_in, write_cohort
 
 
@@ -22,6 +28,10 @@ class DiesOnce(WorkerPlugin):
             os._exit(1)
 
 
+def local_cluster(n_workers):
+    return LocalCluster(n_workers=n_workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+
+
 @pytest.fixture(autouse=True)
 def no_cluster_afterwards():
     yield
@@ -35,10 +45,7 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
     code, alone, _ = command(*run, "--out", tmp_path / "alone")
     assert code == 0
 
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
-        Client(cluster) as client,
-    ):
+    with local_cluster(2) as cluster, Client(cluster) as client:
         client.register_plugin(DiesOnce(tmp_path / "died"))
         code, together, error = command(*run, "--scheduler", cluster.scheduler_address, "--out", tmp_path / "together")
 
@@ -46,6 +53,47 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
     assert next(line for line in alone.splitlines() if "shuffled" in line) in together
     assert summary_in(tmp_path / "alone")["permutation_p"] == summary_in(tmp_path / "together")["permutation_p"]
     assert (tmp_path / "alone/cohort_aucs.csv").read_bytes() == (tmp_path / "together/cohort_aucs.csv").read_bytes()
+
+
+@pytest.fixture
+def one_worker():
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local_cluster(1) as cluster:
+        use_scheduler(cluster.scheduler_address)
+        yield
+
+
+def on_cluster(job):
+    return parallel.map_independent(lambda *_: job(), None, range(2), unreported)
+
+
+def test_one_thread_runs_the_jobs_and_their_failures_come_back(one_worker):
+    def refuse():
+        raise InputError("No.", "Mend it.", file="a.csv")
+
+    assert os.getpid() not in on_cluster(lambda: os.getpid())
+    with pytest.raises(InputError, match=r"^a.csv: No. Mend it.$"):
+        on_cluster(refuse)
+    with pytest.raises(ClusterError, match="stopped every worker"):
+        on_cluster(lambda: os._exit(1))
+
+
+def test_cancelling_does_not_wait_for_a_job(one_worker, tmp_path):
+    started, released = tmp_path / "started", tmp_path / "released"
+
+    def until_released():
+        started.touch()
+        while not released.exists():
+            time.sleep(0.05)
+
+    job = start_job(tmp_path, "waiting", lambda announce: on_cluster(until_released))
+    try:
+        while job.running and not started.exists():
+            time.sleep(0.05)
+        job.cancel()
+        job.wait(60)
+        assert (job.running, job.problem) == (False, None)
+    finally:
+        released.touch()
 
 
 def test_a_scheduler_that_does_not_answer_is_named_before_any_work(tmp_path, monkeypatch):
