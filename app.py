@@ -14,6 +14,7 @@ def main() -> None:
     st.html(navigation.PAGES / "layout.css")
     try:
         session.use_figure_style(None)
+        session.follow_address_bar()
         navigation.sidebar(page)
         page.run()
     except MethylsiftError as error:

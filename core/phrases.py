@@ -1,6 +1,7 @@
 """Small pieces of wording for messages."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import chain, count
 
 
 def quoted(text: object) -> str:
@@ -22,3 +23,9 @@ def joined(parts: list[str]) -> str:
 
 def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def numbered(name: str, taken: Container[str]) -> str:
+    """The name, or if that is taken, “name (2)” and so on."""
+    candidates = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(each for each in candidates if each not in taken)

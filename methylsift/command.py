@@ -129,7 +129,9 @@ def predict(
 
     options = {"seed": seed, "sva": sva or None, "permutations": permutations}
     cohorts, output = [(matrix, sheet), *test], Output(out, figures, keep_project)
-    run_predict(cohorts, design | {"controls": control or None}, options, genes, settings, compare_cohorts, output)
+    run_predict(
+        cohorts, design | {"controls": list(control) or None}, options, genes, settings, compare_cohorts, output
+    )
 
 
 @commands.command()

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.workflow.exports import read_toml
 
 COLUMN_OPTIONS = ("phenotype", "age", "subject")
+GROUP_OPTIONS = ("phenotype", "case", "controls")
 
 
 def chosen_settings(
@@ -20,8 +21,15 @@ def chosen_settings(
     design = chosen.pop("design", {})
     if not isinstance(design, dict):
         raise InputError("The setting design must be a table.", "Write it as [design].", file=str(file))
-    design |= {name: value for name, value in design_options.items() if value is not None}
+    given = {name: value for name, value in design_options.items() if value is not None}
+    if isinstance(look := chosen.get("look"), dict) and _changes_groups(design, given):
+        look |= {"case_name": "", "control_name": ""}  # they would label other people
+    design |= given
     design |= {name: "" for name in COLUMN_OPTIONS if str(design.get(name, "")).casefold() == "none"}
     if not design.get("case"):
         raise InputError("The case is not named.", "Give the label of the cases, as in --case tumour.")
     return chosen, design
+
+
+def _changes_groups(design: Mapping[str, Any], given: Mapping[str, object]) -> bool:
+    return any(design.get(name) and given.get(name, design[name]) != design[name] for name in GROUP_OPTIONS)

@@ -20,4 +20,4 @@ def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
         sources = [source for place in places for source in files_at(place, announce)]
         scores = score_files(model, sources, announce("Scoring"))
     write_files({"scores.csv": scores}, out)
-    click.echo(f"{model_note(model)}\n{calls_note(scores)}\nThe scores are in {out / 'scores.csv'}")
+    click.echo(f"{model_note(model)}\n{calls_note(scores, model.card.groups)}\nThe scores are in {out / 'scores.csv'}")

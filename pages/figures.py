@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.figures.look import TWO_COLUMNS_MM, restyled
+from core.figures.look import MOST_PANELS, Panels, restyled
 from core.workflow.methods import method_of
 from core.workflow.report.bundle import DOWNLOAD, report_bytes
 from core.workflow.steps import Analysis
@@ -12,7 +12,6 @@ from pages.widgets import display, printing, session, work
 from pages.widgets.navigation import ROUTES, START
 from pages.widgets.settings import save_settings
 
-MOST_PANELS = 12
 WORDS = {"train": "training cohort", "roc": "ROC curve", "auc": "AUC", "cpgs": "CpGs", "dmps": "DMPs",
          "confusion": "calls against truth", "methods": "other methods,", "decision": "decision curve"}  # fmt: skip
 DOWNLOAD_ASKED = "download_asked"
@@ -26,24 +25,24 @@ def title_of(name: str) -> str:
 
 
 def panels_view(analysis: Analysis[Any]) -> None:
-    method, look = method_of(analysis), analysis.plan.settings.look
-    makers = method.figures(analysis)
+    settings, makers = analysis.plan.settings, method_of(analysis).figures(analysis)
+    look, saved, key = settings.look, settings.look.panels, session.setting_key("panels")
+    main_results = ([name for name in makers if name.startswith("test1_")] or list(makers))[:2]
+    start = main_results if saved.figures is None else [name for name in saved.figures if name in makers]
     chosen = st.multiselect(
-        "Figures to combine, in order",
-        list(makers),
-        list(makers)[:2],
-        title_of,
-        key=f"panels-{analysis.project.id}",
-        max_selections=MOST_PANELS,
-        persist_state="session",
+        "Figures to combine, in order", list(makers), start, title_of, key, max_selections=MOST_PANELS
     )
+    with st.container(horizontal=True):
+        panels = Panels(
+            saved.figures if chosen == start else tuple(chosen),
+            st.number_input("Panels in a row", 1, 3, saved.columns, key=f"columns-{key}", width=printing.FIELD),
+            printing.width_field("Whole width (mm)", saved.width_mm, key),
+            printing.height_field(saved.height_mm, key),
+        )
+    save_settings(analysis, replace(settings, look=replace(look, panels=panels)))
     if chosen:
-        with st.container(horizontal=True):
-            columns = st.number_input("Panels in a row", 1, 3, 2, width=printing.FIELD)
-            width = st.number_input("Whole width (mm)", 60.0, 400.0, TWO_COLUMNS_MM, 5.0, "%g", width=printing.FIELD)
-            height = printing.height_field(None, "panels")
         figures = [restyled(makers[name](), look) for name in chosen]
-        printing.print_version(figures, replace(look, width_mm=width, height_mm=height), columns, "panels", "panels")
+        printing.print_version(figures, look.of_panels(), saved.columns, "panels", "panels")
 
 
 def look_view(analysis: Analysis[Any]) -> None:
@@ -70,14 +69,13 @@ def downloads_view(analysis: Analysis[Any]) -> None:
     display.download("Download everything", "methylsift-results.zip", lambda: analysis.result(DOWNLOAD).tobytes())
 
 
-title, corner = st.columns([4, 5], vertical_alignment="bottom")
-title.title("Figures and report", anchor=False)
+st.title("Figures and report", anchor=False)
 st.markdown("Combine figures into panels, set one look for all of them, and take everything with you.")
 if not (projects := session.ready_projects()):
     st.info("Load your data or open a demo first.")
     st.page_link(START, label="Go to Start", icon=":material/arrow_back:")
     st.stop()
-route = ROUTES[projects[display.choose(corner, "Project", [each.name for each in projects], "figures")].plan_type.kind]
+route = ROUTES[projects[0].plan_type.kind]
 session.show_in_address_bar(route.plan_type)
 current = work.ready_analysis(route)
 work.require(current, *method_of(current).steps)

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.errors import MethylsiftError
 from core.figures.performance import new_scores_figure
 from core.progress import Progress
 from core.scoring.model import Model
@@ -16,7 +17,7 @@ from core.workflow.steps import Analysis, unannounced
 from core.workflow.store import digest
 from pages.widgets import display, files, session, tables, work
 from pages.widgets.navigation import ROUTES
-from pages.widgets.text import caution, finding
+from pages.widgets.text import caution, finding, refusal
 
 SAVED = "A saved model.zip"
 SCORES = "new_scores"
@@ -52,13 +53,18 @@ def score(model: Model, key: str) -> None:
             return report
 
         st.session_state.pop(SCORES, None)
-        with chosen.on_disk(None, announce) as (sources, _):
-            st.session_state[SCORES] = {key: score_files(model, sources, announce("Scoring"))}
+        try:
+            with chosen.on_disk(None, announce) as (sources, _):
+                st.session_state[SCORES] = {key: score_files(model, sources, announce("Scoring"))}
+        except MethylsiftError as error:
+            bar.empty()
+            refusal(f"{error} Nothing was scored.")
+            return
         st.rerun()
 
 
 def scores_view(model: Model, scores: pd.DataFrame) -> None:
-    (caution if scores["reason"].any() else finding)(calls_note(scores))
+    (caution if scores["reason"].any() else finding)(calls_note(scores, model.card.groups))
     display.chart(
         new_scores_figure(model.card, scores),
         "The new samples beside the training samples' held-out scores. A sample that was itself used in training "

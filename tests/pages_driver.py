@@ -2,8 +2,16 @@
 
 from streamlit.testing.v1 import AppTest
 
+from core.workflow.methods import method_of
+from core.workflow.steps import Analysis
 from pages.widgets.navigation import ROUTES
 from tests.support import ROOT
+
+
+def finished(project):
+    analysis = Analysis.of(project)
+    analysis.run(method_of(analysis).steps)
+    return project
 
 
 def open_page(project, stem, **state):

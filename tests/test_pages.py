@@ -1,15 +1,9 @@
 import pytest
 
 from core.workflow.predict import steps
-from core.workflow.predict.results import ALL_STEPS
 from core.workflow.steps import Analysis
-from tests.pages_driver import open_page, read_every_view, text_of
+from tests.pages_driver import finished, open_page, read_every_view, text_of
 from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source, source_at
-
-
-def finished(project):
-    Analysis.of(project).run(ALL_STEPS)
-    return project
 
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())

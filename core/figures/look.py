@@ -1,7 +1,7 @@
 """What the user chooses about a printed figure."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 import plotly.graph_objects as go
@@ -14,12 +14,26 @@ Format: TypeAlias = Literal["pdf", "svg", "png", "tiff"]
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85.0, 175.0
 MARKED_NAME = re.compile(f"([{style.CASE_MARK}{style.CONTROL_MARK}])(.*?){style.END_MARK}", re.DOTALL)
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+Width: TypeAlias = Annotated[float, Field(ge=60, le=400)]
+Height: TypeAlias = Annotated[float, Field(ge=40, le=500)]
+MOST_PANELS = 12
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Figures combined into one."""
+
+    figures: Annotated[tuple[str, ...], Field(max_length=MOST_PANELS)] | None = None
+    """Their names; None until the user chooses."""
+    columns: Annotated[int, Field(ge=1, le=3)] = 2
+    width_mm: Width = TWO_COLUMNS_MM
+    height_mm: Height | None = None
 
 
 @dataclass(frozen=True)
 class Look:
-    width_mm: Annotated[float, Field(ge=60, le=400)] = ONE_COLUMN_MM
-    height_mm: Annotated[float, Field(ge=40, le=500)] | None = None
+    width_mm: Width = ONE_COLUMN_MM
+    height_mm: Height | None = None
     """None suits the height to the figure."""
     font_size: Annotated[float, Field(ge=5, le=16)] = 7.0
     dpi: Annotated[int, Field(ge=72, le=1200)] = 300
@@ -27,6 +41,14 @@ class Look:
     control_name: str = ""
     case_colour: Colour = style.CASE
     control_colour: Colour = style.CONTROL
+    panels: Panels = Panels()
+
+    def unnamed(self) -> "Look":
+        """For when the groups change, since the names would then label other people."""
+        return replace(self, case_name="", control_name="")
+
+    def of_panels(self) -> "Look":
+        return replace(self, width_mm=self.panels.width_mm, height_mm=self.panels.height_mm)
 
 
 def restyled(figure: Figure, look: Look) -> Figure:

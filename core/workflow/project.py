@@ -15,6 +15,7 @@ from platformdirs import user_data_path
 from pydantic import TypeAdapter, ValidationError
 
 from core.errors import ProjectError
+from core.phrases import numbered
 from core.workflow.store import Store, writing_to
 
 FORMAT_VERSION = 1
@@ -81,7 +82,7 @@ class Project(Generic[Plan]):
         """Save the edited plan. If `edit` raises, the project stays as it was."""
         with self.lock():
             try:
-                self._write(self.name or name_if_new, edit(self.read_plan()))
+                self._write(self.name or self._unused(name_if_new), edit(self.read_plan()))
             finally:
                 self.data.discard(set(self.data.keys("*")) - self.read_plan().stored_keys())
 
@@ -91,6 +92,10 @@ class Project(Generic[Plan]):
 
     def lock(self) -> FileLock:
         return FileLock(self.folder / ".lock")
+
+    def _unused(self, name: str) -> str:
+        is_listed = self.folder.parent == projects_folder()
+        return numbered(name, {listing.name for listing in list_projects()}) if is_listed else name
 
     def _write(self, name: str, plan: Plan) -> None:
         manifest = {

@@ -36,6 +36,8 @@ class Step(Generic[Plan, Result]):
     """Raise it when the result changes shape or value, so that saved projects compute it anew."""
     results_kept: int = 4
     """So that going back to an earlier setting costs nothing."""
+    turn_off: Callable[[Plan], Plan] | None = None
+    """For a step that runs only when a setting asks for it: the plan without that."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Analysis(Generic[Plan]):
         return self.project.results.has(self.key(step))
 
     def is_out_of_date(self, step: Step[Plan, Any]) -> bool:
-        return not self.is_done(step) and bool(self.project.results.keys(step.name))
+        return not step.turn_off and not self.is_done(step) and bool(self.project.results.keys(step.name))
 
     def result(self, step: Step[Plan, Result]) -> Result:
         self.run([step])

@@ -67,7 +67,8 @@ def method_card(method: CutoffMethod) -> None:
 if (densities := tail_densities(potential)) is None or not np.isfinite(cutoff):
     caution("No case has a potential DMP, so there is no cutoff to place. The shared sites are tested all the same.")
 else:
-    (finding if verdict.call == "signal" else caution)(claims.dmps_note(dmp_counts(potential, cutoff), verdict))
+    note = claims.dmps_note(dmp_counts(potential, cutoff), verdict, settings.cutoff)
+    (finding if verdict.call == "signal" else caution)(note)
     plot, numbers = st.columns([3, 1], gap="large")
     with plot:
         display.chart(

@@ -53,8 +53,9 @@ def table_view() -> None:
     show_site(int(shown.index[tables.pick_row(shown, len(table))]))
 
 
-note = f"{claims.dmps_note(counts, verdict)} {claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY))}"
-(finding if verdict.call == "signal" else caution)(note)
+note = claims.dmps_note(counts, verdict, analysis.plan.settings.cutoff)
+shared_note = claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY))
+(finding if verdict.call == "signal" else caution)(f"{note} {shared_note}")
 views = {
     "DMPs per sample": lambda: display.chart(
         figures.counts_figure(counts, roles.groups),

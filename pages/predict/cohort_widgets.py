@@ -74,12 +74,14 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
         line += f"; {counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}"
     elif cohort:
         line += "; no labels"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(line, width="stretch")
-        with st.popover("Rename", type="tertiary"):
+        with st.popover("Rename", type="tertiary", key=setting_key(f"renaming-{digest(stored)}")):
             _name_field(analysis, stored)
-        if number and st.button("Remove", key=f"remove-{digest(stored)}", type="tertiary", icon=":material/delete:"):
-            save(analysis, partial(remove_test, project, stored), by_button=True)
+        if number:
+            with st.popover("Remove", type="tertiary", key=setting_key(f"removing-{digest(stored)}")):
+                if st.button("Remove it from the project for good", key=f"remove-{digest(stored)}"):
+                    save(analysis, partial(remove_test, project, stored), by_button=True)
     for note in claims.sample_notes(loaded, cohort):
         caution(note)
     with (details := st.expander("How it was read", key=f"read-{number}", on_change="rerun", type="compact")):
@@ -107,7 +109,7 @@ def design_form(analysis: PredictAnalysis, training: LoadedCohort) -> Design:
         index = options.index(columns.find_column(sheet, current) or "")
         return st.selectbox(label, options, index, lambda each: each or NONE, key=setting_key(name), help=help_text)
 
-    places = st.columns(4)
+    places = st.columns(4, vertical_alignment="bottom")
     with places[0]:
         phenotype = column(
             "Phenotype column", "phenotype", saved.phenotype, "The column that tells cases from controls."

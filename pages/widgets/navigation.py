@@ -87,7 +87,6 @@ def sidebar(page: StreamlitPage) -> None:
     """Only the path in use is unfolded. Links carry the project, so that a refresh or Back finds it again."""
     if (kind := page.url_path.partition("-")[0]) in ROUTES:
         st.session_state[session.LAST_KIND] = kind
-    projects = {kind: session.current_project(route.plan_type) for kind, route in ROUTES.items()}
     in_use = ROUTES.get(st.session_state.get(session.LAST_KIND, ""))
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
@@ -98,7 +97,7 @@ def sidebar(page: StreamlitPage) -> None:
                 continue
             with st.container(border=True, gap="xsmall"):
                 st.caption(route.title)
-                if (project := projects[route.plan_type.kind]) and project.name:
+                if (project := session.current_project(route.plan_type)) and project.name:
                     st.text(project.name)
                 for stem in (*route.steps, *route.extras):
                     st.page_link(route.page(stem), label=route.heading(stem), query_params=address)

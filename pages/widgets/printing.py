@@ -28,9 +28,7 @@ def look_form(look: Look, groups: Groups | None, key: str) -> Look:
         start = list(PRESETS).index(look.width_mm if look.width_mm in PRESETS else None)
         titles = list(PRESETS.values())
         preset = list(PRESETS)[titles.index(st.selectbox("Width", titles, start, key=f"preset-{key}", width=220))]
-        width = preset or st.number_input(
-            "Width (mm)", 60.0, 400.0, look.width_mm, 5.0, "%g", key=f"width-{key}", width=FIELD
-        )
+        width = preset or width_field("Width (mm)", look.width_mm, key)
         look = replace(
             look,
             width_mm=width,
@@ -54,6 +52,10 @@ def look_form(look: Look, groups: Groups | None, key: str) -> Look:
             ),
             control_colour=st.color_picker("Colour", look.control_colour, f"control-colour-{key}"),
         )
+
+
+def width_field(label: str, saved: float, key: str) -> float:
+    return st.number_input(label, 60.0, 400.0, saved, 5.0, "%g", key=f"width-{key}", width=FIELD)
 
 
 def height_field(saved: float | None, key: str) -> float | None:

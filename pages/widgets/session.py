@@ -10,6 +10,7 @@ from core.workflow.methods import METHODS, method_of
 from core.workflow.project import Plan, Project, find_project
 from core.workflow.steps import Analysis
 from core.workflow.store import digest
+from pages.widgets.text import caution
 
 OPEN_PROJECTS = "open_projects"
 KNOWN_PLANS = "known_plans"
@@ -20,13 +21,20 @@ ADDRESS_PARAMETER = "project"
 SECONDS_BETWEEN_LOOKS = 2
 
 
+def follow_address_bar() -> None:
+    """Open the project that it names, as after a refresh or Back."""
+    if not (project_id := st.query_params.get(ADDRESS_PARAMETER)):
+        return
+    for kind, method in METHODS.items():
+        if find_project(project_id, method.plan_type):
+            open_project(kind, project_id)
+            st.session_state[LAST_KIND] = kind
+            return
+    caution("The project at this address has been deleted, or is on another computer. Start lists those that are here.")
+
+
 def current_project(plan_type: type[Plan]) -> Project[Plan] | None:
-    open_projects = st.session_state.setdefault(OPEN_PROJECTS, {})
-    project_id = open_projects.get(plan_type.kind, st.query_params.get(ADDRESS_PARAMETER, ""))
-    if project := find_project(project_id, plan_type):
-        open_projects[plan_type.kind] = project.id
-        st.session_state.setdefault(LAST_KIND, plan_type.kind)
-    return project
+    return find_project(st.session_state.get(OPEN_PROJECTS, {}).get(plan_type.kind, ""), plan_type)
 
 
 def ready_projects() -> list[Project[Any]]:
@@ -64,6 +72,8 @@ def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
     if st.session_state.setdefault(KNOWN_PLANS, {}).get(project.id) != digest(analysis.plan):
         st.session_state[REVISION] = st.session_state.get(REVISION, 0) + 1
         acknowledge(analysis)
+    with st.sidebar:
+        _follow_other_tabs(project)
     return analysis
 
 
@@ -89,7 +99,7 @@ def setting_key(name: str) -> str:
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
-def follow_other_tabs(project: Project[Any]) -> None:
+def _follow_other_tabs(project: Project[Any]) -> None:
     """Redraw the page when another tab changes the project."""
     if not project.exists or st.session_state[KNOWN_PLANS][project.id] != digest(project.read_plan()):
         st.rerun()

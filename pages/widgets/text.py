@@ -4,6 +4,7 @@ Most Streamlit elements read their text as Markdown, and would fetch an image na
 These use `st.text`, which does not.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 import streamlit as st
@@ -19,6 +20,19 @@ def caution(sentence: str) -> None:
 
 def problem(sentence: str) -> None:
     _boxed(sentence, "Problem", ":material/error:", "red")
+
+
+def refusal(sentence: str, on_close: Callable[[], None] = lambda: None) -> None:
+    """Over the page, because the form that was refused may be far down it."""
+
+    @st.dialog("The files were not used", width="medium", on_dismiss=on_close)
+    def show() -> None:
+        problem(sentence)
+        if st.button("OK", type="primary"):
+            on_close()
+            st.rerun()
+
+    show()
 
 
 def _boxed(sentence: str, label: str, icon: str, colour: Literal["blue", "orange", "red"]) -> None:

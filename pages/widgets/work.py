@@ -1,6 +1,7 @@
 """Waiting for background work: progress, time left and Cancel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -11,7 +12,7 @@ from core.workflow.project import Plan, Project
 from core.workflow.steps import Analysis, Announce, Step
 from pages.widgets import session
 from pages.widgets.navigation import Route
-from pages.widgets.text import problem
+from pages.widgets.text import problem, refusal
 
 LOADING = "loading"
 SECONDS_WITHOUT_BAR = 0.4
@@ -24,11 +25,11 @@ def ready_analysis(route: Route) -> Analysis[Any]:
         wait_for_loading(project)
         if (analysis := session.analysis_of(project)).plan.is_ready:
             session.use_figure_style(analysis)
-            with st.sidebar:
-                session.follow_other_tabs(project)
             return analysis
         if analysis.plan.settings.design.case:
             reason = "These samples cannot be analysed as they are. The Data page says why."
+        elif analysis.plan.stored_keys():
+            reason = "The files are loaded. To go on, say which group is the case."
     st.info(reason)
     st.page_link(route.page("data"), label=f"Go to {route.heading('data')}", icon=":material/arrow_back:")
     return st.stop()
@@ -44,6 +45,8 @@ def require(analysis: Analysis[Plan], *steps: Step[Plan, Any], if_stuck: Callabl
     purpose = " ".join(map(analysis.key, steps))
     job = latest_job(analysis.project.folder)
     if job and job.purpose == purpose and not job.running and (job.cancelled or job.problem):
+        if job.cancelled and _turn_off(analysis, steps):
+            st.rerun()
         problem(job.problem) if job.problem else st.info("Cancelled. Steps that had finished are kept.")
         if not st.button("Run again", type="primary", icon=":material/play_arrow:"):
             if if_stuck:
@@ -62,6 +65,17 @@ def require(analysis: Analysis[Plan], *steps: Step[Plan, Any], if_stuck: Callabl
     if any(map(analysis.is_out_of_date, steps)):
         st.info("The data or settings have changed, so the earlier result is out of date. Working it out again.")
     _watch(job)
+
+
+def _turn_off(analysis: Analysis[Plan], steps: Sequence[Step[Plan, Any]]) -> bool:
+    """A cancelled optional step would otherwise start again on every page that reports it."""
+    unfinished = [step for step in steps if not analysis.is_done(step)]
+    if not (edits := [step.turn_off for step in unfinished if step.turn_off]) or len(edits) < len(unfinished):
+        return False
+    for edit in edits:
+        analysis.project.change(edit)
+    forget_job(analysis.project.folder)
+    return True
 
 
 def start_loading(project: Project[Any], work: Callable[[Announce], None]) -> None:
@@ -100,7 +114,7 @@ def loaded_project(route: Route) -> Project[Any] | None:
     if project := session.current_project(route.plan_type):
         wait_for_loading(project)
         if (job := latest_job(project.folder)) and job.purpose == LOADING and job.problem:
-            problem(f"{job.problem} The project is as it was.")
+            refusal(f"{job.problem} The project is as it was.", partial(forget_job, project.folder))
     return project
 
 

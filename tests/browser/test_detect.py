@@ -36,9 +36,17 @@ def test_demo_opens_finished(user, server):
     user.open_every_tab()
 
 
-def test_a_simulated_study_opens_in_the_app(user, server):
+def test_a_simulated_study_opens_in_the_app_and_back_returns_to_it(user, server):
     user.page.goto(f"{server.url}/simulation")
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Shared sites find")
     user.press("Open the first study in the app")
+    user.sees("5 cases (“case”) and 5 controls")
+
+    user.go_to("Start")
+    user.page.get_by_role("button", name="Open the demo").last.click()
+    user.sees("6 cases (“case”) and 6 controls")
+    for _ in range(3):  # Streamlit enters Start into the history twice
+        user.page.go_back()
+        user.settle()
     user.sees("5 cases (“case”) and 5 controls")

@@ -25,6 +25,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.upload("Sample sheet", training[1])
     user.press("Load the training cohort")
     user.sees("bad.csv, line 2: There is text among the values")
+    user.press("OK")
     user.upload("Methylation matrix", training[0])
     user.upload("Sample sheet", training[1])
     user.press("Load the training cohort")
@@ -56,6 +57,11 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.press("Close")
     user.go_to("Figures and report")
     user.sees("(B) ")
+    user.choose("Figures to combine", "volcano")
+    user.page.keyboard.press("Escape")
+    user.sees("(C) ")
+    user.page.reload()
+    user.sees("(C) ")
     assert user.download("PDF").read_bytes().startswith(b"%PDF")
 
     for title in ("Further checks", "Compare cohorts", "Genes"):
@@ -68,6 +74,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.upload("Files of new samples", test[0])
     user.press("Score them")
     user.sees("24 samples scored")
+    user.sees(f"like “{IMAGE}”")
 
     user.go_to("6. Performance")
     user.page.reload()

@@ -97,9 +97,10 @@ def fits_note(potential: Potential, alpha: float) -> str:
     )
 
 
-def dmps_note(counts: pd.DataFrame, verdict: Verdict) -> str:
+def dmps_note(counts: pd.DataFrame, verdict: Verdict, cutoff_by_hand: float | None) -> str:
     means = counts.groupby("is_case")["dmps"].mean()
-    note = f"A case has {means[True]:,.0f} DMPs on average, and a control {means[False]:,.0f}."
+    opening = "A" if cutoff_by_hand is None else f"At the cutoff of {cutoff_by_hand:.3g}, set by hand, a"
+    note = f"{opening} case has {means[True]:,.0f} DMPs on average, and a control {means[False]:,.0f}."
     if not means[True]:
         return note
     if verdict.call == "signal":
@@ -145,7 +146,10 @@ def evidence_note(verdict: Verdict) -> str:
         sites += f", and of {verdict.n_relabellings} other splits of the people, {verdict.n_as_strong} did as well"
     rates = verdict.rates
     if not rates.libraries_alike:
-        return f"{sites}. Rates of large changes are not counted, because the groups differ in depth or coverage."
+        return (
+            f"{sites}. Rates of large changes are not counted: that takes groups alike both in depth and in the "
+            "number of sites covered."
+        )
     return (
         f"{sites}. Rates of large changes {'support it' if verdict.rates_agree else 'do not'}: cases have "
         f"{min(rates.ratio, 1000):.1f} times as many as controls (p = {rates.p:.2g})."

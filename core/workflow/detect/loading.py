@@ -22,7 +22,7 @@ from core.data.table import is_geo_series
 from core.errors import InputError
 from core.parallel import parallel_map
 from core.phrases import counted, listed, quoted
-from core.workflow.detect.plan import DetectPlan, SampleFile
+from core.workflow.detect.plan import DetectPlan, SampleFile, following
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
@@ -45,11 +45,9 @@ def add_files(
 
     def edit(plan: DetectPlan) -> DetectPlan:
         grown = with_files(project.data, plan, files, sheet, announce, layout)
-        return (
-            grown
-            if plan.samples
-            else replace(grown, settings=replace(grown.settings, design=propose_design(grown.sheet)))
-        )
+        if plan.samples:
+            return following(plan, grown)
+        return replace(grown, settings=replace(grown.settings, design=propose_design(grown.sheet)))
 
     others = f" and {counted(len(files) - 1, 'other')}" if files[1:] else ""
     project.change(edit, name_if_new=name or sample_name(files[0].name) + others)

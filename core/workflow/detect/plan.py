@@ -9,7 +9,8 @@ import pandas as pd
 from pydantic import Field
 
 from core.data.arrays.matrix import MatrixOptions
-from core.data.counts.study import CountDesign, Roles, assign_roles
+from core.data.columns import label_key
+from core.data.counts.study import REFERENCE, CountDesign, Roles, assign_roles
 from core.detection.classifiers import Classifier
 from core.detection.fits import Family
 from core.detection.profile import DivergenceSettings
@@ -98,7 +99,7 @@ def edit_table(project: Project[DetectPlan], cells: Mapping[str, Mapping[str, st
 
     def edit(plan: DetectPlan) -> DetectPlan:
         samples = tuple(replace(each, cells={**each.cells, **cells.get(each.sample, {})}) for each in plan.samples)
-        return replace(plan, samples=samples, settings=replace(plan.settings, design=design))
+        return following(plan, replace(plan, samples=samples, settings=replace(plan.settings, design=design)))
 
     project.change(edit)
 
@@ -115,8 +116,22 @@ def remove_excluded(project: Project[DetectPlan]) -> None:
 def change_settings(project: Project[DetectPlan], settings: DetectSettings) -> None:
     def edit(plan: DetectPlan) -> DetectPlan:
         assign_roles(plan.sheet, settings.design)
-        # A cutoff set by hand means nothing on another scale.
-        rescaled = settings.divergence != plan.settings.divergence
-        return replace(plan, settings=replace(settings, cutoff=None) if rescaled else settings)
+        return following(plan, replace(plan, settings=settings))
 
     project.change(edit)
+
+
+def following(old: DetectPlan, new: DetectPlan) -> DetectPlan:
+    """The new plan, less the choices that were made for other groups or on another scale."""
+    settings = new.settings
+    if _contrast(new) != _contrast(old):
+        settings = replace(settings, cutoff=None, look=settings.look.unnamed())
+    if settings.divergence != old.settings.divergence:
+        settings = replace(settings, cutoff=None)
+    return replace(new, settings=settings)
+
+
+def _contrast(plan: DetectPlan) -> object:
+    design = plan.settings.design
+    labels = {label_key(each.cells.get(design.phenotype, "")) for each in plan.samples}
+    return design.phenotype, design.case, labels - {"", REFERENCE}

@@ -106,7 +106,7 @@ def story(analysis: DetectAnalysis) -> Story:
         claims.evidence_note(verdict),
         claims.people_note(analysis.result(steps.PEOPLE)),
         claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY)),
-        claims.dmps_note(results.counts_table(analysis), verdict),
+        claims.dmps_note(results.counts_table(analysis), verdict, analysis.plan.settings.cutoff),
         genes and genome.genes_note(genes),
     ]
     flow = [

@@ -1,5 +1,7 @@
 """What a reviewer asks for: probabilities, subgroups and a permutation test."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -80,5 +82,10 @@ def _permutation_inputs(analysis: PredictAnalysis) -> object:
 
 
 PERMUTATIONS = Step(
-    "permutations", "Redoing everything with shuffled labels", np.ndarray, _permutations, _permutation_inputs
+    "permutations",
+    "Redoing everything with shuffled labels",
+    np.ndarray,
+    _permutations,
+    _permutation_inputs,
+    turn_off=lambda plan: replace(plan, settings=replace(plan.settings, permutations=0)),
 )

@@ -114,6 +114,8 @@ def grid_note(grid: Grid, n_shortlisted: int, threshold: float, asked: float | N
 def _measured(outcome: Outcome, performance: Performance, groups: Groups) -> str:
     where = "In nested cross-validation on" if outcome.id == "train" else "In"
     people = counted(performance.n_people, "person", "people")
+    if (n_samples := int(outcome.scores["group"].isin(("case", "control")).sum())) > performance.n_people:
+        people = f"{n_samples:,} samples from {people}"
     contrast = f"{quoted(groups.case)} against {quoted(groups.control)}"
     return f"{where} {quoted(outcome.name)} ({people}), the AUC for {contrast} is {auc_with_interval(performance.roc)}."
 

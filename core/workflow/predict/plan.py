@@ -18,7 +18,7 @@ from core.data.table import is_geo_series
 from core.errors import InputError
 from core.figures.look import Look
 from core.msspca.validation import Recipe
-from core.phrases import quoted
+from core.phrases import numbered, quoted
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
@@ -135,6 +135,8 @@ def rename_cohort(project: Project[PredictPlan], files: CohortFiles, name: str) 
         )
 
     project.change(edit)
+    if project.name == files.name:
+        project.rename(name)
 
 
 def change_settings(project: Project[PredictPlan], settings: PredictSettings) -> None:
@@ -142,9 +144,7 @@ def change_settings(project: Project[PredictPlan], settings: PredictSettings) ->
 
 
 def with_cohort(data: Store, plan: PredictPlan, source: CohortSource, announce: Announce) -> PredictPlan:
-    taken = {cohort.name for cohort in plan.cohorts}
-    names = (source.name if number == 1 else f"{source.name} ({number})" for number in range(1, len(taken) + 2))
-    named = replace(source, name=next(name for name in names if name not in taken))
+    named = replace(source, name=numbered(source.name, {cohort.name for cohort in plan.cohorts}))
     return replace(plan, cohorts=(*plan.cohorts, store_cohort(data, named, announce)))
 
 
@@ -181,9 +181,15 @@ def _change_if_sound(
 ) -> None:
     def checked(plan: PredictPlan) -> PredictPlan:
         _check(project.data, edited := edit(plan))
-        return edited
+        if _contrast(edited.settings.design) == _contrast(plan.settings.design):
+            return edited
+        return replace(edited, settings=replace(edited.settings, look=edited.settings.look.unnamed()))
 
     project.change(checked, name_if_new=name_if_new)
+
+
+def _contrast(design: Design) -> object:
+    return design.phenotype, design.case, design.controls
 
 
 def _check(data: Store, plan: PredictPlan) -> None:

@@ -179,7 +179,9 @@ def _methods(analysis: PredictAnalysis) -> str:
     )
     own_scale = "For the selected score, each cohort was instead scaled by itself, as in the paper."
     threshold = settings.shortlist_accuracy
-    shortlist = "the best tenth" if threshold is None else f"those reaching {threshold:g}, or else the best"
+    shortlist = (
+        "the best tenth, with all ties" if threshold is None else f"those reaching {threshold:g}, or else the best"
+    )
     folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
     sentences = [
         "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",

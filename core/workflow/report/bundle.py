@@ -44,7 +44,7 @@ def result_files(
 
 
 def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[Format], progress: Progress) -> Files:
-    from core.figures.printing.page import file_of, laid_out  # Matplotlib is slow to import
+    from core.figures.printing.page import file_of, laid_out, print_figures  # Matplotlib is slow to import
 
     files: Files = {
         "captions.txt": "".join(f"{name}: {caption_of(figure)}\n" for name, figure in figures.items()).encode()
@@ -54,6 +54,10 @@ def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[F
         with laid_out([figure], look) as sheet:
             files |= {f"{name}.{each}": file_of(sheet, each, look.dpi) for each in formats}
         progress(done / len(figures))
+    if panels := [figures[name] for name in look.panels.figures or () if name in figures]:
+        files |= {
+            f"panels.{each}": print_figures(panels, look.of_panels(), each, look.panels.columns) for each in formats
+        }
     return {f"figures/{name}": content for name, content in files.items()}
 
 

@@ -1,0 +1,84 @@
+"""Going back and changing things leaves nothing behind that no longer holds."""
+
+import tomllib
+from dataclasses import replace
+
+from core.figures.look import Look, Panels
+from core.workflow.archive import delete_project
+from core.workflow.detect.plan import edit_table
+from core.workflow.jobs import latest_job
+from core.workflow.methods import method_of
+from core.workflow.predict.plan import set_training
+from core.workflow.predict.results import ALL_STEPS
+from core.workflow.report.bundle import result_files
+from core.workflow.steps import Analysis
+from tests.pages_driver import finished, open_page, text_of
+from tests.support import command, detect_project, predict_project, simulated, source, write_counts
+
+NAMED = Look(font_size=9, case_name="Carcinoma", control_name="Healthy")
+UNNAMED = Look(font_size=9)
+
+
+def change(project, design=None, **settings):
+    before = Analysis.of(project)
+    new_design = replace(before.plan.settings.design, **design or {})
+    method_of(before).change_settings(project, replace(before.plan.settings, design=new_design, **settings))
+    return project.read_plan().settings
+
+
+def test_names_of_the_groups_go_when_a_prediction_compares_others(tmp_path):
+    project = predict_project(training := source(tmp_path, "train", *simulated()))
+    change(project, look=NAMED)
+    assert change(project, {"excluded": ("S001",), "age": ""}).look == NAMED
+    assert change(project, {"case": "control"}).look == UNNAMED
+    change(project, look=NAMED)
+    set_training(project, training)
+    assert project.read_plan().settings.look == UNNAMED
+
+
+def test_names_and_a_cutoff_by_hand_go_when_a_detection_compares_others(tmp_path):
+    project = detect_project(write_counts(tmp_path / "study").parent)
+    design = change(project, look=NAMED, cutoff=5.0).design
+    assert "set by hand" in text_of(open_page(finished(project), "dmps"))
+    for group, expected in (("reference", (NAMED, 5.0)), ("benign", (UNNAMED, None))):
+        edit_table(project, {"control01": {"group": group}}, design)
+        assert (project.read_plan().settings.look, project.read_plan().settings.cutoff) == expected
+    change(project, look=NAMED, cutoff=5.0)
+    swapped = change(project, {"case": "control"})
+    assert (swapped.look, swapped.cutoff) == (UNNAMED, None)
+
+
+def test_names_in_a_settings_file_go_when_an_option_names_another_case(tmp_path):
+    sheet = write_counts(tmp_path / "study", n_sites=300)
+    (settings := tmp_path / "mine.toml").write_text('design.case = "case"\nlook.case_name = "Carcinoma"\n')
+    for case, name in (("case", "Carcinoma"), ("control", "")):
+        assert command("detect", sheet, "--settings", settings, "--case", case, "--out", tmp_path)[0] == 0
+        assert tomllib.loads((tmp_path / "settings.toml").read_text())["look"]["case_name"] == name
+
+
+def test_cancelling_the_permutation_test_turns_it_off(tmp_path):
+    project = finished(predict_project(source(tmp_path, "train", *simulated(n_cpgs=30))))
+    change(project, permutations=9999)
+    app = open_page(project, "checks", **{"checks-view": "Permutation test"})
+    assert "out of date" not in text_of(app)
+    (job := latest_job(project.folder)).cancel()
+    job.wait()
+    open_page(project, "checks", **{"checks-view": "Permutation test"})
+    assert all(map(Analysis.of(project).is_done, ALL_STEPS))
+
+
+def test_chosen_panels_join_the_figures(tmp_path, monkeypatch):
+    project = finished(predict_project(source(tmp_path, "train", *simulated(n_cpgs=30))))
+    change(project, look=Look(panels=Panels(("train_roc", "test1_roc", "cpgs_volcano"))))
+    monkeypatch.setattr("core.workflow.predict.presentation._model_figures", lambda analysis: {})  # to be quick
+    drawn = result_files(Analysis.of(project), ["svg"])["figures/panels.svg"].decode()
+    assert [f">{letter}</text>" in drawn for letter in "ABC"] == [True, True, False]
+
+
+def test_projects_of_one_name_are_numbered_and_a_deleted_one_is_missed(tmp_path):
+    first, second = (predict_project(source(tmp_path, "train", *simulated())) for _ in range(2))
+    assert (first.name, second.name) == ("train", "train (2)")
+    app = open_page(second, "data")
+    assert "has been deleted" not in text_of(app)
+    delete_project(second)
+    assert "has been deleted" in text_of(app.run())
