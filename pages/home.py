@@ -82,3 +82,6 @@ with st.expander("Open a colleague's project"):
         imported = archive.import_project(upload, upload.name)
         session.open_project(imported.plan_type.kind, imported.id)
         ROUTES[imported.plan_type.kind].go_to("data")
+
+# The browser takes over a second to load Plotly. It does so now, unseen, while this page is being read.
+st.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})

@@ -137,7 +137,7 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     """Figure 1: how well each model fits the cohort, coloured by its AUC there if that is known."""
     figure = style.new_figure(
         "Eval1 (share of the cohort's variance on one component)",
-        "EV1dist (distance from the training component)",
+        "EV1dist (distance from training)",
         400,
     )
     if models["auc"].isna().all():

@@ -16,8 +16,6 @@ RESIDUAL_TOLERANCE = 1e-5
 MOST_STEPS = 100
 NUDGE = 0.05
 ORDERS_AT_ONCE = 16
-
-
 LANES = 16
 """Rows are padded to a multiple of this, so that loops over them vectorise with no remainder."""
 
@@ -148,8 +146,12 @@ def _lanczos(gram: Floats, n_used: int, basis: Floats, tridiagonal: Floats) -> f
 
 @njit(nogil=True, cache=True, fastmath=True)
 def _add_products(gram: Floats, n_used: int, block: Floats, n_added: int) -> None:
-    """gram += block' block, two rows by five CpGs at a time. On matrices this small it is twice as fast as BLAS."""
+    """gram += block' block, two rows by five CpGs at a time. On matrices this small it is much faster than BLAS.
+
+    Only the part from the diagonal's lanes rightwards is kept; `_multiply` mirrors it.
+    """
     for row in range(0, n_used, 2):
+        first = np.uint64(row // LANES * LANES)  # unsigned, or the check for negative indices stops vectorisation
         for k in range(0, n_added, 5):
             a0, a1, a2, a3, a4 = (
                 block[k, row],
@@ -161,7 +163,7 @@ def _add_products(gram: Floats, n_used: int, block: Floats, n_added: int) -> Non
             below = row + 1
             b0, b1, b2 = block[k, below], block[k + 1, below], block[k + 2, below]
             b3, b4 = block[k + 3, below], block[k + 4, below]
-            for s in range(len(gram)):
+            for s in range(first, np.uint64(len(gram))):
                 x0, x1, x2, x3, x4 = block[k, s], block[k + 1, s], block[k + 2, s], block[k + 3, s], block[k + 4, s]
                 gram[row, s] += a0 * x0 + a1 * x1 + a2 * x2 + a3 * x3 + a4 * x4
                 gram[below, s] += b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3 + b4 * x4
@@ -170,17 +172,23 @@ def _add_products(gram: Floats, n_used: int, block: Floats, n_added: int) -> Non
 @njit(nogil=True, cache=True, fastmath=True)
 def _multiply(gram: Floats, n_used: int, basis: Floats, step: int) -> None:
     """The next row of `basis` becomes the Gram matrix times this one, which is 0 beyond the used samples."""
-    for sample in range(len(gram)):
+    width = np.uint64(len(gram))
+    for sample in range(width):
         basis[step + 1, sample] = 0
     for row in range(0, n_used, 4):
+        first = np.uint64(row // LANES * LANES)
         a, b, c, d = basis[step, row], basis[step, row + 1], basis[step, row + 2], basis[step, row + 3]
-        for sample in range(len(gram)):
-            basis[step + 1, sample] += (
-                a * gram[row, sample]
-                + b * gram[row + 1, sample]
-                + c * gram[row + 2, sample]
-                + d * gram[row + 3, sample]
-            )
+        for s in range(first, width):
+            basis[step + 1, s] += a * gram[row, s] + b * gram[row + 1, s] + c * gram[row + 2, s] + d * gram[row + 3, s]
+        a = b = c = d = np.float32(0)
+        for s in range(first + np.uint64(LANES), width):
+            x = basis[step, s]
+            a, b = a + x * gram[row, s], b + x * gram[row + 1, s]
+            c, d = c + x * gram[row + 2, s], d + x * gram[row + 3, s]
+        basis[step + 1, row] += a
+        basis[step + 1, row + 1] += b
+        basis[step + 1, row + 2] += c
+        basis[step + 1, row + 3] += d
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
