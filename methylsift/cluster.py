@@ -39,13 +39,21 @@ def _connect(address: str) -> "Client":
         client = Client(address, timeout=SECONDS_TO_CONNECT)
     except (OSError, ValueError):
         raise ClusterError(f"No Dask scheduler answers at {address}.", "Give it as in tcp://host:8786.") from None
-    answers = client.run(_version, on_error="return").values()
-    if not answers or any(answer != VERSION for answer in answers):
+    if not _has_this_version(client):
         client.close()
         raise ClusterError(
-            f"The cluster has no workers, or some lack Methylsift {VERSION}.", "Install it on each, and start them."
+            f"The cluster has no workers, or its scheduler or some workers lack Methylsift {VERSION}.",
+            "Install it on each, and start them.",
         )
     return client
+
+
+def _has_this_version(client: "Client") -> bool:
+    workers = client.run(_version, on_error="return").values()
+    try:
+        return bool(workers) and all(each == VERSION for each in (*workers, client.run_on_scheduler(_version)))
+    except ImportError:
+        return False
 
 
 class _Backend(DaskDistributedBackend):  # type: ignore[misc]
@@ -84,11 +92,12 @@ def _map(address: str, work: Callable[..., Any], shared: Any, tasks: Sequence[An
     with _connect(address) as client:
         from distributed import KilledWorker
 
+        # A partial names this module first, and only importing it lets an installed copy find `core`.
         # A task's result, unlike scattered data, is made again if the worker that holds it dies.
-        held, backend = client.submit(_same, shared, pure=False), _Backend(client)
+        held, backend = client.submit(partial(_same, shared), pure=False), _Backend(client)
         try:
             with Parallel(-1, backend, return_as="generator", batch_size=1) as pool:
-                results = pool(delayed(_run)(work, held, task) for task in tasks)
+                results = pool(delayed(partial(_run, work))(held, task) for task in tasks)
                 Thread(target=copy_context().run, args=[backend.watch_for_cancel], daemon=True).start()
                 return gathered(results, len(tasks), progress)
         except KilledWorker:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
@@ -85,6 +86,13 @@ def command(*arguments):
             main()
         except SystemExit as stop:
             return stop.code, out.getvalue(), err.getvalue()
+
+
+def installed_in(site):
+    """The wheel's files, in a folder of their own."""
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
+    subprocess.run([*pip, "--target", site, ROOT], check=True)
+    return site
 
 
 def summary_in(folder):

@@ -2,8 +2,12 @@
 
 import os
 import socket
+import subprocess
+import sys
 import time
+from contextlib import contextmanager
 
+import cloudpickle
 import dask
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
@@ -13,7 +17,7 @@ from core.errors import ClusterError, InputError
 from core.progress import unreported
 from core.workflow.jobs import start_job
 from methylsift.cluster import use_scheduler
-from tests.support import command, simulated, summary_in, write_cohort
+from tests.support import command, installed_in, simulated, summary_in, write_cohort
 
 
 class DiesOnce(WorkerPlugin):
@@ -28,8 +32,22 @@ class DiesOnce(WorkerPlugin):
             os._exit(1)
 
 
-def local_cluster(n_workers):
-    return LocalCluster(n_workers=n_workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+@contextmanager
+def installed_cluster(folder):
+    """As users run it: `dask` commands that know the wheel, and nothing of this checkout."""
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(installed_in(folder / "site"))}}
+    where = "--scheduler-file", folder / "scheduler.json"
+    common = *where, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"
+    programs = ("scheduler", "--port", "0"), ("worker", "--nworkers", "2", "--nthreads", "1")
+    running = [subprocess.Popen([sys.executable, "-m", "dask", *each, *common], **options) for each in programs]
+    try:
+        with Client(scheduler_file=str(where[1]), timeout=90) as client:
+            client.wait_for_workers(2, timeout=90)
+            yield client
+    finally:
+        for process in reversed(running):
+            process.terminate()
+            process.wait()
 
 
 @pytest.fixture(autouse=True)
@@ -45,9 +63,10 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
     code, alone, _ = command(*run, "--out", tmp_path / "alone")
     assert code == 0
 
-    with local_cluster(2) as cluster, Client(cluster) as client:
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])  # the workers cannot import the plugin
+    with installed_cluster(tmp_path) as client:
         client.register_plugin(DiesOnce(tmp_path / "died"))
-        code, together, error = command(*run, "--scheduler", cluster.scheduler_address, "--out", tmp_path / "together")
+        code, together, error = command(*run, "--scheduler", client.scheduler.address, "--out", tmp_path / "together")
 
     assert (code, (tmp_path / "died").exists()) == (0, True), error
     assert next(line for line in alone.splitlines() if "shuffled" in line) in together
@@ -57,7 +76,10 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
 
 @pytest.fixture
 def one_worker():
-    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local_cluster(1) as cluster:
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+    ):
         use_scheduler(cluster.scheduler_address)
         yield
 

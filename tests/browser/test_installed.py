@@ -1,16 +1,11 @@
 """The wheel, from a folder far from the checkout."""
 
-import subprocess
-import sys
-
 from tests.browser.driver import Server
-from tests.support import ROOT
+from tests.support import installed_in
 
 
 def test_installed_wheel_runs_the_demo(user, tmp_path, home, monkeypatch):
-    site = tmp_path / "site"
-    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
-    subprocess.run([*pip, "--target", site, ROOT], check=True)
+    site = installed_in(tmp_path / "site")
     assert {path.name.split("-")[0] for path in site.iterdir()} == {"methylsift", "bin"}
     monkeypatch.setenv("PYTHONPATH", str(site))
     with Server(home, program=[next((site / "bin").iterdir())], folder=tmp_path) as server:
