@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from core.workflow.project import list_projects
-from pages.widgets.navigation import ROUTES
+from pages.widgets.navigation import FIGURES, MORE, ROUTES, SCORE
 from tests.browser.driver import Server, browsing
 
 STEADY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+SHARED_PAGES = {page.stem: MORE[page] for page in (FIGURES, SCORE)}
 
 
 def timed(user: Any, act: Callable[[], object], shown: Any) -> float:
@@ -41,12 +42,13 @@ def time_demo(number: int) -> float:
 
 
 def visit(user: Any, kind: str, stem: str) -> float:
-    heading = ROUTES[kind].heading(stem)
+    heading = SHARED_PAGES.get(stem) or ROUTES[kind].heading(stem)
     return timed(user, user.link(heading).click, user.page.get_by_role("heading", name=heading))
 
 
 def time_pages(user: Any, kind: str) -> None:
-    for stem in [*list(ROUTES[kind].steps)[1:], "genes", "data"]:
+    """All but those that start an analysis of their own."""
+    for stem in [*list(ROUTES[kind].steps)[1:], "genes", *["checks"] * (kind == "predict"), *SHARED_PAGES, "data"]:
         seconds = [visit(user, kind, stem)]
         for tab in user.page.get_by_role("tab").filter(has_not_text="Surrogate").all()[1:]:
             seconds.append(timed(user, tab.click, tab))

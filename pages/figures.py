@@ -47,7 +47,7 @@ def panels_view(analysis: Analysis[Any]) -> None:
 
 def look_view(analysis: Analysis[Any]) -> None:
     method, settings = method_of(analysis), analysis.plan.settings
-    st.caption("This is saved with the project. Names and colours apply on every page; size and font, in print.")
+    st.caption("Saved with the project. Names and colours apply to every figure; size and font, in print.")
     look = printing.look_form(settings.look, method.groups(analysis), session.setting_key("look"))
     save_settings(analysis, replace(settings, look=look))
     example = next(make for name, make in method.figures(analysis).items() if name.endswith("scores"))

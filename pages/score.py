@@ -33,6 +33,7 @@ def choose_model(place: DeltaGenerator) -> Model | None:
             with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
                 return read_model(sources[0])
         return None
+    session.use_figure_style(ready[number])
     step = method_of(ready[number]).model_step
     work.require(ready[number], step)
     model: Model | None = ready[number].result(step)
@@ -52,13 +53,12 @@ def score(model: Model, key: str) -> None:
 
             return report
 
-        st.session_state.pop(SCORES, None)
         try:
             with chosen.on_disk(None, announce) as (sources, _):
                 st.session_state[SCORES] = {key: score_files(model, sources, announce("Scoring"))}
         except MethylsiftError as error:
             bar.empty()
-            refusal(f"{error} Nothing was scored.")
+            refusal(f"{error} These files were not scored.")
             return
         st.rerun()
 

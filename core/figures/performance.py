@@ -91,11 +91,8 @@ def new_scores_figure(card: Card, scores: pd.DataFrame) -> Figure:
     values = np.concatenate([*known, scores["score"]])
     kind = np.repeat([0, 1, 2], [*map(len, known), len(scores)])
     names = ["training sample"] * int(np.sum(kind < 2)) + list(scores["sample"])
-    groups = [
-        (card.groups.control, style.CONTROL, kind == 0),
-        (card.groups.case, style.CASE, kind == 1),
-        ("new", style.GREEN, kind == 2),
-    ]
+    training = style.coloured_groups(card.groups, kind == 1, kind == 0)
+    groups = [*training[:-1], ("new", style.GREEN, kind == 2)]  # in place of the grey group with no label
     figure = style.new_figure("", "Score")
     style.add_strips(figure, values, names, groups)
     style.add_guide(figure, [-0.6, 2.6], [card.cutoff] * 2, "cutoff")

@@ -74,6 +74,10 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.upload("Files of new samples", test[0])
     user.press("Score them")
     user.sees("24 samples scored")
+    user.upload("Files of new samples", with_text)
+    user.press("Score them")
+    user.sees("These files were not scored")
+    user.press("OK")
     user.sees(f"like “{IMAGE}”")
 
     user.go_to("6. Performance")

@@ -22,7 +22,7 @@ from core.data.table import is_geo_series
 from core.errors import InputError
 from core.parallel import parallel_map
 from core.phrases import counted, listed, quoted
-from core.workflow.detect.plan import DetectPlan, SampleFile, following
+from core.workflow.detect.plan import DetectPlan, SampleFile, without_outdated_choices
 from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
 from core.workflow.store import Store, digest
@@ -46,7 +46,7 @@ def add_files(
     def edit(plan: DetectPlan) -> DetectPlan:
         grown = with_files(project.data, plan, files, sheet, announce, layout)
         if plan.samples:
-            return following(plan, grown)
+            return without_outdated_choices(plan, grown)
         return replace(grown, settings=replace(grown.settings, design=propose_design(grown.sheet)))
 
     others = f" and {counted(len(files) - 1, 'other')}" if files[1:] else ""

@@ -99,7 +99,9 @@ def edit_table(project: Project[DetectPlan], cells: Mapping[str, Mapping[str, st
 
     def edit(plan: DetectPlan) -> DetectPlan:
         samples = tuple(replace(each, cells={**each.cells, **cells.get(each.sample, {})}) for each in plan.samples)
-        return following(plan, replace(plan, samples=samples, settings=replace(plan.settings, design=design)))
+        return without_outdated_choices(
+            plan, replace(plan, samples=samples, settings=replace(plan.settings, design=design))
+        )
 
     project.change(edit)
 
@@ -116,12 +118,12 @@ def remove_excluded(project: Project[DetectPlan]) -> None:
 def change_settings(project: Project[DetectPlan], settings: DetectSettings) -> None:
     def edit(plan: DetectPlan) -> DetectPlan:
         assign_roles(plan.sheet, settings.design)
-        return following(plan, replace(plan, settings=settings))
+        return without_outdated_choices(plan, replace(plan, settings=settings))
 
     project.change(edit)
 
 
-def following(old: DetectPlan, new: DetectPlan) -> DetectPlan:
+def without_outdated_choices(old: DetectPlan, new: DetectPlan) -> DetectPlan:
     """The new plan, less the choices that were made for other groups or on another scale."""
     settings = new.settings
     if _contrast(new) != _contrast(old):

@@ -44,20 +44,19 @@ def result_files(
 
 
 def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[Format], progress: Progress) -> Files:
-    from core.figures.printing.page import file_of, laid_out, print_figures  # Matplotlib is slow to import
+    from core.figures.printing.page import file_of, laid_out  # Matplotlib is slow to import
 
     files: Files = {
         "captions.txt": "".join(f"{name}: {caption_of(figure)}\n" for name, figure in figures.items()).encode()
     }
-    for done, (name, figure) in enumerate(figures.items(), 1):
-        files[f"{name}.csv"] = figure_data(figure)
-        with laid_out([figure], look) as sheet:
-            files |= {f"{name}.{each}": file_of(sheet, each, look.dpi) for each in formats}
-        progress(done / len(figures))
+    files |= {f"{name}.csv": figure_data(figure) for name, figure in figures.items()}
+    sheets = {name: ([figure], look, 1) for name, figure in figures.items()}
     if panels := [figures[name] for name in look.panels.figures or () if name in figures]:
-        files |= {
-            f"panels.{each}": print_figures(panels, look.of_panels(), each, look.panels.columns) for each in formats
-        }
+        sheets["panels"] = panels, look.of_panels(), look.panels.columns
+    for done, (name, layout) in enumerate(sheets.items(), 1):
+        with laid_out(*layout) as sheet:
+            files |= {f"{name}.{each}": file_of(sheet, each, look.dpi) for each in formats}
+        progress(done / len(sheets))
     return {f"figures/{name}": content for name, content in files.items()}
 
 
