@@ -3,8 +3,14 @@
 import streamlit as st
 
 from core.errors import MethylsiftError
-from pages.widgets import navigation, session
+from core.workflow.project import tidy_home
+from pages.widgets import controls, navigation, session
 from pages.widgets.text import problem
+
+
+@st.cache_resource(show_spinner=False)
+def tidy_once() -> None:
+    tidy_home()
 
 
 def main() -> None:
@@ -13,10 +19,12 @@ def main() -> None:
     page = st.navigation(navigation.all_pages(), position="hidden")
     st.html(navigation.PAGES / "layout.css")
     try:
-        session.use_figure_style(None)
+        tidy_once()
+        session.begin_run(page.url_path)
         session.follow_address_bar()
         navigation.sidebar(page)
         page.run()
+        controls.forget_press()  # its button is no longer on the page
     except MethylsiftError as error:
         problem(str(error))
 

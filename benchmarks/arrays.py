@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.measure import measure, simulated_once
 from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.workflow.exports import write_files
+from core.workflow.out_folder import OutFolder
 
 SIZES = (108_125, 865_000)
 PER_GROUP, SEVERITY = 100, 0.2
@@ -21,7 +21,7 @@ def write_cohorts(folder: Path, n_cpgs: int) -> None:
     for name in ("train", "test"):
         betas, sheet = simulate_cohort(array, name, PER_GROUP, PER_GROUP, SEVERITY, rng)
         shuffled = betas.iloc[rng.permutation(n_cpgs)].reset_index()
-        write_files({f"{name}.csv": shuffled, f"{name}_samples.csv": sheet}, folder)
+        OutFolder(folder).write({f"{name}.csv": shuffled, f"{name}_samples.csv": sheet}, keep_earlier=True)
 
 
 def main(home: Path, sizes: list[int]) -> None:

@@ -1,3 +1,3 @@
 """All computation. Nothing here imports Streamlit."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

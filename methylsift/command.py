@@ -1,16 +1,20 @@
 """The command line: its arguments, and nothing else."""
 
+import signal
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import click
 
-from core.errors import MethylsiftError
+from core.errors import InputError, MethylsiftError
 from core.memory import RAN_OUT
+from core.scratch import sweep
 from methylsift.launch import launch
 
 BAD_INPUT = 2
+COHORT_TABLES = ("cohort_aucs.csv", "cohort_overlaps.csv")
 PATH = click.Path(path_type=Path)
 
 case_option = click.option("--case", metavar="VALUE", help="The label of the cases.")
@@ -20,7 +24,7 @@ age_option = click.option("--age", metavar="COLUMN", help="Ages, or none. Found 
 subject_option = click.option(
     "--subject", metavar="COLUMN", help="Who gave each sample, or none. Found by name when left out."
 )
-seed_option = click.option("--seed", type=click.IntRange(0), help="For folds and resampling. Default: 0.")
+seed_option = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="For folds and resampling. Default: 0.")
 settings_option = click.option(
     "--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."
 )
@@ -91,6 +95,13 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
     metavar="MATRIX SHEET",
     help="A test cohort; SHEET may be none. Repeatable.",
 )
+@click.option(
+    "--test-phenotype",
+    multiple=True,
+    metavar="COLUMN",
+    help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
+)
+@click.option("--cohort-name", multiple=True, metavar="NAME", help="For the training cohort, then each --test.")
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
 @click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
 @click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
@@ -109,6 +120,8 @@ def predict(
     sheet: str,
     control: tuple[str, ...],
     test: tuple[tuple[str, str], ...],
+    test_phenotype: tuple[str, ...],
+    cohort_name: tuple[str, ...],
     sva: bool,
     permutations: int | None,
     compare_cohorts: bool,
@@ -127,10 +140,22 @@ def predict(
     from methylsift.predict import run_predict  # imported late, to keep --help quick
     from methylsift.run import Output
 
+    if test_phenotype and len(test_phenotype) != len(test):
+        raise InputError("--test-phenotype and --test do not pair up.", "Give it once for each --test, in their order.")
     options = {"seed": seed, "sva": sva or None, "permutations": permutations}
-    cohorts, output = [(matrix, sheet), *test], Output(out, figures, keep_project)
+    cohorts, output = (
+        [(matrix, sheet), *test],
+        Output(out, figures, keep_project, COHORT_TABLES if compare_cohorts else ()),
+    )
     run_predict(
-        cohorts, design | {"controls": list(control) or None}, options, genes, settings, compare_cohorts, output
+        cohorts,
+        cohort_name,
+        design | {"controls": list(control) or None, "test_phenotypes": list(test_phenotype) or None},
+        options,
+        genes,
+        settings,
+        compare_cohorts,
+        output,
     )
 
 
@@ -166,7 +191,9 @@ def detect(
     from methylsift.detect import run_detect
     from methylsift.run import Output
 
-    run_detect(sheet, matrix, genes, design, seed, settings, Output(out, figures, keep_project))
+    run_detect(
+        sheet, matrix, genes, design, seed, settings, Output(out, figures, keep_project, ["genes.csv"] if genes else [])
+    )
 
 
 @commands.command()
@@ -180,7 +207,17 @@ def score(model: Path, files: tuple[str, ...], out: Path) -> None:
     run_score(model, files, out)
 
 
+def stop(number: int, frame: object) -> None:
+    """Unwinds, as Ctrl-C does, so that the scratch copy of the study is deleted."""
+    sys.exit(128 + number)
+
+
 def main() -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and nohup has asked for it to be ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), stop)
+    sweep(Path(tempfile.gettempdir()))
     try:
         commands(prog_name="methylsift")
     except MethylsiftError as error:

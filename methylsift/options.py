@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from core.data.arrays.study import Design, with_test_labels_following
 from core.data.source import SourceFile
 from core.errors import InputError
-from core.workflow.exports import read_toml
+from core.workflow.exports import read_toml, validated
 
 COLUMN_OPTIONS = ("phenotype", "age", "subject")
 GROUP_OPTIONS = ("phenotype", "case", "controls")
@@ -24,6 +25,12 @@ def chosen_settings(
     given = {name: value for name, value in design_options.items() if value is not None}
     if isinstance(look := chosen.get("look"), dict) and _changes_groups(design, given):
         look |= {"case_name": "", "control_name": ""}  # they would label other people
+    if design.get("test_cases") or design.get("test_controls"):
+        saved = validated(Design, design, str(file))
+        following = with_test_labels_following(saved, validated(Design, design | given, str(file)))
+        design |= {name: getattr(following, name) for name in ("test_cases", "test_controls")}
+    if design.get("phenotype") and given.get("phenotype", design["phenotype"]) != design["phenotype"]:
+        design.pop("test_phenotypes", None)
     design |= given
     design |= {name: "" for name in COLUMN_OPTIONS if str(design.get(name, "")).casefold() == "none"}
     if not design.get("case"):

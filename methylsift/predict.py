@@ -1,6 +1,7 @@
 """`methylsift predict`: the same steps as the pages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from core.data.names import cohort_name
@@ -18,6 +19,7 @@ from methylsift.run import Output, run_to_folder
 
 def run_predict(
     cohorts: Sequence[Sequence[str]],
+    names: Sequence[str],
     design_options: Mapping[str, object],
     options: Mapping[str, object],
     genes: Path | None,
@@ -29,6 +31,7 @@ def run_predict(
 
     def load(project: Project[PredictPlan], announce: Announce) -> None:
         sources = [_source(matrix, sheet, announce) for matrix, sheet in cohorts]
+        sources[: len(names)] = [replace(each, name=name) for each, name in zip(sources, names, strict=False)]
         set_up(project, sources, chosen, design, settings_file=str(settings_file or ""), announce=announce)
         if genes:
             set_probe_genes(project, SourceFile.at(genes), announce)

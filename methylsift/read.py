@@ -8,8 +8,8 @@ import click
 
 from core.data.arrays.matrix import MatrixOptions
 from core.errors import InputError
-from core.workflow.exports import write_files
 from core.workflow.inspection import understand
+from core.workflow.out_folder import OutFolder
 from core.workflow.stored import files_at
 from methylsift.run import progress_bars
 
@@ -17,12 +17,15 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
 
 
 def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | None) -> None:
+    folder = OutFolder(out.parent if out else Path(), ".methylsift-tables")
     with progress_bars() as announce:
         sources = files_at(place, announce)
         if out and any(out.resolve() == source.path.resolve() for source in sources):
             raise InputError("--out would overwrite the file being read.", "Choose another name.", file=out.name)
+        if out:
+            folder.check(lambda name: name == out.name)
         found = understand(sources, layout, MatrixOptions(**overrides), announce("Reading"))
     preview = found.table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
     click.echo("\n".join([*found.notes, "", preview]))
     if out:
-        write_files({out.name: found.table}, out.parent)
+        folder.write({out.name: found.table}, keep_earlier=True)

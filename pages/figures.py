@@ -1,16 +1,15 @@
 import re
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from core.figures.look import MOST_PANELS, Panels, restyled
+from core.figures.look import MOST_PANELS, restyled
 from core.workflow.methods import method_of
 from core.workflow.report.bundle import DOWNLOAD, report_bytes
 from core.workflow.steps import Analysis
-from pages.widgets import display, printing, session, work
+from pages.widgets import controls, display, printing, session, work
 from pages.widgets.navigation import ROUTES, START
-from pages.widgets.settings import save_settings
+from pages.widgets.settings import settings_form
 
 WORDS = {"train": "training cohort", "roc": "ROC curve", "auc": "AUC", "cpgs": "CpGs", "dmps": "DMPs",
          "confusion": "calls against truth", "methods": "other methods,", "decision": "decision curve"}  # fmt: skip
@@ -25,38 +24,36 @@ def title_of(name: str) -> str:
 
 
 def panels_view(analysis: Analysis[Any]) -> None:
-    settings, makers = analysis.plan.settings, method_of(analysis).figures(analysis)
-    look, saved, key = settings.look, settings.look.panels, session.setting_key("panels")
+    look = analysis.plan.settings.look
+    makers = method_of(analysis).figures(analysis)
+    form = settings_form(analysis, "look", "panels")
     main_results = ([name for name in makers if name.startswith("test1_")] or list(makers))[:2]
-    start = main_results if saved.figures is None else [name for name in saved.figures if name in makers]
-    chosen = st.multiselect(
-        "Figures to combine, in order", list(makers), start, title_of, key, max_selections=MOST_PANELS
+    start = main_results if look.panels.figures is None else [name for name in look.panels.figures if name in makers]
+    chosen = form.several(
+        "figures", "Figures to combine, in order", list(makers), start, format_func=title_of, max_selections=MOST_PANELS
     )
     with st.container(horizontal=True):
-        panels = Panels(
-            saved.figures if chosen == start else tuple(chosen),
-            st.number_input("Panels in a row", 1, 3, saved.columns, key=f"columns-{key}", width=printing.FIELD),
-            printing.width_field("Whole width (mm)", saved.width_mm, key),
-            printing.height_field(saved.height_mm, key),
-        )
-    save_settings(analysis, replace(settings, look=replace(look, panels=panels)))
-    if chosen:
+        form.number("columns", "Panels in a row", "", (1, 3), width=printing.FIELD)
+        printing.width_field(form, "Whole width (mm)")
+        printing.height_field(form)
+    if chosen and form.is_valid:
         figures = [restyled(makers[name](), look) for name in chosen]
-        printing.print_version(figures, look.of_panels(), saved.columns, "panels", "panels")
+        printing.print_version(figures, look.of_panels(), look.panels.columns, "panels", "panels")
 
 
 def look_view(analysis: Analysis[Any]) -> None:
-    method, settings = method_of(analysis), analysis.plan.settings
+    method = method_of(analysis)
+    look = analysis.plan.settings.look
     st.caption("Saved with the project. Names and colours apply to every figure; size and font, in print.")
-    look = printing.look_form(settings.look, method.groups(analysis), session.setting_key("look"))
-    save_settings(analysis, replace(settings, look=look))
+    printing.look_form(settings_form(analysis, "look"), method.groups(analysis))
+    look.check_sizes()
     example = next(make for name, make in method.figures(analysis).items() if name.endswith("scores"))
     printing.preview([restyled(example(), look)], look)
 
 
 def downloads_view(analysis: Analysis[Any]) -> None:
     st.markdown("**The report** is one file that opens offline: the verdict, the figures, the tables and the methods.")
-    display.download("Download the report", "report.html", lambda: report_bytes(analysis))
+    controls.download("Download the report", "report.html", lambda: report_bytes(analysis))
     st.markdown(
         "**Everything** adds each figure as PDF, SVG and PNG with its data and caption, the tables as CSV and as a "
         "workbook, the model, and the settings that replay this run."
@@ -66,7 +63,7 @@ def downloads_view(analysis: Analysis[Any]) -> None:
         st.button("Prepare everything", type="primary", on_click=lambda: st.session_state.update({DOWNLOAD_ASKED: key}))
         return
     work.require(analysis, DOWNLOAD)
-    display.download("Download everything", "methylsift-results.zip", lambda: analysis.result(DOWNLOAD).tobytes())
+    controls.download("Download everything", "methylsift-results.zip", lambda: analysis.result(DOWNLOAD).tobytes())
 
 
 st.title("Figures and report", anchor=False)

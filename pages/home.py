@@ -1,10 +1,11 @@
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.workflow import archive
 from core.workflow.project import Project, find_project, list_projects
-from pages.widgets import session, work
+from pages.widgets import controls, session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, PREDICT, ROUTES
 
@@ -26,19 +27,17 @@ QUESTIONS = (
 
 
 def manage(project: Project[Any]) -> None:
-    name = st.text_input("Name", project.name, 100, f"name-{project.id}")
-    if name.strip() not in ("", project.name):
-        project.rename(name)
-        st.rerun()
-    if st.button("Duplicate", key=f"duplicate-{project.id}"):
-        archive.duplicate_project(project)
-        st.rerun()
-    st.download_button(
-        "Export as one file",
-        lambda: archive.export_project(project),
-        "project.methylsift.zip",
-        key=f"export-{project.id}",
-        on_click="ignore",
+    name = st.text_input("Name", project.name, 100, f"name-{project.id}").strip()
+    with st.container(horizontal=True):
+        if st.button("Rename", key=f"rename-{project.id}"):
+            project.rename(name)
+            st.rerun()
+        if st.button("Duplicate", key=f"duplicate-{project.id}", help="The copy takes the name above, if it is new."):
+            archive.duplicate_project(project, "" if name == project.name else name)
+            del st.session_state[f"name-{project.id}"]
+            st.rerun()
+    controls.download(
+        "Export as one file", "project.methylsift.zip", partial(archive.export_project, project), project.id
     )
     st.caption("The file holds the project's data and sample sheets.")
     is_sure = st.checkbox("Delete it for good", key=f"sure-{project.id}")

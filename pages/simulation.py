@@ -3,6 +3,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.counts.simulate import Simulation
 from core.figures.simulation import studies_figure
@@ -11,7 +12,7 @@ from core.workflow.detect.plan import DetectPlan
 from core.workflow.simulation import SimulationPlan
 from pages.widgets import display, session, work
 from pages.widgets.navigation import DETECT
-from pages.widgets.text import finding
+from pages.widgets.text import caution, finding
 
 OWN_PLAN, PAPER_PLAN = "simulation_plan", "paper_plan"
 NULL_NOISE_SPREAD, NULL_REPEATS = 0.2, 10
@@ -42,31 +43,40 @@ PAPER_COLUMNS: dict[str, Any] = {
 }
 
 
-def design_form() -> None:
-    with st.form("design", border=False):
-        top, bottom = st.columns(3), st.columns(3)
-        design = Simulation(
-            n_cases=top[0].slider("Cases", 2, 30, 5),
-            n_controls=top[1].slider("Controls", 2, 30, 5),
-            n_reference=top[2].slider("Reference individuals", 0, 10, 3),
-            depth=bottom[0].slider("Reads per site", 5, 100, 25),
-            effect=bottom[1].slider("Change in level", 0.05, 0.7, 0.35, 0.05),
-            changed_share=bottom[2].slider("Regions changed (%)", 1, 20, 3) / 100,
-        )
-        with st.container(horizontal=True):
-            if st.form_submit_button("Simulate", type="primary"):
-                st.session_state[OWN_PLAN] = SimulationPlan(design)
-            if st.form_submit_button("Simulate with no true difference"):
-                null = replace(design, changed_share=0, noise_spread=NULL_NOISE_SPREAD)
-                st.session_state[OWN_PLAN] = SimulationPlan(null, NULL_REPEATS)
+def design_form() -> Simulation:
+    def slider(place: DeltaGenerator, label: str, low: Any, high: Any, start: Any, step: Any = None) -> Any:
+        return place.slider(label, low, high, start, step, key=f"simulation-{label}", persist_state="session")
+
+    top = st.columns(3)
+    bottom = st.columns(3)
+    design = Simulation(
+        n_cases=slider(top[0], "Cases", 2, 30, 5),
+        n_controls=slider(top[1], "Controls", 2, 30, 5),
+        n_reference=slider(top[2], "Reference individuals", 0, 10, 3),
+        depth=slider(bottom[0], "Reads per site", 5, 100, 25),
+        effect=slider(bottom[1], "Change in level", 0.05, 0.7, 0.35, 0.05),
+        changed_share=slider(bottom[2], "Regions changed (%)", 1, 20, 3) / 100,
+    )
+    with st.container(horizontal=True):
+        if st.button("Simulate", type="primary"):
+            st.session_state[OWN_PLAN] = SimulationPlan(design)
+        if st.button("Simulate with no true difference"):
+            st.session_state[OWN_PLAN] = SimulationPlan(without_difference(design), NULL_REPEATS)
+    return design
+
+
+def without_difference(design: Simulation) -> Simulation:
+    return replace(design, changed_share=0, noise_spread=NULL_NOISE_SPREAD)
 
 
 def own_view() -> None:
-    design_form()
+    design = design_form()
     if not (plan := st.session_state.get(OWN_PLAN)):
         st.info(f"Each study has {Simulation.n_sites:,} simulated sites, and the true changes are known.")
         return
     work.require(analysis := simulation.analysis_of(plan), simulation.POWER)
+    if plan.design not in (design, without_difference(design)):
+        caution("The sliders have moved since this was simulated. Press Simulate for their design.")
     table = analysis.result(simulation.POWER)
     finding(simulation.power_note(table, plan.design))
     display.chart(
@@ -74,7 +84,9 @@ def own_view() -> None:
         "Each dot is a simulated study; bars are medians.",
     )
     with st.container(horizontal=True):
-        display.download_table("Download the numbers", "simulated_studies.csv", lambda: table)
+        display.download_table(
+            "Download the numbers", "simulated_studies.csv", lambda: simulation.with_design(table, plan.design)
+        )
         if st.button("Open the first study in the app"):
             project = session.new_project(DetectPlan)
             work.start_loading(project, partial(simulation.load_simulated, project, plan.design))
@@ -88,19 +100,27 @@ def paper_view() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         n_sites = st.selectbox(
-            "Sites (the paper has a million)", (20_000, 100_000, 1_000_000), format_func="{:,}".format, width=260
+            "Sites (the paper has a million)",
+            (20_000, 100_000, 1_000_000),
+            format_func="{:,}".format,
+            width=260,
+            key="paper-sites",
+            persist_state="session",
         )
         if st.button("Compute Table 1", type="primary"):
             st.session_state[PAPER_PLAN] = SimulationPlan(Simulation(n_sites=n_sites))
     if plan := st.session_state.get(PAPER_PLAN):
         work.require(analysis := simulation.analysis_of(plan), simulation.PAPER_TABLE)
         table = analysis.result(simulation.PAPER_TABLE)
+        st.text(f"Computed on {plan.design.n_sites:,} sites.")
         st.dataframe(table, column_config=PAPER_COLUMNS, hide_index=True, height="content")
         st.caption(
             "These classify sites, with log P. The paper calls its cut-points divergences, but they lie on the "
             "scale of |TV|."
         )
-        display.download_table("Download the table", "simulated_table_1.csv", lambda: table)
+        display.download_table(
+            "Download the table", "simulated_table_1.csv", lambda: table.assign(n_sites=plan.design.n_sites)
+        )
 
 
 st.title("Simulation study", anchor=False)

@@ -23,6 +23,10 @@ def open_page(project, stem, **state):
     return app.switch_page(str(ROUTES[project.plan_type.kind].page(stem))).run()
 
 
+def widget(widgets, label):
+    return next(each for each in widgets if each.label == label)
+
+
 def text_of(app):
     assert not app.exception
     return "\n".join(element.value for kind in (app.text, app.info, app.caption) for element in kind)

@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -20,9 +21,11 @@ from core.data.source import SourceFile
 from core.detection.reads import Filters, filter_reads
 from core.workflow.detect import batch as detect_batch
 from core.workflow.detect.plan import DetectPlan
+from core.workflow.methods import method_of
 from core.workflow.predict.batch import set_up
 from core.workflow.predict.plan import CohortSource, PredictPlan
 from core.workflow.project import Project
+from core.workflow.steps import Analysis
 from methylsift.command import main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -141,3 +144,10 @@ def detect_project(folder, case="case", **settings):
 def simulated_reads(**design):
     study = simulate_study(Simulation(**design))
     return filter_reads(study.counts, Filters()), assign_roles(study.sheet, CountDesign(case="case"))
+
+
+def change(project, design=None, **settings):
+    before = Analysis.of(project)
+    new_design = replace(before.plan.settings.design, **design or {})
+    method_of(before).change_settings(project, replace(before.plan.settings, design=new_design, **settings))
+    return project.read_plan().settings

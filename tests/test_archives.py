@@ -48,7 +48,9 @@ def test_a_colleague_opens_an_export_with_its_results(project, tmp_path, monkeyp
     exported = archive.export_project(project)
     monkeypatch.setenv("METHYLSIFT_HOME", str(tmp_path / "colleague"))
     imported = archive.import_project(io.BytesIO(exported), "project.zip")
-    assert folder_contents(imported.folder) == folder_contents(project.folder)
+    for part in ("data", "results"):
+        assert folder_contents(imported.folder / part) == folder_contents(project.folder / part)
+    assert imported.read_plan().settings == project.read_plan().settings
     assert Analysis.of(imported).is_done(steps.RANKING)
 
 

@@ -1,29 +1,20 @@
 """Going back and changing things leaves nothing behind that no longer holds."""
 
 import tomllib
-from dataclasses import replace
 
 from core.figures.look import Look, Panels
 from core.workflow.archive import delete_project
 from core.workflow.detect.plan import edit_table
 from core.workflow.jobs import latest_job
-from core.workflow.methods import method_of
 from core.workflow.predict.plan import set_training
 from core.workflow.predict.results import ALL_STEPS
 from core.workflow.report.bundle import result_files
 from core.workflow.steps import Analysis
-from tests.pages_driver import finished, open_page, text_of
-from tests.support import command, detect_project, predict_project, simulated, source, write_counts
+from tests.pages_driver import finished, open_page, text_of, widget
+from tests.support import change, command, detect_project, predict_project, simulated, source, write_counts
 
 NAMED = Look(font_size=9, case_name="Carcinoma", control_name="Healthy")
 UNNAMED = Look(font_size=9)
-
-
-def change(project, design=None, **settings):
-    before = Analysis.of(project)
-    new_design = replace(before.plan.settings.design, **design or {})
-    method_of(before).change_settings(project, replace(before.plan.settings, design=new_design, **settings))
-    return project.read_plan().settings
 
 
 def test_names_of_the_groups_go_when_a_prediction_compares_others(tmp_path):
@@ -82,3 +73,33 @@ def test_projects_of_one_name_are_numbered_and_a_deleted_one_is_missed(tmp_path)
     assert "has been deleted" not in text_of(app)
     delete_project(second)
     assert "has been deleted" in text_of(app.run())
+
+
+def test_cancelling_a_permutation_test_keeps_the_finished_one(tmp_path):
+    project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
+    change(project, permutations=2)
+    change(finished(project), permutations=9999)
+    open_page(project, "checks", **{"checks-view": "Permutation test"})
+    (job := latest_job(project.folder)).cancel()
+    job.wait()
+    assert "redone 2 times" in text_of(open_page(project, "checks", **{"checks-view": "Permutation test"}))
+
+
+def test_exclusions_outlast_replacing_a_cohort_and_cleared_choices_are_named(tmp_path):
+    betas, sheet = simulated(n_cpgs=30)
+    project = predict_project(source(tmp_path, "train", betas, sheet), excluded=["S001", "S002"])
+    change(project, shortlist_accuracy=0.6)
+    app = open_page(project, "data")
+    set_training(project, source(tmp_path, "mended", betas.drop(columns="S002"), sheet))
+    assert "cleared: the shortlist threshold and the exclusion of “S002”" in text_of(app.run())
+    assert "excluded by you: “S001”" in text_of(widget(app.selectbox, "Which group is the case?").select("case").run())
+
+
+def test_edits_made_in_two_tabs_at_once_are_both_kept(tmp_path):
+    project = finished(predict_project(source(tmp_path, "train", *simulated(n_cpgs=30))))
+    first, second, third = (open_page(project, stem) for stem in ("quality", "quality", "grid"))
+    first.multiselect[0].select("S001").run()
+    assert "changed in another tab" in text_of(second.multiselect[0].select("S002").run())
+    widget(third.number_input, "Random seed").set_value(7).run()
+    settings = project.read_plan().settings
+    assert (settings.design.excluded, settings.seed) == (("S001", "S002"), 7)

@@ -16,7 +16,7 @@ from core.evaluation import calibration
 from core.evaluation.enrichment import enrichment
 from core.evaluation.folds import shuffle_labels
 from core.evaluation.indicators import indicators
-from core.workflow.gene_sets import gene_sets_of, set_gene_sets
+from core.workflow.gene_sets import add_gene_sets, gene_sets_of
 from core.workflow.predict import biology, checks, cohorts, comparison, steps
 from core.workflow.predict.plan import change_settings
 from core.workflow.predict.results import ALL_STEPS
@@ -29,17 +29,17 @@ def test_calibration_recovers_the_true_curve_and_metrics_match_scikit_learn():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=5000).round(2)
     is_case = rng.random(5000) < special.expit(2 * scores - 1)
-    fitted = calibration.fit_calibration(scores, is_case)
+    fitted = calibration.fit_calibration(scores, is_case, np.arange(len(scores)))
     assert (fitted.slope, fitted.intercept) == pytest.approx((2, -1), abs=0.12)
     probabilities = fitted.probability(scores)
     assert calibration.brier_score(probabilities, is_case) == pytest.approx(
         metrics.brier_score_loss(is_case, probabilities)
     )
-    curve = calibration.calibration_curve(probabilities, is_case)
+    curve = calibration.calibration_curve(probabilities, is_case, np.arange(len(scores)))
     np.testing.assert_allclose(curve["observed"], curve["predicted"], atol=0.05)
     average = calibration.average_precision(calibration.precision_recall(scores, is_case))
     assert average == pytest.approx(metrics.average_precision_score(is_case, scores))
-    assert calibration.fit_calibration(-scores, is_case).slope == 0
+    assert calibration.fit_calibration(-scores, is_case, np.arange(len(scores))).slope == 0
 
 
 def test_predictive_values_and_net_benefit_by_hand():
@@ -135,7 +135,7 @@ def test_checks_and_genes_pages(project, file_of):
     truth = simulate_array(200, np.random.default_rng(0))
     genes = pd.Series([f"G{number // 2}" for number in range(200)], truth.cpgs)
     biology.set_probe_genes(project, file_of(genes.to_csv(index_label="cpg", header=["gene"])))
-    set_gene_sets(project, [file_of("\n".join(genes[truth.risk_effect != 0]), "risk.txt")])
+    add_gene_sets(project, [file_of("\n".join(genes[truth.risk_effect != 0]), "risk.txt")])
     change_settings(project, replace(project.read_plan().settings, permutations=3))
     analysis = Analysis.of(project)
     analysis.run([*ALL_STEPS, checks.PERMUTATIONS])

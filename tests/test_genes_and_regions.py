@@ -14,7 +14,7 @@ from core.detection.regions import chain_sites
 from core.detection.studies import SimulatedRun
 from core.errors import InputError
 from core.workflow.detect import genome, loci, results
-from core.workflow.gene_sets import set_gene_sets
+from core.workflow.gene_sets import add_gene_sets
 from core.workflow.steps import Analysis
 from tests.pages_driver import read_every_view
 from tests.support import command, detect_project, write_counts
@@ -164,7 +164,7 @@ def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
 
     project = detect_project(folder, "AML")
     genome.set_annotation(project, SourceFile.at(bed))
-    set_gene_sets(project, [file_of("\n".join(genes["gene"][:5]), "top.txt")])
+    add_gene_sets(project, [file_of("\n".join(genes["gene"][:5]), "top.txt")])
     analysis = Analysis.of(project)
     analysis.run(results.ALL_STEPS)
     assert "tested genes have more DMPs" in read_every_view(project, "genes")["genes"]

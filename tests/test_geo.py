@@ -16,7 +16,12 @@ def test_an_accession_gives_the_cohort_and_its_sheet_and_is_fetched_once(request
     assert command("predict", "gse30758", "GSE30758", "--case", "case", "--out", tmp_path / "geo")[0] == 0
     assert len(requests) == 2  # the folder's listing, and the file
     command(
-        "predict", *write_cohort(tmp_path, "plain", *simulated("GSM", n_cpgs=60)), "--case", "case", "--out", tmp_path
+        "predict",
+        *write_cohort(tmp_path, "gse30758", *simulated("GSM", n_cpgs=60)),
+        "--case",
+        "case",
+        "--out",
+        tmp_path,
     )
     assert (tmp_path / "geo" / "scores.csv").read_bytes() == (tmp_path / "scores.csv").read_bytes()
     assert summary_in(tmp_path / "geo")["auc"]["nested_cv"] > 0.8

@@ -79,7 +79,7 @@ def test_changing_test_labels_changes_no_score(tmp_path):
     for name, variant in sheets.items():
         test, out = write_cohort(tmp_path, name, betas, variant), tmp_path / name
         assert command("predict", *training, "--case", "case", "--test", *test, "--out", out)[0] == 0
-        scores.append(pd.read_csv(out / "scores.csv").drop(columns="group"))
+        scores.append(pd.read_csv(out / "scores.csv").drop(columns=["group", "group_name", "cohort_name"]))
         ranked.append(pd.read_csv(out / "selection.csv").drop(columns=["auc", "cumulative_auc"]))
         areas += summary_in(out)["auc"]["test"]
     assert all(each.equals(scores[0]) for each in scores)

@@ -58,7 +58,7 @@ def test_every_count_layout(layouts, tmp_path):
     ],
 )
 def test_cpg_context_alone(layouts, name, methylated, total):
-    counts = align([read_counts(SourceFile.at(layouts / "counts" / name))])
+    counts = align({"sample": read_counts(SourceFile.at(layouts / "counts" / name))})
     assert (counts.methylated.sum(), counts.total.sum()) == (methylated, total)
 
 

@@ -91,21 +91,21 @@ def test_repeated_positions_are_reported_and_added_but_copies_count_once(file_of
 
 def test_context_is_chosen_and_strands_are_pooled_only_where_known(file_of):
     report = read_counts(file_of(REPORT))
-    assert list(align([report], "CHH").sites.positions) == [15]
-    pooled = align([report], pool_strands=True)
+    assert list(align({"sample": report}, "CHH").sites.positions) == [15]
+    pooled = align({"sample": report}, pool_strands=True)
     assert (list(pooled.sites.positions), list(pooled.methylated[0]), list(pooled.total[0])) == (
         [10, 20],
         [5, 5],
         [10, 5],
     )
     coverage = read_counts(file_of("1 10 10 75 3 1\n1 11 11 50 3 3\n"))
-    assert list(align([coverage], pool_strands=True).sites.positions) == [10, 11]
+    assert list(align({"sample": coverage}, pool_strands=True).sites.positions) == [10, 11]
     assert "strand is not given" in " ".join(describe_counts(coverage))
 
 
 def test_deep_sites_do_not_overflow(file_of):
     counts = read_counts(file_of("1 10 + 40000 0 CG CGA\n1 11 - 40000 0 CG CGA\n"))
-    assert align([counts], pool_strands=True).total[0, 0] == 80_000
+    assert align({"sample": counts}, pool_strands=True).total[0, 0] == 80_000
 
 
 def test_detection_p_is_matched_by_name_or_follows_its_sample(file_of):
@@ -176,9 +176,10 @@ def test_each_limit_refuses(file_of, monkeypatch, limit):
 
 
 def test_a_tiny_file_that_unpacks_hugely_is_refused(file_of):
-    filler = b"\n" * 60_000_000
+    filler = b"#" * 99_999 + b"\n"
+    filler *= 600
     with pytest.raises(InputError, match="unpacks to over"):
-        read_matrix(file_of(gzip.compress(b"id,a\ncg1,0.5\n" + filler)))
+        read_matrix(file_of(gzip.compress(b"id,a\ncg1,0.5\n" + filler.replace(b"#" * 4 + b"\n", b",0.5\n"))))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", filler)

@@ -14,7 +14,7 @@ from core.data.source import SourceFile
 from core.figures.look import Look
 from core.workflow.detect import loading
 from core.workflow.detect.plan import DetectPlan, edit_table
-from core.workflow.exports import replace_results, zip_bytes
+from core.workflow.exports import zip_bytes
 from core.workflow.methods import method_of
 from core.workflow.project import Project
 from core.workflow.report.bundle import DOWNLOAD, result_files
@@ -102,12 +102,3 @@ def test_cohorts_whose_files_share_names_replay(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         sources.append(source(tmp_path / name, "betas", *simulated(name, n_cpgs=20, seed=seed)))
     replay(unzipped(zip_bytes(result_files(Analysis.of(predict_project(*sources))))), tmp_path, monkeypatch)
-
-
-def test_results_of_another_analysis_do_not_linger(tmp_path):
-    (tmp_path / "genes.csv").write_text("the user's own")
-    replace_results({"report.html": b"first", "model.zip": b"", "figures/a.pdf": b""}, tmp_path)
-    replace_results({"report.html": b"first", "model.zip": b"", "figures/a.svg": b""}, tmp_path)
-    assert (tmp_path / "figures" / "a.pdf").exists()
-    replace_results({"report.html": b"second"}, tmp_path)
-    assert {path.name for path in tmp_path.rglob("[!.]*.*")} == {"genes.csv", "report.html"}

@@ -82,7 +82,7 @@ def test_results_do_not_depend_on_the_number_of_threads(tmp_path, monkeypatch, m
 
 
 def test_a_study_reads_its_matrix_from_the_project_and_keeps_no_copy(tmp_path):
-    project = predict_project(source(tmp_path, "train", *simulated()))
+    project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=12_000)))
     assert isinstance(study_of(Analysis.of(project)).training.values.matrix.base, np.memmap)
 
 

@@ -151,3 +151,32 @@ def test_colon_model_scores_another_site_one_sample_at_a_time(shared, tmp_path, 
     betas, sheet = (pd.read_csv(path, index_col=0) for path in array_files(shared, "colon_tcga_siteA6"))
     scores = pd.concat(score(tmp_path / "model.zip", file_of, betas[[sample]]) for sample in sheet.index)
     assert auc(scores["score"].to_numpy(), sheet["phenotype"].eq("tumour").to_numpy()) > 0.95
+
+
+PROBES = {"index": lambda name: name.replace("sim", "cg")}
+BETAS, SHEET = simulated()
+READ_BY_HAND = {
+    "transformed": ('scale = "transformed"', BETAS * 0.9),
+    "centred M-values": ('scale = "M-values"', (BETAS.T - BETAS.T.mean()).T * 3),
+    "replicate probes": ("merge_replicates = false", BETAS.rename(**PROBES).add_suffix("_TC21", axis=0)),
+    "samples in rows": ("", BETAS.T),
+}
+
+
+@pytest.mark.parametrize(("reading", "table"), READ_BY_HAND.values(), ids=READ_BY_HAND)
+def test_a_model_scores_its_own_training_file(tmp_path, file_of, reading, table):
+    matrix, sheet = write_cohort(tmp_path, "a", table, SHEET)
+    settings = file_of(f"[[reading]]\n{reading}", "mine.toml").path
+    assert command("predict", matrix, sheet, "--case", "case", "--settings", settings, "--out", tmp_path)[0] == 0
+    assert command("score", tmp_path / "model.zip", matrix, "--out", tmp_path / "new")[0] == 0
+    scores = pd.read_csv(tmp_path / "new" / "scores.csv")
+    assert not any("far from" in str(reason) for reason in scores["reason"])
+    assert auc(scores["score"].to_numpy(), SHEET["phenotype"].eq("case").to_numpy()) > 0.9
+
+
+def test_a_model_reads_count_files_in_the_layout_that_was_chosen(tmp_path, file_of):
+    sheet = write_counts(tmp_path / "study", n_sites=500, changed_share=0.1)
+    layouts = "[layouts]\n" + "".join(f'{name} = "bismark-zero"\n' for name in pd.read_csv(sheet)["sample"])
+    command("detect", sheet, "--case", "case", "--settings", file_of(layouts, "mine.toml").path, "--out", tmp_path)
+    assert command("score", tmp_path / "model.zip", sheet.parent / "case01.cov", "--out", tmp_path / "new")[0] == 0
+    assert pd.read_csv(tmp_path / "new" / "scores.csv")["call"].item() == "case-like"

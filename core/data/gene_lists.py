@@ -1,22 +1,23 @@
 """Which gene each probe belongs to, and the user's gene sets."""
 
+import csv
 import re
 from itertools import islice, takewhile
 
 import pandas as pd
 
 from core.data.arrays.header import find_id_column
-from core.data.names import base_name
+from core.data.names import base_name, sample_name
 from core.data.probes import DESIGN_SUFFIX
 from core.data.source import SourceFile
-from core.data.table import clean, find_layout, is_missing, split_rows
+from core.data.table import clean, find_layout, is_missing, parse_number, split_rows
 from core.data.text import open_text
 from core.errors import InputError
-from core.phrases import listed
+from core.phrases import listed, numbered
 from core.progress import Progress, unreported
 
 GENE_COLUMNS = ("ucscrefgenename", "genesymbol", "symbol", "gene", "genes", "genename", "genesuniq")
-LIST_HEADINGS = frozenset([*GENE_COLUMNS, "name"])
+LIST_HEADINGS = (*GENE_COLUMNS, "hgncsymbol", "name", "x")
 
 
 def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.DataFrame:
@@ -48,22 +49,39 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
 
 
 def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
-    """A GMT file has a set on each line. Any other file is one list, on one line or down its first column."""
+    """A GMT file has a set on each line. Any other file is one list, on one line or down a column."""
     with open_text(source) as text:
         lines = [line.rstrip("\n") for line in text.stream if clean(line) and not line.startswith("#")]
-    name = base_name(source.name)
-    if ".gmt" in name.casefold():
-        rows = [[clean(cell) for cell in line.split("\t")] for line in lines]
-        sets = {cells[0]: tuple(filter(None, cells[2:])) for cells in rows}
-    else:
-        cells = [re.findall(r'[^\s,;"]+', line) for line in lines]
-        genes = cells[0] if len(cells) == 1 else [row[0] for row in cells if row]
-        sets = {name.split(".")[0] or name: tuple(gene for gene in genes if _letters(gene) not in LIST_HEADINGS)}
+    sets: dict[str, tuple[str, ...]] = {}
+    if ".gmt" in base_name(source.name).casefold():
+        for line in lines:
+            name, *cells = map(clean, line.split("\t"))
+            sets[numbered(name, sets)] = tuple(filter(None, cells[1:]))
+    elif lines:
+        sets[sample_name(source.name)] = _listed_genes(lines)
     if not any(sets.values()):
         raise InputError(
             "It names no genes.", "Give one gene on each line, or a tab-separated GMT file.", file=source.name
         )
     return sets
+
+
+def _listed_genes(lines: list[str]) -> tuple[str, ...]:
+    """The column headed like genes; else the first that holds names, and so not row numbers or statistics."""
+    if len(lines) == 1:
+        return tuple(gene for gene in re.findall(r'[^\s,;"]+', lines[0]) if _letters(gene) not in LIST_HEADINGS)
+    separator = next((each for each in "\t;," if each in lines[-1]), " ")
+    header, *body = (
+        [clean(cell) for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    )
+    header = [""] * (len(body[0]) - len(header)) + header  # R gives row numbers no heading
+    headings = [_letters(name) for name in header]
+    columns = [[row[index] for row in body if row[index:] and row[index]] for index in range(len(header))]
+    headed = [headings.index(name) for name in LIST_HEADINGS if name in headings]
+    with_names = [index for index, cells in enumerate(columns) if any(parse_number(cell) is None for cell in cells)]
+    index = next(iter([each for each in headed if each in with_names] + with_names + headed), len(header) - 1)
+    has_header = bool(headed) or not header[0]
+    return tuple(gene for gene in [*([] if has_header else [header[index]]), *columns[index]] if not is_missing(gene))
 
 
 def _letters(name: str) -> str:

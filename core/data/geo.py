@@ -3,7 +3,6 @@
 import http.client
 import os
 import re
-import tempfile
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -12,6 +11,7 @@ from core.data.source import SourceFile, open_bytes
 from core.errors import InputError
 from core.phrases import joined
 from core.progress import Progress, unreported
+from core.scratch import scratch_folder
 
 GEO_SERIES = "https://ftp.ncbi.nlm.nih.gov/geo/series"
 ACCESSION = re.compile(r"(GSE\d{1,9})(-GPL\d{1,9})?", re.IGNORECASE)
@@ -70,8 +70,8 @@ def _file_to_fetch(folder: str, series: str, name: str) -> str:
 
 def _download(url: str, path: Path, progress: Progress) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        partial = Path(scratch) / "download"
+    with scratch_folder(path.parent) as scratch:
+        partial = scratch / "download"
         with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response, partial.open("wb") as file:
             size = int(response.headers.get("Content-Length", 0))
             while chunk := response.read(CHUNK_BYTES):

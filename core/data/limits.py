@@ -14,6 +14,12 @@ SAMPLES = 20_000
 VALUES = 3_000_000_000
 COUNT_ROWS = 2_000_000_000
 SHEET_ROWS = 100_000
+BLANK_LINES = 1_100_000
+"""Excel can write a whole worksheet of them, which is 1,048,576."""
+SETTINGS_CHARACTERS = 1_000_000
+SETTING_LETTERS = 1000
+ARCHIVE_MEMBERS = 500_000
+PERMUTATIONS = 100_000
 
 
 def check(amount: int, limit: int, what: str, file: str, remedy: str = "Check that it is the right file.") -> None:

@@ -1,6 +1,7 @@
 """Sample names from file names."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from core.data.source import SourceFile
@@ -43,3 +44,13 @@ def data_files_in(folder: Path, but: SourceFile | None = None) -> list[SourceFil
             break
     # Bismark leaves reports and bedGraphs beside its coverage files.
     return list(map(SourceFile.at, [path for path in paths if ".cov" in path.name] or paths))
+
+
+def without_folders(names: Sequence[str]) -> list[str]:
+    """For showing to others: a full path keeps only what tells its file from the rest. Other names stay."""
+    paths = {name: PureWindowsPath(name) for name in names}
+    private = {name: path.parts for name, path in paths.items() if path.anchor or ".." in path.parts}
+    n_kept = 1
+    while len({parts[-n_kept:] for parts in private.values()}) < len(set(private.values())):
+        n_kept += 1
+    return ["/".join(private[name][-n_kept:]) if name in private else name for name in names]

@@ -15,6 +15,9 @@ from core.data import limits
 from core.errors import InputError
 
 UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+BLANK_BYTES = b" \t\r\n\0,;|"
+BYTES_FOR_BLANKS = 1000
+"""Lines are counted only in a piece that ends in this many blank bytes, so ordinary files pay nothing."""
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 REFUSED = {
     b"IDAT": (
@@ -50,7 +53,8 @@ class Unpacked(io.RawIOBase):
     def __init__(self, raw: io.BufferedReader, source: SourceFile, is_text: bool) -> None:
         unpack = next((opener for mark, opener in UNPACKERS.items() if raw.peek(8).startswith(mark)), None)
         self._raw, self._content, self._name, self._is_text = raw, unpack(raw) if unpack else raw, source.name, is_text
-        self._size, self._n_read, self._line_length = source.path.stat().st_size, 0, 0
+        self._size = source.path.stat().st_size
+        self._n_read = self._line_length = self._n_blank_lines = 0
 
     def readable(self) -> bool:
         return True
@@ -65,6 +69,9 @@ class Unpacked(io.RawIOBase):
             end = data.rfind(b"\n") if b"\n" in data else data.rfind(b"\r")
             self._line_length = len(data) - end if end >= 0 else self._line_length + len(data)
             limits.check(self._line_length, limits.LINE_BYTES, "bytes in one line", self._name)
+            if not data[-BYTES_FOR_BLANKS:].strip(BLANK_BYTES):
+                self._n_blank_lines += data.count(b"\n") or data.count(b"\r")
+                limits.check(self._n_blank_lines, limits.BLANK_LINES, "blank lines", self._name)
         return len(data)
 
     def share_read(self) -> float:

@@ -12,6 +12,7 @@ from itertools import chain, islice, takewhile
 from core.data.source import SourceFile, container_of
 from core.data.text import open_text
 from core.errors import InputError
+from core.phrases import quoted
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 GEO_TABLE = "!series_matrix_table_begin"
@@ -24,6 +25,11 @@ SECTIONS = {
 MOST_LINES_BEFORE_TABLE = 2000
 PREVIEW_CHARACTERS = 4_000_000
 PREVIEW_LINES = 60
+ID_HEADING = re.compile(
+    r"(?:(?:cpg|probe|target|ilmn|cg|site|sample|row|composite element|hybridization)s?[\W_]*)?"
+    r"(?:ids?(?:[\W_]*ref)?|ref|names?)?",
+    re.IGNORECASE,
+)
 END_MARK = "\x03end"
 MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
@@ -41,6 +47,8 @@ class Layout:
     """The first rows below the header."""
     end: str = ""
     """A pattern for the line that closes the table, if it is one section of the file."""
+    has_row_names: bool = False
+    """The header is one name short, as R's write.table leaves it. The first of `names` was added."""
 
     def ends_at(self, line: str) -> bool:
         return bool(self.end and re.match(self.end, line))
@@ -78,11 +86,29 @@ def find_layout(source: SourceFile) -> Layout:
         raise InputError("The file has a header but no rows.", "Export the table again.", file=source.name)
     header_line = rows[header][0] + sum(cell.count("\n") for cell in rows[header][1])
     names = without_trailing_blanks(rows[header][1])
-    if len(rows[header][1]) == width - 1 and len(names) == filled_width - 1:
-        names = ["", *names]  # R's write.table gives the row names no heading
+    has_row_names = len(rows[header][1]) == width - 1 and len(names) == filled_width - 1
+    if has_row_names:
+        if ID_HEADING.fullmatch(names[0]) and not _could_be_ids([cells[1] for cells in body if cells[1:]]):
+            raise short_header(names[0], source.name, header_line)
+        names = ["", *names]
     has_commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cells in body for cell in cells[1:100])
     form = form or f"Text separated by {SEPARATORS[separator]}{', with decimal commas' * has_commas}"
-    return Layout(form, separator, tuple(names), header_line, "," if has_commas else ".", body, end)
+    return Layout(form, separator, tuple(names), header_line, "," if has_commas else ".", body, end, has_row_names)
+
+
+def short_header(first_name: str, file: str, line: int) -> InputError:
+    return InputError(
+        "The header is one name short, so some names would label the wrong column.",
+        f"Put back the name that was lost. If {quoted(first_name)} does head the second column, add a heading for the "
+        "first.",
+        file=file,
+        line=line,
+    )
+
+
+def _could_be_ids(cells: list[str]) -> bool:
+    numbers = [parse_number(cell) for cell in cells]
+    return not repeated(cells) and not any(number is not None and number % 1 for number in numbers)
 
 
 def _find_section(source: SourceFile) -> tuple[str, int, str]:

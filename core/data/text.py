@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TextIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from core.data.source import SourceFile, container_of, open_bytes
 from core.data.workbook import worksheet_text
 from core.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 23
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+BYTES_FOR_ENCODING = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,11 @@ def open_text(source: SourceFile) -> Iterator[OpenText]:
         file=source.name,
     )
     with open_bytes(source) as (content, share_read):
-        if (guess := from_bytes(content.peek(), cp_isolation=ENCODINGS).best()) is None:
+        encoding = chardet.detect(content.peek(), max_bytes=BYTES_FOR_ENCODING, include_encodings=ENCODINGS)["encoding"]
+        if encoding is None:
             raise not_text
         try:
-            yield OpenText(
-                io.TextIOWrapper(content, "utf_8_sig" if guess.encoding == "utf_8" else guess.encoding), share_read
-            )
+            # A long file may begin in ASCII and have its first accent further down.
+            yield OpenText(io.TextIOWrapper(content, "utf-8" if encoding == "ascii" else encoding), share_read)
         except UnicodeError:
             raise not_text from None

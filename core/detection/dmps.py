@@ -79,7 +79,7 @@ def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: flo
     with_dmp = np.zeros((2, len(sites)), np.uint16)
     for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
         with_dmp[int(is_case), tail.sites] += 1
-    rows = np.flatnonzero((tests.q < SIGNIFICANT_Q) | (with_dmp.any(axis=0) & ~np.isnan(tests.q)))
+    rows = np.flatnonzero((tests.q < SIGNIFICANT_Q) | (with_dmp.any(axis=0) & ~np.isnan(tests.difference)))
     return (
         sites.table(rows)
         .set_axis(rows)
@@ -121,7 +121,7 @@ def genome_view(potential: Potential, sites: Sites, table: pd.DataFrame, cutoff:
         for change, members in (("gains", tail.tv > 0), ("losses", tail.tv < 0)):
             found = along(tail.sites[inside & members])
             dmps[f"{group}_{change}"] += np.histogram(found, GENOME_BINS, (edges[0], edges[-1]))[0] / size
-    listed = table.loc[first : stop - 1]
+    listed = table.loc[first : stop - 1].dropna(subset="q")
     drawn = listed.iloc[thinned(-listed["q"].to_numpy())]
     names, n_significant = tuple(sites.chromosomes[index] for index in shown), int((listed["q"] < SIGNIFICANT_Q).sum())
     return GenomeView(

@@ -58,13 +58,18 @@ def has_enough_people(roles: Roles) -> bool:
     return min(sides) >= FEWEST_PEOPLE and roles.n_people(roles.is_control) >= FEWEST_PER_SIDE
 
 
+def can_be_judged(roles: Roles, tests: SiteTests) -> bool:
+    """References that were set aside cannot make up the third control."""
+    return has_enough_people(roles) and bool(np.sum(~tests.individuals.is_case) >= FEWEST_PEOPLE)
+
+
 def rates_can_tell(n_cases: int, n_controls: int) -> bool:
     return 1 / comb(n_cases + n_controls, n_cases) <= LEVEL_EACH
 
 
 def reach_verdict(reads: Reads, roles: Roles, tests: SiteTests, seed: int, progress: Progress = unreported) -> Verdict:
     is_case, rng = tests.individuals.is_case, np.random.default_rng(seed)
-    if not has_enough_people(roles) or np.sum(~is_case) < FEWEST_PEOPLE:
+    if not can_be_judged(roles, tests):
         return Verdict("too few samples", 1.0, 0, 0, Rates(1.0, 1.0, True))
     site_p = float(np.nanmin(tests.q, initial=1))
     others = _relabellings(is_case, rng) if site_p <= LEVEL_EACH else np.empty((0, len(is_case)), bool)

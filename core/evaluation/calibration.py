@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
+from core.evaluation.folds import effective_people, sample_weights
 from core.evaluation.indicators import exact_interval
 
 PEOPLE_PER_BIN = 12
@@ -24,13 +25,16 @@ class Calibration:
         return np.asarray(special.expit(self.slope * scores + self.intercept))
 
 
-def fit_calibration(scores: Floats, is_case: Mask) -> Calibration:
+def fit_calibration(scores: Floats, is_case: Mask, people: Integers) -> Calibration:
     """Platt scaling of held-out scores. Its softened targets keep a few separated people from meaning certainty."""
-    targets = np.where(is_case, (is_case.sum() + 1) / (is_case.sum() + 2), 1 / ((~is_case).sum() + 2))
+    weights = sample_weights(people, is_case)
+    n_cases = weights[is_case].sum()
+    n_controls = weights[~is_case].sum()
+    targets = np.where(is_case, (n_cases + 1) / (n_cases + 2), 1 / (n_controls + 2))
 
     def loss(line: Floats) -> float:
         odds = line[0] * scores + line[1]
-        return float(np.sum(np.logaddexp(0, odds) - targets * odds))
+        return float(np.sum(weights * (np.logaddexp(0, odds) - targets * odds)))
 
     # A score that does worse than chance is uninformative, not informative in reverse.
     slope, intercept = optimize.minimize(loss, np.array([1.0, 0.0]), bounds=[(0, None), (None, None)]).x
@@ -41,15 +45,14 @@ def brier_score(probabilities: Floats, is_case: Mask) -> float:
     return float(np.mean((probabilities - is_case) ** 2))
 
 
-def calibration_curve(probabilities: Floats, is_case: Mask) -> pd.DataFrame:
-    """Groups of similar probability, each with its observed share of cases."""
-    bins = np.array_split(
-        np.argsort(probabilities, kind="stable"), int(np.clip(len(is_case) // PEOPLE_PER_BIN, 2, MOST_BINS))
-    )
-    rows = [
-        (probabilities[each].mean(), is_case[each].mean(), *exact_interval(is_case[each].sum(), len(each)))
-        for each in bins
-    ]
+def calibration_curve(probabilities: Floats, is_case: Mask, people: Integers) -> pd.DataFrame:
+    """Groups of similar probability, each with its observed share of cases. The intervals count people."""
+    n_bins = int(np.clip(sample_weights(people, is_case).sum().round() // PEOPLE_PER_BIN, 2, MOST_BINS))
+    rows = []
+    for samples in np.array_split(np.argsort(probabilities, kind="stable"), n_bins):
+        observed = is_case[samples].mean()
+        n_people = effective_people(people, np.isin(np.arange(len(people)), samples))
+        rows.append((probabilities[samples].mean(), observed, *exact_interval(observed * n_people, n_people)))
     return pd.DataFrame(rows, columns=["predicted", "observed", "low", "high"])
 
 

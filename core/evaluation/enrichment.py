@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
+from core.arrays import Mask
+from core.evaluation.qvalues import benjamini_hochberg
+
 
 def overlap_p(n_shared: int, n_first: int, n_second: int, n_all: int) -> float:
     """The hypergeometric chance of so large an overlap."""
@@ -28,15 +31,31 @@ def enrichment(
         chance = 1 - (1 - rate) ** n_sites
     rows = []
     for name, genes in gene_sets.items():
-        places = sites.index.get_indexer(pd.Index(sorted({gene.upper() for gene in genes}), dtype=str))
+        names = sorted({gene.upper() for gene in genes})
+        places = sites.index.get_indexer(pd.Index(names, dtype=str))
         places = places[places >= 0]
-        found, expected, p = places[is_hit[places]], chance[places].sum(), 1.0
-        if len(found) and len(places) < len(sites) and not is_hit.all():
-            inside, outside = expected / len(places), (chance.sum() - expected) / (len(sites) - len(places))
+        found = places[is_hit[places]]
+        expected = chance[places].sum()
+        obstacle = _why_not_tested(len(places), is_hit)
+        p = np.nan if obstacle else 1.0
+        if len(found) and not obstacle:
+            inside = expected / len(places)
+            outside = (chance.sum() - expected) / (len(sites) - len(places))
             odds = inside / max(1 - inside, 1e-9) * (1 - outside) / outside
             counts = np.arange(len(found), min(len(places), is_hit.sum()) + 1)
             p = min(float(stats.nchypergeom_fisher.pmf(counts, len(sites), len(places), is_hit.sum(), odds).sum()), 1.0)
-        rows.append((name, len(places), len(found), expected, p, " ".join(sites.index[found])))
-    table = pd.DataFrame(rows, columns=["set", "measured", "hits", "expected", "p", "genes"])
-    table.insert(5, "q", stats.false_discovery_control(table["p"]) if rows else [])
+        rows.append((name, len(places), len(found), expected, p, " ".join(sites.index[found]), len(names), obstacle))
+    table = pd.DataFrame(rows, columns=["set", "measured", "hits", "expected", "p", "genes", "listed", "not_tested"])
+    table.insert(5, "q", benjamini_hochberg(table["p"].to_numpy(float)))
     return table.sort_values("p", kind="stable", ignore_index=True)
+
+
+def _why_not_tested(n_measured: int, is_hit: Mask) -> str:
+    """Such a set gets no p-value: 1 would read as “not enriched”."""
+    if not n_measured:
+        return "none of its names is among the measured genes"
+    if not is_hit.any():
+        return "the chosen list has no genes"
+    if n_measured == len(is_hit) or is_hit.all():
+        return "there are no other genes to compare with"
+    return ""

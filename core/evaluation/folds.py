@@ -1,8 +1,9 @@
 """Cross-validation folds that keep each person's samples together."""
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Integers, Mask
+from core.arrays import Floats, Integers, Mask
 
 
 def stratified_folds(is_case: Mask, people: Integers, n_folds: int, seed: int) -> Integers:
@@ -19,6 +20,29 @@ def stratified_folds(is_case: Mask, people: Integers, n_folds: int, seed: int) -
 
 def count_people(people: Integers, among: Mask) -> int:
     return len(np.unique(people[among]))
+
+
+def effective_people(people: Integers, among: Mask) -> float:
+    """How many people a mean over these samples is worth (Kish): all of them only if each gave as many samples."""
+    samples_each = np.unique(people[among], return_counts=True)[1]
+    return float(samples_each.sum() ** 2 / (samples_each**2).sum())
+
+
+def number_individuals(people: Integers, kind: Mask | Integers | Floats) -> Integers:
+    """Equal for one person's samples of one kind, such as a group. These are replicates, and count once."""
+    return pd.MultiIndex.from_arrays([people, kind]).factorize()[0]
+
+
+def averaging_matrix(individuals: Integers) -> Floats:
+    """Samples × individuals: multiplying by it averages each one's replicates."""
+    members = individuals[:, None] == np.arange(individuals.max() + 1)
+    return np.asarray(members / members.sum(axis=0))
+
+
+def sample_weights(people: Integers, is_case: Mask) -> Floats:
+    """They add up to 1 for each person in each group."""
+    individuals = number_individuals(people, is_case)
+    return np.asarray(1 / np.bincount(individuals)[individuals])
 
 
 def shuffle_labels(is_case: Mask, people: Integers, rng: np.random.Generator) -> Mask:

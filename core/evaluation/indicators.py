@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Integers, Mask
-from core.evaluation.folds import count_people
+from core.evaluation.folds import effective_people
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def indicators(calls: Mask, is_case: Mask, people: Integers) -> pd.DataFrame:
     def share_right(among: Mask) -> tuple[float, float, float]:
         if not among.any():
             return np.nan, np.nan, np.nan
-        share, n_people = float(np.mean(calls[among] == is_case[among])), count_people(people, among)
+        share, n_people = float(np.mean(calls[among] == is_case[among])), effective_people(people, among)
         return share, *exact_interval(share * n_people, n_people)
 
     sensitivity, specificity = share_right(is_case), share_right(~is_case)

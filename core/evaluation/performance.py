@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
-from core.evaluation.folds import count_people
+from core.evaluation.folds import count_people, effective_people
 from core.evaluation.indicators import Confusion, confusion, indicators
 from core.evaluation.roc import Roc, roc_with_interval
 
@@ -34,9 +34,10 @@ def assess(
     scores: Floats, calls: Mask, is_case: Mask, people: Integers, *, cross_validated: bool, seed: int
 ) -> Performance | None:
     """None when either group has too few people to say anything."""
-    n_cases, n_controls = count_people(people, is_case), count_people(people, ~is_case)
-    if min(n_cases, n_controls) < FEWEST_PER_GROUP:
+    if min(count_people(people, is_case), count_people(people, ~is_case)) < FEWEST_PER_GROUP:
         return None
+    n_cases = effective_people(people, is_case)
+    n_controls = effective_people(people, ~is_case)
     roc = roc_with_interval(scores, is_case, people, seed)
     continuity = 0.5 / (n_cases * n_controls)
     null_variance = (n_cases + n_controls + 1) / (12 * n_cases * n_controls)

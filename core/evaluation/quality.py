@@ -10,6 +10,7 @@ from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.data import columns
 from core.data.arrays.cohort import Cohort
 from core.data.samples import Samples
+from core.evaluation.folds import averaging_matrix, number_individuals
 
 CPGS_LOOKED_AT = 30_000
 DENSITY_BINS = 50
@@ -68,7 +69,7 @@ def assess_quality(cohort: Cohort, seed: int) -> Quality:
         bin_centres=(edges[:-1] + edges[1:]) / 2,
         densities=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) / np.diff(edges),
         components=components,
-        associations=_associations(components.scores, cohort.sheet),
+        associations=_associations(components.scores, cohort),
         imbalances=find_imbalances(cohort, seed),
         n_cpgs_looked_at=len(values),
     )
@@ -94,31 +95,37 @@ def _screen_samples(missing: Floats, gram: Floats, samples: list[str]) -> pd.Dat
     return pd.DataFrame({"missing": missing, "isolation": isolation, "concern": concern}, index=samples)
 
 
-def _associations(scores: Floats, sheet: pd.DataFrame) -> pd.DataFrame:
-    """An F test of each component on each covariate: regression for numbers, analysis of variance else."""
+def _associations(scores: Floats, cohort: Samples) -> pd.DataFrame:
+    """An F test of each component on each covariate: regression for numbers, analysis of variance else.
+
+    A person's samples that agree in the covariate are averaged first.
+    """
     rows = []
-    for column in sheet.columns:
-        if columns.is_measurement(sheet, column):
-            numbers = columns.as_numbers(sheet[column])
-            known = ~np.isnan(numbers)
-            design = np.vander(numbers[known] - numbers[known].mean(), 2)
-        else:
-            levels = _levels(sheet[column])
-            known = levels >= 0
-            design = (levels[known, None] == np.unique(levels[known])).astype(float)
-        n_samples, n_terms = design.shape
-        if not 2 <= n_terms <= n_samples / 2:
+    for column in cohort.sheet.columns:
+        is_measurement = columns.is_measurement(cohort.sheet, column)
+        values = columns.as_numbers(cohort.sheet[column]) if is_measurement else _levels(cohort.sheet[column])
+        known = ~np.isnan(values) if is_measurement else values >= 0
+        if not known.any():
             continue
-        centred = scores[known] - scores[known].mean(axis=0)
+        values = values[known]
+        average = averaging_matrix(number_individuals(cohort.people[known], values)).T
+        terms = np.vander(values - values.mean(), 2) if is_measurement else values[:, None] == np.unique(values)
+        n_individuals = len(average)
+        n_terms = terms.shape[1]
+        if not 2 <= n_terms <= n_individuals / 2:
+            continue
+        design = average @ terms
+        centred = average @ scores[known]
+        centred -= centred.mean(axis=0)
         fitted = design @ np.linalg.lstsq(design, centred)[0]
         explained = (fitted**2).sum(axis=0) / np.maximum((centred**2).sum(axis=0), 1e-300)
-        p = stats.beta.sf(explained, (n_terms - 1) / 2, (n_samples - n_terms) / 2)
+        p = stats.beta.sf(explained, (n_terms - 1) / 2, (n_individuals - n_terms) / 2)
         rows += [(column, index + 1, *pair) for index, pair in enumerate(zip(explained, p, strict=True))]
     return pd.DataFrame(rows, columns=["covariate", "component", "explained", "p"])
 
 
 def find_imbalances(cohort: Samples, seed: int) -> tuple[Imbalance, ...]:
-    """A chi-squared test by shuffling, which holds even for chips of a few samples."""
+    """A chi-squared test by shuffling people's labels, which holds even for chips of a few samples."""
     found = []
     for column in cohort.sheet.columns:
         levels = _levels(cohort.sheet[column])
@@ -126,23 +133,28 @@ def find_imbalances(cohort: Samples, seed: int) -> tuple[Imbalance, ...]:
         if column == cohort.phenotype or columns.is_measurement(cohort.sheet, column) or not known.any():
             continue
         _, levels = np.unique(levels[known], return_inverse=True)
-        is_case, sizes = cohort.is_case[known], np.bincount(levels)
-        is_subject = np.array_equal(pd.factorize(levels)[0], pd.factorize(cohort.people[known])[0])
-        if not is_subject and (p := _shuffled_p(levels, is_case, seed)) < CONFOUNDED_P:
+        is_case = cohort.is_case[known]
+        if (p := _shuffled_p(levels, is_case, cohort.people[known], seed)) < CONFOUNDED_P:
+            sizes = np.bincount(levels)
             cases = np.bincount(levels, is_case)
             one_group = int(np.sum((cases == 0) | (cases == sizes)))
             found.append(Imbalance(column, columns.is_batch(column), len(sizes), one_group, p))
     return tuple(found)
 
 
-def _shuffled_p(levels: Integers, is_case: Mask, seed: int) -> float:
-    sizes = np.bincount(levels)
+def _shuffled_p(levels: Integers, is_case: Mask, people: Integers, seed: int) -> float:
+    """A person's replicates keep one label between them, and weigh as one sample."""
+    individuals = number_individuals(people, is_case)
+    weights = 1 / np.bincount(individuals)[individuals]
+    sizes = np.bincount(levels, weights)
+    own_labels = np.bincount(individuals, is_case) > 0
 
     def unevenness(labels: Mask) -> float:
-        return float(np.sum(np.bincount(levels, labels) ** 2 / sizes))
+        return float(np.sum(np.bincount(levels, weights * labels[individuals]) ** 2 / sizes))
 
-    rng, observed = np.random.default_rng(seed), unevenness(is_case)
-    as_uneven = sum(unevenness(rng.permutation(is_case)) >= observed - 1e-9 for _ in range(SHUFFLES))
+    rng = np.random.default_rng(seed)
+    observed = unevenness(own_labels)
+    as_uneven = sum(unevenness(rng.permutation(own_labels)) >= observed - 1e-9 for _ in range(SHUFFLES))
     return (as_uneven + 1) / (SHUFFLES + 1)
 
 

@@ -52,7 +52,8 @@ def overlap_figure(overlaps: pd.DataFrame, test_names: Mapping[str, str]) -> Fig
 def counts_with_p_figure(table: pd.DataFrame, rows: str, columns: str, counts: str) -> Figure:
     """Counts, shaded by their p-values; a star marks p < 0.01."""
     texts = table.assign(
-        text=table[counts].astype(str) + np.where(table["p"] < 0.01, "*", ""), shade=style.minus_log10(table["p"])
+        text=(table[counts].astype(str) + np.where(table["p"] < 0.01, "*", "")).mask(table["p"].isna(), "not tested"),
+        shade=style.minus_log10(table["p"]),
     )
     order = {"index": table[rows].unique(), "columns": table[columns].unique()}
     shades, labels = (

@@ -1,5 +1,6 @@
 """What the user chooses about a printed figure."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeAlias
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import plotly.graph_objects as go
 from pydantic import Field
 
+from core.errors import InputError
 from core.figures import style
 from core.figures.style import Figure
 
@@ -17,6 +19,10 @@ Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Width: TypeAlias = Annotated[float, Field(ge=60, le=400)]
 Height: TypeAlias = Annotated[float, Field(ge=40, le=500)]
 MOST_PANELS = 12
+MM_PER_INCH = 25.4
+MOST_PIXELS = 100_000_000
+"""A full page of 175 × 240 mm at 1200 dpi has 94 million."""
+USUAL_HEIGHT_MM = 110
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,26 @@ class Look:
         """For when the groups change, since the names would then label other people."""
         return replace(self, case_name="", control_name="")
 
+    def check_sizes(self) -> None:
+        """Before anything is drawn. An automatic height is estimated here, and checked again when it is known."""
+        check_pixels(self.width_mm, self.height_mm or USUAL_HEIGHT_MM, self.dpi)
+        if panels := self.panels.figures:
+            row_height = min(USUAL_HEIGHT_MM, self.panels.width_mm / self.panels.columns)
+            height = self.panels.height_mm or row_height * math.ceil(len(panels) / self.panels.columns)
+            check_pixels(self.panels.width_mm, height, self.dpi)
+
     def of_panels(self) -> "Look":
         return replace(self, width_mm=self.panels.width_mm, height_mm=self.panels.height_mm)
+
+
+def check_pixels(width_mm: float, height_mm: float, dpi: int) -> None:
+    pixels = width_mm * height_mm * (dpi / MM_PER_INCH) ** 2
+    if pixels > MOST_PIXELS:
+        raise InputError(
+            f"A figure of {width_mm:.0f} × {height_mm:.0f} mm at {dpi} dpi has {pixels / 1e6:,.0f} million pixels, and "
+            f"the limit is {MOST_PIXELS // 10**6} million.",
+            f"Make it smaller, or use at most {int(dpi * math.sqrt(MOST_PIXELS / pixels))} dpi.",
+        )
 
 
 def restyled(figure: Figure, look: Look) -> Figure:

@@ -1,5 +1,7 @@
 """The model grid: every order at every size, cross-validated."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -76,6 +78,14 @@ def shortlist_threshold(accuracy: Floats, chosen: float | None) -> float:
     if chosen is not None:
         return min(chosen, float(accuracy.max()))
     return float(np.sort(accuracy)[-int(np.ceil(round(SHORTLIST_SHARE * len(accuracy), 6)))])
+
+
+def shown_threshold(accuracy: Floats, chosen: float | None) -> float:
+    """The threshold with as few decimals, from three, as give the very same shortlist."""
+    exact = shortlist_threshold(accuracy, chosen)
+    next_best = accuracy[accuracy < exact].max(initial=-1)
+    rounded_down = (math.floor(round(exact * 10**digits, 6)) / 10**digits for digits in range(3, 7))
+    return next((each for each in rounded_down if next_best < each <= exact), exact)
 
 
 def shortlisted(models: pd.DataFrame, chosen: float | None) -> Mask:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask, Strings, row_blocks, row_slices
+from core.data.arrays.cohort import Cohort
+from core.evaluation.folds import averaging_matrix, number_individuals
 from core.evaluation.qvalues import SIGNIFICANT_Q, storey_q
 from core.msspca.cpg_tests import (
     DIRECTIONS,
@@ -17,7 +19,7 @@ from core.msspca.cpg_tests import (
     p_values,
 )
 from core.msspca.orders import WEIGHT_STEPS, Order, rank_lists
-from core.msspca.training import Training
+from core.msspca.training import Training, prepare_training
 from core.parallel import parallel_map
 from core.progress import checkpoint
 
@@ -50,6 +52,25 @@ class Ranking:
 
 def q_column(test: Test, direction: Direction) -> str:
     return f"{test}_q" if direction == "all" else f"{test}_{direction}_q"
+
+
+def prepare_people(cohort: Cohort) -> Training:
+    """For tests whose p-values are shown: each person's replicates within a group are averaged.
+
+    Surrogate variables are never removed here, because that would make the p-values too small.
+    """
+    individuals = number_individuals(cohort.people, cohort.is_case)
+    if individuals.max() + 1 == len(individuals):
+        return prepare_training(cohort.values, cohort.is_case, cohort.ages)
+    average = averaging_matrix(individuals)
+
+    def averaged(values: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.nan_to_num(values) @ average / (~np.isnan(values) @ average))
+
+    values = np.empty((len(cohort.values), average.shape[1]), np.float32)
+    parallel_map(lambda block: np.copyto(values[block], averaged(cohort.values[block])), row_slices(len(values)))
+    return prepare_training(values, cohort.is_case @ average > 0, averaged(cohort.ages))
 
 
 def rank_cpgs(training: Training, cpgs: Strings) -> Ranking:

@@ -52,7 +52,7 @@ def freeze_shortlist(
         validation=validation_of(held_out, cohort.is_case, performance, bool(performance and performance.beats_chance)),
         farthest_in_training=float(distances(cohort.values[kept[panel]], training.preparation.means[panel]).max()),
         intercept=intercept,
-        calibration=fit_calibration(held_out, cohort.is_case),
+        calibration=fit_calibration(held_out, cohort.is_case, cohort.people),
     )
     needed = (weights != 0) | panel | projection.any(axis=1)
     return Model(card, cohort.cpgs[kept[needed]], {name: array[needed].astype(float) for name, array in arrays.items()})

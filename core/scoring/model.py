@@ -1,12 +1,15 @@
 """A saved model: all that is needed to score one new sample, and to say how far to trust it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Strings
+from core.data.arrays.matrix import MatrixOptions
+from core.data.arrays.scale import Scale
 from core.data.samples import Groups
 from core.detection.reads import Filters
 from core.detection.signature import CASE_LIKE_ABOVE, Signature
@@ -34,6 +37,16 @@ class Validation:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What the user chose by hand in reading the training files, and new files may need too."""
+
+    scale: Scale | None = None
+    worksheet: str | None = None
+    mask_undetected: bool = True
+    layouts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Card:
     method: Literal["msspca", "detection"]
     groups: Groups
@@ -43,6 +56,7 @@ class Card:
     intercept: float = 0.0
     calibration: Calibration | None = None
     filters: Filters | None = None
+    reading: Reading = Reading()
 
     @property
     def cutoff(self) -> float:
@@ -60,8 +74,7 @@ class Model:
         """`values` is ids × samples, NaN where missing. No sample's row depends on any other sample."""
         card, values = self.card, values.astype(np.float64)
         scores, too_sparse = self._risk(values) if card.method == "msspca" else self._projection(values)
-        panel = self.arrays["panel"] > 0
-        is_far = distances(values[panel], self.arrays["means"][panel]) > FAR_FACTOR * card.farthest_in_training
+        is_far = self.distances(values) > FAR_FACTOR * card.farthest_in_training
         reasons = {
             "too much of the model is missing in this sample": too_sparse,
             "the sample is far from anything seen in training": is_far,
@@ -78,6 +91,14 @@ class Model:
                 "reason": reason,
             }
         )
+
+    def distances(self, values: Floats) -> Floats:
+        panel = self.arrays["panel"] > 0
+        return distances(values[panel], self.arrays["means"][panel])
+
+    def read_as(self, options: MatrixOptions, layouts: Iterable[str] = ()) -> "Model":
+        reading = Reading(options.scale, options.worksheet, options.mask_undetected, tuple(sorted(set(layouts))))
+        return replace(self, card=replace(self.card, reading=reading))
 
     def _risk(self, values: Floats) -> tuple[Floats, np.ndarray]:
         arrays, missing = self.arrays, np.isnan(values)

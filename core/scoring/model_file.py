@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-import zlib
+from dataclasses import astuple
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -37,17 +37,9 @@ def read_model(source: SourceFile) -> Model:
             unpacked = sum(member.file_size for member in archive.infolist())
             limits.check_unpacked(unpacked, len(packed), MOST_BYTES, source.name)
             return _checked(archive, source.name)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        KeyError,
-        ValueError,
-        TypeError,
-        EOFError,
-        RuntimeError,
-        MemoryError,
-        OSError,
-    ):
+    except InputError:
+        raise
+    except Exception:  # zipfile, JSON and NumPy raise errors of many types on a damaged member
         raise InputError(
             "This is not a Methylsift model, or it is damaged.",
             "Use the model.zip of a finished analysis.",
@@ -56,21 +48,24 @@ def read_model(source: SourceFile) -> Model:
 
 
 def _checked(archive: zipfile.ZipFile, file: str) -> Model:
+    if archive.testzip():
+        raise ValueError
     fields = json.loads(archive.read(CARD_FILE))
     if fields["format"] == FORMAT and fields["version"] > FORMAT_VERSION:
         raise InputError("A later version of Methylsift saved this model.", "Upgrade to use it.", file=file)
     card = TypeAdapter(Card).validate_python(fields)
-    ids, *loaded = (
-        np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False) for name in ("ids", *ARRAYS[card.method])
-    )
+    ids, *loaded = (np.lib.format.read_array(archive.open(f"{name}.npy")) for name in ("ids", *ARRAYS[card.method]))
     arrays: dict[str, Floats] = {
         name: np.asarray(array, np.float64) for name, array in zip(ARRAYS[card.method], loaded, strict=True)
     }
+    held_out = (*card.validation.case_scores, *card.validation.control_scores)
+    line = astuple(card.calibration) if card.calibration else ()
     is_sound = (
         fields["format"] == FORMAT
         and isinstance(ids, np.ndarray)
         and (ids.dtype.kind, ids.ndim) == ("U", 1)
-        and np.isfinite([card.intercept, card.farthest_in_training]).all()
+        and len(np.unique(ids)) == len(ids) > 0
+        and np.isfinite([card.intercept, card.farthest_in_training, *held_out, *line]).all()
         and all(array.ndim == 1 + name.startswith("sva") and len(array) == len(ids) for name, array in arrays.items())
         and all(np.isfinite(array).all() for name, array in arrays.items() if name not in MAY_HAVE_GAPS)
         and (

@@ -7,35 +7,42 @@ import pandas as pd
 
 from core.arrays import Floats, Strings
 from core.data.arrays.checks import BETA_RANGE
-from core.data.arrays.matrix import read_matrix
+from core.data.arrays.matrix import Matrix, MatrixOptions, check_no_missing_code, read_matrix, with_replicates_merged
+from core.data.arrays.scale import Scale, convert_in_place, guess_scale
 from core.data.conversion import LEAST_DEPTH
 from core.data.counts.alignment import align
 from core.data.counts.reader import read_counts
 from core.data.counts.recognise import is_count_file
 from core.data.counts.sites import chromosome_key
-from core.data.names import sample_name
-from core.data.source import SourceFile
+from core.data.names import sample_name, without_folders
+from core.data.probes import DESIGN_SUFFIX, PROBE
+from core.data.source import SourceFile, container_of
+from core.data.workbook import worksheets
 from core.detection.reads import Filters, Reads, filter_reads
 from core.detection.signature import levels_at
 from core.errors import InputError
 from core.phrases import listed
 from core.progress import Progress, part, unreported
-from core.scoring.model import Model
+from core.scoring.model import FAR_FACTOR, Model
 
 
 def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress = unreported) -> pd.DataFrame:
     """The columns of scores.csv."""
     tables = []
+    file_names = without_folders(
+        [source.name if source.is_upload else str(source.path.absolute()) for source in sources]
+    )
     for index, source in enumerate(sources):
         read = _counts_at_ids if is_count_file(source) else _matrix_at_ids
-        samples, values, are_betas = read(model, source, part(progress, index, len(sources)))
+        samples, values, is_on_scale = read(model, source, part(progress, index, len(sources)))
+        are_betas = model.card.are_betas
         if np.isnan(values).all():
             raise InputError(
                 f"It has a value at none of the model's sites, such as {listed(model.ids[:2])}.",
                 "Use data from the same kind of array, or the same genome, as the model was trained on.",
                 file=source.name,
             )
-        if are_betas != model.card.are_betas:
+        if not is_on_scale:
             wanted = "betas, percents or M-values" if model.card.are_betas else "values transformed just as in training"
             raise InputError("Its values are on another scale than the model's.", f"Give {wanted}.", file=source.name)
         stray = ((values < BETA_RANGE[0]) | (values > BETA_RANGE[1])).any(axis=0) & are_betas
@@ -46,22 +53,67 @@ def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress 
                 file=source.name,
             )
         scores = model.score(values)
-        tables.append(scores.assign(cohort="new", sample=samples)[["cohort", "sample", *scores.columns]])
+        scores = scores.assign(cohort="new", sample=samples)[["cohort", "sample", *scores.columns]]
+        tables.append(scores.assign(file=file_names[index]))
     return pd.concat(tables, ignore_index=True)
 
 
 def _matrix_at_ids(model: Model, source: SourceFile, progress: Progress) -> tuple[list[str], Floats, bool]:
-    matrix = read_matrix(source, progress=progress)
+    """The samples, their values at the model's ids, and whether those are on the model's scale."""
+    reading = model.card.reading
+    is_workbook = container_of(source) == "workbook"
+    options = MatrixOptions(
+        scale="transformed",  # as they are, for now
+        worksheet=reading.worksheet if is_workbook and reading.worksheet in worksheets(source) else None,
+        mask_undetected=reading.mask_undetected,
+        merge_replicates=False,
+    )
+    matrix = read_matrix(source, options, progress=progress, known_cpgs=set(model.ids.tolist()))
+    if reading.scale != "transformed":
+        check_no_missing_code(matrix, source.name)
+    guess = guess_scale(matrix.values)
+    scale = guess
+    if model.card.are_betas and reading.scale:
+        # Our guess failed on the training file, and may fail on its like. The nearer reading is the right one.
+        as_read = _at_ids(model, matrix)
+        scale = min((reading.scale, guess), key=lambda each: np.median(model.distances(_as_betas(as_read, each))))
+    if model.card.are_betas:
+        convert_in_place(matrix.values, scale)
+        return list(matrix.samples), _at_ids(model, matrix), scale != "transformed"
+    values = _at_ids(model, matrix)
+    is_near = model.distances(values).min() <= FAR_FACTOR * model.card.farthest_in_training
+    return list(matrix.samples), values, guess == "transformed" or bool(is_near)
+
+
+def _as_betas(values: Floats, scale: Scale) -> Floats:
+    convert_in_place(betas := values.copy(), scale)
+    return betas
+
+
+def _at_ids(model: Model, matrix: Matrix) -> Floats:
+    """Replicate probes are merged unless the model has them apart."""
+    if not pd.Series(model.ids, dtype=str).str.fullmatch(PROBE + DESIGN_SUFFIX).any():
+        matrix = with_replicates_merged(matrix)
     rows = pd.Index(matrix.cpgs).get_indexer(pd.Index(model.ids))
-    return list(matrix.samples), np.where(rows[:, None] >= 0, matrix.values[rows], np.nan), matrix.are_betas
+    return np.where(rows[:, None] >= 0, matrix.values[rows], np.nan)
 
 
 def _counts_at_ids(model: Model, source: SourceFile, progress: Progress) -> tuple[list[str], Floats, bool]:
+    """Of our guess at the layout and those chosen by hand in training, the one that meets most of the model's sites."""
     filters = model.card.filters or Filters(min_depth=LEAST_DEPTH, top_depth_share=0)
-    reads = filter_reads(
-        align([read_counts(source, progress=progress)], filters.context, filters.pool_strands), filters
-    )
-    return [sample_name(source.name)], levels_by_id(reads, model.ids), True
+    readings = []
+    refusals = []
+    for layout in (*model.card.reading.layouts, ""):
+        try:
+            counts = read_counts(source, layout, progress)
+        except InputError as error:
+            refusals.append(error)
+            continue
+        reads = filter_reads(align({source.name: counts}, filters.context, filters.pool_strands), filters)
+        readings.append(levels_by_id(reads, model.ids))
+    if not readings:
+        raise refusals[-1]
+    return [sample_name(source.name)], min(readings, key=lambda levels: np.isnan(levels).sum()), model.card.are_betas
 
 
 def levels_by_id(reads: Reads, ids: Strings) -> Floats:

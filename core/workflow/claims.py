@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
+
+from core.arrays import Integers
+from core.data.samples import Samples
 from core.evaluation.quality import Imbalance
 from core.evaluation.roc import Roc
 from core.phrases import counted, listed, quoted
@@ -41,3 +45,12 @@ def left_out_notes(reason_of: Mapping[str, str]) -> list[str]:
         f"{counted(len(samples), 'sample')} left out, {reason}: {listed(samples, 20)}."
         for reason, samples in by_reason.items()
     ]
+
+
+def replicate_notes(samples: Samples, named_people: Integers) -> list[str]:
+    joined_up = pd.Series(named_people).groupby(samples.people).transform("nunique") > 1
+    note = (
+        f"{listed(samples.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
+        "than people are to each other. Such samples are held out together, and count as one person."
+    )
+    return [note] if joined_up.any() else []

@@ -1,12 +1,14 @@
 """Frozen dataclasses to and from a folder of JSON, .npy and Parquet. Reading runs no code."""
 
 import json
-import re
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from itertools import count
+from mmap import mmap
 from pathlib import Path
 from types import UnionType
-from typing import Any, BinaryIO, get_args, get_origin, get_type_hints
+from typing import Any, BinaryIO, Union, get_args, get_origin, get_type_hints
+from weakref import WeakSet
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,11 @@ import pandas as pd
 from core.progress import checkpoint
 
 INDEX = "value.json"
+CONTAINERS = (np.ndarray, pd.DataFrame, dict, tuple)
+LEAST_MAPPED_BYTES = 1 << 20
+ALWAYS_MAPPED_BYTES = 1 << 28
+MOST_MAPPED = 96
+_mapped: WeakSet[mmap] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -49,30 +56,44 @@ def write_value(value: object, folder: Path) -> None:
     (folder / INDEX).write_text(json.dumps(encode(value)), "utf-8")
 
 
-def is_whole(folder: Path) -> bool:
-    """Whether every file that the index names is there."""
-    named = re.findall(r'\{"(?:array|table)": (\d+)\}', (folder / INDEX).read_text("utf-8", "replace"))
-    return set(named) <= {path.stem for path in folder.iterdir()}
-
-
 def read_value(kind: Any, folder: Path) -> Any:
-    """`kind` is the type that was written: the files never choose a class. Arrays are memory-mapped."""
+    """`kind` is the type that was written: the files never choose a class. Large arrays are memory-mapped."""
 
     def decode(hint: Any, item: Any) -> Any:
-        if get_origin(hint) is UnionType:
+        if get_origin(hint) in (UnionType, Union):
             hint = get_args(hint)[0]  # only `X | None` is stored
+        shape = get_origin(hint) or hint
         match item:
             case {"array": int(number)}:
-                return np.asarray(np.load(folder / f"{number}.npy", mmap_mode="r", allow_pickle=False))
-            case {"table": int(number)}:
+                return _read_array(folder / f"{number}.npy")
+            case {"table": int(number)} if shape is pd.DataFrame:
                 return pd.read_parquet(folder / f"{number}.parquet")
             case {"fields": dict(values)}:
-                hints = get_type_hints(hint)
+                hints = _field_types(hint)
                 return hint(**{name: decode(hints[name], value) for name, value in values.items()})
-            case {"entries": dict(entries)}:
+            case {"entries": dict(entries)} if shape is dict:
                 return {key: decode(get_args(hint)[1], entry) for key, entry in entries.items()}
-            case list():
+            case list() if shape is tuple:
                 return tuple(decode(get_args(hint)[0], element) for element in item)
-        return item
+            case None:
+                return None
+            case str() | int() | float() if not (is_dataclass(shape) or shape in CONTAINERS):
+                return item
+        raise ValueError(f"not a {hint}")
 
     return decode(kind, json.loads((folder / INDEX).read_text("utf-8")))
+
+
+@cache
+def _field_types(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind)
+
+
+def _read_array(path: Path) -> Any:
+    """Each mapped array keeps a file open, and macOS allows 256. So only large ones are mapped, and only so many."""
+    size = path.stat().st_size
+    if size < LEAST_MAPPED_BYTES or (len(_mapped) >= MOST_MAPPED and size < ALWAYS_MAPPED_BYTES):
+        return np.load(path, allow_pickle=False)
+    array = np.load(path, mmap_mode="r", allow_pickle=False)
+    _mapped.add(array.base)
+    return np.asarray(array)

@@ -2,27 +2,29 @@
 
 import io
 import json
+import math
+import re
 import tomllib
 import zipfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
+from core.data import limits
 from core.data.source import SourceFile
 from core.data.text import open_text
 from core.errors import InputError
 from core.scoring.model import Model
 from core.scoring.model_file import model_members
-from core.workflow.store import writing_to
 from core.workflow.tables import csv_chunks
 
 Settings = TypeVar("Settings")
 
-WRITTEN = ".methylsift-files"
+DEEPEST_SETTING = 5
+ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
 Files: TypeAlias = dict[str, bytes | pd.DataFrame]
 """By name. A table becomes CSV only as it is written, since a genome's can be very long."""
 
@@ -39,7 +41,7 @@ def toml_bytes(settings: object, **further: object) -> bytes:
     return tomli_w.dumps(as_plain(settings) | further).encode()
 
 
-def _chunks(content: bytes | pd.DataFrame) -> Iterable[bytes]:
+def chunks_of(content: bytes | pd.DataFrame) -> Iterable[bytes]:
     return [content] if isinstance(content, bytes) else csv_chunks(content)
 
 
@@ -49,7 +51,7 @@ def zip_bytes(files: Mapping[str, bytes | pd.DataFrame]) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         for name, content in files.items():
             with archive.open(name, "w", force_zip64=not isinstance(content, bytes)) as member:
-                member.writelines(_chunks(content))
+                member.writelines(chunks_of(content))
     return buffer.getvalue()
 
 
@@ -59,12 +61,38 @@ def model_bytes(model: Model) -> bytes:
 
 def read_toml(source: SourceFile) -> dict[str, Any]:
     with open_text(source) as text:
-        try:
-            return tomllib.loads(text.stream.read())
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(
-                f"This is not valid TOML: {error}.", "Start from a run's settings.toml.", file=source.name
-            ) from None
+        content = text.stream.read(limits.SETTINGS_CHARACTERS + 1)
+    limits.check(len(content), limits.SETTINGS_CHARACTERS, "characters", source.name)
+    try:
+        if ENDLESS_KEY.search(content):  # the parser's time grows with the square of a key's parts
+            raise RecursionError
+        settings = tomllib.loads(content)
+        _check_plausible(settings, (), source.name)
+    except RecursionError:
+        cause = "Its settings are nested far too deeply."
+    except ValueError as error:
+        cause = f"This is not valid TOML: {str(error)[:200]}."
+    else:
+        return settings
+    raise InputError(cause, "Start from a run's settings.toml.", file=source.name)
+
+
+def _check_plausible(value: object, place: tuple[str, ...], file: str) -> None:
+    """TOML's integers have 64 bits, though Python reads any."""
+    if len(place) > DEEPEST_SETTING:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for name, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_plausible(entry, (*place, str(name)), file)
+    elif (isinstance(value, int) and abs(value) >= 2**63) or (isinstance(value, float) and not math.isfinite(value)):
+        raise _unusable(place, "the number is out of all range", file)
+    elif isinstance(value, str) and len(value) > limits.SETTING_LETTERS:
+        raise _unusable(place, f"it has over {limits.SETTING_LETTERS:,} characters", file)
+
+
+def _unusable(place: Iterable[object], reason: str, file: str) -> InputError:
+    name = ".".join(map(str, place))[:100]
+    return InputError(f"The setting {name} cannot be used: {reason}.", "Correct or remove it.", file=file)
 
 
 def validated(kind: type[Settings], values: object, file: str) -> Settings:
@@ -73,29 +101,4 @@ def validated(kind: type[Settings], values: object, file: str) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         reason = "there is no such setting" if first["type"].startswith("unexpected") else first["msg"].lower()
-        raise InputError(
-            f"The setting {'.'.join(map(str, first['loc']))} cannot be used: {reason}.",
-            "Correct or remove it.",
-            file=file,
-        ) from None
-
-
-def write_files(files: Mapping[str, bytes | pd.DataFrame], folder: Path) -> None:
-    with writing_to(folder):
-        for name, content in files.items():
-            (path := folder / name).parent.mkdir(exist_ok=True)
-            with (partial := path.with_name(f".{path.name}.partial")).open("wb") as file:
-                file.writelines(_chunks(content))
-            partial.replace(path)
-
-
-def replace_results(files: Files, folder: Path) -> None:
-    """Also removes what another analysis wrote here and this one does not, such as a model that no longer holds."""
-    record, report = folder / WRITTEN, folder / "report.html"
-    with writing_to(folder):
-        earlier = set(record.read_text("utf-8").splitlines()) if record.exists() else set()
-        is_same = report.exists() and report.read_bytes() == files["report.html"]
-        write_files({**files, WRITTEN: "\n".join(sorted({*files, *(earlier if is_same else ())})).encode()}, folder)
-        for path in [] if is_same else [*folder.glob("*"), *folder.glob("figures/*")]:
-            if path.relative_to(folder).as_posix() in earlier - set(files):
-                path.unlink()
+        raise _unusable(first["loc"], reason, file) from None

@@ -13,7 +13,9 @@ from core.workflow.detect import plan as detect_plan
 from core.workflow.detect import presentation as detect_presentation
 from core.workflow.detect import results as detect_results
 from core.workflow.detect import steps as detect_steps
+from core.workflow.detect.rivals import RIVALRY
 from core.workflow.predict import batch, plan, presentation, results, steps
+from core.workflow.predict.cohorts import COHORTS
 from core.workflow.project import Project
 from core.workflow.report.story import Makers, Story
 from core.workflow.steps import Analysis, Announce, Step
@@ -23,6 +25,8 @@ from core.workflow.steps import Analysis, Announce, Step
 class Method:
     plan_type: type[Any]
     steps: Sequence[Step[Any, Any]]
+    further_steps: Sequence[Step[Any, Any]]
+    """Those that run only when their page is opened."""
     model_step: Step[Any, Any]
     estimate: Callable[[Analysis[Any]], estimates.Estimate]
     build_demo: Callable[[Project[Any], Announce], None]
@@ -32,12 +36,16 @@ class Method:
     other_files: Callable[[Analysis[Any]], dict[str, bytes]]
     figures: Callable[[Analysis[Any]], Makers]
     story: Callable[[Analysis[Any]], Story]
+    file_names: Sequence[str]
+    figure_names: str
+    """A pattern. These two let a run refuse to overwrite a user's file before any work is done."""
 
 
 METHODS = {
     "predict": Method(
         plan.PredictPlan,
         results.ALL_STEPS,
+        (steps.ADJUSTED, COHORTS),
         steps.MODEL,
         estimates.of_prediction,
         batch.build_demo,
@@ -47,10 +55,13 @@ METHODS = {
         results.other_files,
         presentation.figures,
         presentation.story,
+        results.FILE_NAMES,
+        presentation.FIGURE_NAMES,
     ),
     "detect": Method(
         detect_plan.DetectPlan,
         detect_results.ALL_STEPS,
+        (RIVALRY, detect_steps.DEPTH_CAPS),
         detect_steps.MODEL,
         estimates.of_detection,
         detect_batch.build_demo,
@@ -60,6 +71,8 @@ METHODS = {
         detect_results.other_files,
         detect_presentation.figures,
         detect_presentation.story,
+        detect_results.FILE_NAMES,
+        detect_presentation.FIGURE_NAMES,
     ),
 }
 

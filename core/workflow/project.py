@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from core.errors import ProjectError
 from core.phrases import numbered
+from core.scratch import OWNER_ONLY, sweep
 from core.workflow.store import Store, writing_to
 
 FORMAT_VERSION = 1
@@ -48,7 +50,9 @@ class Project(Generic[Plan]):
     @classmethod
     def create(cls, plan_type: type[Plan], folder: Path | None = None) -> "Project[Plan]":
         """An empty project. It is not listed until it has a name, which its first data give it."""
-        project = cls(folder or projects_folder() / secrets.token_hex(6), plan_type)
+        project = cls(folder or private_folder("projects") / secrets.token_hex(6), plan_type)
+        with writing_to(project.folder.parent):
+            project.folder.mkdir(OWNER_ONLY, exist_ok=True)
         project._write("", plan_type())
         return project
 
@@ -118,6 +122,24 @@ def home_folder() -> Path:
     return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)
 
 
+def private_folder(name: str) -> Path:
+    """A folder in the data directory that only its owner can read, even if it was made otherwise."""
+    folder = home_folder() / name
+    with writing_to(folder.parent.parent):
+        folder.parent.mkdir(OWNER_ONLY, exist_ok=True)
+        folder.mkdir(OWNER_ONLY, exist_ok=True)
+    with suppress(PermissionError):  # some network drives have no modes
+        folder.chmod(OWNER_ONLY)
+    return folder
+
+
+def tidy_home() -> None:
+    """Makes the data private, and deletes what killed processes have left there."""
+    for folder in map(private_folder, ("projects", "geo", "models")):
+        for each in (folder, *folder.glob("[!.]*/"), *folder.glob("[!.]*/[!.]*/")):
+            sweep(each)
+
+
 def projects_folder() -> Path:
     return home_folder() / "projects"
 
@@ -147,14 +169,14 @@ def list_projects() -> list[Listing]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise _damaged(folder) from error
     match manifest:
         case {"format": int(version)} if version > FORMAT_VERSION:
             raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
         case {"format": 1, "kind": str(), "name": str(), "plan": dict()}:
             return dict(manifest)
-    raise _damaged(folder)
+    raise _damaged(folder) from ValueError("not a manifest")
 
 
 def _damaged(folder: Path) -> ProjectError:

@@ -1,5 +1,6 @@
 """What to say about a saved model and its new scores."""
 
+import numpy as np
 import pandas as pd
 
 from core.data.samples import Groups
@@ -18,6 +19,29 @@ def model_note(model: Model) -> str:
     chance = "" if validation.beats_chance else ", which chance could explain"
     whose = "the AUC of its frozen score" if card.method == "msspca" else "its AUC"
     return f"{note} On {n_samples} held-out training samples {whose} was {validation.auc:.2f}{chance}."
+
+
+def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
+    """`call` and `group` hold roles, which scripts rely on. This adds the same in the user's words."""
+    names = {"case": groups.case, "control": groups.control}
+    calls = names | {f"{role}-like": f"like {name}" for role, name in names.items()}
+    named = scores.assign(call_name=scores["call"].map(lambda call: calls.get(call, call)))
+    if "group" in scores:
+        named["group_name"] = scores["group"].map(names).fillna("")
+    if "probability" in scores:
+        named["probability_of"] = groups.case
+    return named
+
+
+def probability_note(model: Model) -> str:
+    """The call and the probability answer different questions, so near the cutoff they can seem to disagree."""
+    card = model.card
+    assert card.calibration
+    at_cutoff = float(card.calibration.probability(np.array(card.cutoff)))
+    return (
+        f"The probability is that of {quoted(card.groups.case)}, at the training cohort's share of cases. A sample is "
+        f"called so above a score of {card.cutoff:g}, where that probability is {at_cutoff:.0%}."
+    )
 
 
 def calls_note(scores: pd.DataFrame, groups: Groups) -> str:

@@ -1,8 +1,6 @@
 """The simulation study's steps. Its results are kept like a project's, in a folder of their own."""
 
-import tempfile
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
@@ -10,9 +8,11 @@ import pandas as pd
 from core.data.counts.simulate import Simulation, simulate_study, write_study
 from core.data.source import SourceFile
 from core.detection.studies import paper_table, power_table
+from core.phrases import counted
+from core.scratch import scratch_folder
 from core.workflow.detect.batch import set_up
 from core.workflow.detect.plan import DetectPlan
-from core.workflow.project import Project, home_folder
+from core.workflow.project import Project, private_folder
 from core.workflow.steps import Analysis, Announce, Step, unannounced
 
 
@@ -28,7 +28,7 @@ class SimulationPlan:
 
 
 def analysis_of(plan: SimulationPlan) -> Analysis[SimulationPlan]:
-    return Analysis(Project(home_folder() / "simulations", SimulationPlan), plan)
+    return Analysis(Project(private_folder("simulations"), SimulationPlan), plan)
 
 
 POWER: Step[SimulationPlan, pd.DataFrame] = Step(
@@ -49,14 +49,28 @@ PAPER_TABLE: Step[SimulationPlan, pd.DataFrame] = Step(
 
 def load_simulated(project: Project[DetectPlan], design: Simulation, announce: Announce = unannounced) -> None:
     """Through Bismark files, as a real study would come."""
-    with tempfile.TemporaryDirectory(prefix=".upload", dir=project.folder) as scratch:
-        sheet = write_study(simulate_study(design), Path(scratch))
-        files = [replace(SourceFile.at(path), is_upload=True) for path in sorted(Path(scratch).glob("*.gz"))]
+    with scratch_folder(project.folder) as scratch:
+        sheet = write_study(simulate_study(design), scratch)
+        files = [replace(SourceFile.at(path), is_upload=True) for path in sorted(scratch.glob("*.gz"))]
         name = f"Simulated: {design.n_cases} cases, {design.n_controls} controls, {design.changed_share:.0%} changed"
         set_up(project, files, SourceFile.at(sheet), {}, {"case": "case"}, name=name, announce=announce)
 
 
+def with_design(table: pd.DataFrame, design: Simulation) -> pd.DataFrame:
+    names = ("n_cases", "n_controls", "n_reference", "n_sites", "depth", "effect", "changed_share")
+    return table.assign(**{name: getattr(design, name) for name in names})
+
+
 def power_note(table: pd.DataFrame, design: Simulation) -> str:
+    changed = f"{design.changed_share:.0%} of regions changed by {design.effect:g}"
+    return (
+        f"Design: {design.n_cases} cases, {design.n_controls} controls, {counted(design.n_reference, 'reference')}, "
+        f"{design.depth:g} reads per site and {changed if design.changed_share else 'no true change'}. "
+        f"{_outcome(table, design)}"
+    )
+
+
+def _outcome(table: pd.DataFrame, design: Simulation) -> str:
     mean, verdicts = (
         table.mean(numeric_only=True),
         f"{(table['verdict'] == 'signal').sum()} of {len(table)} simulated studies",

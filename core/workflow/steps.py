@@ -36,8 +36,8 @@ class Step(Generic[Plan, Result]):
     """Raise it when the result changes shape or value, so that saved projects compute it anew."""
     results_kept: int = 4
     """So that going back to an earlier setting costs nothing."""
-    turn_off: Callable[[Plan], Plan] | None = None
-    """For a step that runs only when a setting asks for it: the plan without that."""
+    turn_off: Callable[["Analysis[Plan]"], Plan] | None = None
+    """For a step that runs only when a setting asks for it: the plan as it was before that."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,13 @@ class Analysis(Generic[Plan]):
                 self.result(step)
             self.load_finished(step.needs, unreported)
             progress(done / len(steps))
+
+    def finished(self, steps: Sequence[Step[Plan, Any]]) -> dict[str, Step[Plan, Any]]:
+        """By key, those of the steps, and of all that they need, whose results hold for this plan."""
+        found = {self.key(step): step for step in steps if self.is_done(step)}
+        for step in steps:
+            found |= self.finished(step.needs)
+        return found
 
     def _pending(self, steps: Sequence[Step[Plan, Any]]) -> list[Step[Plan, Any]]:
         """Unfinished steps, each after those that it needs."""

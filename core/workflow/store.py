@@ -1,10 +1,9 @@
 """A project's data and results, each in a folder named by a digest of what it was made from."""
 
+import errno
 import hashlib
-import secrets
 import shutil
-import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +14,7 @@ import numpy as np
 
 from core.errors import ProjectError
 from core.progress import checkpoint
+from core.scratch import delete_folder, scratch_folder
 from core.workflow.codec import read_value, write_value
 
 Value = TypeVar("Value")
@@ -78,8 +78,8 @@ class Store:
 
     def _add(self, key: str, write: Callable[[Path], object]) -> None:
         """An entry appears whole or not at all."""
-        with writing_to(self.folder), tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
-            (entry := Path(scratch) / "entry").mkdir()
+        with writing_to(self.folder), scratch_folder(self.folder) as scratch:
+            (entry := scratch / "entry").mkdir()
             write(entry)
             try:
                 entry.rename(self.folder / key)
@@ -95,16 +95,38 @@ class Store:
         """For large arrays that are read once: they leave memory with their last use."""
         try:
             return cast(Value, read_value(kind, self.folder / key))
-        except (OSError, ValueError, EOFError) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # NumPy and Arrow raise errors of many types on a damaged file
+            if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+                raise ProjectError("The system has too many files open.", "Restart Methylsift.") from error
             raise ProjectError(
                 f"Part of the project is missing or damaged ({self.folder / key}).",
                 "Restore the folder from a backup, or load the files into a new project.",
             ) from error
 
+    def open_each(self, keys: Mapping[str, str], kind: type[Value]) -> Mapping[str, Value]:
+        """The entries under other names, each opened only while it is in use."""
+        return _OnDemand(keys, lambda key: self.open(key, kind))
+
     def discard(self, keys: Collection[str]) -> None:
         for key in keys:
-            # Renamed first, so that a half-deleted entry is never taken for a whole one.
-            shutil.rmtree((self.folder / key).rename(self.folder / f".old{secrets.token_hex(6)}"), ignore_errors=True)
+            delete_folder(self.folder / key)
+
+
+class _OnDemand(Mapping[str, Value]):
+    def __init__(self, keys: Mapping[str, str], open_entry: Callable[[str], Value]) -> None:
+        self._keys = keys
+        self._open = open_entry
+
+    def __getitem__(self, name: str) -> Value:
+        return self._open(self._keys[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 _kept = lru_cache(maxsize=48)(Store.open)

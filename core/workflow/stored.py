@@ -1,7 +1,7 @@
 """Users' files as a project keeps them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +9,13 @@ import pandas as pd
 from pydantic import Field
 
 from core.data.arrays.files import read_matrix_files
-from core.data.arrays.matrix import MatrixOptions
+from core.data.arrays.matrix import Matrix, MatrixOptions
 from core.data.geo import ACCESSION, fetch_series
-from core.data.names import data_files_in
+from core.data.names import data_files_in, sample_name
 from core.data.source import SourceFile
 from core.errors import InputError
 from core.phrases import counted
-from core.workflow.project import home_folder
+from core.workflow.project import private_folder
 from core.workflow.steps import Announce
 from core.workflow.store import Store, digest, file_digest
 
@@ -29,13 +29,21 @@ class Original:
     name: str
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     path: str
-    """Empty for an upload, of which the project keeps a copy."""
+    """Empty for an upload, of which the project keeps a copy, and in a project that came from someone else."""
+    is_held: bool = field(default=True, repr=False)
+    """False once samples have been removed from what it held."""
 
     @property
     def key(self) -> str:
         return f"upload-{self.sha256}"
 
     def source(self, data: Store) -> SourceFile:
+        if not self.path and not data.has(self.key):
+            raise InputError(
+                "This project holds the values as they were first read, but not the original file.",
+                "Load the file anew to read it in another way.",
+                file=self.name,
+            )
         return SourceFile(Path(self.path) if self.path else data.file(self.key), self.name, is_upload=not self.path)
 
 
@@ -52,7 +60,7 @@ class StoredFile:
 
     @property
     def keys(self) -> set[str]:
-        return {self.key, *(original.key for original in self.originals)}
+        return {self.key, *(original.key for original in self.originals if original.is_held)}
 
 
 def keep(data: Store, key: str, content: object, sources: Sequence[SourceFile]) -> StoredFile:
@@ -77,6 +85,16 @@ def store_matrix(
     return keep(data, f"matrix-{digest(matrix.cpgs, matrix.samples, matrix.values, matrix.notes)}", matrix, sources)
 
 
+def only_samples(data: Store, file: StoredFile, samples: Sequence[str]) -> StoredFile:
+    """A matrix without its other columns. The copy of an upload goes too, since it holds them."""
+    whole = data.load(file.key, Matrix)
+    matrix = replace(whole, samples=tuple(samples), values=whole.values[:, list(map(whole.samples.index, samples))])
+    data.save(key := f"matrix-{digest(matrix.cpgs, matrix.samples, matrix.values, matrix.notes)}", matrix)
+    gone = set(whole.samples) - set(samples)
+    originals = [replace(each, path="", is_held=False) for each in file.originals if sample_name(each.name) not in gone]
+    return StoredFile(key, tuple(originals))
+
+
 def files_at(place: str, announce: Announce, but: SourceFile | None = None) -> list[SourceFile]:
     """What a user's typed words stand for: a file, a folder of files, or a GEO series."""
     path = Path(place)
@@ -89,5 +107,5 @@ def files_at(place: str, announce: Announce, but: SourceFile | None = None) -> l
 
 def file_at(place: str, announce: Announce) -> SourceFile:
     if ACCESSION.fullmatch(place) and not Path(place).exists():
-        return fetch_series(place, home_folder() / "geo", announce(f"Downloading {place.upper()} from GEO"))
+        return fetch_series(place, private_folder("geo"), announce(f"Downloading {place.upper()} from GEO"))
     return SourceFile.at(place)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -11,7 +12,7 @@ from pages.detect.classifier_settings import classifier_settings
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.session import setting_key
-from pages.widgets.settings import save_settings
+from pages.widgets.settings import edit_settings
 from pages.widgets.text import caution, finding
 
 SLIDER_STOPS = 150
@@ -35,11 +36,12 @@ def slider(densities: Densities) -> None:
     # The slider tells its stops apart by label, so exact cutoffs replace the stops that read the same.
     exact = [*filter(None, found.values()), cutoff]
     options = sorted({f"{stop:.3g}": stop for stop in [*(float(f"{stop:.3g}") for stop in stops), *exact]}.values())
-    moved = st.select_slider(
-        "Move the cutoff by hand", options, cutoff, "{:.3g}".format, key=setting_key(analysis.key(steps.CUTOFFS))
-    )
-    if f"{moved:.3g}" != f"{cutoff:.3g}":
-        save_settings(analysis, replace(settings, cutoff=moved))
+    key = setting_key(analysis.key(steps.CUTOFFS))
+
+    def moved() -> None:
+        edit_settings(analysis, partial(replace, cutoff=st.session_state[key]))
+
+    st.select_slider("Move the cutoff by hand", options, cutoff, "{:.3g}".format, key=key, on_change=moved)
 
 
 def effects_of(value: float) -> dict[str, str]:
@@ -60,8 +62,8 @@ def method_card(method: CutoffMethod) -> None:
     if value is not None:
         st.text("\n".join(f"{name}: {figure}" for name, figure in effects_of(value).items()))
         in_use = settings.cutoff is None and value == cutoff and method in (settings.cutoff_method, "youden")
-        if st.button("In use" if in_use else "Use this cutoff", key=f"use-{method}", disabled=in_use):
-            save_settings(analysis, replace(settings, cutoff_method=method, cutoff=None), by_button=True)
+        use = partial(edit_settings, analysis, partial(replace, cutoff_method=method, cutoff=None), by_button=True)
+        st.button("In use" if in_use else "Use this cutoff", key=f"use-{method}", on_click=use, disabled=in_use)
 
 
 if (densities := tail_densities(potential)) is None or not np.isfinite(cutoff):

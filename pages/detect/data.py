@@ -12,9 +12,10 @@ from core.data.counts.study import REFERENCE, CountDesign
 from core.detection.verdict import has_enough_people
 from core.phrases import counted
 from core.workflow import estimates
-from core.workflow.claims import left_out_notes
+from core.workflow.claims import left_out_notes, replicate_notes
 from core.workflow.detect import claims, loading
 from core.workflow.detect import plan as plans
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Announce
 from core.workflow.store import digest
@@ -68,7 +69,7 @@ def reading_view(analysis: DetectAnalysis) -> None:
             project, matrix, analysis.plan.settings.reading, partial(loading.read_matrix_again, project), "detect"
         )
         return
-    read = {each.sample: project.data.open(each.file.key, SampleCounts) for each in samples}
+    read = project.data.open_each({each.sample: each.file.key for each in samples}, SampleCounts)
     counts = read[st.selectbox("Sample", list(read), width=400)]
     reading.understood(describe_counts(counts), counts_table(counts, reading.PREVIEW_ROWS))
     layout = reading.layout_choice(counts.layout, counts.layout)
@@ -162,8 +163,15 @@ def loaded_view(analysis: DetectAnalysis) -> None:
 
 
 def readiness(analysis: DetectAnalysis) -> None:
-    roles = analysis.plan.roles
-    for note in filter(None, [*left_out_notes(roles.left_out), claims.pooled_controls_warning(roles)]):
+    roles = roles_of(analysis)
+    for note in filter(
+        None,
+        [
+            *left_out_notes(roles.left_out),
+            *replicate_notes(roles, analysis.plan.roles.people),
+            claims.pooled_controls_warning(roles),
+        ],
+    ):
         caution(note)
     notes = claims.roles_note(roles), claims.support_note(roles), estimates.of_detection(analysis).note
     (finding if has_enough_people(roles) else caution)(" ".join(notes))

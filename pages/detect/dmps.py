@@ -7,14 +7,15 @@ from core.detection.signature import levels_at
 from core.figures import detection as figures
 from core.figures.counts import by_group_figure, role_colours
 from core.workflow.detect import claims, genome, results, steps
-from pages.widgets import display, tables, work
+from core.workflow.detect.people import roles_of
+from pages.widgets import controls, display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.text import caution, finding
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 work.require(analysis, steps.POTENTIAL, steps.VERDICT, steps.SITE_SUMMARY, steps.GENOME_VIEW, genome.GENES)
-roles, reads, verdict = analysis.plan.roles, steps.reads_of(analysis), analysis.result(steps.VERDICT)
+roles, reads, verdict = roles_of(analysis), steps.reads_of(analysis), analysis.result(steps.VERDICT)
 sites, counts, table = reads.counts.sites, results.counts_table(analysis), analysis.result(steps.SITE_TABLE)
 
 
@@ -54,7 +55,7 @@ def table_view() -> None:
 
 
 note = claims.dmps_note(counts, verdict, analysis.plan.settings.cutoff)
-shared_note = claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY))
+shared_note = claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY), verdict)
 (finding if verdict.call == "signal" else caution)(f"{note} {shared_note}")
 views = {
     "DMPs per sample": lambda: display.chart(
@@ -69,10 +70,15 @@ views = {
 }
 if reads.counts.are_levels:
     del views["Along the genome"]
+if verdict.call == "too few samples":
+    del views["Shared sites"]
 display.tabs(views, "dmps-view")
 with st.container(horizontal=True):
-    display.download_table("Download the shared sites", "sites.csv", lambda: results.sites_table(analysis))
+    display.download_table(
+        "Download the shared sites", "shared_sites.csv", lambda: results.shared_sites_table(analysis)
+    )
+    display.download_table("Download the site table", "sites.csv", lambda: results.sites_table(analysis))
     display.download_table("Download every sample's DMPs", "dmps.csv", lambda: results.dmps_table(analysis))
     if not reads.counts.are_levels:
-        display.download("As bedGraph tracks", "dmps.bedGraph", lambda: results.signal_tracks(analysis))
+        controls.download("As bedGraph tracks", "dmps.bedGraph", lambda: results.signal_tracks(analysis))
 end_step(DETECT, "dmps")

@@ -5,10 +5,11 @@ import streamlit as st
 from core.detection.fits import choose_fit
 from core.figures.detection import MEASURE_NAMES, fit_figure
 from core.workflow.detect import claims, results, steps
+from core.workflow.detect.plan import DetectSettings
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.session import setting_key
-from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.settings import edit_settings, expert_settings, settings_form
 from pages.widgets.text import caution, finding
 
 POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
@@ -16,18 +17,17 @@ POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackk
 
 def divergence_settings() -> None:
     with expert_settings():
-        form, rest = Form(settings.divergence), Form(settings)
+        form = settings_form(analysis, "divergence")
         form.choice("pooling", "Pooling of the reference", "Over the individuals that cover a site.", POOLINGS)
         levels = {"posterior": "Posterior", "raw": "Raw"}
         form.choice("levels", "Levels", "Posterior levels pull shallow sites towards the sample's usual level.", levels)
         form.choice("measure", "Divergence", "Only the Hellinger divergence is weighted by depth.", MEASURE_NAMES)
         form.number("alpha", "Tail probability α", "The share of a fit that lies beyond its critical value.",
-                    min_value=0.001, max_value=0.5, step=0.01, format="%.3f")  # fmt: skip
+                    (0.001, 0.5), step=0.01, format="%.3f")  # fmt: skip
         automatic = analysis.result(steps.POTENTIAL).tv_cut if analysis.is_done(steps.POTENTIAL) else 0.25
-        rest.number_by_hand("tv_cut", "least change in level", "By default |TV| must pass the largest 95% quantile "
-                            "among the controls.", automatic, min_value=0.0, max_value=1.0)  # fmt: skip
+        rule = "By default |TV| must pass the largest 95% quantile among the controls."
+        settings_form(analysis).share_by_hand("tv_cut", "least change in level", rule, automatic)
         form.tick("further_families", "Fit more families", "Adds the generalised gamma and the lognormal.")
-    save_settings(analysis, replace(rest.value, divergence=form.value))
 
 
 def way_out() -> None:
@@ -48,19 +48,23 @@ profile, table = analysis.result(steps.PROFILES)[sample], results.fits_table(ana
 def override_form() -> None:
     options = [None, *(fit.family for fit in profile.fits if fit.status != "rejected")]
     saved, automatic = settings.families.get(sample), f"Automatic ({choose_fit(profile.fits).family})"
-    chosen = st.selectbox(
+    key = setting_key(f"family-{number}-{analysis.key(steps.PROFILES)}")
+
+    def choose(now: DetectSettings) -> DetectSettings:
+        families = now.families | {sample: st.session_state[key]}
+        return replace(now, families={name: family for name, family in families.items() if family})
+
+    st.selectbox(
         "Fit to use for this sample",
         options,
         options.index(saved) if saved in options else 0,
         lambda family: family or automatic,
-        key=setting_key(f"family-{number}-{analysis.key(steps.PROFILES)}"),
+        key=key,
+        on_change=lambda: edit_settings(analysis, choose),
         help="Automatic takes the lowest AIC, or the ECDF itself if that fit misses the tail. A Weibull fit with a "
         "negative shift is rejected.",
         width=320,
     )
-    if chosen != (saved if saved in options else None):
-        families = {name: family for name, family in (settings.families | {sample: chosen}).items() if family}
-        save_settings(analysis, replace(settings, families=families))
 
 
 def fit_view(tail: bool, how_to_read: str) -> None:

@@ -8,9 +8,9 @@ from core.figures.detection import MEASURE_NAMES
 from core.workflow.detect import genome, loci, results, steps
 from core.workflow.detect.tracks import bed_bytes
 from core.workflow.gene_sets import gene_sets_of
-from pages.widgets import display, genes, tables, work
+from pages.widgets import controls, display, genes, tables, work
 from pages.widgets.navigation import DETECT, begin_step
-from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.settings import expert_settings, settings_form
 from pages.widgets.text import caution, finding, problem
 
 begin_step(DETECT, "genes", "See where DMPs gather, and whether a few regions would be enough for a test.")
@@ -46,7 +46,7 @@ def regions_view() -> None:
     table_with_locus(regions)
     with st.container(horizontal=True):
         display.download_table("Download the regions", "regions.csv", lambda: regions)
-        display.download("As BED", "regions.bed", lambda: bed_bytes(regions, "region"))
+        controls.download("As BED", "regions.bed", lambda: bed_bytes(regions, "region"))
 
 
 def genes_view() -> None:
@@ -77,7 +77,10 @@ def enrichment_view() -> None:
         "Genes with DMPs and a shared site": found.table["gene"][found.table["shared_sites"] > 0],
     }
     genes.enrichment_table(
-        genome.gene_enrichment(found, set(lists[st.selectbox("Genes", list(lists), width=400)]), gene_sets_of(analysis))
+        genome.gene_enrichment(
+            found, set(lists[st.selectbox("Genes", list(lists), width=400)]), gene_sets_of(analysis)
+        ),
+        gene_sets_of(analysis),
     )
 
 
@@ -98,9 +101,10 @@ def panel_view() -> None:
         "Regions were chosen anew without each held-out person, so yours may differ from theirs. The band is the 95% "
         "interval. Picking the best point flatters it: confirm a panel in another cohort.",
     )
-    size = st.number_input("Regions to export", 1, len(panel.regions), min(5, len(panel.regions)), width=200)
+    sizes = range(1, len(panel.regions) + 1)
+    size = st.selectbox("Regions to export", sizes, min(5, len(sizes)) - 1, width=200)
     tables.show(panel.regions.head(size))
-    display.download("Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel"))
+    controls.download("Download the panel as BED", "panel.bed", lambda: bed_bytes(panel.regions.head(size), "panel"))
 
 
 def files_form() -> None:
@@ -129,12 +133,10 @@ views = {
 }
 display.tabs(views, "genes-view")
 with expert_settings():
-    form = Form(plan.settings)
-    form.number(
+    settings_form(analysis).number(
         "region_gap",
         "Largest gap in a region (bases)",
         "Neighbouring DMPs this close are chained.",
-        min_value=1,
+        (1, 10**9),
         step=50,
     )
-save_settings(analysis, form.value)

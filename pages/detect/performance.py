@@ -5,6 +5,7 @@ from core.detection.signature import CASE_LIKE_ABOVE
 from core.figures.detection import CLASSIFIER_NAMES, classification_figure
 from core.figures.performance import scores_figure
 from core.workflow.detect import claims, results, steps
+from core.workflow.detect.people import roles_of
 from pages.detect.classifier_settings import classifier_settings
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
@@ -16,7 +17,7 @@ corner = begin_step(
 )
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 work.require(analysis, *results.ALL_STEPS)
-roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
+roles, verdict, people = roles_of(analysis), analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
 
 
 def scores_chart() -> None:
@@ -65,7 +66,7 @@ note = f"{claims.verdict_note(verdict, roles, analysis.result(steps.QUALITY))} {
 views = {
     "People": lambda: roc_beside(people.performance, scores_chart),
     "Calls and indicators": indicators_view,
-    "Each sample": lambda: tables.show(people.scores),
+    "Each sample": lambda: tables.show_scores(people.scores, roles.groups),
     "Classifying sites": sites_view,
 }
 display.tabs(views, "performance-view")

@@ -1,36 +1,33 @@
-from dataclasses import replace
-
 import streamlit as st
 
 from core.figures import counts as figures
 from core.figures.quality import density_figure
 from core.workflow.claims import imbalance_warning
 from core.workflow.detect import claims, steps
+from core.workflow.detect.people import roles_of
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.quality import components_view, exclusion_form
-from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.settings import expert_settings, settings_form
 from pages.widgets.text import caution, finding
 
 
 def filter_settings() -> None:
     with expert_settings():
-        form = Form(analysis.plan.settings.filters)
-        form.number("min_depth", "Least depth", "Reads needed in the sample, and also in its reference.", min_value=1)
+        form = settings_form(analysis, "filters")
+        form.number("min_depth", "Least depth", "Reads needed in the sample, and also in its reference.", (1, 10_000))
         form.number(
             "top_depth_share",
             "Share of deepest sites dropped",
             "They are mostly repeats and PCR copies.",
-            min_value=0.0,
-            max_value=0.5,
+            (0, 0.5),
             step=0.001,
             format="%.3f",
         )
-        form.number("min_methylated", "Least methylated reads", "In the sample or its reference.", min_value=0)
+        form.number("min_methylated", "Least methylated reads", "In the sample or its reference.", (0, 10_000))
         contexts = {"CG": "CpG", "CHG": "CHG", "CHH": "CHH", "all": "All"}
         form.choice("context", "Context", "Applies to files that state it; Bismark coverage files do not.", contexts)
         form.tick("pool_strands", "Pool the two strands of a CpG", "Applies to files that state the strand.")
-    save_settings(analysis, replace(analysis.plan.settings, filters=form.value))
 
 
 begin_step(
@@ -38,7 +35,7 @@ begin_step(
 )
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 work.require(analysis, steps.QUALITY, if_stuck=filter_settings)
-roles, quality = analysis.plan.roles, analysis.result(steps.QUALITY)
+roles, quality = roles_of(analysis), analysis.result(steps.QUALITY)
 groups, nearly_empty = figures.role_colours(roles), quality.samples["nearly_empty"].to_numpy()
 
 

@@ -2,19 +2,19 @@ import streamlit as st
 
 from core.figures import rivals as figures
 from core.figures.detection import CLASSIFIER_NAMES
-from core.workflow.detect import rivals, steps
+from core.workflow.detect import claims, rivals, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step
-from pages.widgets.text import finding
+from pages.widgets.text import caution, finding
 
 begin_step(DETECT, "rivals", "Set signal detection beside three classic tests of each sample against the reference.")
 analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
 if analysis.plan.has_matrix:
     st.info("These tests need read counts, which a matrix of betas does not have.")
     st.stop()
-work.require(analysis, rivals.RIVALRY)
+work.require(analysis, steps.QUALITY, steps.VERDICT, rivals.RIVALRY)
 rivalry = analysis.result(rivals.RIVALRY)
-means = rivalry.counts.pivot_table(index="method", columns="is_case", values="dmps")
+verdict, quality = analysis.result(steps.VERDICT), analysis.result(steps.QUALITY)
 
 
 def performance_view() -> None:
@@ -29,10 +29,8 @@ def performance_view() -> None:
     )
 
 
-finding(
-    f"Depending on the method, a control has {means[False].min():,.0f} to {means[False].max():,.0f} DMPs, all of "
-    f"them natural variation, and a case has {means[True].min():,.0f} to {means[True].max():,.0f}."
-)
+is_sound = verdict.call == "signal" and not claims.has_unequal_depth(quality)
+(finding if is_sound else caution)(claims.rivals_note(rivalry.counts, verdict, quality))
 views = {
     "DMPs per group": lambda: display.chart(
         figures.rival_counts_figure(rivalry.counts, analysis.plan.roles.groups),

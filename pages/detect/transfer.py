@@ -9,6 +9,7 @@ from core.workflow.detect import steps
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.transfer import transfer_step
 from core.workflow.project import find_project, list_projects
+from core.workflow.scoring import with_group_names
 from core.workflow.steps import Analysis
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step
@@ -72,4 +73,6 @@ views = {
     "Sites": sites_view,
 }
 display.tabs(views, "transfer-view")
-display.download_table("Download the scores", "other_cohort_scores.csv", lambda: transfer.scores)
+display.download_table(
+    "Download the scores", "other_cohort_scores.csv", lambda: with_group_names(transfer.scores, groups)
+)

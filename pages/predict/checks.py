@@ -1,15 +1,20 @@
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from core.evaluation import calibration
 from core.figures import checks as figures
 from core.workflow.predict import checks, steps
-from pages.widgets import display, work
+from pages.widgets import controls, display, work
 from pages.widgets.navigation import PREDICT, begin_step
 from pages.widgets.performance import indicator_table
-from pages.widgets.settings import save_settings
+from pages.widgets.session import setting_key
+from pages.widgets.settings import edit_settings
 from pages.widgets.text import finding
+
+PERCENTS = (0.001, 99)
+SHUFFLES = (19, 9999)
 
 corner = begin_step(PREDICT, "checks", "Answer what a reviewer will ask about the score.")
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
@@ -17,7 +22,11 @@ work.require(analysis, steps.OUTCOMES, steps.FOLD_GRIDS)
 outcomes, settings = analysis.result(steps.OUTCOMES), analysis.plan.settings
 numbers = [number for number, outcome in enumerate(outcomes) if outcome.performance]
 names = [f"{'Test' if number else 'Nested cross-validation'}: {outcomes[number].name}" for number in numbers]
-number = numbers[display.choose(corner, "Cohort", names, "checks-cohort")]
+if st.session_state.get("checks-view") == "Permutation test":
+    number = 0  # it is always of the training cohort
+    corner.text(names[0], width="stretch", text_alignment="right")
+else:
+    number = numbers[display.choose(corner, "Cohort", names, "checks-cohort")]
 cohort, outcome = steps.study_of(analysis).cohorts[number], outcomes[number]
 is_case, probabilities = cohort.is_case[cohort.is_labelled], checks.probabilities(analysis, number)[cohort.is_labelled]
 
@@ -29,7 +38,9 @@ def calibration_view() -> None:
         f"{naive:.3f}. The probabilities assume the training cohort's share of cases."
     )
     display.chart(
-        figures.calibration_figure(calibration.calibration_curve(probabilities, is_case)),
+        figures.calibration_figure(
+            calibration.calibration_curve(probabilities, is_case, cohort.people[cohort.is_labelled])
+        ),
         "On the diagonal, a probability of 80% means that 80% of such people are cases. Probabilities come from "
         "held-out training scores.",
     )
@@ -37,9 +48,12 @@ def calibration_view() -> None:
 
 def prevalence_view() -> None:
     assert outcome.performance
-    percent = st.number_input(
-        "Share of cases among the people to be tested (%)", 0.001, 99.0, 5.0, 1.0, "%g", width=380
+    label = "Share of cases among the people to be tested (%)"
+    percent = controls.number(
+        label, 5.0, PERCENTS, step=1.0, format="%g", width=380, key="prevalence", persist_state="session"
     )
+    if not controls.is_within(percent, PERCENTS):
+        return
     indicator_table(calibration.predictive_values(outcome.performance.indicators, percent / 100))
     st.caption(
         "When cases are rare, most positive calls are false even for a good score. The range takes sensitivity and "
@@ -73,13 +87,14 @@ def permutation_view() -> None:
         "Shuffle the training people's labels and redo everything, to see what AUC the procedure gives by chance."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        count = st.number_input(
-            "Shuffles", 19, 9999, max(settings.permutations, 19) if settings.permutations else 99, width=160
-        )
-        if st.button("Run the test", type="primary", disabled=count == settings.permutations):
-            save_settings(analysis, replace(settings, permutations=count), by_button=True)
-        if settings.permutations and st.button("Turn it off"):
-            save_settings(analysis, replace(settings, permutations=0), by_button=True)
+        start = settings.permutations if settings.permutations >= SHUFFLES[0] else 99
+        count = controls.number("Shuffles", start, SHUFFLES, width=160, key=setting_key("shuffles"))
+        if controls.button("Run the test", "run-shuffles", type="primary") and controls.is_within(count, SHUFFLES):
+            edit_settings(analysis, partial(replace, permutations=count), by_button=True)
+            st.rerun()
+        if settings.permutations:
+            turn_off = partial(edit_settings, analysis, partial(replace, permutations=0), by_button=True)
+            st.button("Turn it off", on_click=turn_off)
     st.caption("Each shuffle takes as long as the nested cross-validation did.")
     if settings.permutations and (performance := outcomes[0].performance):
         work.require(analysis, checks.PERMUTATIONS)

@@ -10,25 +10,26 @@ from core.data import columns
 from core.data.arrays.cohort import Cohort
 from core.data.arrays.matching import LoadedCohort
 from core.data.arrays.matrix import MatrixOptions
-from core.data.arrays.study import Design
-from core.phrases import counted
+from core.data.arrays.study import NO_COLUMN, Design, chosen_column, needs_phenotype_column
+from core.phrases import counted, quoted
 from core.workflow.predict import claims
 from core.workflow.predict.plan import (
     CohortFiles,
     CohortSource,
     PredictPlan,
+    PredictSettings,
     load_cohort,
     read_again,
     remove_test,
     rename_cohort,
 )
-from core.workflow.predict.steps import PredictAnalysis
+from core.workflow.predict.steps import PredictAnalysis, study_of
 from core.workflow.project import Project
 from core.workflow.steps import Announce
 from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
 from pages.widgets.session import setting_key
-from pages.widgets.settings import save
+from pages.widgets.settings import edit_settings, save
 from pages.widgets.text import caution
 
 MATRIX = (
@@ -72,6 +73,7 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
     line = f"{loaded.name}: {counted(len(loaded.sheet), 'sample')} × {counted(len(loaded.matrix.cpgs), 'CpG')}"
     if cohort and cohort.is_labelled.any():
         line += f"; {counted(int(cohort.is_case.sum()), 'case')} and {counted(int(cohort.is_control.sum()), 'control')}"
+        line += f", by the column {quoted(cohort.phenotype)}"
     elif cohort:
         line += "; no labels"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -82,6 +84,8 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
             with st.popover("Remove", type="tertiary", key=setting_key(f"removing-{digest(stored)}")):
                 if st.button("Remove it from the project for good", key=f"remove-{digest(stored)}"):
                     save(analysis, partial(remove_test, project, stored), by_button=True)
+    if cohort and number and len(cohort.sheet.columns):
+        _test_phenotype_form(analysis, number, cohort)
     for note in claims.sample_notes(loaded, cohort):
         caution(note)
     with (details := st.expander("How it was read", key=f"read-{number}", on_change="rerun", type="compact")):
@@ -91,6 +95,32 @@ def cohort_summary(analysis: PredictAnalysis, number: int, cohort: Cohort | None
             )
             if len(loaded.sheet.columns):
                 st.dataframe(loaded.sheet.rename_axis("sample"), height=220)
+
+
+def _test_phenotype_form(analysis: PredictAnalysis, number: int, cohort: Cohort) -> None:
+    design = analysis.plan.settings.design
+    saved = chosen_column(design, number)
+    if not saved and cohort.phenotype:
+        return
+    if needs_phenotype_column(cohort, design, number, study_of(analysis).groups):
+        caution(f"This sheet has no column {quoted(design.phenotype)}. Until you choose one, the cohort has no labels.")
+    key = setting_key(f"test-phenotype-{digest(analysis.plan.cohorts[number], design.phenotype)}")
+
+    def choose(settings: PredictSettings) -> PredictSettings:
+        chosen = [chosen_column(settings.design, each) for each in range(1, len(analysis.plan.cohorts))]
+        chosen[number - 1] = st.session_state[key]
+        return replace(settings, design=replace(settings.design, test_phenotypes=tuple(chosen)))
+
+    options = [*cohort.sheet.columns, NO_COLUMN]
+    st.selectbox(
+        "Which column holds this cohort's labels?",
+        options,
+        options.index(cohort.phenotype or NO_COLUMN) if saved else None,
+        lambda each: NONE if each == NO_COLUMN else each,
+        key=key,
+        on_change=lambda: edit_settings(analysis, choose),
+        width=400,
+    )
 
 
 def _name_field(analysis: PredictAnalysis, stored: CohortFiles) -> None:
@@ -152,18 +182,19 @@ def test_labels_form(analysis: PredictAnalysis, unknown: list[str]) -> Design:
     options = list(dict.fromkeys([*saved.test_cases, *saved.test_controls, *unknown]))
     if not options:
         return saved
+    groups = digest(saved.phenotype, saved.case, saved.controls)  # the labels follow their groups, not these fields
     left, right = st.columns(2)
     cases = left.multiselect(
         "Test labels that also mean case",
         options,
         saved.test_cases,
-        key=setting_key("test-cases"),
+        key=setting_key(f"test-cases-{groups}"),
     )
     rest = [label for label in options if label not in cases]
     controls = right.multiselect(
         "Test labels that also mean control",
         rest,
         [label for label in saved.test_controls if label in rest],
-        key=setting_key("test-controls"),
+        key=setting_key(f"test-controls-{groups}"),
     )
     return replace(saved, test_cases=tuple(cases), test_controls=tuple(controls))

@@ -11,7 +11,7 @@ from core.msspca.cpg_tests import DIRECTIONS
 from core.workflow.predict import cohorts, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step
-from pages.widgets.settings import Form, save_settings
+from pages.widgets.settings import settings_form
 from pages.widgets.text import finding
 
 PANELS: dict[str, Callable[[steps.Selection], Figure]] = {
@@ -26,7 +26,7 @@ corner = begin_step(
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
 columns = [name for each in steps.study_of(analysis).cohorts for name in each.sheet.columns if name != each.phenotype]
 with corner:
-    form = Form(analysis.plan.settings)
+    form = settings_form(analysis)
     titles = {name: name or "(do not divide)" for name in ["", *columns, analysis.plan.settings.split_by]}
     form.choice(
         "split_by",
@@ -34,7 +34,6 @@ with corner:
         "As the paper does by HPV status. Numbers are split at the median.",
         titles,
     )
-save_settings(analysis, form.value)
 work.require(analysis, cohorts.COHORTS)
 comparison = analysis.result(cohorts.COHORTS)
 table = cohorts.auc_table(comparison)

@@ -38,8 +38,10 @@ def enrichment_view() -> None:
     lists = {f"Top {len(cpgs):,} by {TEST_NAMES[test]}, {direction}": cpgs for (test, direction), cpgs in tops.items()}
     lists[SHARED] = list(shared["cpg"][shared["share_of_models"] >= 0.5])
     table = biology.gene_enrichment(analysis, lists[st.selectbox("CpGs", list(lists), width=480)], sets)
-    genes.enrichment_table(table)
-    name: str = st.selectbox("One set, for every test", list(table["set"].head(tables.ROWS_SHOWN)), width=480)
+    genes.enrichment_table(table, sets)
+    if not (matched := list(table["set"][table["measured"] > 0].head(tables.ROWS_SHOWN))):
+        return
+    name: str = st.selectbox("One set, for every test", matched, width=480)
     by_list = pd.concat(
         biology.gene_enrichment(analysis, cpgs, {name: sets[name]}).assign(test=TEST_NAMES[test], direction=direction)
         for (test, direction), cpgs in tops.items()

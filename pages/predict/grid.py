@@ -1,9 +1,9 @@
 from core.figures import models as figures
-from core.msspca.grid import shortlist_threshold
+from core.msspca.grid import shown_threshold
 from core.workflow.predict import claims, results, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.settings import SEEDS, expert_settings, settings_form
 from pages.widgets.text import finding
 
 begin_step(
@@ -14,7 +14,7 @@ begin_step(
 analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
 work.require(analysis, steps.GRID)
 settings, models = analysis.plan.settings, results.models_table(analysis)
-threshold = shortlist_threshold(models["cv_accuracy"].to_numpy(), settings.shortlist_accuracy)
+threshold = shown_threshold(models["cv_accuracy"].to_numpy(), settings.shortlist_accuracy)
 
 finding(
     claims.grid_note(
@@ -40,17 +40,14 @@ views = {
 display.tabs(views, "grid-view")
 
 with expert_settings():
-    form = Form(settings)
-    form.number_by_hand(
+    form = settings_form(analysis)
+    form.share_by_hand(
         "shortlist_accuracy",
         "shortlist threshold",
         "By default the best tenth are shortlisted. If no model reaches it, the best ones are kept. "
         "Set it before you look at Performance: trying values until the AUC pleases makes that AUC too hopeful.",
         threshold,
-        min_value=0.0,
-        max_value=1.0,
     )
-    form.number("seed", "Random seed", "Decides how people are dealt into folds.", min_value=0)
-save_settings(analysis, form.value)
+    form.number("seed", "Random seed", "Decides how people are dealt into folds.", SEEDS)
 display.download_table("Download the grid", "models.csv", lambda: models)
 end_step(PREDICT, "grid")

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -11,8 +9,7 @@ from core.workflow.predict.results import ALL_STEPS
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.performance import calls_view, roc_beside
-from pages.widgets.session import setting_key
-from pages.widgets.settings import save_settings
+from pages.widgets.settings import settings_form
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -50,12 +47,9 @@ def rivals_view() -> None:
             check_figures.differences_figure(comparison.differences_table(rivals)),
             "With paired 95% intervals. To the right of the line, the other method did better.",
         )
-    settings, cohort = analysis.plan.settings, study.training
-    options = [column for column in cohort.sheet.columns if column != cohort.phenotype]
-    current = comparison.covariates_of(analysis)
-    chosen = tuple(st.multiselect("Covariates to compare with", options, current, key=setting_key("covariates")))
-    if chosen != current:
-        save_settings(analysis, replace(settings, covariates=chosen))
+    options = [column for column in study.training.sheet.columns if column != study.training.phenotype]
+    current = list(comparison.covariates_of(analysis))
+    settings_form(analysis).several("covariates", "Covariates to compare with", options, current)
 
 
 def overview() -> None:
@@ -89,7 +83,7 @@ views = {
     "ROC and scores": lambda: roc_beside(performance, scores_chart),
     "Calls and indicators": lambda: calls_view(performance, study.groups),
     "Other methods": rivals_view,
-    "Each sample": lambda: tables.show(outcome.scores),
+    "Each sample": lambda: tables.show_scores(outcome.scores, study.groups),
 }
 display.tabs(views | ({"All cohorts": overview} if study.tests else {}), "performance-view")
 st.caption(claims.score_kind(outcome.selection, analysis.plan.settings.frozen))

@@ -8,7 +8,7 @@ from core.workflow.predict import claims, steps
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.quality import components_view, exclusion_form
-from pages.widgets.settings import Form, save_settings
+from pages.widgets.settings import settings_form
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
@@ -53,14 +53,13 @@ def missing_view() -> None:
 
 
 def surrogates_view() -> None:
-    form = Form(analysis.plan.settings)
+    form = settings_form(analysis)
     form.tick(
         "sva",
         "Remove surrogate variables (SVA)",
         "Finds hidden factors, such as batches, while protecting phenotype and age. They are learned anew inside each "
         "fold and applied to other samples without labels, so the later steps take longer.",
     )
-    save_settings(analysis, form.value)
     work.require(analysis, steps.ADJUSTED)
     adjusted = analysis.result(steps.ADJUSTED)
     st.text(f"{counted(adjusted.n_variables, 'surrogate variable')} found in the training cohort.")

@@ -7,7 +7,7 @@ from core.phrases import counted
 from core.workflow.predict import claims, results, steps
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.settings import Form, expert_settings, save_settings
+from pages.widgets.settings import expert_settings, settings_form
 from pages.widgets.text import finding
 
 corner = begin_step(
@@ -75,7 +75,7 @@ display.tabs(
 )
 
 with expert_settings():
-    form = Form(settings)
+    form = settings_form(analysis)
     form.tick(
         "frozen",
         "Use the frozen score",
@@ -88,6 +88,5 @@ with expert_settings():
         "cohort's share of cases. The frozen score always uses the training cohort's scaling.",
         disabled=settings.frozen,
     )
-save_settings(analysis, form.value)
 display.download_table("Download the ranked models", "selection.csv", lambda: results.selection_table(analysis))
 end_step(PREDICT, "selection")

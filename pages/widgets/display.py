@@ -13,7 +13,7 @@ from core.figures.look import restyled
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.workflow.store import digest
 from core.workflow.tables import csv_bytes
-from pages.widgets import session
+from pages.widgets import controls, session
 
 EXPORT = "Export this figure"
 _in_dialog = ContextVar("in_dialog", default=False)
@@ -76,13 +76,8 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
                 draw()
 
 
-def download(label: str, file_name: str, make_bytes: Callable[[], bytes]) -> None:
-    """The file is made on the click, off the page's thread: `make_bytes` must not read the page's state."""
-    st.download_button(label, make_bytes, file_name, on_click="ignore", icon=":material/download:")
-
-
 def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataFrame]) -> None:
-    download(label, file_name, lambda: csv_bytes(make_table()))
+    controls.download(label, file_name, lambda: csv_bytes(make_table()))
 
 
 def sample_details(sheet: pd.DataFrame, sample: str) -> None:

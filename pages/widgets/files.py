@@ -1,7 +1,6 @@
 """Choosing files: by upload, by a path on this computer, or from GEO."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from core.data.geo import ACCESSION, PAPER_SERIES
 from core.data.names import SHEET_IN_FOLDER, cohort_name
 from core.data.source import SourceFile
 from core.errors import InputError
+from core.scratch import scratch_folder
 from core.workflow.steps import Announce
 from core.workflow.store import writing_to
 from core.workflow.stored import file_at, files_at
@@ -46,11 +46,11 @@ class Chosen:
         """The data files and the sheet. The names of uploads never choose where they are written."""
         if self.from_geo and not ACCESSION.fullmatch(str(self.data)):
             raise InputError(f"“{self.data}” is not the accession of a GEO series.", "Type one such as GSE30758.")
-        with tempfile.TemporaryDirectory(prefix=".upload", dir=project_folder) as scratch:
+        with scratch_folder(project_folder) as scratch:
 
             def saved(upload: UploadedFile, number: int) -> SourceFile:
-                with writing_to(Path(scratch)):
-                    (path := Path(scratch) / str(number)).write_bytes(upload.getbuffer())
+                with writing_to(scratch):
+                    (path := scratch / str(number)).write_bytes(upload.getbuffer())
                 return SourceFile(path, upload.name, is_upload=True)
 
             sheet = None

@@ -1,62 +1,65 @@
 """Loading annotation and gene sets, and showing enrichment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import pandas as pd
 import streamlit as st
 
+from core.data.gene_lists import read_gene_sets
 from core.data.source import SourceFile
-from core.phrases import listed
-from core.workflow.gene_sets import set_gene_sets
+from core.phrases import quoted
+from core.workflow.gene_sets import add_gene_sets, enrichment_note, remove_gene_sets
 from core.workflow.steps import Analysis, Announce
 from core.workflow.stored import StoredFile
 from pages.widgets import display, files, tables, work
-from pages.widgets.session import setting_key
+from pages.widgets.settings import save
+from pages.widgets.text import caution
 
 Load: TypeAlias = Callable[[list[SourceFile], Announce], None]
 
 
-def _file_form(
-    analysis: Analysis[Any],
-    label: str,
-    help_text: str,
-    loaded: Sequence[StoredFile],
-    load: Load,
-    *,
-    several: bool = False,
-) -> None:
-    given = st.file_uploader(label, accept_multiple_files=several, key=setting_key(label), help=help_text)
-    if loaded:
-        st.text(f"In use: {listed(file.name for file in loaded)}")
-    if given and st.button("Use " + ("these" if several else "this"), key=f"use-{label}", type="primary"):
-        chosen = files.Chosen(given if isinstance(given, list) else [given], None)
-
-        def read(announce: Announce) -> None:
-            with chosen.on_disk(analysis.project.folder, announce) as (sources, _):
-                load(sources, announce)
-
-        work.start_loading(analysis.project, read)
-        st.rerun()
-
-
 def gene_files_form(analysis: Analysis[Any], label: str, help_text: str, loaded: StoredFile | None, load: Load) -> None:
-    """The file that names genes, beside the gene sets."""
+    """The file that names genes, beside the gene sets. One button loads both, so that neither choice is lost."""
+    project = analysis.project
+    key = f"{project.id}-{st.session_state.get(files.ATTEMPTS, 0)}"
     left, right = st.columns(2)
     with left:
-        _file_form(analysis, label, help_text, [loaded] if loaded else [], load)
+        genes = st.file_uploader(label, key=f"genes-{key}", help=help_text)
+        if loaded:
+            st.text(f"In use: {quoted(loaded.name)}")
     with right:
-        _file_form(
-            analysis,
+        lists = st.file_uploader(
             "Gene lists or a GMT file",
-            "A list has one gene name on each line.",
-            analysis.plan.gene_sets,
-            lambda sources, _: set_gene_sets(analysis.project, sources),
-            several=True,
+            accept_multiple_files=True,
+            key=f"sets-{key}",
+            help="A list has one gene name on each line.",
         )
+        for file in analysis.plan.gene_sets:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"In use: {quoted(file.name)}")
+                if st.button("Remove", key=f"remove-{file.key}", type="tertiary"):
+                    save(analysis, partial(remove_gene_sets, project, file), by_button=True)
+    chosen = files.Chosen([*lists, *filter(None, [genes])], None)
+    if not files.load_pressed("Use these files", chosen):
+        return
+
+    def read(announce: Announce) -> None:
+        with chosen.on_disk(project.folder, announce) as (sources, _):
+            for source in sources[: len(lists)]:
+                read_gene_sets(source)  # so that a bad list is refused before anything is changed
+            if genes:
+                load(sources[-1:], announce)
+            add_gene_sets(project, sources[: len(lists)])
+
+    work.start_loading(project, read)
+    st.rerun()
 
 
-def enrichment_table(table: pd.DataFrame) -> None:
-    tables.show(table.head(tables.ROWS_SHOWN))
+def enrichment_table(table: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]) -> None:
+    (caution if table["not_tested"].any() else st.text)(enrichment_note(table, gene_sets))
+    shown = table[["set", "listed", "measured", "hits", "expected", "p", "q", "not_tested", "genes"]]
+    tables.show((shown if table["not_tested"].any() else shown.drop(columns="not_tested")).head(tables.ROWS_SHOWN))
     st.caption("Against the genes that were measured, allowing for genes with many sites being hit more easily.")
     display.download_table("Download the enrichment", "enrichment.csv", lambda: table)

@@ -10,7 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.predict.plan import PredictPlan
-from pages.widgets import session
+from pages.widgets import controls, session
 
 PAGES = Path(__file__).resolve().parents[1]
 START, SCORE, FIGURES = PAGES / "home.py", PAGES / "score.py", PAGES / "figures.py"
@@ -121,7 +121,9 @@ def end_step(route: Route, stem: str) -> None:
     following = [*((route.page(each), route.steps[each]) for each in stems[place + 1 :]), (FIGURES, MORE[FIGURES])]
     page, title = following[0]
     with st.container(key="back-and-next", horizontal=True):
-        if place and st.button("Back", icon=":material/arrow_back:"):
+        if place and controls.button("Back", "back", icon=":material/arrow_back:"):
             route.go_to(stems[place - 1])
-        if st.button(f"Next: {title}", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        if controls.button(
+            f"Next: {title}", "next", type="primary", icon=":material/arrow_forward:", icon_position="right"
+        ):
             st.switch_page(page, query_params=session.address_of(route.plan_type))

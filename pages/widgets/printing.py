@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_uppercase
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
@@ -16,53 +16,60 @@ from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, resty
 from core.figures.printing.page import print_figures
 from core.figures.style import Figure
 from core.workflow.tables import csv_bytes
-from pages.widgets import session
+from pages.widgets import controls, session
+from pages.widgets.settings import Form
 
-PRESETS = {ONE_COLUMN_MM: "One column (85 mm)", TWO_COLUMNS_MM: "Two columns (175 mm)", None: "Another width"}
+PRESETS = {"One column (85 mm)": ONE_COLUMN_MM, "Two columns (175 mm)": TWO_COLUMNS_MM, "Another width": None}
 PREVIEW_DPI, PREVIEW_PIXELS_PER_MM = 200, 5
 FIELD = 150
 
 
-def look_form(look: Look, groups: Groups | None, key: str) -> Look:
+def look_form(form: Form[Look], groups: Groups | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        start = list(PRESETS).index(look.width_mm if look.width_mm in PRESETS else None)
-        titles = list(PRESETS.values())
-        preset = list(PRESETS)[titles.index(st.selectbox("Width", titles, start, key=f"preset-{key}", width=220))]
-        width = preset or width_field("Width (mm)", look.width_mm, key)
-        look = replace(
-            look,
-            width_mm=width,
-            height_mm=height_field(look.height_mm, key),
-            font_size=st.number_input(
-                "Font size (pt)", 5.0, 16.0, look.font_size, 0.5, "%g", key=f"font-{key}", width=FIELD
-            ),
-            dpi=st.number_input("Resolution (dpi)", 72, 1200, look.dpi, 100, key=f"dpi-{key}", width=FIELD),
-        )
+        _width_choice(form)
+        height_field(form)
+        form.number("font_size", "Font size (pt)", "", (5, 16), step=0.5, format="%g", width=FIELD)
+        form.number("dpi", "Resolution (dpi)", "", (72, 1200), step=100, width=FIELD)
     if groups is None:
-        return look
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        return replace(
-            look,
-            case_name=st.text_input(
-                "Name of the cases", look.case_name, 40, f"case-{key}", placeholder=groups.case, width=FIELD
-            ),
-            case_colour=st.color_picker("Colour", look.case_colour, f"case-colour-{key}"),
-            control_name=st.text_input(
-                "Name of the controls", look.control_name, 40, f"control-{key}", placeholder=groups.control, width=FIELD
-            ),
-            control_colour=st.color_picker("Colour", look.control_colour, f"control-colour-{key}"),
-        )
+        form.text("case_name", "Name of the cases", max_chars=40, placeholder=groups.case, width=FIELD)
+        form.colour("case_colour", "Colour")
+        form.text("control_name", "Name of the controls", max_chars=40, placeholder=groups.control, width=FIELD)
+        form.colour("control_colour", "Colour")
 
 
-def width_field(label: str, saved: float, key: str) -> float:
-    return st.number_input(label, 60.0, 400.0, saved, 5.0, "%g", key=f"width-{key}", width=FIELD)
+def _width_choice(form: Form[Look]) -> None:
+    key = f"preset-{form.key}"
+
+    def chosen() -> None:
+        if width := PRESETS[st.session_state[key]]:
+            form.on_edit("width_mm", width)
+
+    start = next(place for place, width in enumerate(PRESETS.values()) if width in (form.value.width_mm, None))
+    if width := PRESETS[st.selectbox("Width", list(PRESETS), start, key=key, on_change=chosen, width=220)]:
+        form.value = replace(form.value, width_mm=width)
+    else:
+        width_field(form, "Width (mm)")
 
 
-def height_field(saved: float | None, key: str) -> float | None:
+def width_field(form: Form[Any], label: str) -> None:
+    form.number("width_mm", label, "", (60, 400), step=5.0, format="%g", width=FIELD)
+
+
+def height_field(form: Form[Any]) -> None:
     # Only a field that starts from None can be emptied again.
-    st.session_state.setdefault(f"height-{key}", saved)
-    return st.number_input(
-        "Height (mm)", 40.0, 500.0, None, 5.0, "%g", key=f"height-{key}", placeholder="Automatic", width=FIELD
+    st.session_state.setdefault(f"height_mm-{form.key}", form.value.height_mm)
+    form.number(
+        "height_mm",
+        "Height (mm)",
+        "",
+        (40, 500),
+        value=None,
+        step=5.0,
+        format="%g",
+        placeholder="Automatic",
+        width=FIELD,
     )
 
 
@@ -71,16 +78,17 @@ def export_one(figure: Figure, key: str) -> None:
     look, groups = session.figure_style()
     settings, result = st.columns([4, 5], gap="large")
     with settings:
-        look = look_form(look, groups, key)
-        figure = restyled(figure, look)
+        look_form(form := Form(look, key), groups)
+        figure = restyled(figure, form.value)
         defaults = {"Title": "", "Horizontal axis": figure.layout.xaxis.title.text}
         defaults["Vertical axis"] = figure.layout.yaxis.title.text
         titles = [
             st.text_input(label, html.unescape(text or ""), key=f"{label}-{key}-{text}")
             for label, text in defaults.items()
         ]
-    with result:
-        print_version([retitled(figure, *titles)], look, 1, "figure", key)
+    if form.is_valid:
+        with result:
+            print_version([retitled(figure, *titles)], form.value, 1, "figure", key)
 
 
 def preview(figures: Sequence[Figure], look: Look, columns: int = 1) -> None:
@@ -103,11 +111,6 @@ def print_version(figures: Sequence[Figure], look: Look, columns: int, file_name
 
     with st.container(horizontal=True):
         for each in get_args(Format):
-            st.download_button(
-                each.upper(),
-                partial(print_figures, figures, look, each, columns),
-                f"{file_name}.{each}",
-                key=f"{each}-{key}",
-                on_click="ignore",
-            )
-        st.download_button("Data (CSV)", data, f"{file_name}.csv", key=f"data-{key}", on_click="ignore")
+            make = partial(print_figures, figures, look, each, columns)
+            controls.download(each.upper(), f"{file_name}.{each}", make, key, icon=None)
+        controls.download("Data (CSV)", f"{file_name}.csv", data, key, icon=None)

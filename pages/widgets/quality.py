@@ -1,5 +1,6 @@
 """What both Quality pages show."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -16,7 +17,7 @@ from core.workflow.steps import Analysis
 from core.workflow.store import digest
 from pages.widgets import display
 from pages.widgets.session import setting_key
-from pages.widgets.settings import save_settings
+from pages.widgets.settings import edit_settings
 
 
 def components_view(components: Components, samples: Samples, groups: ColouredGroups, flagged: Mask) -> None:
@@ -41,25 +42,29 @@ def components_view(components: Components, samples: Samples, groups: ColouredGr
 
 
 def exclusion_form(analysis: Analysis[Any], samples: Samples, flagged: Mask, flagged_as: str) -> None:
-    settings = analysis.plan.settings
-    excluded = settings.design.excluded
+    excluded = analysis.plan.settings.design.excluded
     here = sorted({*samples.samples, *(set(excluded) & set(samples.left_out))})
+    shown = [sample for sample in excluded if sample in here]
+    key = setting_key(f"excluded-{digest(here)}")
+
+    def change(added: Iterable[str], removed: Iterable[str], by_button: bool = False) -> None:
+        def edit(settings: Any) -> Any:
+            wanted = {*settings.design.excluded, *added} - set(removed)
+            return replace(settings, design=replace(settings.design, excluded=tuple(sorted(wanted))))
+
+        edit_settings(analysis, edit, by_button=by_button)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.multiselect(
+        st.multiselect(
             "Samples to exclude",
             here,
-            [sample for sample in excluded if sample in here],
-            key=setting_key(f"excluded-{digest(here)}"),
+            shown,
+            key=key,
+            on_change=lambda: change(st.session_state[key], set(shown) - set(st.session_state[key])),
             placeholder="None",
             help="Exclude only for technical faults. Dropping samples because they look unlike their group would "
             "inflate the accuracy. Remove a name to bring the sample back.",
         )
-        if pressed := bool(flagged.any()) and st.button(f"Exclude {counted(int(flagged.sum()), flagged_as)}"):
-            chosen = [*chosen, *compress(samples.samples, flagged)]
-    wanted = {*chosen, *(set(excluded) - set(here))}
-    if wanted != set(excluded):
-        save_settings(
-            analysis,
-            replace(settings, design=replace(settings.design, excluded=tuple(sorted(wanted)))),
-            by_button=pressed,
-        )
+        if flagged.any():
+            label = f"Exclude {counted(int(flagged.sum()), flagged_as)}"
+            st.button(label, on_click=change, args=(list(compress(samples.samples, flagged)), (), True))

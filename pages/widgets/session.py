@@ -6,17 +6,26 @@ import streamlit as st
 
 from core.data.samples import Groups
 from core.figures.look import Look
+from core.workflow.choices import dropped_choices
 from core.workflow.methods import METHODS, method_of
 from core.workflow.project import Plan, Project, find_project
 from core.workflow.steps import Analysis
-from core.workflow.store import digest
-from pages.widgets.text import caution
+from pages.widgets.controls import forget_press
+from pages.widgets.text import caution, refusal
 
 OPEN_PROJECTS = "open_projects"
 KNOWN_PLANS = "known_plans"
 LAST_KIND = "last_kind"
 REVISION = "revision"
 FIGURE_STYLE = "figure_style"
+PAGE = "page"
+NOTICES = "notices"
+REFUSED = "refused_change"
+EXPECTED = "expected_change"
+CHANGED_ELSEWHERE = (
+    "This project was changed in another tab, and this page now shows that. If you had just changed something here "
+    "too, check that it is as you want it."
+)
 ADDRESS_PARAMETER = "project"
 SECONDS_BETWEEN_LOOKS = 2
 
@@ -66,15 +75,45 @@ def show_in_address_bar(plan_type: type[Any]) -> None:
         st.query_params.from_dict(address)
 
 
+def begin_run(page: str) -> None:
+    use_figure_style(None)
+    if st.session_state.get(PAGE) != page:
+        st.session_state.update({PAGE: page, NOTICES: []})
+        forget_press()
+    if reason := st.session_state.pop(REFUSED, None):
+        forget_press()
+        refusal(reason, title="The change was not saved")
+
+
 def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
     """If anything but this tab's own widgets changed the plan, they start afresh, and so cannot undo it."""
     analysis = Analysis.of(project)
-    if st.session_state.setdefault(KNOWN_PLANS, {}).get(project.id) != digest(analysis.plan):
-        st.session_state[REVISION] = st.session_state.get(REVISION, 0) + 1
+    known = st.session_state.setdefault(KNOWN_PLANS, {}).get(project.id)
+    was_expected = st.session_state.pop(EXPECTED, False)
+    if known != analysis.plan:
+        reset_widgets()
         acknowledge(analysis)
+        if known is not None and not was_expected:
+            st.session_state[NOTICES].insert(0, CHANGED_ELSEWHERE)
+    with st.container():  # always there, so that what follows keeps its place
+        for notice in st.session_state[NOTICES]:
+            caution(notice)
     with st.sidebar:
         _follow_other_tabs(project)
     return analysis
+
+
+def reset_widgets() -> None:
+    st.session_state[REVISION] = st.session_state.get(REVISION, 0) + 1
+
+
+def expect_change() -> None:
+    """The next change to the plan is this tab's own doing, though its widgets do not show it yet."""
+    st.session_state[EXPECTED] = True
+
+
+def is_up_to_date(project: Project[Any]) -> bool:
+    return bool(project.exists and st.session_state[KNOWN_PLANS][project.id] == project.read_plan())
 
 
 def use_figure_style(analysis: Analysis[Any] | None) -> None:
@@ -91,7 +130,9 @@ def figure_style() -> tuple[Look, Groups | None]:
 
 def acknowledge(analysis: Analysis[Any]) -> None:
     """This tab's widgets show this plan."""
-    st.session_state[KNOWN_PLANS][analysis.project.id] = digest(analysis.plan)
+    known = st.session_state[KNOWN_PLANS].get(analysis.project.id)
+    st.session_state[NOTICES] = dropped_choices(known, analysis.plan) if known else []
+    st.session_state[KNOWN_PLANS][analysis.project.id] = analysis.plan
 
 
 def setting_key(name: str) -> str:
@@ -101,5 +142,5 @@ def setting_key(name: str) -> str:
 @st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
 def _follow_other_tabs(project: Project[Any]) -> None:
     """Redraw the page when another tab changes the project."""
-    if not project.exists or st.session_state[KNOWN_PLANS][project.id] != digest(project.read_plan()):
+    if not is_up_to_date(project):
         st.rerun()

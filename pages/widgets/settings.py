@@ -3,54 +3,114 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, MethylsiftError
+from core.workflow.archive import discard_outdated_results
 from core.workflow.jobs import forget_job
 from core.workflow.methods import method_of
 from core.workflow.steps import Analysis
-from pages.widgets.session import acknowledge, setting_key
+from pages.widgets import controls, session
 from pages.widgets.text import problem
 from pages.widgets.work import stop_analysis
 
 Settings = TypeVar("Settings")
 
 FIELD_WIDTH = 290
+SEEDS = (0, 2**53 - 1)
 
 
 class Form(Generic[Settings]):
-    """Widgets for the fields of a frozen settings dataclass. `value` is that dataclass as they have it."""
+    """Widgets for the fields of a frozen dataclass. `value` is that dataclass as they have it.
 
-    def __init__(self, saved: Settings) -> None:
-        self._saved = self.value = saved
+    `on_edit` gets each field as it is changed, before the page is drawn, so that no later click can overtake it.
+    """
 
-    def number(self, name: str, label: str, help_text: str, **limits: Any) -> None:
-        self._ask(st.number_input, name, label, help_text, value=getattr(self._saved, name), **limits)
+    def __init__(self, saved: Settings, key: str, on_edit: Callable[[str, Any], None] = lambda *_: None) -> None:
+        self.value = saved
+        self.is_valid = True
+        self.key = key
+        self.on_edit = on_edit
 
-    def number_by_hand(self, name: str, label: str, help_text: str, automatic: float, **limits: Any) -> None:
-        """For a number that is worked out unless the user ticks a box."""
-        saved = getattr(self._saved, name)
+    def number(self, name: str, label: str, help_text: str, limits: tuple[float, float], **options: Any) -> None:
+        options.setdefault("value", getattr(self.value, name))
+        accepts = partial(controls.is_within, limits=limits)
+        self._ask(controls.number, name, label, help_text, accepts, limits=limits, **options)
+
+    def share_by_hand(self, name: str, label: str, help_text: str, automatic: float) -> None:
+        """For a number from 0 to 1 that is worked out until the user gives another. Ticking alone changes nothing."""
+        saved = getattr(self.value, name)
+        key = f"{name}-by-hand-{self.key}"
+
+        def untick() -> None:
+            if not st.session_state[key]:
+                self.on_edit(name, None)
+
         with st.container(width=FIELD_WIDTH):
-            if st.checkbox(f"Set the {label} by hand", saved is not None, setting_key(f"{name}-by-hand"), help_text):
-                start = round(automatic, 3) if saved is None else saved
-                self._ask(
-                    st.number_input, name, label, "", value=start, format="%.3f", label_visibility="collapsed", **limits
+            if st.checkbox(f"Set the {label} by hand", saved is not None, key, help_text, on_change=untick):
+                title = label.capitalize()
+                start = automatic if saved is None else saved
+                self.number(
+                    name, title, "", (0, 1), value=start, step=0.01, format="%.4g", label_visibility="collapsed"
                 )
-            else:
-                self.value = replace(self.value, **{name: None})  # type: ignore[type-var]
+                if saved is None:
+                    st.caption("It stays automatic until you change the number.")
 
     def tick(self, name: str, label: str, help_text: str, **options: Any) -> None:
-        self._ask(st.checkbox, name, label, help_text, value=getattr(self._saved, name), **options)
+        self._ask(st.checkbox, name, label, help_text, value=getattr(self.value, name), **options)
+
+    def text(self, name: str, label: str, **options: Any) -> None:
+        self._ask(st.text_input, name, label, "", value=getattr(self.value, name), **options)
+
+    def colour(self, name: str, label: str) -> None:
+        self._ask(st.color_picker, name, label, "", value=getattr(self.value, name), width="content")
 
     def choice(self, name: str, label: str, help_text: str, titles: Mapping[Any, str]) -> None:
-        index = list(titles).index(getattr(self._saved, name))
+        index = list(titles).index(getattr(self.value, name))
         self._ask(st.selectbox, name, label, help_text, options=list(titles), index=index, format_func=titles.get)
 
-    def _ask(self, widget: Callable[..., object], name: str, label: str, help_text: str, **options: Any) -> None:
-        answer = widget(label, key=setting_key(name), help=help_text, width=FIELD_WIDTH, **options)
-        self.value = replace(self.value, **{name: answer})  # type: ignore[type-var]
+    def several(self, name: str, label: str, options: list[str], start: list[str], **further: Any) -> list[str]:
+        key = f"{name}-{self.key}"
+        changed = partial(self._changed, name, key, lambda _: True)
+        return st.multiselect(label, options, start, key=key, on_change=changed, **further)
+
+    def _ask(
+        self,
+        widget: Callable[..., object],
+        name: str,
+        label: str,
+        help_text: str,
+        accepts: Callable[[Any], bool] = lambda _: True,
+        **options: Any,
+    ) -> None:
+        key = f"{name}-{self.key}"
+        changed = partial(self._changed, name, key, accepts)
+        answer = widget(label, key=key, help=help_text, on_change=changed, **({"width": FIELD_WIDTH} | options))
+        if accepts(answer):
+            self.value = replace(self.value, **{name: answer})  # type: ignore[type-var]
+        else:
+            self.is_valid = False
+
+    def _changed(self, name: str, key: str, accepts: Callable[[Any], bool]) -> None:
+        if accepts(answer := st.session_state[key]):
+            self.on_edit(name, tuple(answer) if isinstance(answer, list) else answer)
+
+
+def settings_form(analysis: Analysis[Any], *path: str) -> Form[Any]:
+    """For the project's settings, or for the part of them that `path` leads to."""
+
+    def on_edit(name: str, value: object) -> None:
+        edit_settings(analysis, lambda settings: _with(settings, (*path, name), value))
+
+    return Form(reduce(getattr, path, analysis.plan.settings), session.setting_key("-".join(path)), on_edit)
+
+
+def _with(settings: Any, path: tuple[str, ...], value: object) -> Any:
+    name, *rest = path
+    return replace(settings, **{name: _with(getattr(settings, name), tuple(rest), value) if rest else value})
 
 
 @contextmanager
@@ -59,24 +119,41 @@ def expert_settings() -> Iterator[None]:
         yield
 
 
-def save_settings(analysis: Analysis[Any], settings: object, *, by_button: bool = False) -> None:
-    if settings != analysis.plan.settings:
-        change = method_of(analysis).change_settings
-        save(analysis, lambda: change(analysis.project, settings), by_button=by_button)
+def edit_settings(analysis: Analysis[Any], edit: Callable[[Any], Any], *, by_button: bool = False) -> None:
+    """For a widget's callback. It edits the settings as they are now, which keeps another tab's latest change."""
+    project = analysis.project
+    try:
+        _apply(
+            analysis,
+            lambda: method_of(analysis).change_settings(project, edit(project.read_plan().settings)),
+            by_button,
+        )
+    except MethylsiftError as error:
+        st.session_state[session.REFUSED] = str(error)
+        session.reset_widgets()
 
 
 def save(analysis: Analysis[Any], change: Callable[[], None], *, by_button: bool = False) -> None:
-    """Apply the change and redraw the page; if it is refused, say why and return.
-
-    Widgets keep their state, and so lose no quick second click, unless a button made the change for them.
-    """
+    """Applies the change and redraws the page; if it is refused, says why and returns."""
     try:
-        change()
+        _apply(analysis, change, by_button)
     except InputError as error:
+        controls.forget_press()
         problem(f"{error} The change was not saved.")
         return
-    if not by_button:
-        acknowledge(Analysis.of(analysis.project))
-    stop_analysis(analysis.project)
-    forget_job(analysis.project.folder)
     st.rerun()
+
+
+def _apply(analysis: Analysis[Any], change: Callable[[], None], by_button: bool) -> None:
+    """Widgets keep their state, and so lose no quick second click, unless a button made the change for them."""
+    project = analysis.project
+    was_up_to_date = session.is_up_to_date(project)
+    change()
+    if was_up_to_date and by_button:
+        session.expect_change()
+    elif was_up_to_date:
+        session.acknowledge(Analysis.of(project))
+    stop_analysis(project)
+    forget_job(project.folder)
+    if analysis.plan.stored_keys() - project.read_plan().stored_keys():
+        discard_outdated_results(project)

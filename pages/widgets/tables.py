@@ -5,7 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.data.samples import Groups
 from core.figures.ranking import TEST_NAMES
+from core.phrases import quoted
+from core.workflow.scoring import with_group_names
 
 ROWS_SHOWN = 1000
 TITLES: dict[str, str | None] = {
@@ -34,13 +37,15 @@ TITLES: dict[str, str | None] = {
     "best": "Used",
     "status": "Status",
     "set": "Gene set",
-    "measured": "Genes measured",
+    "listed": "Names in the set",
+    "measured": "Matched to measured genes",
+    "not_tested": "Why it was not tested",
+    "file": "File",
     "hits": "Genes hit",
     "genes": "Which",
 }
 NUMBERS = {
     "score": ("Score", "%.2f"),
-    "probability": ("Probability", "percent"),
     "difference": ("Cases − others", "%.3f"),
     "p": ("p", "%.1e"),
     "q": ("q", "%.1e"),
@@ -66,12 +71,20 @@ NUMBERS = {
 }
 
 
-def show(table: pd.DataFrame, **options: Any) -> Any:
+def show(table: pd.DataFrame, probability_of: str = "", **options: Any) -> Any:
     numbers = {name: st.column_config.NumberColumn(title, format=form) for name, (title, form) in NUMBERS.items()}
+    numbers["probability"] = st.column_config.NumberColumn(f"Probability of {quoted(probability_of)}", format="percent")
     columns = {name: config for name, config in (TITLES | numbers).items() if name in table}
     # A categorical would send the browser all of a genome's gene names.
     shown = table.astype(dict.fromkeys(table.select_dtypes("category"), str))
     return st.dataframe(shown, column_config=columns, hide_index=True, placeholder="", **options)
+
+
+def show_scores(scores: pd.DataFrame, groups: Groups) -> None:
+    """In the user's names for the groups."""
+    named = with_group_names(scores, groups)
+    shown = scores.assign(**{name: named[f"{name}_name"] for name in ("call", "group") if name in scores})
+    show(shown, probability_of=groups.case)
 
 
 def pick_row(best_first: pd.DataFrame, n_rows: int) -> int:

@@ -22,10 +22,10 @@ def problem(sentence: str) -> None:
     _boxed(sentence, "Problem", ":material/error:", "red")
 
 
-def refusal(sentence: str, on_close: Callable[[], None] = lambda: None) -> None:
+def refusal(sentence: str, on_close: Callable[[], None] = lambda: None, title: str = "The files were not used") -> None:
     """Over the page, because the form that was refused may be far down it."""
 
-    @st.dialog("The files were not used", width="medium", on_dismiss=on_close)
+    @st.dialog(title, width="medium", on_dismiss=on_close)
     def show() -> None:
         problem(sentence)
         if st.button("OK", type="primary"):

@@ -1,11 +1,13 @@
 """Waiting for background work: progress, time left and Cancel."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
 import streamlit as st
 
+from core.workflow.archive import discard_outdated_results
 from core.workflow.jobs import Job, forget_job, latest_job, start_job
 from core.workflow.methods import METHODS
 from core.workflow.project import Plan, Project
@@ -73,15 +75,24 @@ def _turn_off(analysis: Analysis[Plan], steps: Sequence[Step[Plan, Any]]) -> boo
     if not (edits := [step.turn_off for step in unfinished if step.turn_off]) or len(edits) < len(unfinished):
         return False
     for edit in edits:
-        analysis.project.change(edit)
+        analysis.project.change(lambda plan, edit=edit: edit(replace(analysis, plan=plan)))  # type: ignore[misc]
+    session.expect_change()
     forget_job(analysis.project.folder)
     return True
 
 
 def start_loading(project: Project[Any], work: Callable[[Announce], None]) -> None:
     """Change the project's data in the background."""
+
+    def load(announce: Announce) -> None:
+        before = project.read_plan().stored_keys()
+        work(announce)
+        if before - project.read_plan().stored_keys():
+            discard_outdated_results(project)
+
     stop_analysis(project)
-    start_job(project.folder, LOADING, work)
+    session.expect_change()
+    start_job(project.folder, LOADING, load)
 
 
 def start_opening(project: Project[Any]) -> None:

@@ -100,6 +100,11 @@ class User:
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
+    def type(self, label, text):
+        """Without pressing Enter."""
+        fields = self.page.get_by_role("textbox", name=label, exact=True)
+        fields.or_(self.page.get_by_role("spinbutton", name=label, exact=True)).fill(text)
+
     def upload(self, label, *paths):
         uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("visible=true")
         uploader.locator("input[type=file]").set_input_files(paths)

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import evenly_spaced, row_blocks
+from core.arrays import Strings, evenly_spaced, row_blocks
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.likeness import CPGS_COMPARED, find_copies
 from core.data.arrays.matching import LoadedCohort
+from core.data.arrays.window import Values
 from core.errors import InputError
 from core.phrases import counted, listed, quoted
 
@@ -40,18 +41,18 @@ def check_scales(cohorts: Sequence[Cohort], loaded: Sequence[LoadedCohort]) -> N
                 file=source.matrix_file,
             )
         if source.matrix.are_betas:
-            _check_betas(cohort, source.matrix_file)
+            check_betas(cohort.values, cohort.cpgs, cohort.samples, source.matrix_file)
 
 
-def _check_betas(cohort: Cohort, file: str) -> None:
+def check_betas(matrix: Values, cpgs: Strings, samples: Sequence[str], file: str) -> None:
     low, high = BETA_RANGE
-    for block in row_blocks(len(cohort.cpgs)):
-        values = cohort.values[block]
+    for block in row_blocks(len(cpgs)):
+        values = matrix[block]
         if (stray := (values < low) | (values > high)).any():
             row, column = np.unravel_index(np.argmax(stray), stray.shape)
             raise InputError(
-                f"Most values are betas between 0 and 1, but {quoted(cohort.samples[column])} has "
-                f"{values[row, column]:g} in row {quoted(cohort.cpgs[block][row])}.",
+                f"Most values are betas between 0 and 1, but {quoted(samples[int(column)])} has "
+                f"{values[row, column]:g} in row {quoted(cpgs[block][row])}.",
                 "Put every sample on one scale, and write NA for a missing value.",
                 file=file,
             )

@@ -29,7 +29,7 @@ def read_matrix_files(
         names = _distinct([sample_name(source.name) for source in sources])
         counts = [read_counts(source, progress=report) for source, report in parts]
         check_sites_meet(by_name := dict(zip(names, counts, strict=True)))
-        return level_matrix(align(counts), names, describe_layouts(by_name))
+        return level_matrix(align(by_name), names, describe_layouts(by_name))
     matrices = [read_matrix(source, options, sheet_cells, report) for source, report in parts]
     return matrices[0] if len(matrices) == 1 else _joined(matrices, sources)
 

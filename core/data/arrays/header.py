@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from core.data.probes import SITE_ID, mostly_site_ids
-from core.data.table import is_missing, parse_number, repeated
+from core.data.table import Layout, is_missing, parse_number, repeated, short_header
 from core.errors import InputError
 from core.phrases import listed, quoted
 
@@ -25,6 +25,8 @@ SUFFIXED = re.compile(
     + r")(?:\.\d+)?",
     re.IGNORECASE,
 )
+NAMES_NO_SAMPLE = re.compile(rf"(?:m{_GAP})?values?|betas|levels?|methylation|x|v[12]", re.IGNORECASE)
+"""What GEO, R and others call the one column of a single sample's file."""
 ANNOTATION = re.compile(
     r"chr(om(osome)?)?(_\w+)?|mapinfo|start|end|pos(ition)?(_\w+)?|strand|index|unnamed: \d+|\.\.\.\d+|gene.*|entrez.*|"
     r"ucsc_.*|genome_build|coordinate_36|address.*|probeid_[ab]|distance_to_tss|transcript_id|cgi_coordinate|feature_type",
@@ -67,16 +69,46 @@ def find_id_column(names: Sequence[str], preview: Sequence[Sequence[str]]) -> in
     return texts[0] if texts and (is_margin or (not _is_text(columns[0]) and "." in "".join(columns[0]))) else 0
 
 
+def check_header(layout: Layout, sheet_cells: Collection[str], file: str) -> None:
+    """For samples in columns. Refuses a header that would put values under other samples' names."""
+    if SITE_ID.fullmatch(layout.names[0]) and all(parse_number(name) is not None for name in layout.names[1:]):
+        raise InputError(
+            f"The table begins with the values of {quoted(layout.names[0])}: its header is missing, or has too few "
+            "names.",
+            "Give it a first row with a name for every column.",
+            file=file,
+            line=layout.header_line,
+        )
+    if not layout.has_row_names or len(layout.names) < 3:
+        return
+    first, *others = layout.names[1:]
+    if first in sheet_cells or _is_text(_cells(layout.preview, 1)) or ANNOTATION.fullmatch(first):
+        return
+    has_twin = _shape(first) in map(_shape, others)
+    only_others_are_numbered = "0" not in _shape(first) and all("0" in _shape(name) for name in others)
+    if only_others_are_numbered or (not has_twin and all(name in sheet_cells for name in others)):
+        raise short_header(first, file, layout.header_line)
+
+
+def _shape(name: str) -> str:
+    """Equal for “S01” and “S117”."""
+    return re.sub(r"\d+", "0", name)
+
+
 def sort_columns(
     names: Sequence[str], preview: Sequence[Sequence[str]], ids: int, lone_sample: str, file: str, line: int
 ) -> Columns:
-    """`lone_sample` names a column that is headed just “beta”."""
+    """`lone_sample` names a column that is headed just “beta” or “VALUE”."""
     found, seen, previous = Columns(ids), [], lone_sample
+    is_lone = sum(not SUFFIXED.fullmatch(name) and not _is_text(_cells(preview, at)) and at != ids
+                  for at, name in enumerate(names[:20])) == 1  # fmt: skip
     for index, name in enumerate(names):
         if index == ids or _set_aside(found, index, name, _cells(preview, index), file, line):
             continue
         match = SUFFIXED.fullmatch(name)
         kind, sample = (str(match.lastgroup), match["sample"]) if match else ("value", name)
+        if is_lone and not match and NAMES_NO_SAMPLE.fullmatch(name):
+            sample = ""
         if kind == "other":
             found.annotation.append(name)
             continue

@@ -7,13 +7,16 @@ from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.data.arrays.window import Values
 
 CPGS_COMPARED = 2000
-NEIGHBOUR = 3
+FEWEST_NEIGHBOURS = 3
+MOST_NEIGHBOURS = 8
 FEWEST_CPGS = 100
 SHARED_COMPONENTS = 3
 COPY_TOLERANCE = 0.05
-"""Of the usual distance to that neighbour."""
+"""Of the usual distance between samples."""
 REPLICATE_SHARE = 0.35
-"""Of the squared distance from a sample to that neighbour."""
+"""Of the squared distance from a sample to its third neighbour."""
+MANY_REPLICATES_SHARE = 0.1
+"""Of that to a farther one, for when the third is itself a replicate. Stricter, as it may be of another tissue."""
 
 
 def mean_square_distances(values: Floats) -> Floats:
@@ -27,20 +30,36 @@ def mean_square_distances(values: Floats) -> Floats:
 def find_copies(values: Floats) -> Mask:
     """Samples × samples: pairs whose values differ by no more than rounding."""
     mean_squares = mean_square_distances(values)
-    return np.asarray(mean_squares < COPY_TOLERANCE**2 * np.median(np.sort(mean_squares, axis=1)[:, NEIGHBOUR]))
+    usual = np.median(_distance_to_others(mean_squares, len(mean_squares) // 2))
+    return np.asarray(mean_squares < COPY_TOLERANCE**2 * usual if np.isfinite(usual) else mean_squares < 1e-12)
 
 
-def join_replicates(values: Values, people: Integers) -> Integers:
-    """`people`, with apparent replicates made one person: left apart, each would give away the other's label."""
+def join_replicates(values: Values, people: Integers, is_named: Mask) -> Integers:
+    """`people`, with apparent replicates made one person: left apart, each would give away the other's label.
+
+    Where the sheet names the subject of both samples, its word stands.
+    """
+    if is_named.all():
+        return people
     some = values[evenly_spaced(len(values), CPGS_COMPARED)].astype(np.float64)
     some = some[np.isnan(some).mean(axis=1) <= 0.2]
-    if len(some) < FEWEST_CPGS or len(people) <= 2 * NEIGHBOUR:
+    if len(some) < FEWEST_CPGS or len(people) <= 2 * FEWEST_NEIGHBOURS:
         return people
     centred = np.nan_to_num(some - np.nanmean(some, axis=1, keepdims=True))
     variances, vectors = np.linalg.eigh(centred.T @ centred)
     # Two people may well agree on the few strongest components, so those are levelled.
     gram = vectors * np.minimum(variances, variances[-SHARED_COMPONENTS - 1]) @ vectors.T
     distances = np.diag(gram)[:, None] + np.diag(gram) - 2 * gram
-    usual = np.sort(distances, axis=1)[:, NEIGHBOUR]
-    linked = (distances < REPLICATE_SHARE * np.minimum(usual[:, None], usual)) | (people[:, None] == people)
+    near = REPLICATE_SHARE * _distance_to_others(distances, FEWEST_NEIGHBOURS)
+    far = MANY_REPLICATES_SHARE * _distance_to_others(distances, min(len(people) // 4, MOST_NEIGHBOURS))
+    limit = np.maximum(near, far)
+    alike = (distances < np.minimum(limit[:, None], limit)) & ~(is_named[:, None] & is_named)
+    # A sample with few values lies near the mean of all, and so near every other such sample.
+    is_full = np.isnan(some).mean(axis=0) <= 0.5
+    linked = (alike & is_full & is_full[:, None]) | (people[:, None] == people)
     return np.asarray(connected_components(linked.astype(np.int8), directed=False)[1], np.intp)
+
+
+def _distance_to_others(distances: Floats, neighbour: int) -> Floats:
+    """Each sample's, to a neighbour far enough down the list not to be one of its own replicates."""
+    return np.sort(distances, axis=1)[:, neighbour]

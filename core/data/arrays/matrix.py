@@ -12,8 +12,8 @@ from core import memory
 from core.arrays import Floats, Strings
 from core.data import limits
 from core.data.arrays.body import read_body
-from core.data.arrays.header import Columns, find_id_column, sort_columns, sort_cpg_columns
-from core.data.arrays.scale import Scale, convert_in_place, guess_scale
+from core.data.arrays.header import Columns, check_header, find_id_column, sort_columns, sort_cpg_columns
+from core.data.arrays.scale import Scale, convert_in_place, find_missing_code, guess_scale
 from core.data.columns import PHENOTYPE_WORDS
 from core.data.names import sample_name
 from core.data.probes import DESIGN_SUFFIX, PROBE, SITE_ID, mostly_site_ids
@@ -61,25 +61,36 @@ class Matrix:
     text_columns: dict[str, str] = field(default_factory=dict)
     """Dropped for holding no numbers, each with an example."""
 
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        if self.values.shape != (len(self.cpgs), len(self.samples)) or self.values.dtype.kind != "f":
+            raise ValueError("the values do not fit their names")
+
 
 def read_matrix(
     source: SourceFile,
     options: MatrixOptions | None = None,
     sheet_cells: Collection[str] = (),
     progress: Progress = unreported,
+    known_cpgs: Collection[str] = (),
 ) -> Matrix:
-    """`sheet_cells` are those of the sample sheet, which tell samples from CpGs when their names do not."""
+    """The cells of the sample sheet, or a model's CpGs, tell samples from CpGs when their names do not."""
     options = options or MatrixOptions()
     source = with_worksheet(replace(source, worksheet=options.worksheet or ""), of_cpgs=True)
     frame = _named_rows(read_rds(source)) if container_of(source) == "rds" else None
     layout = _with_header(find_layout(source)) if frame is None else _layout_of(frame)
     limits.check(len(layout.names), limits.COLUMNS, "columns", source.name)
     ids = find_id_column(layout.names, layout.preview)
-    in_rows = options.samples_in == "rows" if options.samples_in else _has_samples_in_rows(layout, ids, sheet_cells)
+    in_rows = (
+        options.samples_in == "rows"
+        if options.samples_in
+        else _has_samples_in_rows(layout, ids, sheet_cells, known_cpgs)
+    )
     place = source.name, layout.header_line
     if in_rows:
         columns = sort_cpg_columns(layout.names, layout.preview, ids, *place)
     else:
+        check_header(layout, sheet_cells, source.name)
         columns = sort_columns(layout.names, layout.preview, ids, sample_name(source.name), *place)
         limits.check(len(columns.samples), limits.SAMPLES, "samples", source.name, "Choose samples in rows.")
     blocks = read_body(source, layout, columns, progress) if frame is None else [_frame_body(frame, columns, source)]
@@ -98,8 +109,11 @@ def read_matrix(
         np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
     )
     checkpoint()
-    matrix = _as_betas(_without_other_rows(matrix), options.scale)
-    return _with_replicates_merged(matrix) if options.merge_replicates else matrix
+    matrix = _without_other_rows(matrix)
+    if options.scale != "transformed":
+        check_no_missing_code(matrix, source.name)
+    matrix = _as_betas(matrix, options.scale)
+    return with_replicates_merged(matrix) if options.merge_replicates else matrix
 
 
 def _named_rows(frame: pd.DataFrame) -> pd.DataFrame:
@@ -127,10 +141,12 @@ def _with_header(layout: Layout) -> Layout:
     return layout
 
 
-def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str]) -> bool:
+def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str], known_cpgs: Collection[str]) -> bool:
     row_ids, names = [row[ids] for row in layout.preview if ids < len(row)], layout.names[ids + 1 :][:1000]
     if mostly_site_ids(row_ids) or mostly_site_ids(names):
         return not mostly_site_ids(row_ids)
+    if any(name in known_cpgs for name in names):
+        return not any(name in known_cpgs for name in row_ids)
     known = set(sheet_cells)
     return not known.intersection(names) and bool(known.intersection(row_ids) or len(layout.names) > limits.SAMPLES)
 
@@ -194,13 +210,25 @@ def _without_other_rows(matrix: Matrix) -> Matrix:
     return replace(matrix, cpgs=matrix.cpgs[~other], values=matrix.values[~other], notes=(*matrix.notes, note))
 
 
+def check_no_missing_code(matrix: Matrix, file: str) -> None:
+    if (code := find_missing_code(matrix.values)) is None:
+        return
+    row, column = np.unravel_index(np.argmax(matrix.values == code), matrix.values.shape)
+    raise InputError(
+        f"{quoted(matrix.samples[column])} has {code:g} in row {quoted(matrix.cpgs[row])}. That lies far from all "
+        "other values, and looks like a code for a missing one.",
+        f"Write NA in place of every {code:g}.",
+        file=file,
+    )
+
+
 def _as_betas(matrix: Matrix, chosen: Scale | None) -> Matrix:
     scale = chosen or guess_scale(matrix.values)
     convert_in_place(matrix.values, scale)
     return replace(matrix, are_betas=scale != "transformed", notes=(*matrix.notes, SCALE_NOTES[scale]))
 
 
-def _with_replicates_merged(matrix: Matrix) -> Matrix:
+def with_replicates_merged(matrix: Matrix) -> Matrix:
     """Without their design suffixes, EPICv2 probes meet those of older arrays."""
     ids = pd.Series(matrix.cpgs, dtype=str)
     if not (suffixed := ids.str.fullmatch(PROBE + DESIGN_SUFFIX)).any():

@@ -12,6 +12,20 @@ Scale: TypeAlias = Literal["betas", "percents", "M-values", "transformed"]
 CPGS_LOOKED_AT = 2000
 M_VALUE_SPREAD = (1.2, 8.0)
 """Real M-values have an SD near 3. Standardised values have 1."""
+MISSING_CODES = frozenset([-1, *(sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 8))])
+"""-1, and 9, -9, 99, -99 and so on."""
+
+
+def find_missing_code(values: Floats) -> float | None:
+    """The lowest or highest value, if it is such a code and no real value comes near it."""
+    for extreme in (np.fmin, np.fmax):
+        code = float(extreme.reduce(values, axis=None, initial=np.nan))
+        if code not in MISSING_CODES:
+            continue
+        nearest = float(extreme.reduce(values, axis=None, initial=0, where=values != code))
+        if nearest / code < 1 / 3:
+            return code
+    return None
 
 
 def guess_scale(values: Floats) -> Scale:

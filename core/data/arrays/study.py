@@ -1,7 +1,7 @@
 """From loaded files and the user's choice of columns to a study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,31 @@ class Design:
     """Further labels that mean case in a test cohort's sheet."""
     test_controls: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    test_phenotypes: tuple[str, ...] = ()
+    """For each test cohort, the column of its labels, or “none”. Empty where it is named as in training."""
+
+
+NO_COLUMN = "none"
+
+
+def with_test_labels_following(old: Design, new: Design) -> Design:
+    """A test label was declared to mean a training group. It follows that group, or goes if that is not compared."""
+    if (old.test_cases, old.test_controls) != (new.test_cases, new.test_controls) or not old.case:
+        return new
+    if columns.label_key(old.phenotype) not in ("", columns.label_key(new.phenotype)):
+        return replace(new, test_cases=(), test_controls=(), test_phenotypes=())
+    old_case, new_case = columns.label_key(old.case), columns.label_key(new.case)
+    # With two groups the controls need not be named.
+    old_controls = set(map(columns.label_key, old.controls)) or {new_case} - {old_case}
+    new_controls = set(map(columns.label_key, new.controls)) or {old_case} - {new_case} or old_controls
+    cases: list[str] = []
+    controls: list[str] = []
+    for labels, meant in ((old.test_cases, {old_case}), (old.test_controls, old_controls)):
+        if meant == {new_case}:
+            cases += labels
+        elif meant <= new_controls:
+            controls += labels
+    return replace(new, test_cases=tuple(cases), test_controls=tuple(controls))
 
 
 def propose_design(sheet: pd.DataFrame) -> Design:
@@ -55,14 +80,20 @@ def assemble_study(training: LoadedCohort, tests: Sequence[LoadedCohort], design
     case, controls = _name_groups(training, design)
     cpgs = shared_cpgs([training, *tests])
     usual = _usually_measured(training, cpgs)
-    cohort = _assemble(training, design, cpgs, usual, [case], controls, is_training=True)
+    loaded = [training, *tests]
+    phenotypes = [phenotype_column(each, design, number) for number, each in enumerate(loaded)]
+    subjects = [_subjects(each, design, training) for each in loaded]
+    cohort = _assemble(training, design, phenotypes[0], subjects[0], cpgs, usual, [case], controls, is_training=True)
     test_cases, test_controls = [case, *design.test_cases], [*controls, *design.test_controls]
-    others = tuple(_assemble(test, design, cpgs, usual, test_cases, test_controls) for test in tests)
+    others = tuple(
+        _assemble(test, design, phenotypes[number], subjects[number], cpgs, usual, test_cases, test_controls)
+        for number, test in enumerate(tests, 1)
+    )
     study = Study(
         cohort,
         others,
         Groups(case, " / ".join(controls)),
-        tuple(_subjects(each, design) for each in (training, *tests)),
+        tuple(subjects),
     )
     check_group_sizes(study, training.sheet_file)
     check_scales(study.cohorts, [training, *tests])
@@ -85,8 +116,26 @@ def phenotype_groups(training: LoadedCohort, phenotype: str) -> dict[str, int]:
     return sizes
 
 
-def phenotype_column(cohort: LoadedCohort, design: Design) -> str | None:
-    return columns.find_column(cohort.sheet, design.phenotype) or columns.propose_phenotype(cohort.sheet)
+def chosen_column(design: Design, number: int) -> str:
+    """`number` is 1 for the first test cohort."""
+    return design.test_phenotypes[number - 1] if 0 < number <= len(design.test_phenotypes) else ""
+
+
+def phenotype_column(cohort: LoadedCohort, design: Design, number: int) -> str | None:
+    """Never guessed: another column may well have the same labels, such as yes and no, for something else."""
+    if (chosen := chosen_column(design, number)).casefold() == NO_COLUMN:
+        return None
+    if chosen:
+        return columns.require_column(cohort.sheet, chosen, cohort.sheet_file)
+    return columns.find_column(cohort.sheet, design.phenotype)
+
+
+def needs_phenotype_column(cohort: Cohort, design: Design, number: int, groups: Groups) -> bool:
+    """Whether a test sheet lacks the training's column, yet seems to hold labels."""
+    if cohort.phenotype or chosen_column(design, number):
+        return False
+    has_case = cohort.sheet.map(columns.label_key).eq(columns.label_key(groups.case)).any(axis=None)
+    return bool(has_case or columns.propose_phenotype(cohort.sheet))
 
 
 def unknown_labels(cohort: Cohort) -> list[str]:
@@ -151,6 +200,8 @@ def _name_groups(training: LoadedCohort, design: Design) -> tuple[str, list[str]
 def _assemble(
     loaded: LoadedCohort,
     design: Design,
+    phenotype: str | None,
+    subjects: dict[str, str],
     cpgs: Strings,
     usual: Integers,
     cases: list[str],
@@ -158,7 +209,7 @@ def _assemble(
     *,
     is_training: bool = False,
 ) -> Cohort:
-    sheet, phenotype = loaded.sheet, phenotype_column(loaded, design)
+    sheet = loaded.sheet
     labels = (sheet[phenotype] if phenotype else pd.Series("", sheet.index)).map(columns.label_key)
     is_case, is_control = (labels.isin(map(columns.label_key, names)).to_numpy() for names in (cases, controls))
     everyone = _values(loaded, cpgs)
@@ -186,7 +237,6 @@ def _assemble(
         ages = columns.as_numbers(sheet[own_age])
     if is_training and design.subject:
         columns.require_column(sheet, design.subject, loaded.sheet_file)
-    subjects = _subjects(loaded, design)
     values, named_people = (
         of_samples(everyone, kept),
         number_people([subjects.get(each, "") for each in sheet.index]),
@@ -200,17 +250,17 @@ def _assemble(
         is_case=is_case[kept],
         is_control=is_control[kept] & ~is_case[kept],
         ages=ages,
-        people=named_people if subjects else join_replicates(values, named_people),
+        people=join_replicates(values, named_people, sheet.index.isin(subjects)),
         named_people=named_people,
         left_out=left_out,
     )
 
 
-def _subjects(loaded: LoadedCohort, design: Design) -> dict[str, str]:
-    """The subject of each sample that names one."""
-    column = design.subject and (
-        columns.find_column(loaded.sheet, design.subject) or columns.propose_subject(loaded.sheet)
-    )
+def _subjects(loaded: LoadedCohort, design: Design, training: LoadedCohort) -> dict[str, str]:
+    """The subject of each sample that names one. A test sheet may have such a column though training has none."""
+    if not design.subject and columns.propose_subject(training.sheet):
+        return {}  # the user has turned it off
+    column = columns.find_column(loaded.sheet, design.subject) or columns.propose_subject(loaded.sheet)
     keys = loaded.sheet[column].map(columns.label_key).items() if column else ()
     return {str(sample): key for sample, key in keys if key not in ("", "-")}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.data.counts.sites import Sites, bounds_of, chromosome_key, natural_ord
 from core.errors import InputError
 from core.parallel import parallel_map
 from core.phrases import listed, quoted
-from core.progress import Progress, checkpoint, unreported
+from core.progress import Progress, checkpoint, part, unreported
 
 Context: TypeAlias = Literal["CG", "CHG", "CHH", "all"]
 SITES_COMPARED = 100_000
@@ -33,39 +34,51 @@ class SiteCounts:
 
 
 def align(
-    samples: list[SampleCounts], context: Context = "CG", pool_strands: bool = False, progress: Progress = unreported
+    samples: Mapping[str, SampleCounts],
+    context: Context = "CG",
+    pool_strands: bool = False,
+    progress: Progress = unreported,
 ) -> SiteCounts:
-    """Join by chromosome and position, never by row. A file that names no contexts is taken whole."""
-    rows_of = [{chromosome_key(name): rows for name, rows in sample.sites.by_chromosome()} for sample in samples]
-    spelling = {chromosome_key(name): name for sample in reversed(samples) for name in sample.sites.chromosomes}
-    keys = sorted(spelling, key=lambda key: natural_order(spelling[key]))
+    """Joins by chromosome and position, never by row. A file that names no contexts is taken whole.
 
-    def on_chromosome(sample: int, key: str) -> tuple[Integers, Integers, Integers]:
-        checkpoint()
-        return _chosen(samples[sample], rows_of[sample].get(key, slice(0, 0)), context, pool_strands)
+    Samples are visited one at a time, so that they need not all be open at once.
+    """
+    spelling: dict[str, str] = {}
+    found: dict[str, Integers] = {}
+    deepest = 0
 
-    def union_on(key: str) -> Integers:
-        found = on_chromosome(0, key)[0]
-        for sample in range(1, len(samples)):
-            found = _union(found, on_chromosome(sample, key)[0])
-        return found
+    def add_positions(sample: SampleCounts, chromosome: tuple[str, slice]) -> None:
+        name, rows = chromosome
+        key = chromosome_key(name)
+        own = _chosen(sample, rows, context, pool_strands)[0]
+        spelling.setdefault(key, name)
+        found[key] = _union(found.get(key, own[:0]), own)
 
-    positions = {key: found for key, found in zip(keys, parallel_map(union_on, keys), strict=True) if len(found)}
-    if not positions:
+    for done, sample in enumerate(samples.values(), 1):
+        parallel_map(partial(add_positions, sample), list(sample.sites.by_chromosome()))
+        deepest = max(deepest, int(sample.total.max()) * (1 + pool_strands))
+        progress(done / len(samples) / 2)
+    keys = sorted((key for key in found if len(found[key])), key=lambda key: natural_order(spelling[key]))
+    if not keys:
         raise InputError(f"No file has a site in the context {context}.", "Choose another context.")
-    bounds = bounds_of([len(found) for found in positions.values()])
-    deepest = max(int(sample.total.max()) for sample in samples) * (1 + pool_strands)
-    methylated: Integers = np.zeros((len(samples), bounds[-1]), np.uint16 if deepest < 2**16 else np.uint32)
+    bounds = bounds_of([len(found[key]) for key in keys])
+    starts = dict(zip(keys, bounds, strict=False))
+    names = list(samples)
+    methylated: Integers = np.zeros((len(names), bounds[-1]), np.uint16 if deepest < 2**16 else np.uint32)
     total = np.zeros_like(methylated)
 
-    def place(sample: int) -> None:
-        for start, (key, union) in zip(bounds, positions.items(), strict=False):
-            own, own_methylated, own_total = on_chromosome(sample, key)
-            places = start + np.searchsorted(union, own)
-            methylated[sample][places], total[sample][places] = own_methylated, own_total
+    def place(row: int) -> None:
+        sample = samples[names[row]]
+        for name, rows in sample.sites.by_chromosome():
+            checkpoint()
+            if (key := chromosome_key(name)) in starts:
+                own, own_methylated, own_total = _chosen(sample, rows, context, pool_strands)
+                places = starts[key] + np.searchsorted(found[key], own)
+                methylated[row][places] = own_methylated
+                total[row][places] = own_total
 
-    parallel_map(place, range(len(samples)), progress)
-    sites = Sites(tuple(spelling[key] for key in positions), bounds, np.concatenate(list(positions.values())))
+    parallel_map(place, range(len(names)), part(progress, 1, 2))
+    sites = Sites(tuple(spelling[key] for key in keys), bounds, np.concatenate([found[key] for key in keys]))
     return SiteCounts(sites, methylated, total)
 
 
@@ -93,15 +106,16 @@ def _chosen(
 def check_sites_meet(samples: Mapping[str, SampleCounts]) -> None:
     """Each sample must share sites with the fullest one, and more of them unshifted than shifted by a base."""
     fullest = max(samples, key=lambda name: len(samples[name].sites))
+    fullest_sites = samples[fullest].sites
     for name, sample in samples.items():
         checkpoint()
-        shared = {shift: _shared(sample.sites, samples[fullest].sites, shift) for shift in (0, -1, 1)}
+        shared = {shift: _shared(sample.sites, fullest_sites, shift) for shift in (0, -1, 1)}
         if max(shared[-1], shared[1]) > 1.5 * shared[0] + 10:
             raise InputError(
                 f"The positions of {quoted(name)} match those of {quoted(fullest)} better when moved by one base.",
                 "One file probably counts from 0 and the other from 1. Choose the layout by hand.",
             )
-        others = (other.sites for other_name, other in samples.items() if other_name != name)
+        others = (samples[other].sites for other in samples if other != name)
         if len(samples) > 1 and not any(_shared(sample.sites, sites, 0) for sites in others):
             raise InputError(
                 f"{quoted(name)} has no shared sites with any other sample. Its chromosomes are "

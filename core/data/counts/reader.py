@@ -45,6 +45,12 @@ class SampleCounts:
     n_repeats: int
     """Rows that repeated a position."""
 
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        columns = (self.sites.positions, self.methylated, self.total, self.strand, self.context)
+        if any(column is not None and column.shape != (self.sites.bounds[-1],) for column in columns):
+            raise ValueError("the counts do not fit their sites")
+
 
 def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = unreported) -> SampleCounts:
     form = recognise(source, layout_id)

@@ -72,11 +72,11 @@ def assign_roles(sheet: pd.DataFrame, design: CountDesign, file: str = "") -> Ro
         left_out=left_out,
         groups=Groups(case, " / ".join(labels.values())),
     )
-    _check_comparable(roles, file)
+    check_comparable(roles, file)
     return roles
 
 
-def _check_comparable(roles: Roles, file: str) -> None:
+def check_comparable(roles: Roles, file: str) -> None:
     everyone = np.ones_like(roles.is_case)
     compared = np.flatnonzero(roles.is_labelled).tolist()
     if roles.is_control.any() and all(len(roles.reference_for(sample, everyone)) for sample in compared):

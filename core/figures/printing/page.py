@@ -21,12 +21,12 @@ from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from PIL import Image
 
-from core.figures.look import Format, Look
+from core.figures.look import MM_PER_INCH, Format, Look, check_pixels
 from core.figures.printing import fitting
 from core.figures.printing.traces import UnknownTraceError, categories, draw_traces
 from core.figures.style import Figure, literal
 
-MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
+MM_PER_POINT = MM_PER_INCH / 72
 LAYOUT_DPI = 200
 # Those that are installed are used, each for the characters that the earlier ones lack. DejaVu comes with Matplotlib.
 FONTS = ("Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei",
@@ -45,9 +45,12 @@ def print_figures(figures: Sequence[Figure], look: Look, file_format: Format, co
 
 def file_of(sheet: Sheet, file_format: Format, dpi: int) -> bytes:
     """Call it inside `laid_out`."""
+    width, height = sheet.get_size_inches() * MM_PER_INCH
+    check_pixels(width, height, dpi)  # vector files too hold images of crowded points
     buffer = io.BytesIO()
     if file_format == "tiff":  # journals refuse Matplotlib's own, which has an alpha channel
-        image = Image.open(io.BytesIO(file_of(sheet, "png", dpi))).convert("RGB")
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(file_of(sheet, "png", dpi))).convert("RGB")
         image.save(buffer, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
     else:
         sheet.savefig(buffer, format=file_format, dpi=dpi, metadata=UNDATED.get(file_format))

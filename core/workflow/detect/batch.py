@@ -9,6 +9,7 @@ from core.data.sheet import read_sheet
 from core.data.source import SourceFile
 from core.workflow.detect.genome import set_annotation
 from core.workflow.detect.loading import propose_design, with_files
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan, DetectSettings
 from core.workflow.detect.results import ALL_STEPS
 from core.workflow.exports import validated
@@ -37,6 +38,7 @@ def set_up(
     def edit(plan: DetectPlan) -> DetectPlan:
         loaded = with_files(project.data, replace(plan, settings=settings), files, sheet, announce)
         assign_roles(loaded.sheet, settings.design, sheet.name)
+        roles_of(Analysis(project, loaded))
         return loaded
 
     project.change(edit, name_if_new=name or sheet.name)

@@ -55,7 +55,7 @@ def file_notes(analysis: DetectAnalysis) -> list[str]:
     data, samples = analysis.project.data, analysis.plan.samples
     if analysis.plan.has_matrix:
         return list(data.load(samples[0].file.key, Matrix).notes)
-    return describe_layouts({each.sample: data.open(each.file.key, SampleCounts) for each in samples})
+    return describe_layouts(data.open_each({each.sample: each.file.key for each in samples}, SampleCounts))
 
 
 def empty_samples_warning(quality: CountQuality) -> str | None:
@@ -113,12 +113,35 @@ def dmps_note(counts: pd.DataFrame, verdict: Verdict, cutoff_by_hand: float | No
     return f"{note} {reason}, so treat these lists as background: the method finds DMPs in any data."
 
 
-def shared_sites_note(tests: SiteSummary) -> str:
+def rivals_note(counts: pd.DataFrame, verdict: Verdict, quality: CountQuality) -> str:
+    means = counts.pivot_table(index="method", columns="is_case", values="dmps")
+    notes = [
+        f"Depending on the method, a control has {means[False].min():,.0f} to {means[False].max():,.0f} DMPs, all of "
+        f"them natural variation, and a case has {means[True].min():,.0f} to {means[True].max():,.0f}."
+    ]
+    if verdict.call != "signal":
+        notes.insert(0, f"The verdict is “{verdict.call}”, so no gap between the groups here is a finding.")
+    if has_unequal_depth(quality):
+        notes.append(
+            f"Cases have {quality.depth_ratio:.2f} times the depth of controls. Every one of these tests finds more "
+            "in deeper samples, so the groups' counts are not comparable."
+        )
+    return " ".join(notes)
+
+
+def shared_sites_note(tests: SiteSummary, verdict: Verdict) -> str:
+    if verdict.call == "too few samples":
+        return "With so few people, no site is tested for a difference between the groups."
     if not tests.n_tested:
         return "No site could be tested: that takes reads from at least 2 cases and 2 others."
     note = (
         f"{tests.n_significant:,} of {tests.n_tested:,} tested sites differ between the groups at q < {SIGNIFICANT_Q}."
     )
+    if tests.n_significant and verdict.call != "signal":
+        note = (
+            f"{tests.n_significant:,} of {tests.n_tested:,} tested sites reach q < {SIGNIFICANT_Q}, which is no more "
+            "than chance or other splits of these people can give."
+        )
     aside = (
         " The reference samples differ from the controls, as another batch would, and so were left out of this test."
     )

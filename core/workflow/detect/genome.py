@@ -10,12 +10,14 @@ from core.data.annotation import Annotation, read_annotation
 from core.data.counts.reader import SampleCounts
 from core.data.source import SourceFile
 from core.detection.genes import GeneRows, gene_table, locate_genes
+from core.detection.verdict import can_be_judged
 from core.errors import InputError
 from core.evaluation.enrichment import enrichment
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import listed
 from core.progress import Progress
 from core.workflow.detect import steps
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.project import Project
@@ -58,7 +60,9 @@ def _genes(analysis: DetectAnalysis, progress: Progress) -> Genes | None:
         return None
     reads, tests = steps.reads_of(analysis), analysis.result(steps.SITE_TESTS)
     rows = locate_genes(annotation.genes, reads.counts.sites, analysis.plan.annotation.name)
-    table = gene_table(reads, analysis.plan.roles, analysis.result(steps.POTENTIAL), steps.cutoff_of(analysis), rows)
+    table = gene_table(reads, roles_of(analysis), analysis.result(steps.POTENTIAL), steps.cutoff_of(analysis), rows)
+    if not can_be_judged(roles_of(analysis), tests):
+        table = table.head(0)
     places = annotation.genes.drop(columns="name").assign(
         sites=rows.stop - rows.first, shared_sites=rows.count(np.flatnonzero(tests.q < SIGNIFICANT_Q))
     )

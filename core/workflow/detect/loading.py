@@ -155,7 +155,7 @@ def _with_counts(data: Store, plan: DetectPlan, found: Sequence[Listed], layout:
     )
     new = parallel_map(read, range(len(found)), lambda _: progress(sum(shares) / len(shares)), bytes_each=largest)
     samples = tuple({each.sample: each for each in (*plan.samples, *new)}.values())
-    counts_of = {each.sample: data.open(each.file.key, SampleCounts) for each in samples}
+    counts_of = data.open_each({each.sample: each.file.key for each in samples}, SampleCounts)
     _check_distinct(data, samples)
     check_sites_meet(counts_of)
     return replace(plan, samples=samples, settings=replace(plan.settings, layouts=layouts))

@@ -17,6 +17,7 @@ from core.phrases import quoted
 from core.progress import Progress
 from core.workflow.detect import steps
 from core.workflow.detect.genome import annotation_of
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Step
 
@@ -42,7 +43,7 @@ def _regions(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:
 
 
 def _panel(analysis: DetectAnalysis, progress: Progress) -> PanelResult:
-    roles, settings, curve = analysis.plan.roles, analysis.plan.settings, []
+    roles, settings, curve = roles_of(analysis), analysis.plan.settings, []
     for size, scores in zip(PANEL_SIZES, analysis.result(steps.HELD_OUT).panel_scores, strict=True):
         scored = ~np.isnan(scores)
         own = scores[scored]

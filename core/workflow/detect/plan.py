@@ -17,8 +17,9 @@ from core.detection.profile import DivergenceSettings
 from core.detection.reads import Filters
 from core.errors import InputError
 from core.figures.look import Look
+from core.phrases import counted
 from core.workflow.project import Project
-from core.workflow.stored import StoredFile
+from core.workflow.stored import StoredFile, only_samples
 
 CutoffMethod: TypeAlias = Literal["youden", "posterior", "mixture"]
 
@@ -107,12 +108,25 @@ def edit_table(project: Project[DetectPlan], cells: Mapping[str, Mapping[str, st
 
 
 def remove_excluded(project: Project[DetectPlan]) -> None:
+    """With their values, and every setting that names them."""
+    gone = project.read_plan().settings.design.excluded
+
     def edit(plan: DetectPlan) -> DetectPlan:
-        design = plan.settings.design
-        samples = tuple(each for each in plan.samples if each.sample not in design.excluded)
-        return replace(plan, samples=samples, settings=replace(plan.settings, design=replace(design, excluded=())))
+        samples = tuple(each for each in plan.samples if each.sample not in gone)
+        if samples and plan.has_matrix:
+            file = only_samples(project.data, samples[0].file, [each.sample for each in samples])
+            samples = tuple(replace(each, file=file) for each in samples)
+        settings = replace(
+            plan.settings,
+            design=replace(plan.settings.design, excluded=()),
+            families={sample: family for sample, family in plan.settings.families.items() if sample not in gone},
+            layouts={sample: layout for sample, layout in plan.settings.layouts.items() if sample not in gone},
+        )
+        return replace(plan, samples=samples, settings=settings)
 
     project.change(edit)
+    if project.name.partition(" and ")[0] in gone:
+        project.rename(counted(len(project.read_plan().samples), "sample"))
 
 
 def change_settings(project: Project[DetectPlan], settings: DetectSettings) -> None:

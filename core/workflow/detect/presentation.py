@@ -11,19 +11,25 @@ from core.figures import genome as genome_figures
 from core.figures import rivals as rival_figures
 from core.figures.style import Figure
 from core.phrases import joined
-from core.workflow.claims import imbalance_warning, left_out_notes
+from core.workflow.claims import imbalance_warning, left_out_notes, replicate_notes
 from core.workflow.detect import claims, genome, loci, results, rivals, steps
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.report.story import Makers, Story, about
 
 CUTOFF_NAMES = {"youden": "Youden's index", "posterior": "a classifier's posterior", "mixture": "a gamma mixture"}
+FIGURE_NAMES = (
+    r"people_(scores|roc|confusion)|quality_(sites|sharing|levels|correlation|components|depth|depth_by_group)|"
+    r"fit_(whole|tail)|dmps_(per_sample|shared_sites|cutoff|genome)|sites_classification|locus_best_(region|gene)|"
+    r"genes|panel"
+)
 
 
 def figures(analysis: DetectAnalysis) -> Makers:
     """By file name. Those that these data cannot give are left out."""
     plan, potential, cutoff = analysis.plan, analysis.result(steps.POTENTIAL), steps.cutoff_of(analysis)
     roles, checked, people, measure = (
-        plan.roles,
+        roles_of(analysis),
         analysis.result(steps.QUALITY),
         analysis.result(steps.PEOPLE),
         plan.settings.divergence.measure,
@@ -100,12 +106,12 @@ def _genome_figures(analysis: DetectAnalysis) -> Makers:
 
 def story(analysis: DetectAnalysis) -> Story:
     plan, checked, verdict = analysis.plan, analysis.result(steps.QUALITY), analysis.result(steps.VERDICT)
-    roles, genes = plan.roles, analysis.result(genome.GENES)
+    roles, genes = roles_of(analysis), analysis.result(genome.GENES)
     findings = [
         f"Verdict: {verdict.call}. {claims.verdict_note(verdict, roles, checked)}",
         claims.evidence_note(verdict),
         claims.people_note(analysis.result(steps.PEOPLE)),
-        claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY)),
+        claims.shared_sites_note(analysis.result(steps.SITE_SUMMARY), verdict),
         claims.dmps_note(results.counts_table(analysis), verdict, analysis.plan.settings.cutoff),
         genes and genome.genes_note(genes),
     ]
@@ -113,6 +119,7 @@ def story(analysis: DetectAnalysis) -> Story:
         claims.roles_note(roles),
         claims.pooled_controls_warning(roles),
         *left_out_notes(roles.left_out),
+        *replicate_notes(roles, plan.roles.people),
         *claims.file_notes(analysis),
     ]
     checks = [
@@ -139,7 +146,7 @@ def story(analysis: DetectAnalysis) -> Story:
 
 def _methods(analysis: DetectAnalysis) -> str:
     plan, potential = analysis.plan, analysis.result(steps.POTENTIAL)
-    settings, roles = plan.settings, plan.roles
+    settings, roles = plan.settings, roles_of(analysis)
     filters, chosen = settings.filters, settings.divergence
     pool = (
         f"{roles.names.count(REFERENCE)} reference samples"

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.data.names import without_folders
 from core.detection import dmps
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.workflow.detect import claims, genome, loci, steps
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.detect.tracks import bed_bytes, bedgraph_bytes
 from core.workflow.exports import json_bytes, model_bytes, toml_bytes
+from core.workflow.scoring import with_group_names
 from core.workflow.steps import Step
 from core.workflow.tables import csv_bytes
 
@@ -32,6 +35,9 @@ ALL_STEPS: tuple[Step[DetectPlan, Any], ...] = (
 
 
 SHEET_AS_USED = "samples_as_used.csv"
+FILE_NAMES = ("scores.csv", "sites.csv", "dmps.csv", "fits.csv", "regions.csv", "regions.bed", "panel.csv", "panel.bed",
+              "shared_sites.bedGraph", "site_classification.csv", SHEET_AS_USED, "model.zip", "summary.json",
+              "settings.toml", "report.html")  # fmt: skip
 
 
 def result_tables(analysis: DetectAnalysis) -> dict[str, pd.DataFrame]:
@@ -49,7 +55,7 @@ def result_tables(analysis: DetectAnalysis) -> dict[str, pd.DataFrame]:
 
 def other_files(analysis: DetectAnalysis) -> dict[str, bytes]:
     model, plan = analysis.result(steps.MODEL), analysis.plan
-    files = [each.file.originals[0].name for each in plan.samples]
+    files = without_folders([each.file.originals[0].name for each in plan.samples])
     cells = plan.sheet.drop(columns=["sample", "file"], errors="ignore")
     sheet = pd.DataFrame({"file": files}, cells.index).join(cells).sort_index().reset_index(names="sample")
     return {
@@ -62,8 +68,7 @@ def other_files(analysis: DetectAnalysis) -> dict[str, bytes]:
 
 
 def genome_files(analysis: DetectAnalysis) -> dict[str, bytes]:
-    regions, sites, panel = regions_table(analysis), analysis.result(steps.SITE_TABLE), analysis.result(loci.PANEL)
-    shared = sites[sites["q"] < SIGNIFICANT_Q]
+    regions, shared, panel = regions_table(analysis), shared_sites_table(analysis), analysis.result(loci.PANEL)
     return {
         "regions.bed": bed_bytes(regions, "region"),
         "shared_sites.bedGraph": bedgraph_bytes(shared, "difference", "Shared sites: cases minus others"),
@@ -108,13 +113,18 @@ def sites_table(analysis: DetectAnalysis) -> pd.DataFrame:
     return table[sorted(table.columns, key=lambda name: name == "cpg")]
 
 
+def shared_sites_table(analysis: DetectAnalysis) -> pd.DataFrame:
+    table = sites_table(analysis)
+    return table[table["q"] < SIGNIFICANT_Q]
+
+
 def scores_table(analysis: DetectAnalysis) -> pd.DataFrame:
     scores = analysis.result(steps.PEOPLE).scores
-    return scores.assign(cohort="train")[["cohort", *scores.columns]]
+    return with_group_names(scores.assign(cohort="train")[["cohort", *scores.columns]], analysis.plan.roles.groups)
 
 
 def summary(analysis: DetectAnalysis) -> dict[str, object]:
-    roles, verdict, people = analysis.plan.roles, analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
+    roles, verdict, people = roles_of(analysis), analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
     cutoff, tested = steps.cutoff_of(analysis), analysis.result(steps.SITE_SUMMARY)
     return {
         "verdict": verdict.call,

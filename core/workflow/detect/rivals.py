@@ -14,6 +14,7 @@ from core.detection.rivals import RIVAL_TESTS, rival_dmps
 from core.parallel import parallel_map
 from core.progress import Progress, part
 from core.workflow.detect import steps
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Step
 
@@ -29,7 +30,7 @@ class Rivalry:
 
 
 def _rivalry(analysis: DetectAnalysis, progress: Progress) -> Rivalry:
-    reads, roles, settings = steps.reads_of(analysis), analysis.plan.roles, analysis.plan.settings
+    reads, roles, settings = steps.reads_of(analysis), roles_of(analysis), analysis.plan.settings
     potential, profiles = analysis.result(steps.POTENTIAL), analysis.result(steps.PROFILES)
 
     def test(name: str) -> dict[str, Tail]:

@@ -1,7 +1,7 @@
 """The steps of signal detection, in the order of the pages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +24,7 @@ from core.detection.reads import Reads, filter_reads
 from core.detection.signature import CASE_LIKE_ABOVE, FEWEST_COVERED
 from core.detection.site_test import SiteTests, find_shared_sites
 from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
-from core.detection.verdict import Verdict, reach_verdict
+from core.detection.verdict import Verdict, can_be_judged, reach_verdict
 from core.errors import InputError
 from core.evaluation.performance import Performance, assess
 from core.evaluation.qvalues import SIGNIFICANT_Q
@@ -32,6 +32,7 @@ from core.phrases import listed
 from core.progress import Progress
 from core.scoring.freezing import freeze_signature, validation_of
 from core.scoring.model import Model
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import CutoffMethod, DetectPlan
 from core.workflow.steps import Analysis, Step
 
@@ -74,7 +75,9 @@ def cutoff_of(analysis: DetectAnalysis) -> float:
 def learner_of(analysis: DetectAnalysis) -> Learner:
     plan, profiles = analysis.plan, analysis.result(PROFILES)
     settings = plan.settings
-    return Learner(reads_of(analysis), plan.roles, settings.divergence, settings.families, settings.tv_cut, profiles)
+    return Learner(
+        reads_of(analysis), roles_of(analysis), settings.divergence, settings.families, settings.tv_cut, profiles
+    )
 
 
 def _files_in_use(analysis: DetectAnalysis) -> list[str]:
@@ -86,7 +89,12 @@ def _sites(analysis: DetectAnalysis, progress: Progress) -> SiteCounts:
     data, keys, filters = analysis.project.data, _files_in_use(analysis), analysis.plan.settings.filters
     if analysis.plan.has_matrix:
         return levels_as_counts(data.load(keys[0], Matrix), analysis.plan.roles.samples)
-    return align([data.open(key, SampleCounts) for key in keys], filters.context, filters.pool_strands, progress)
+    return align(
+        data.open_each(dict(zip(analysis.plan.roles.samples, keys, strict=True)), SampleCounts),
+        filters.context,
+        filters.pool_strands,
+        progress,
+    )
 
 
 def _depth_caps(analysis: DetectAnalysis, progress: Progress) -> Integers:
@@ -94,11 +102,11 @@ def _depth_caps(analysis: DetectAnalysis, progress: Progress) -> Integers:
 
 
 def _quality(analysis: DetectAnalysis, progress: Progress) -> CountQuality:
-    return assess_counts(reads_of(analysis), analysis.plan.roles, analysis.plan.settings.seed, progress)
+    return assess_counts(reads_of(analysis), roles_of(analysis), analysis.plan.settings.seed, progress)
 
 
 def _profiles(analysis: DetectAnalysis, progress: Progress) -> dict[str, Profile]:
-    roles, settings = analysis.plan.roles, analysis.plan.settings
+    roles, settings = roles_of(analysis), analysis.plan.settings
     profiles = Learner(reads_of(analysis), roles, settings.divergence).profiles(np.ones_like(roles.is_case), progress)
     if empty := [sample for sample, profile in profiles.items() if profile is None]:
         raise InputError(
@@ -110,7 +118,7 @@ def _profiles(analysis: DetectAnalysis, progress: Progress) -> dict[str, Profile
 
 
 def _potential(analysis: DetectAnalysis, progress: Progress) -> Potential:
-    roles, settings = analysis.plan.roles, analysis.plan.settings
+    roles, settings = roles_of(analysis), analysis.plan.settings
     return find_potential(
         analysis.result(PROFILES), roles.is_case[roles.is_labelled], settings.families, settings.tv_cut
     )
@@ -143,7 +151,10 @@ def _cutoffs(analysis: DetectAnalysis, progress: Progress) -> dict[CutoffMethod,
 
 
 def _site_tests(analysis: DetectAnalysis, progress: Progress) -> SiteTests:
-    return find_shared_sites(reads_of(analysis), analysis.plan.roles, progress)
+    tests = find_shared_sites(reads_of(analysis), roles_of(analysis), progress)
+    if can_be_judged(roles_of(analysis), tests):
+        return tests
+    return replace(tests, p=np.full_like(tests.p, np.nan), q=np.full_like(tests.q, np.nan))
 
 
 def _site_summary(analysis: DetectAnalysis, progress: Progress) -> SiteSummary:
@@ -160,7 +171,9 @@ def view_of(analysis: DetectAnalysis, chromosome: int | None) -> GenomeView:
 
 def _verdict(analysis: DetectAnalysis, progress: Progress) -> Verdict:
     plan = analysis.plan
-    return reach_verdict(reads_of(analysis), plan.roles, analysis.result(SITE_TESTS), plan.settings.seed, progress)
+    return reach_verdict(
+        reads_of(analysis), roles_of(analysis), analysis.result(SITE_TESTS), plan.settings.seed, progress
+    )
 
 
 def _site_table(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:
@@ -169,12 +182,12 @@ def _site_table(analysis: DetectAnalysis, progress: Progress) -> pd.DataFrame:
 
 
 def _held_out(analysis: DetectAnalysis, progress: Progress) -> HeldOut:
-    groups = held_out_groups(analysis.plan.roles, analysis.plan.settings.seed)
+    groups = held_out_groups(roles_of(analysis), analysis.plan.settings.seed)
     return score_held_out(learner_of(analysis), groups, analysis.plan.settings.region_gap, progress)
 
 
 def _people(analysis: DetectAnalysis, progress: Progress) -> People:
-    roles, held_out = analysis.plan.roles, analysis.result(HELD_OUT)
+    roles, held_out = roles_of(analysis), analysis.result(HELD_OUT)
     scored = ~np.isnan(held_out.scores)
     scores, is_case, people = held_out.scores[scored], roles.is_case[scored], roles.people[scored]
     performance = assess(
@@ -197,13 +210,15 @@ def _people(analysis: DetectAnalysis, progress: Progress) -> People:
 
 def _model(analysis: DetectAnalysis, progress: Progress) -> Model | None:
     """None when no site recurs among the cases."""
-    roles, people = analysis.plan.roles, analysis.result(PEOPLE)
+    roles, people = roles_of(analysis), analysis.result(PEOPLE)
     candidates = learner_of(analysis).candidates(np.ones_like(roles.is_case), progress)
     if candidates is None or len(candidates.sites) < FEWEST_COVERED:
         return None
     scores, is_case = people.scores["score"].to_numpy(), roles.is_case[roles.is_labelled]
     validation = validation_of(scores, is_case, people.performance, people.validated)
-    return freeze_signature(candidates.take(), reads_of(analysis), roles, validation)
+    settings = analysis.plan.settings
+    model = freeze_signature(candidates.take(), reads_of(analysis), roles, validation)
+    return model.read_as(settings.reading, settings.layouts.values())
 
 
 def _classification(analysis: DetectAnalysis, progress: Progress) -> SiteClassification:
@@ -220,7 +235,7 @@ def _site_inputs(analysis: DetectAnalysis) -> object:
 
 
 def _study(analysis: DetectAnalysis) -> object:
-    roles = analysis.plan.roles
+    roles = roles_of(analysis)
     return roles.samples, roles.names, roles.people.tolist(), analysis.plan.settings.filters
 
 
@@ -237,7 +252,7 @@ SITES = Step("sites", "Lining up the sites", SiteCounts, _sites, _site_inputs, r
 DEPTH_CAPS = Step(
     "depth_caps", "Measuring depth", np.ndarray, _depth_caps, lambda analysis: analysis.plan.settings.filters, (SITES,)
 )
-QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,))
+QUALITY = Step("quality", "Checking quality", CountQuality, _quality, _quality_inputs, (SITES,), 2)
 PROFILES = Step(
     "profiles",
     "Fitting each sample's divergences",
@@ -257,7 +272,7 @@ CUTOFFS = Step(
     with_settings("sites", "seed"),
     (POTENTIAL,),
 )
-SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, with_settings(), (SITES,))
+SITE_TESTS = Step("site_tests", "Testing every site", SiteTests, _site_tests, with_settings(), (SITES,), 2)
 SITE_SUMMARY = Step("site_summary", "Counting sites", SiteSummary, _site_summary, with_settings(), (SITE_TESTS,))
 VERDICT = Step("verdict", "Checking against chance", Verdict, _verdict, with_settings("seed"), (SITE_TESTS,))
 SITE_TABLE = Step(
@@ -289,5 +304,5 @@ CLASSIFICATION = Step(
     (CUTOFFS,),
 )
 MODEL: Step[DetectPlan, Model | None] = Step(
-    "model", "Saving the model", Model, _model, with_settings("design"), (PEOPLE,)
+    "model", "Saving the model", Model, _model, with_settings("design", "reading", "layouts"), (PEOPLE,)
 )

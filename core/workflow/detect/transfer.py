@@ -19,6 +19,7 @@ from core.phrases import listed
 from core.progress import Progress
 from core.scoring.new_samples import levels_by_id
 from core.workflow.detect import steps
+from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Analysis, Step
@@ -62,7 +63,7 @@ def _transfer(other: DetectAnalysis, analysis: DetectAnalysis, progress: Progres
     same_way = replace(other.plan.settings, filters=ours.filters, divergence=ours.divergence)
     other = Analysis(other.project, replace(other.plan, settings=same_way))
     other.run([steps.PROFILES], lambda _: progress)
-    roles, reads = other.plan.roles, steps.reads_of(other)
+    roles, reads = roles_of(other), steps.reads_of(other)
     known = roles.is_labelled
     levels = levels_by_id(reads, model.ids)[:, known]
     _check_independent(analysis, other, np.hstack([levels_by_id(steps.reads_of(analysis), model.ids), levels]))
@@ -105,7 +106,7 @@ def _transfer(other: DetectAnalysis, analysis: DetectAnalysis, progress: Progres
 
 def _check_independent(analysis: DetectAnalysis, other: DetectAnalysis, levels: np.ndarray) -> None:
     """`levels` has all of this study's samples, then the other's cases and controls."""
-    roles, n_own = other.plan.roles, len(analysis.plan.roles.people)
+    roles, n_own = roles_of(other), len(roles_of(analysis).people)
     subjects = [
         each.plan.roles.sheet.get(each.plan.settings.design.subject, pd.Series("", each.plan.roles.samples)).map(
             label_key

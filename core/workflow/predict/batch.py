@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, repeat
 
+from core.data import limits
 from core.data.arrays.matrix import MatrixOptions
-from core.data.arrays.study import propose_design
+from core.data.arrays.study import needs_phenotype_column, propose_design
 from core.data.source import SourceFile
+from core.errors import InputError
+from core.phrases import listed, quoted
 from core.workflow.exports import validated
 from core.workflow.predict.plan import (
     CohortSource,
@@ -50,7 +53,19 @@ def set_up(
             plan = with_cohort(project.data, plan, replace(source, reading=reading), announce)
         proposed = asdict(propose_design(load_cohort(project.data, plan.cohorts[0]).sheet))
         settings = validated(PredictSettings, {**chosen, "design": {**proposed, **chosen_design}}, settings_file)
-        load_study(project.data, plan.cohorts, settings.design)
+        if settings.permutations > limits.PERMUTATIONS:
+            raise InputError(
+                f"{settings.permutations:,} permutations would never finish.",
+                f"Ask for at most {limits.PERMUTATIONS:,}; 99 or 999 are usual.",
+            )
+        study = load_study(project.data, plan.cohorts, settings.design)
+        for number, test in enumerate(study.tests, 1):
+            if needs_phenotype_column(test, settings.design, number, study.groups):
+                raise InputError(
+                    f"The test cohort {quoted(test.name)} has no column {quoted(settings.design.phenotype)}; it has "
+                    f"{listed(test.sheet.columns, 12)}.",
+                    "Say which holds its labels with --test-phenotype COLUMN, once for each --test, or give none.",
+                )
         return replace(plan, settings=settings)
 
     project.change(edit, name_if_new=name or sources[0].name)

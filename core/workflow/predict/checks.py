@@ -11,8 +11,10 @@ from core.data.arrays.cohort import Cohort
 from core.evaluation.calibration import fit_calibration
 from core.evaluation.performance import assess
 from core.msspca.validation import permuted_aucs, pool_folds
+from core.phrases import quoted
 from core.progress import Progress
 from core.workflow.predict import steps
+from core.workflow.predict.plan import PredictPlan
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.steps import Step
 
@@ -23,13 +25,15 @@ def probabilities(analysis: PredictAnalysis, number: int) -> Floats:
     """Calibrated on held-out training scores; for the training cohort itself, on those of the other folds."""
     nested, outcome = analysis.result(steps.NESTED), analysis.result(steps.OUTCOMES)[number]
     is_case, scores = steps.study_of(analysis).training.is_case, outcome.scores["score"].to_numpy()
+    people = steps.study_of(analysis).training.people
     if number:
-        return fit_calibration((nested.votes if outcome.selection.frozen else nested.scores)[0], is_case).probability(
-            scores
-        )
+        return fit_calibration(
+            (nested.votes if outcome.selection.frozen else nested.scores)[0], is_case, people
+        ).probability(scores)
     folds = tuple(fold.held_out for fold in analysis.result(steps.FOLD_GRIDS))
     return pool_folds(
-        folds, [fit_calibration(scores[~fold], is_case[~fold]).probability(scores[fold]) for fold in folds]
+        folds,
+        [fit_calibration(scores[~fold], is_case[~fold], people[~fold]).probability(scores[fold]) for fold in folds],
     )
 
 
@@ -66,7 +70,8 @@ def permutation_p(analysis: PredictAnalysis) -> float:
 def permutation_note(analysis: PredictAnalysis) -> str:
     shuffled, p = analysis.result(PERMUTATIONS), permutation_p(analysis)
     return (
-        f"With people's labels shuffled and the whole procedure redone {len(shuffled)} times, the nested AUC averaged "
+        f"In the training cohort {quoted(analysis.plan.cohorts[0].name)}, with people's labels shuffled and "
+        f"the whole procedure redone {len(shuffled)} times, the nested AUC averaged "
         f"{shuffled.mean():.2f} and reached {shuffled.max():.2f} at most. For the true labels, p = {p:.3g}"
         f"{', the smallest that this many shuffles can give' * (p == 1 / (1 + len(shuffled)))}."
     )
@@ -81,11 +86,19 @@ def _permutation_inputs(analysis: PredictAnalysis) -> object:
     return steps.training_inputs(analysis), steps.selection_settings(analysis), analysis.plan.settings.permutations
 
 
+def _with_last_finished_test(analysis: PredictAnalysis) -> PredictPlan:
+    """Cancelling a test must not lose one that had finished."""
+    plan, results = analysis.plan, analysis.project.results
+    counts = [len(results.load(key, np.ndarray)) for key in reversed(results.keys("permutations"))]
+    plans = [replace(plan, settings=replace(plan.settings, permutations=count)) for count in (*filter(None, counts), 0)]
+    return next((each for each in plans if replace(analysis, plan=each).is_done(PERMUTATIONS)), plans[-1])
+
+
 PERMUTATIONS = Step(
     "permutations",
     "Redoing everything with shuffled labels",
     np.ndarray,
     _permutations,
     _permutation_inputs,
-    turn_off=lambda plan: replace(plan, settings=replace(plan.settings, permutations=0)),
+    turn_off=_with_last_finished_test,
 )

@@ -1,7 +1,5 @@
 """What the results mean, in plain words. The pages and the command say the same."""
 
-import pandas as pd
-
 from core.data.arrays.cohort import Cohort, Study
 from core.data.arrays.matching import LoadedCohort
 from core.data.arrays.study import unknown_labels
@@ -13,7 +11,7 @@ from core.msspca.preparation import MOST_MISSING
 from core.msspca.ranking import Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.phrases import counted, listed, quoted
-from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes
+from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes, replicate_notes
 from core.workflow.predict.steps import Grid, Outcome, Selection
 
 LOPSIDED_CALLS = 0.15
@@ -52,11 +50,8 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
         | dict.fromkeys(loaded.only_in_sheet, "in the sheet but not the matrix")
         | (cohort.left_out if cohort else {})
     )
-    if cohort and (joined_up := pd.Series(cohort.named_people).groupby(cohort.people).transform("nunique") > 1).any():
-        notes.append(
-            f"{listed(cohort.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
-            "than people are to each other. Such samples are held out together, and count as one person."
-        )
+    if cohort:
+        notes += replicate_notes(cohort, cohort.named_people)
     if cohort and (unknown := unknown_labels(cohort)):
         notes.append(
             f"Samples labelled {listed(unknown)} are scored but not evaluated, since that is neither the case "
@@ -105,7 +100,7 @@ def grid_note(grid: Grid, n_shortlisted: int, threshold: float, asked: float | N
     missed = f"None reaches your threshold of {asked:g}. " if asked and asked > threshold else ""
     return (
         f"{len(grid.models):,} models were cross-validated, {how}. {missed}The shortlist has the "
-        f"{counted(n_shortlisted, 'model')} with a balanced accuracy of {threshold:.3f} or more. These accuracies only "
+        f"{counted(n_shortlisted, 'model')} with a balanced accuracy of {threshold:g} or more. These accuracies only "
         "rank the models: the best of thousands looks good even on noise. The figure to report is on the "
         "Performance page."
     )
@@ -116,7 +111,7 @@ def _measured(outcome: Outcome, performance: Performance, groups: Groups) -> str
     people = counted(performance.n_people, "person", "people")
     if (n_samples := int(outcome.scores["group"].isin(("case", "control")).sum())) > performance.n_people:
         people = f"{n_samples:,} samples from {people}"
-    contrast = f"{quoted(groups.case)} against {quoted(groups.control)}"
+    contrast = f"{quoted(groups.case)} against {quoted(groups.control)} in column {quoted(outcome.phenotype)}"
     return f"{where} {quoted(outcome.name)} ({people}), the AUC for {contrast} is {auc_with_interval(performance.roc)}."
 
 

@@ -20,6 +20,7 @@ from core.msspca.comparators import evora, tuned_scores
 from core.msspca.cpg_tests import gather_evidence
 from core.msspca.grid import cross_validate_grid
 from core.msspca.orders import rank_lists
+from core.msspca.ranking import prepare_people
 from core.msspca.validation import Recipe
 from core.parallel import map_independent
 from core.progress import Progress
@@ -125,7 +126,7 @@ def _overlaps(units: list[Unit]) -> pd.DataFrame:
     """Only between units that share nobody, and over the CpGs that both can test."""
     ranks, rows = [], []
     for unit in units:
-        training = Recipe().prepare(unit.cohort)
+        training = prepare_people(unit.cohort)
         lists = rank_lists(gather_evidence(training, training.everyone))
         ranks.append(pd.DataFrame({" ".join(name): rank for name, rank in lists.items()}, training.preparation.kept))
     for (first, ours), (second, theirs) in combinations(zip(units, ranks, strict=True), 2):

@@ -11,7 +11,16 @@ from pydantic import Field
 from core.data.arrays.cohort import Study
 from core.data.arrays.matching import LoadedCohort, match_samples
 from core.data.arrays.matrix import Matrix, MatrixOptions
-from core.data.arrays.study import Design, assemble_study, phenotype_groups, propose_design, shared_cpgs
+from core.data.arrays.study import (
+    Design,
+    assemble_study,
+    chosen_column,
+    phenotype_groups,
+    propose_design,
+    shared_cpgs,
+    with_test_labels_following,
+)
+from core.data.columns import label_key
 from core.data.sheet import read_sheet
 from core.data.source import SourceFile
 from core.data.table import is_geo_series
@@ -107,10 +116,11 @@ def set_training(project: Project[PredictPlan], source: CohortSource, announce: 
     def edit(plan: PredictPlan) -> PredictPlan:
         cohorts = (store_cohort(project.data, source, announce), *plan.cohorts[1:])
         design = propose_design(load_cohort(project.data, cohorts[0]).sheet)
+        design = replace(design, excluded=plan.settings.design.excluded)
         settings = replace(
             plan.settings, design=design, shortlist_accuracy=None, covariates=None, permutations=0, split_by=""
         )
-        return replace(plan, cohorts=cohorts, settings=settings)
+        return _without_absent(project.data, replace(plan, cohorts=cohorts, settings=settings))
 
     _change_if_sound(project, edit, source.name)
 
@@ -123,7 +133,31 @@ def add_test(project: Project[PredictPlan], source: CohortSource, announce: Anno
 
 
 def remove_test(project: Project[PredictPlan], files: CohortFiles) -> None:
-    project.change(lambda plan: replace(plan, cohorts=tuple(each for each in plan.cohorts if each != files)))
+    def edit(plan: PredictPlan) -> PredictPlan:
+        design = plan.settings.design
+        kept = [number for number, each in enumerate(plan.cohorts) if each != files]
+        chosen = tuple(chosen_column(design, number) for number in kept[1:]) if design.test_phenotypes else ()
+        settings = replace(plan.settings, design=replace(design, test_phenotypes=chosen))
+        return _without_absent(
+            project.data, replace(plan, cohorts=tuple(plan.cohorts[n] for n in kept), settings=settings)
+        )
+
+    project.change(edit)
+
+
+def _without_absent(data: Store, plan: PredictPlan) -> PredictPlan:
+    """Choices about samples and labels that have left must not apply to later ones of the same name."""
+    design = plan.settings.design
+    sheets = [load_cohort(data, files).sheet for files in plan.cohorts]
+    samples = {sample for sheet in sheets for sample in sheet.index}
+    labels = {label_key(cell) for sheet in sheets[1:] for cell in sheet.to_numpy().ravel()}
+    design = replace(
+        design,
+        excluded=tuple(sample for sample in design.excluded if sample in samples),
+        test_cases=tuple(label for label in design.test_cases if label_key(label) in labels),
+        test_controls=tuple(label for label in design.test_controls if label_key(label) in labels),
+    )
+    return replace(plan, settings=replace(plan.settings, design=design))
 
 
 def rename_cohort(project: Project[PredictPlan], files: CohortFiles, name: str) -> None:
@@ -180,7 +214,9 @@ def _change_if_sound(
     project: Project[PredictPlan], edit: Callable[[PredictPlan], PredictPlan], name_if_new: str = ""
 ) -> None:
     def checked(plan: PredictPlan) -> PredictPlan:
-        _check(project.data, edited := edit(plan))
+        edited = edit(plan)
+        design = with_test_labels_following(plan.settings.design, edited.settings.design)
+        _check(project.data, edited := replace(edited, settings=replace(edited.settings, design=design)))
         if _contrast(edited.settings.design) == _contrast(plan.settings.design):
             return edited
         return replace(edited, settings=replace(edited.settings, look=edited.settings.look.unnamed()))

@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 
+from core.data.names import cohort_name
 from core.evaluation import calibration
 from core.figures import checks as check_figures
 from core.figures import models, performance, quality, ranking
 from core.figures.cohorts import cohort_table_figure
 from core.figures.style import coloured_groups
-from core.msspca.grid import shortlist_threshold
+from core.msspca.grid import shown_threshold
 from core.msspca.preparation import MOST_MISSING
 from core.msspca.rivals import COMPARATORS
 from core.msspca.selection import MODELS_COMBINED
@@ -21,6 +22,12 @@ from core.workflow.predict.plan import PredictPlan, load_cohort
 from core.workflow.predict.steps import PredictAnalysis
 from core.workflow.report.story import Makers, Story, about
 from core.workflow.stored import StoredFile
+
+FIGURE_NAMES = (
+    r"(train|test\d+|fold\d+)_(roc|scores|confusion|methods_roc|methods_differences|calibration|precision_recall|"
+    r"decision|permutations|selection|make_up|auc_by_rank)|quality_(components|densities|missing|covariates)|"
+    r"cpgs_(volcano|p_values|shared|best|best_by_age)|grid_(accuracy|weights|threshold)|cohorts_auc"
+)
 
 
 def figures(analysis: PredictAnalysis) -> Makers:
@@ -40,7 +47,7 @@ def _performance_figures(analysis: PredictAnalysis, number: int) -> Makers:
         probabilities = checks.probabilities(analysis, number)[cohort.is_labelled]
         precision = calibration.precision_recall(outcome.scores["score"].to_numpy()[cohort.is_labelled], is_case)
         average = calibration.average_precision(precision)
-        reliability = calibration.calibration_curve(probabilities, is_case)
+        reliability = calibration.calibration_curve(probabilities, is_case, cohort.people[cohort.is_labelled])
         curves = {"MS-SPCA": measured.roc} | {COMPARATORS[name]: rival.roc for name, rival in rivals.items()}
         found = {
             "roc": partial(performance.roc_figure, measured.roc),
@@ -91,7 +98,7 @@ def _cpg_figures(analysis: PredictAnalysis) -> Makers:
 
 def _model_figures(analysis: PredictAnalysis) -> Makers:
     grid, selections = results.models_table(analysis), analysis.result(steps.selection_step(analysis.plan)).selections
-    threshold = shortlist_threshold(grid["cv_accuracy"].to_numpy(), analysis.plan.settings.shortlist_accuracy)
+    threshold = shown_threshold(grid["cv_accuracy"].to_numpy(), analysis.plan.settings.shortlist_accuracy)
     found: Makers = {
         "grid_accuracy": partial(models.grid_figure, grid),
         "grid_weights": partial(models.triangle_figure, grid),
@@ -140,6 +147,8 @@ def story(analysis: PredictAnalysis) -> Story:
     ]
     words = _file_names(plan)
     command = ["predict", *words[0], *(word for pair in words[1:] for word in ("--test", *pair))]
+    if [cohort_name(matrix) for matrix, _ in words] != (names := [each.name for each in plan.cohorts]):
+        command += [word for name in names for word in ("--cohort-name", name)]
     command += ["--genes", plan.probe_genes.name] if plan.probe_genes else []
     inputs = [plan.probe_genes, *(file for each in plan.cohorts for file in (each.matrix, each.sheet))]
     return Story(

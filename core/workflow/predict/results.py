@@ -13,6 +13,7 @@ from core.workflow.predict.cohorts import COHORTS, auc_table
 from core.workflow.predict.comparison import RIVALS
 from core.workflow.predict.plan import PredictPlan
 from core.workflow.predict.steps import Outcome, PredictAnalysis
+from core.workflow.scoring import with_group_names
 from core.workflow.steps import Step
 
 ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
@@ -24,6 +25,8 @@ ALL_STEPS: tuple[Step[PredictPlan, Any], ...] = (
     steps.MODEL,
     checks.PERMUTATIONS,
 )
+FILE_NAMES = ("scores.csv", "cpgs.csv", "models.csv", "selection.csv", "model.zip", "summary.json", "settings.toml",
+              "report.html")  # fmt: skip
 
 
 def result_tables(analysis: PredictAnalysis) -> dict[str, pd.DataFrame]:
@@ -52,17 +55,20 @@ def models_table(analysis: PredictAnalysis) -> pd.DataFrame:
 
 def selection_table(analysis: PredictAnalysis) -> pd.DataFrame:
     selections = analysis.result(steps.selection_step(analysis.plan)).selections
-    return _by_cohort({selection.id: selection.models for selection in selections})
+    return _by_cohort({each.id: each.models for each in selections})
 
 
 def scores_table(analysis: PredictAnalysis) -> pd.DataFrame:
     """Training samples get no probability: their own labels helped to calibrate it."""
     training, *tests = analysis.result(steps.OUTCOMES)
+    groups = steps.study_of(analysis).groups
     with_probability = {
         test.id: test.scores.assign(probability=checks.probabilities(analysis, number))
         for number, test in enumerate(tests, 1)
     }
-    return _by_cohort({training.id: training.scores.assign(probability=float("nan"))} | with_probability)
+    table = _by_cohort({training.id: training.scores.assign(probability=float("nan"))} | with_probability)
+    names = {outcome.id: outcome.name for outcome in (training, *tests)}
+    return with_group_names(table.assign(cohort_name=table["cohort"].map(names)), groups)
 
 
 def summary(analysis: PredictAnalysis) -> dict[str, object]:
@@ -98,6 +104,7 @@ def _comparator(analysis: PredictAnalysis, name: str) -> dict[str, object]:
 def _describe(outcome: Outcome) -> dict[str, object]:
     description: dict[str, object] = {
         "name": outcome.name,
+        "phenotype": outcome.phenotype or None,
         "samples": len(outcome.scores),
         "score": "frozen" if outcome.selection.frozen else "selected",
     }

@@ -16,9 +16,8 @@ from core.evaluation.quality import Quality, assess_quality
 from core.evaluation.roc import auc
 from core.msspca import validation
 from core.msspca.grid import cross_validate_grid
-from core.msspca.ranking import Ranking, rank_cpgs
+from core.msspca.ranking import Ranking, prepare_people, rank_cpgs
 from core.msspca.selection import Prediction, Shortlist
-from core.msspca.validation import Recipe
 from core.progress import Progress, part
 from core.scoring.freezing import freeze_shortlist
 from core.scoring.model import Model
@@ -77,6 +76,8 @@ class Outcome:
     selection: Selection
     """For the training cohort, that of the first outer fold."""
     performance: Performance | None
+    phenotype: str = ""
+    """The column that the labels came from."""
 
 
 def study_of(analysis: PredictAnalysis) -> Study:
@@ -105,7 +106,7 @@ def _adjusted(analysis: PredictAnalysis, progress: Progress) -> Adjusted:
 
 def _ranking(analysis: PredictAnalysis, progress: Progress) -> Ranking:
     cohort = study_of(analysis).training
-    training = Recipe().prepare(cohort)  # never adjusted: surrogate variables would make the p-values too small
+    training = prepare_people(cohort)
     progress(0.5)
     return rank_cpgs(training, cohort.cpgs)
 
@@ -185,7 +186,7 @@ def _outcomes(analysis: PredictAnalysis, progress: Progress) -> tuple[Outcome, .
             seed=analysis.plan.settings.seed,
         )
         id_ = "train" if is_training else selection.id
-        outcomes.append(Outcome(id_, cohort.name, pd.DataFrame(table), selection, performance))
+        outcomes.append(Outcome(id_, cohort.name, pd.DataFrame(table), selection, performance, cohort.phenotype or ""))
         progress(len(outcomes) / len(selections))
     return tuple(outcomes)
 
@@ -221,7 +222,7 @@ def study_and_recipe(analysis: PredictAnalysis) -> object:
 
 QUALITY = Step("quality", "Checking quality", tuple[Quality, ...], _quality, _study_inputs)
 ADJUSTED = Step("adjusted", "Finding surrogate variables", Adjusted, _adjusted, _study_inputs)
-RANKING = Step("ranking", "Testing every CpG", Ranking, _ranking, training_inputs)
+RANKING = Step("ranking", "Testing every CpG", Ranking, _ranking, training_inputs, version=2)
 GRID = Step("grid", "Cross-validating the model grid", Grid, _grid, training_inputs)
 FOLD_GRIDS = Step(
     "fold_grids",
@@ -235,7 +236,7 @@ TEST_SCORES = Step(
     "test_scores", "Choosing models for the test cohorts", Scored, _test_scores, study_and_recipe, (GRID,)
 )
 OUTCOMES = Step(
-    "outcomes", "Measuring performance", tuple[Outcome, ...], _outcomes, study_and_recipe, (TEST_SCORES, NESTED)
+    "outcomes", "Measuring performance", tuple[Outcome, ...], _outcomes, study_and_recipe, (TEST_SCORES, NESTED), 2
 )
 
 
@@ -249,7 +250,9 @@ def _model(analysis: PredictAnalysis, progress: Progress) -> Model:
     cohort, votes = study.training, analysis.result(NESTED).votes[0]
     performance = assess(votes, votes > 0, cohort.is_case, cohort.people, cross_validated=True, seed=plan.settings.seed)
     are_betas = load_cohort(analysis.project.data, plan.cohorts[0]).matrix.are_betas
-    return freeze_shortlist(final_shortlist(analysis, progress), study, are_betas, votes, performance)
+    return freeze_shortlist(final_shortlist(analysis, progress), study, are_betas, votes, performance).read_as(
+        plan.cohorts[0].reading
+    )
 
 
-MODEL = Step("model", "Saving the model", Model, _model, study_and_recipe, (GRID, NESTED))
+MODEL = Step("model", "Saving the model", Model, _model, study_and_recipe, (GRID, NESTED), 2)

@@ -61,6 +61,7 @@ def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[F
 
 
 def _everything(analysis: Analysis[Any], progress: Progress) -> np.ndarray:
+    analysis.plan.settings.look.check_sizes()
     files = result_files(analysis, ("pdf", "svg", "png"), workbook=True, progress=progress)
     return np.frombuffer(zip_bytes(files), np.uint8)
 

@@ -13,6 +13,7 @@ from jinja2 import Environment
 from plotly.offline import get_plotlyjs
 
 from core import VERSION
+from core.data.names import without_folders
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.workflow.methods import method_of
@@ -32,6 +33,7 @@ def report_html(analysis: Analysis[Any], figures: Mapping[str, Figure], tables: 
         .render(
             name=analysis.project.name,
             story=story,
+            inputs=zip(without_folders([each.name for each in story.inputs]), story.inputs, strict=True),
             plotly=get_plotlyjs(),
             config=PLOTLY_CONFIG | {"responsive": True},
             figures=[

@@ -1,0 +1,48 @@
+"""Folders for work in progress, which only their owner can read and which do not outlast a killed process."""
+
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+PREFIX = ".methylsift-scratch-"
+DELETED = ".methylsift-deleted-"
+OWNER_ONLY = 0o700
+LOCK = "lock"
+WORK = "work"
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """An empty folder in `parent`, or among the system's temporary files, that is deleted afterwards."""
+    parent = parent or Path(tempfile.gettempdir())
+    sweep(parent)
+    holder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
+    try:
+        with FileLock(holder / LOCK):
+            (holder / WORK).mkdir(OWNER_ONLY)
+            yield holder / WORK
+    finally:
+        shutil.rmtree(holder, ignore_errors=True)
+
+
+def sweep(parent: Path) -> None:
+    """Deletes the scratch folders of processes that were killed. The system has released their locks."""
+    for half_deleted in parent.glob(f"{DELETED}*"):
+        shutil.rmtree(half_deleted, ignore_errors=True)
+    for holder in parent.glob(f"{PREFIX}*"):
+        with suppress(OSError):  # it is in use, or another user's
+            if holder.is_symlink() or not (holder / WORK).is_dir():
+                continue  # its maker may be just about to lock it
+            with FileLock(holder / LOCK, blocking=False):
+                shutil.rmtree(holder / WORK, ignore_errors=True)
+            shutil.rmtree(holder, ignore_errors=True)
+
+
+def delete_folder(folder: Path) -> None:
+    """Renames it first, so that a half-deleted folder is never taken for a whole one."""
+    shutil.rmtree(folder.rename(folder.with_name(f"{DELETED}{secrets.token_hex(6)}")), ignore_errors=True)
