@@ -34,8 +34,32 @@ def test_a_saved_detection_opens(saved):
     assert results.regions_table(Analysis.of(Project(saved / "detect", DetectPlan)))["shared_sites"].sum() > 0
 
 
-def test_a_saved_model_scores(tmp_path):
+NEW_SAMPLES = {
+    "predict": ["test.csv"],
+    "detect": ["counts/case05.cov", "counts/control01.cov"],
+    "detect_matrix": ["array.csv"],
+}
+
+
+@pytest.fixture
+def inputs(tmp_path):
+    with zipfile.ZipFile(SAVED / "simulated_inputs.zip") as archive:
+        archive.extractall(tmp_path / "inputs")
+    return tmp_path / "inputs"
+
+
+def assert_same_table(found, expected, **tolerance):
+    expected = pd.read_csv(expected)
+    pd.testing.assert_frame_equal(pd.read_csv(found)[expected.columns], expected, **tolerance)
+
+
+def test_the_first_saved_model_gives_the_same_scores(tmp_path):
     assert command("score", SAVED / "model.zip", SAVED / "simulated_betas.csv", "--out", tmp_path)[0] == 0
-    scores = pd.read_csv(tmp_path / "scores.csv")
-    assert len(scores) == 24
-    assert scores["score"].nunique() > 1
+    assert_same_table(tmp_path / "scores.csv", SAVED / "model_scores.csv", rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", NEW_SAMPLES)
+def test_saved_models_give_the_same_scores(tmp_path, inputs, kind):
+    files = [inputs / name for name in NEW_SAMPLES[kind]]
+    assert command("score", SAVED / kind / "model.zip", *files, "--out", tmp_path)[0] == 0
+    assert_same_table(tmp_path / "scores.csv", SAVED / kind / "new_scores.csv", rtol=1e-9)

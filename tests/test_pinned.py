@@ -1,0 +1,36 @@
+"""Both demos' result tables, as version 0.1 wrote them. Of cpgs.csv, every tenth row is kept."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tests.support import DATA, ROOT, command, summary_in
+
+ARRAYS = [
+    [ROOT / "sample_data" / "predict" / f"{stem}_{part}" for part in ("betas.csv.gz", "samples.csv")]
+    for stem in ("precursor_a", "future_cases", "precursor_b", "cancer")
+]
+COUNTS = ROOT / "sample_data" / "detect"
+DEMOS = {
+    "predict": [*ARRAYS[0], *(word for files in ARRAYS[1:] for word in ("--test", *files))],
+    "detect": [COUNTS / "samples.csv", "--genes", COUNTS / "simulated_genes.bed"],
+}
+REWORDED = ("claim", "name", "grid")
+
+
+def numbers_of(summary):
+    return pd.json_normalize(summary).iloc[0].explode()
+
+
+@pytest.mark.parametrize("method", DEMOS)
+def test_the_demos_tables_are_unchanged(tmp_path, method):
+    assert command(method, *DEMOS[method], "--case", "case", "--out", tmp_path)[0] == 0
+    for path in (DATA / "pinned" / method).glob("*.gz"):
+        pinned = pd.read_csv(path)
+        found = pd.read_csv(tmp_path / path.stem)[:: 10 if path.stem == "cpgs.csv" else 1].reset_index(drop=True)
+        pd.testing.assert_frame_equal(found.iloc[:, : pinned.shape[1]], pinned, rtol=1e-4, atol=1e-6, obj=path.stem)
+    pinned = numbers_of(json.loads((DATA / "pinned" / method / "summary.json").read_text("utf-8")))
+    names = [name for name in pinned.index.unique() if not name.endswith(REWORDED)]
+    for found, expected in zip(numbers_of(summary_in(tmp_path))[names], pinned[names], strict=True):
+        assert found == (pytest.approx(expected, rel=1e-4, nan_ok=True) if isinstance(expected, float) else expected)
