@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import measure, simulated_once
-from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.workflow.out_folder import OutFolder
+from core.project.out_folder import OutFolder
+from core.simulation.arrays import simulate_array, simulate_cohort
 
 SIZES = (108_125, 865_000)
 PER_GROUP, SEVERITY = 100, 0.2

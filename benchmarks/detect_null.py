@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.data.counts.simulate import Simulation, simulate_study
-from core.data.counts.study import CountDesign, assign_roles
-from core.detection.reads import Filters, filter_reads
-from core.detection.site_test import find_shared_sites
 from core.detection.verdict import reach_verdict
+from core.differences.site_tests import find_shared_sites
+from core.simulation.counts import Simulation, simulate_study
+from core.study.measurements import Filters, filter_reads
+from core.study.roles import CountDesign, assign_roles
 
 STUDIES = 500
 NULL = Simulation(changed_share=0, n_sites=5000)

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.measure import measure, simulated_once
-from core.data.counts.simulate import Simulation, bismark_table, simulate_study
-from core.workflow.tables import csv_chunks
+from core.report.spreadsheets import csv_chunks
+from core.simulation.counts import Simulation, bismark_table, simulate_study
 
 SIZES = (7_000_000, 28_000_000)
 DSS = """

@@ -13,10 +13,10 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
 from core.arrays import Floats, Mask
-from core.data.arrays.simulate import simulate_array, simulate_cohort
 from core.msspca.grid import call_held_out, cross_validate_grid
 from core.msspca.orders import SIZES, Order, Ranks, all_orders
 from core.msspca.training import Training, prepare_training
+from core.simulation.arrays import simulate_array, simulate_cohort
 
 N_CPGS, N_CASES, N_CONTROLS = 27_578, 75, 77
 SEVERITY = 0.1

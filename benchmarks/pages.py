@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.workflow.project import list_projects
+from core.project.project import list_projects
 from pages.widgets.navigation import FIGURES, MORE, ROUTES, SCORE
 from tests.browser.driver import Server, browsing
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.data.arrays.cohort import Cohort
-from core.data.arrays.simulate import simulate_array, simulate_cohort
 from core.evaluation.performance import assess
 from core.msspca.validation import Recipe, grids_inside_folds, predict_outer_folds
+from core.simulation.arrays import simulate_array, simulate_cohort
+from core.study.contrast import Cohort
 
 STUDIES = 200
 N_CPGS = 500

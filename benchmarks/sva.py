@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.grid import simulated_study
-from core.msspca.preparation import fit_preparation
-from core.msspca.sva import fit_surrogates
 from core.parallel import keep_blas_to_one_thread
+from core.preprocessing.preparation import fit_preparation
+from core.preprocessing.sva import fit_surrogates
 
 R = """
 suppressMessages(library(sva))

@@ -1,3 +1,3 @@
-from methylsift.command import main
+from methylsift.cli.command import main
 
 main()

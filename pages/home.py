@@ -3,8 +3,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.workflow import archive
-from core.workflow.project import Project, find_project, list_projects
+from core.project import archive
+from core.project.project import Project, find_project, list_projects
 from pages.widgets import controls, session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, PREDICT, ROUTES

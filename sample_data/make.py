@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.data.counts.simulate import Simulation, simulate_study, simulated_genes, write_study
+from core.simulation.arrays import simulate_array, simulate_cohort
+from core.simulation.counts import Simulation, simulate_study, simulated_genes, write_study
 
 SEED = 2014
 N_CPGS = 5000

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from core.data.source import SourceFile
+from core.io.source import SourceFile
 
 settings.register_profile(
     "quick",

@@ -12,21 +12,21 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from core.data.arrays.cohort import Cohort
-from core.data.arrays.simulate import simulate_array, simulate_cohort
-from core.data.counts.listing import files_named_in
-from core.data.counts.simulate import Simulation, bismark_table, simulate_study
-from core.data.counts.study import CountDesign, assign_roles
-from core.data.source import SourceFile
-from core.detection.reads import Filters, filter_reads
+from core.io.counts.listing import files_named_in
+from core.io.source import SourceFile
+from core.project.project import Project
+from core.simulation.arrays import simulate_array, simulate_cohort
+from core.simulation.counts import Simulation, bismark_table, simulate_study
+from core.study.contrast import Cohort
+from core.study.measurements import Filters, filter_reads
+from core.study.roles import CountDesign, assign_roles
 from core.workflow.detect import batch as detect_batch
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.methods import method_of
 from core.workflow.predict.batch import set_up
 from core.workflow.predict.plan import CohortSource, PredictPlan
-from core.workflow.project import Project
 from core.workflow.steps import Analysis
-from methylsift.command import main
+from methylsift.cli.command import main
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"

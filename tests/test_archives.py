@@ -10,16 +10,16 @@ from dataclasses import replace
 import pytest
 
 from core.errors import InputError, ProjectError
-from core.workflow import archive
+from core.project import archive
+from core.project.project import list_projects
 from core.workflow.predict import steps
-from core.workflow.project import list_projects
 from core.workflow.steps import Analysis
 from tests.support import ROOT, folder_contents, predict_project, simulated, source
 
 KILLED_IN_MID_WRITE = """
 import json, os, pathlib, sys, numpy
 from core.workflow.predict import plan, steps
-from core.workflow.project import Project
+from core.project.project import Project
 from core.workflow.steps import Analysis
 
 project = Project(pathlib.Path(sys.argv[1]), plan.PredictPlan)

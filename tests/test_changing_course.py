@@ -3,12 +3,12 @@
 import tomllib
 
 from core.figures.look import Look, Panels
-from core.workflow.archive import delete_project
+from core.project.archive import delete_project
+from core.project.jobs import latest_job
+from core.report.bundle import result_files
 from core.workflow.detect.plan import edit_table
-from core.workflow.jobs import latest_job
 from core.workflow.predict.plan import set_training
 from core.workflow.predict.results import ALL_STEPS
-from core.workflow.report.bundle import result_files
 from core.workflow.steps import Analysis
 from tests.pages_driver import finished, open_page, text_of, widget
 from tests.support import change, command, detect_project, predict_project, simulated, source, write_counts

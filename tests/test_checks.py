@@ -8,14 +8,14 @@ import pytest
 from scipy import special, stats
 from sklearn import metrics
 
-from core.data.arrays.simulate import simulate_array
-from core.data.gene_lists import read_gene_sets, read_probe_genes
-from core.data.source import SourceFile
+from core.differences.enrichment import enrichment
 from core.errors import InputError
 from core.evaluation import calibration
-from core.evaluation.enrichment import enrichment
 from core.evaluation.folds import shuffle_labels
 from core.evaluation.indicators import indicators
+from core.io.gene_lists import read_gene_sets, read_probe_genes
+from core.io.source import SourceFile
+from core.simulation.arrays import simulate_array
 from core.workflow.gene_sets import add_gene_sets, gene_sets_of
 from core.workflow.predict import biology, checks, cohorts, comparison, steps
 from core.workflow.predict.plan import change_settings

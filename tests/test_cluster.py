@@ -15,8 +15,8 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from core import parallel
 from core.errors import ClusterError, InputError
 from core.progress import unreported
-from core.workflow.jobs import start_job
-from methylsift.cluster import use_scheduler
+from core.project.jobs import start_job
+from methylsift.cli.cluster import use_scheduler
 from tests.support import command, installed_in, simulated, summary_in, write_cohort
 
 
@@ -119,7 +119,7 @@ def test_cancelling_does_not_wait_for_a_job(one_worker, tmp_path):
 
 
 def test_a_scheduler_that_does_not_answer_is_named_before_any_work(tmp_path, monkeypatch):
-    monkeypatch.setattr("methylsift.cluster.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("methylsift.cli.cluster.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

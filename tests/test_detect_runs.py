@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.source import SourceFile
 from core.errors import InputError
+from core.io.source import SourceFile
 from core.workflow.detect import steps
 from core.workflow.detect.loading import add_files
 from core.workflow.detect.results import ALL_STEPS

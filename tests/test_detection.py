@@ -16,9 +16,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.detect_null import SCENARIOS, says_signal
-from core.data.counts.alignment import SiteCounts
-from core.data.counts.simulate import Simulation, simulate_study
-from core.data.counts.study import CountDesign, assign_roles
 from core.detection import divergence
 from core.detection.classifiers import CLASSIFIERS, case_log_odds
 from core.detection.cutoff import mixture_cutoff, youden_cutoff
@@ -26,11 +23,14 @@ from core.detection.dmps import background_share, dmp_counts
 from core.detection.fits import USUAL_FAMILIES, choose_fit, fit_families
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, profile_sample
-from core.detection.reads import Filters, filter_reads
-from core.detection.site_test import find_shared_sites
 from core.detection.validation import Learner, held_out_groups, score_held_out
 from core.detection.verdict import reach_verdict
+from core.differences.site_tests import find_shared_sites
 from core.evaluation.roc import auc
+from core.simulation.counts import Simulation, simulate_study
+from core.study.counts import SiteCounts
+from core.study.measurements import Filters, filter_reads
+from core.study.roles import CountDesign, assign_roles
 from tests.support import simulated_reads
 
 seeds = st.integers(0, 10_000)
@@ -79,7 +79,7 @@ def test_blocks_change_no_result(monkeypatch):
         return profile_sample(reads, 0, np.arange(5, 10), DEFAULTS).tail.sites, find_shared_sites(reads, roles).p
 
     whole = results()
-    monkeypatch.setattr("core.detection.reads.BLOCK_SITES", 257)
+    monkeypatch.setattr("core.study.measurements.BLOCK_SITES", 257)
     for in_blocks, expected in zip(results(), whole, strict=True):
         np.testing.assert_allclose(in_blocks, expected, rtol=1e-9)
 

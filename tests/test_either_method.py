@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.arrays.matrix import MatrixOptions
-from core.data.counts.reader import SampleCounts
-from core.data.source import SourceFile
 from core.detection.divergence import hellinger
+from core.io.counts.reader import SampleCounts
+from core.io.matrices.reader import MatrixOptions
+from core.io.source import SourceFile
+from core.project.project import Project
 from core.workflow.detect import loading
 from core.workflow.detect.plan import DetectPlan, change_settings
 from core.workflow.detect.results import ALL_STEPS
 from core.workflow.predict.plan import CohortSource, read_again
 from core.workflow.predict.steps import study_of
-from core.workflow.project import Project
 from core.workflow.steps import Analysis
 from tests.pages_driver import read_every_view
 from tests.support import (

@@ -10,13 +10,13 @@ import plotly.graph_objects as go
 import pytest
 from PIL import Image
 
-from core.data.samples import Groups
 from core.figures import counts, performance, style
 from core.figures.contents import caption_of, figure_data, with_caption
 from core.figures.genome import genes_figure
 from core.figures.look import Look, restyled, retitled
 from core.figures.printing.page import laid_out, print_figures
 from core.figures.printing.traces import UnknownTraceError
+from core.study.samples import Groups
 from tests.print_checks import faults
 from tests.support import ODD_NAMES
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from core.data.annotation import read_annotation
-from core.data.counts.simulate import Simulation, simulate_study, simulated_genes
-from core.data.counts.sites import Sites
-from core.data.source import SourceFile
 from core.detection.genes import PRIOR_DF, compare_counts, gene_table, locate_genes
 from core.detection.regions import chain_sites
-from core.detection.studies import SimulatedRun
 from core.errors import InputError
+from core.io.annotation import read_annotation
+from core.io.source import SourceFile
+from core.simulation.counts import Simulation, simulate_study, simulated_genes
+from core.simulation.studies import SimulatedRun
+from core.study.sites import Sites
 from core.workflow.detect import genome, loci, results
 from core.workflow.gene_sets import add_gene_sets
 from core.workflow.steps import Analysis

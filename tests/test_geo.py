@@ -1,6 +1,6 @@
 import pytest
 
-from core.data.geo import fetch_series
+from core.io.geo import fetch_series
 from tests.geo_server import geo_server
 from tests.support import command, simulated, summary_in, write_cohort
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.arrays.matching import match_samples
-from core.data.arrays.matrix import read_matrix
-from core.data.counts.alignment import align
-from core.data.counts.reader import read_counts
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
+from core.io.counts.reader import read_counts
+from core.io.matching import match_samples
+from core.io.matrices.reader import read_matrix
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.study.counts import align
 from tests.support import command
 
 

@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.workflow import archive
+from core.project import archive
 from core.workflow.exports import zip_bytes
 from tests.pages_driver import finished
 from tests.support import ROOT, command, predict_project, simulated, source, summary_in, write_cohort, write_counts
 
 WITH_FEW_FILES = """
 import resource
-from core.workflow import codec
-from methylsift.command import main
+from core.project import codec
+from methylsift.cli.command import main
 codec.LEAST_MAPPED_BYTES = 0  # as for whole genomes
 resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 main()

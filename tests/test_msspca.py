@@ -13,11 +13,11 @@ from core.msspca.components import first_components, loadings
 from core.msspca.cpg_tests import gather_evidence, p_values
 from core.msspca.grid import call_held_out, cross_validate_grid, shortlist_threshold
 from core.msspca.orders import SIZES, all_orders, leading_cpgs, rank_lists, sizes_up_to
-from core.msspca.preparation import fit_copa, fit_preparation
 from core.msspca.ranking import rank_cpgs
 from core.msspca.selection import refit_shortlist
 from core.msspca.training import prepare_training
 from core.msspca.validation import Recipe
+from core.preprocessing.preparation import fit_copa, fit_preparation
 from tests.support import cohort_of, simulated
 
 seeds = st.integers(0, 10_000)

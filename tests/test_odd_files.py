@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data import limits
-from core.data.arrays.files import read_matrix_files
-from core.data.arrays.matching import match_samples
-from core.data.arrays.matrix import MatrixOptions, read_matrix
-from core.data.counts.alignment import align
-from core.data.counts.reader import counts_table, describe_counts, read_counts
-from core.data.sheet import read_sheet
 from core.errors import InputError
+from core.io import limits
+from core.io.counts.reader import counts_table, describe_counts, read_counts
+from core.io.matching import match_samples
+from core.io.matrices.files import read_matrix_files
+from core.io.matrices.reader import MatrixOptions, read_matrix
+from core.io.sheet import read_sheet
+from core.study.counts import align
 from tests.support import command
 
 METHYLKIT = "chrBase chr base strand coverage freqC freqT\n"

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from core.evaluation.performance import assess
-from core.evaluation.quality import assess_quality
+from core.quality.samples import assess_quality
 from tests.support import cohort_of, command, summary_in, write_cohort, write_counts
 
 

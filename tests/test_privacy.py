@@ -11,11 +11,11 @@ import zipfile
 import pandas as pd
 import pytest
 
-from core.data.source import SourceFile
-from core.workflow import archive
+from core.io.source import SourceFile
+from core.project import archive
+from core.project.project import Project
 from core.workflow.detect.loading import add_files
 from core.workflow.detect.plan import DetectPlan
-from core.workflow.project import Project
 from tests.pages_driver import finished, open_page, widget
 from tests.support import (
     ROOT,

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from core.errors import InputError, ProjectError
-from core.workflow import jobs
+from core.project import jobs
+from core.project.project import Project, find_project, list_projects
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan, add_test, change_settings
 from core.workflow.predict.results import ALL_STEPS
-from core.workflow.project import Project, find_project, list_projects
 from core.workflow.steps import Analysis
 from tests.support import predict_project, simulated, source
 

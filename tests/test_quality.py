@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.decomposition import PCA
 
-from core.evaluation.quality import assess_quality
+from core.quality.samples import assess_quality
 from tests.support import cohort_of
 
 IS_CASE = np.arange(40) < 20

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data import columns, text
-from core.data.arrays.matrix import read_matrix
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
 from core.errors import InputError
+from core.io import text
+from core.io.matrices.reader import read_matrix
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.study import columns
 
 CLEAN = "cpg,001,01,Müller 3\ncg1,0.1,0.25,0.3\ncg2,0.4,NA,0.6\ncg3,0.7,0.8,0.9\n"
 VALUES = np.array([[0.1, 0.25, 0.3], [0.4, np.nan, 0.6], [0.7, 0.8, 0.9]], np.float32)

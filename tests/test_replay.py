@@ -10,17 +10,17 @@ from dataclasses import replace
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
-from core.data.source import SourceFile
 from core.figures.look import Look
+from core.io.source import SourceFile
+from core.project.project import Project
+from core.project.store import file_digest
+from core.report.bundle import DOWNLOAD, result_files
+from core.report.spreadsheets import workbook_bytes
 from core.workflow.detect import loading
 from core.workflow.detect.plan import DetectPlan, edit_table
 from core.workflow.exports import zip_bytes
 from core.workflow.methods import method_of
-from core.workflow.project import Project
-from core.workflow.report.bundle import DOWNLOAD, result_files
 from core.workflow.steps import Analysis
-from core.workflow.store import file_digest
-from core.workflow.tables import workbook_bytes
 from tests.support import ODD_NAMES, command, predict_project, simulated, source, write_cohort, write_counts
 
 

@@ -7,15 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from core.data.counts.paper_simulator import EFFECTS, simulate_as_in_paper
-from core.data.counts.simulate import Simulation
-from core.detection import rival_tests, studies
+from core.detection import rival_tests
 from core.errors import InputError
+from core.project.project import Project
+from core.simulation import studies
+from core.simulation.counts import Simulation
+from core.simulation.paper import EFFECTS, simulate_as_in_paper
 from core.workflow import simulation
 from core.workflow.detect import rivals, steps
 from core.workflow.detect.plan import DetectPlan, change_settings
 from core.workflow.detect.transfer import transfer_step
-from core.workflow.project import Project
 from core.workflow.steps import Analysis
 from tests.pages_driver import open_page, read_every_view, text_of
 from tests.support import DATA, detect_project, write_counts

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from core.project.project import Project
 from core.workflow.detect import results
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan
-from core.workflow.project import Project
 from core.workflow.steps import Analysis
 from tests.support import command
 

@@ -15,11 +15,11 @@ from core import parallel
 from core.arrays import largest_first, row_blocks
 from core.evaluation.qvalues import benjamini_hochberg
 from core.msspca import orders
-from core.workflow import jobs
+from core.project import jobs
+from core.project.project import list_projects
+from core.report.spreadsheets import csv_bytes
 from core.workflow.predict.steps import RANKING, study_of
-from core.workflow.project import list_projects
 from core.workflow.steps import Analysis
-from core.workflow.tables import csv_bytes
 from tests.pages_driver import open_page, text_of
 from tests.support import command, predict_project, simulated, source, write_cohort, write_counts
 
@@ -70,7 +70,7 @@ def test_missing_cells_are_empty():
 
 @pytest.mark.parametrize("method", ["predict", "detect"])
 def test_results_do_not_depend_on_the_number_of_threads(tmp_path, monkeypatch, method):
-    monkeypatch.setattr("core.detection.reads.BLOCK_SITES", 300)
+    monkeypatch.setattr("core.study.measurements.BLOCK_SITES", 300)
     cohort = write_cohort(tmp_path, "train", *simulated(n_cpgs=60))
     files, tables = cohort if method == "predict" else [write_counts(tmp_path / "counts", n_cases=3, n_controls=4)], []
     for n_threads in (1, 5):

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data.source import SourceFile
 from core.errors import InputError
 from core.evaluation.roc import auc
-from core.scoring.model_file import read_model
-from core.scoring.new_samples import score_files
+from core.io.source import SourceFile
+from core.saved_models.model_file import read_model
+from core.saved_models.new_samples import score_files
 from core.workflow.exports import zip_bytes
 from tests.support import array_files, command, simulated, write_cohort, write_counts
 

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from core.evaluation.enrichment import enrichment
+from core.differences.enrichment import enrichment
 from core.workflow.detect.rivals import RIVALRY
 from core.workflow.gene_sets import add_gene_sets
 from core.workflow.predict.biology import set_probe_genes

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.report.bundle import result_files
+from core.report.spreadsheets import csv_bytes
 from core.workflow.predict import claims, steps
 from core.workflow.predict.plan import add_test, load_cohort, set_training
-from core.workflow.report.bundle import result_files
 from core.workflow.steps import Analysis
-from core.workflow.tables import csv_bytes
 from tests.support import folder_contents, predict_project, simulated, source
 
 BETAS, SHEET = simulated()

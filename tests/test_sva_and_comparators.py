@@ -9,10 +9,10 @@ from sklearn.neighbors import NearestCentroid
 
 from core.evaluation.roc import auc, auc_difference
 from core.msspca import comparators
+from core.msspca.comparison import covariate_scores, rival_scores
 from core.msspca.grid import cross_validate_grid
-from core.msspca.rivals import covariate_scores, rival_scores
-from core.msspca.sva import fit_surrogates
 from core.msspca.validation import Recipe
+from core.preprocessing.sva import fit_surrogates
 from tests.support import DATA, cohort_of
 
 IS_CASE = np.arange(50) < 20

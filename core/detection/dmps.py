@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, thinned
-from core.data.counts.sites import Sites
 from core.detection.potential import Potential
-from core.detection.site_test import SiteTests
+from core.differences.site_tests import SiteTests
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.study.sites import Sites
 
 DENSITY_BINS = 50
 GENOME_BINS = 300

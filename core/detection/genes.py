@@ -8,13 +8,13 @@ import pandas as pd
 from scipy import special, stats
 
 from core.arrays import Floats, Integers, Mask
-from core.data.counts.sites import Sites, chromosome_key
-from core.data.counts.study import Roles
 from core.detection.potential import Potential
-from core.detection.reads import Reads
-from core.detection.site_test import Individuals
+from core.differences.site_tests import Individuals
 from core.errors import InputError
 from core.phrases import listed
+from core.study.measurements import Reads
+from core.study.roles import Roles
+from core.study.sites import Sites, chromosome_key
 
 FEWEST_DMPS = 5
 PRIOR_DF = 10

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.annotation import Annotation
-from core.data.counts.sites import chromosome_key
 from core.detection.potential import Potential
 from core.detection.profile import signal_at
 from core.detection.validation import Learner
+from core.io.annotation import Annotation
+from core.study.sites import chromosome_key
 
 MOST_SITES_PER_SAMPLE = 400
 

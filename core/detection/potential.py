@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced
-from core.data.counts.sites import Sites
 from core.detection.fits import Fit, choose_fit
 from core.detection.profile import Profile, Tail
+from core.study.sites import Sites
 
 PREDICTORS = ("divergence", "tv", "position", "log_p")
 

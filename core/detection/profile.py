@@ -10,7 +10,7 @@ from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.detection import divergence
 from core.detection.divergence import RAW, Pooling, Prior
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit, fit_families
-from core.detection.reads import Reads
+from core.study.measurements import Reads
 
 FEWEST_DIVERGENCES = 21
 SITES_FOR_PRIOR = 100_000

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
-from core.data.counts.study import Roles
 from core.detection.divergence import hellinger, hellinger_weight
-from core.detection.reads import Reads
+from core.study.measurements import Reads
+from core.study.roles import Roles
 
 SITES_FOR_RATES = 200_000
 BULK_QUANTILE = 0.95

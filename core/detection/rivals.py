@@ -8,7 +8,7 @@ from scipy import stats
 from core.arrays import Floats, Integers
 from core.detection import rival_tests
 from core.detection.profile import DivergenceSettings, Profile, Tail, pair_with_reference, signal_at
-from core.detection.reads import Reads
+from core.study.measurements import Reads
 
 RIVAL_TESTS = {"fisher": "Fisher's exact test", "rmst": "Root-mean-square test", "wald": "Wald test, as in DSS"}
 LEVEL = 0.05

@@ -7,8 +7,8 @@ import numpy as np
 from core.arrays import Floats, Integers, Mask, largest_first
 from core.detection.cutoff import youden_cutoff
 from core.detection.potential import Potential
-from core.detection.reads import Reads
 from core.progress import checkpoint
+from core.study.measurements import Reads
 
 SIGNATURE_SITES = 100
 CANDIDATE_SITES = 1000

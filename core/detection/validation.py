@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask
-from core.data.counts.study import Roles
 from core.detection.panel import PANEL_SIZES, Panel
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, Profile, profile_sample
-from core.detection.reads import Reads
 from core.detection.signature import Signature, learn_candidates, levels_at
 from core.evaluation.folds import stratified_folds
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
+from core.study.measurements import Reads
+from core.study.roles import Roles
 
 MOST_FOR_LEAVE_ONE_OUT = 20
 FOLDS = 10

@@ -11,12 +11,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.data.counts.study import Roles
 from core.detection.rates import Rates, compare_rates
-from core.detection.reads import Reads
-from core.detection.site_test import FEWEST_PER_SIDE, Individuals, NoiseModel, SiteTests
+from core.differences.site_tests import FEWEST_PER_SIDE, Individuals, NoiseModel, SiteTests
 from core.parallel import parallel_map
 from core.progress import Progress, unreported
+from core.study.measurements import Reads
+from core.study.roles import Roles
 
 Call: TypeAlias = Literal["signal", "no signal", "too few samples"]
 

@@ -8,8 +8,8 @@ from typing import Any, ParamSpec
 import numpy as np
 import pandas as pd
 
-from core.data.samples import Groups
 from core.figures.style import Figure, literal, marked, plain
+from core.study.samples import Groups
 
 Arguments = ParamSpec("Arguments")
 

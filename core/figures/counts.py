@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers
-from core.data.counts.study import REFERENCE, Roles
 from core.figures import style
 from core.figures.contents import captioned, group_sizes
 from core.figures.quality import density_figure
 from core.figures.style import ColouredGroups, Figure
+from core.study.roles import REFERENCE, Roles
 
 
 def role_colours(roles: Roles) -> ColouredGroups:

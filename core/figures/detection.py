@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from core.data.samples import Groups
 from core.detection.dmps import Densities, GenomeView
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit
 from core.detection.profile import Profile
@@ -13,6 +12,7 @@ from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.study.samples import Groups
 
 MEASURE_NAMES = {"hellinger": "Hellinger divergence", "j": "J-divergence"}
 FAMILY_COLOURS = dict(zip(USUAL_FAMILIES + FURTHER_FAMILIES, style.PALETTE, strict=True))

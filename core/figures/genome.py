@@ -5,12 +5,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from core.arrays import thinned
-from core.data.samples import Groups
 from core.detection.locus import Locus
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.study.samples import Groups
 
 MOST_GENES = 6
 TRACK_HEIGHT = 0.8

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from core.data.samples import Groups
 from core.evaluation.indicators import Confusion
 from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
-from core.scoring.model import Card
+from core.saved_models.model import Card
+from core.study.samples import Groups
 
 
 @captioned(

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask, evenly_spaced
-from core.data import columns
-from core.evaluation.quality import Components
 from core.figures import style
 from core.figures.contents import captioned, group_sizes
 from core.figures.style import ColouredGroups, Figure
+from core.quality.samples import Components
+from core.study import columns
 
 MOST_CURVES = 200
 MOST_LEVELS_IN_LEGEND = 20

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, thinned
-from core.data.arrays.cohort import Cohort
-from core.data.samples import Groups
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test
+from core.study.contrast import Cohort
+from core.study.samples import Groups
 
 TEST_NAMES: dict[Test, str] = {
     "t": "t-test",

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from core.data.samples import Groups
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.study.samples import Groups
 
 
 @captioned(

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats, Mask
-from core.data.samples import Groups
+from core.study.samples import Groups
 
 Figure: TypeAlias = go.Figure
 ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 from core.arrays import Floats, Integers, Mask, largest_first, row_blocks
-from core.data.arrays.window import Values
 from core.evaluation.roc import auc
 from core.msspca.cpg_tests import group_sums
 from core.msspca.training import Training
 from core.parallel import parallel_map
+from core.study.window import Values
 
 EVORA_SIZES = np.arange(100, 1001, 50)
 EVORA_THRESHOLDS = np.arange(1, 11)

@@ -9,9 +9,9 @@ from core.arrays import Floats, Integers, Mask
 from core.msspca.components import components_of_orders, padded
 from core.msspca.cpg_tests import gather_evidence
 from core.msspca.orders import all_orders, leading_cpgs, rank_lists, sizes_up_to
-from core.msspca.sva import CPGS_FOR_FIT
 from core.msspca.training import Training
 from core.parallel import parallel_map
+from core.preprocessing.sva import CPGS_FOR_FIT
 from core.progress import Progress, unreported
 
 SHORTLIST_SHARE = 0.1

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask, Strings, row_blocks, row_slices
-from core.data.arrays.cohort import Cohort
 from core.evaluation.folds import averaging_matrix, number_individuals
 from core.evaluation.qvalues import SIGNIFICANT_Q, storey_q
 from core.msspca.cpg_tests import (
@@ -22,6 +21,7 @@ from core.msspca.orders import WEIGHT_STEPS, Order, rank_lists
 from core.msspca.training import Training, prepare_training
 from core.parallel import parallel_map
 from core.progress import checkpoint
+from core.study.contrast import Cohort
 
 TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
-from core.data.arrays.window import Values
 from core.msspca.components import first_components, loadings
 from core.msspca.cpg_tests import gather_evidence
 from core.msspca.orders import Order, all_orders, leading_cpgs, rank_lists, sizes_up_to
-from core.msspca.preparation import fit_copa
 from core.msspca.training import Training
 from core.parallel import parallel_map
+from core.preprocessing.preparation import fit_copa
 from core.progress import Progress, unreported
+from core.study.window import Values
 
 FEWEST_FOR_SELECTION = 10
 MODELS_COMBINED = 5

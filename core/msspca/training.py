@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask, row_slices
-from core.data.arrays.window import Values, of_samples
 from core.msspca.pairs import count_pairs
-from core.msspca.preparation import Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
-from core.msspca.sva import Surrogates, fit_surrogates
 from core.parallel import parallel_map
+from core.preprocessing.preparation import Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
+from core.preprocessing.sva import Surrogates, fit_surrogates
+from core.study.window import Values, of_samples
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
-from core.data.arrays.cohort import Cohort
-from core.data.arrays.window import Values, of_samples
 from core.evaluation.folds import shuffle_labels, stratified_folds
 from core.evaluation.roc import auc
 from core.msspca.grid import cross_validate_grid, shortlisted
@@ -15,6 +13,8 @@ from core.msspca.selection import FEWEST_FOR_SELECTION, Prediction, Shortlist, r
 from core.msspca.training import Training, prepare_training
 from core.parallel import map_independent
 from core.progress import Progress, part, unreported
+from core.study.contrast import Cohort
+from core.study.window import Values, of_samples
 
 MOST_FOR_LEAVE_ONE_OUT = 200
 OUTER_FOLDS = 5

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from core.arrays import Integers
-from core.data.samples import Samples
-from core.evaluation.quality import Imbalance
 from core.evaluation.roc import Roc
 from core.phrases import counted, listed, quoted
+from core.quality.samples import Imbalance
+from core.study.samples import Samples
 
 
 def auc_with_interval(roc: Roc) -> str:

@@ -6,9 +6,9 @@ The constants are from the runs in docs/performance.md, in seconds on one core a
 from dataclasses import dataclass
 
 from core import memory
-from core.data.arrays.matrix import Matrix
-from core.data.counts.reader import SampleCounts
 from core.detection.validation import PROFILE_BYTES_PER_SITE, held_out_groups
+from core.io.counts.reader import SampleCounts
+from core.io.matrices.reader import Matrix
 from core.msspca.grid import fold_bytes
 from core.msspca.orders import SIZES, all_orders
 from core.msspca.validation import INNER_FOLDS, OUTER_FOLDS

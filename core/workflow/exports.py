@@ -13,13 +13,13 @@ import pandas as pd
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
-from core.data import limits
-from core.data.source import SourceFile
-from core.data.text import open_text
 from core.errors import InputError
-from core.scoring.model import Model
-from core.scoring.model_file import model_members
-from core.workflow.tables import csv_chunks
+from core.io import limits
+from core.io.source import SourceFile
+from core.io.text import open_text
+from core.report.spreadsheets import csv_chunks
+from core.saved_models.model import Model
+from core.saved_models.model_file import model_members
 
 Settings = TypeVar("Settings")
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.gene_lists import read_gene_sets
-from core.data.source import SourceFile
+from core.io.gene_lists import read_gene_sets
+from core.io.source import SourceFile
 from core.phrases import listed, numbered
-from core.workflow.project import Project
+from core.project.project import Project
+from core.project.store import digest
+from core.project.stored import StoredFile, keep
 from core.workflow.steps import Analysis
-from core.workflow.store import digest
-from core.workflow.stored import StoredFile, keep
 
 
 def add_gene_sets(project: Project[Any], sources: Sequence[SourceFile]) -> None:

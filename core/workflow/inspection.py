@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.arrays.files import read_matrix_files
-from core.data.arrays.matrix import Matrix, MatrixOptions
-from core.data.columns import propose_age, propose_phenotype, propose_subject
-from core.data.counts.reader import counts_table, describe_counts, read_counts
-from core.data.counts.recognise import is_count_file
-from core.data.probes import mostly_site_ids
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
-from core.data.table import is_geo_series
 from core.errors import InputError
+from core.io.counts.reader import counts_table, describe_counts, read_counts
+from core.io.counts.recognise import is_count_file
+from core.io.delimited import is_geo_series
+from core.io.matrices.files import read_matrix_files
+from core.io.matrices.reader import Matrix, MatrixOptions
+from core.io.probes import mostly_site_ids
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
 from core.phrases import counted, listed
 from core.progress import Progress
+from core.study.columns import propose_age, propose_phenotype, propose_subject
 
 
 @dataclass(frozen=True)

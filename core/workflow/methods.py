@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.samples import Groups
+from core.project.project import Project
+from core.report.story import Makers, Story
+from core.study.samples import Groups
 from core.workflow import estimates
 from core.workflow.detect import batch as detect_batch
 from core.workflow.detect import plan as detect_plan
@@ -16,8 +18,6 @@ from core.workflow.detect import steps as detect_steps
 from core.workflow.detect.rivals import RIVALRY
 from core.workflow.predict import batch, plan, presentation, results, steps
 from core.workflow.predict.cohorts import COHORTS
-from core.workflow.project import Project
-from core.workflow.report.story import Makers, Story
 from core.workflow.steps import Analysis, Announce, Step
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.data.samples import Groups
 from core.phrases import counted, joined, quoted
-from core.scoring.model import Model
+from core.saved_models.model import Model
+from core.study.samples import Groups
 
 METHOD_NAMES = {"msspca": "An MS-SPCA model", "detection": "A signal-detection model"}
 

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 import pandas as pd
 
-from core.data.counts.simulate import Simulation, simulate_study, write_study
-from core.data.source import SourceFile
-from core.detection.studies import paper_table, power_table
+from core.io.source import SourceFile
 from core.phrases import counted
+from core.project.project import Project, private_folder
 from core.scratch import scratch_folder
+from core.simulation.counts import Simulation, simulate_study, write_study
+from core.simulation.studies import paper_table, power_table
 from core.workflow.detect.batch import set_up
 from core.workflow.detect.plan import DetectPlan
-from core.workflow.project import Project, private_folder
 from core.workflow.steps import Analysis, Announce, Step, unannounced
 
 

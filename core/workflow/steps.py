@@ -11,8 +11,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from core import memory
 from core.parallel import keep_blas_to_one_thread
 from core.progress import Progress, checkpoint, unreported
-from core.workflow.project import Plan, Project
-from core.workflow.store import digest
+from core.project.project import Plan, Project
+from core.project.store import digest
 
 Result = TypeVar("Result")
 Announce: TypeAlias = Callable[[str], Progress]

@@ -3,14 +3,15 @@ from functools import partial
 
 import streamlit as st
 
-from core.data import columns
-from core.data.arrays.matrix import Matrix
-from core.data.counts.listing import files_named_in
-from core.data.counts.reader import SampleCounts, counts_table, describe_counts
-from core.data.counts.recognise import is_count_file
-from core.data.counts.study import REFERENCE, CountDesign
 from core.detection.verdict import has_enough_people
+from core.io.counts.listing import files_named_in
+from core.io.counts.reader import SampleCounts, counts_table, describe_counts
+from core.io.counts.recognise import is_count_file
+from core.io.matrices.reader import Matrix
 from core.phrases import counted
+from core.project.store import digest
+from core.study import columns
+from core.study.roles import REFERENCE, CountDesign
 from core.workflow import estimates
 from core.workflow.claims import left_out_notes, replicate_notes
 from core.workflow.detect import claims, loading
@@ -18,7 +19,6 @@ from core.workflow.detect import plan as plans
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
 from core.workflow.steps import Announce
-from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
 from pages.widgets.demo import demo_button
 from pages.widgets.navigation import DETECT, begin_step, end_step

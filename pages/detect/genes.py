@@ -5,8 +5,8 @@ from core.errors import InputError
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import genome as figures
 from core.figures.detection import MEASURE_NAMES
+from core.report.tracks import bed_bytes
 from core.workflow.detect import genome, loci, results, steps
-from core.workflow.detect.tracks import bed_bytes
 from core.workflow.gene_sets import gene_sets_of
 from pages.widgets import controls, display, genes, tables, work
 from pages.widgets.navigation import DETECT, begin_step

@@ -4,11 +4,11 @@ from core.detection.signature import CASE_LIKE_ABOVE
 from core.figures.detection import counts_figure
 from core.figures.performance import scores_figure
 from core.phrases import quoted
+from core.project.project import find_project, list_projects
 from core.workflow.claims import auc_with_interval
 from core.workflow.detect import steps
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.transfer import transfer_step
-from core.workflow.project import find_project, list_projects
 from core.workflow.scoring import with_group_names
 from core.workflow.steps import Analysis
 from pages.widgets import display, work

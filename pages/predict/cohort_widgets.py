@@ -6,12 +6,14 @@ from functools import partial
 
 import streamlit as st
 
-from core.data import columns
-from core.data.arrays.cohort import Cohort
-from core.data.arrays.matching import LoadedCohort
-from core.data.arrays.matrix import MatrixOptions
-from core.data.arrays.study import NO_COLUMN, Design, chosen_column, needs_phenotype_column
+from core.io.matching import LoadedCohort
+from core.io.matrices.reader import MatrixOptions
 from core.phrases import counted, quoted
+from core.project.project import Project
+from core.project.store import digest
+from core.study import columns
+from core.study.assembly import NO_COLUMN, Design, chosen_column, needs_phenotype_column
+from core.study.contrast import Cohort
 from core.workflow.predict import claims
 from core.workflow.predict.plan import (
     CohortFiles,
@@ -24,9 +26,7 @@ from core.workflow.predict.plan import (
     rename_cohort,
 )
 from core.workflow.predict.steps import PredictAnalysis, study_of
-from core.workflow.project import Project
 from core.workflow.steps import Announce
-from core.workflow.store import digest
 from pages.widgets import files, reading, session, work
 from pages.widgets.session import setting_key
 from pages.widgets.settings import edit_settings, save

@@ -3,8 +3,8 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.arrays.study import Design, unknown_labels
 from core.phrases import quoted
+from core.study.assembly import Design, unknown_labels
 from core.workflow import estimates
 from core.workflow.predict import plan as plans
 from core.workflow.predict.steps import PredictAnalysis, study_of

@@ -3,7 +3,7 @@ import streamlit as st
 
 from core.figures import checks as check_figures
 from core.figures import performance as figures
-from core.msspca.rivals import COMPARATORS
+from core.msspca.comparison import COMPARATORS
 from core.workflow.predict import checks, claims, comparison, results, steps
 from core.workflow.predict.results import ALL_STEPS
 from pages.widgets import display, tables, work

@@ -11,8 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 from core.figures.contents import caption_of
 from core.figures.look import restyled
 from core.figures.style import PLOTLY_CONFIG, Figure
-from core.workflow.store import digest
-from core.workflow.tables import csv_bytes
+from core.project.store import digest
+from core.report.spreadsheets import csv_bytes
 from pages.widgets import controls, session
 
 EXPORT = "Export this figure"

@@ -9,14 +9,14 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.data.geo import ACCESSION, PAPER_SERIES
-from core.data.names import SHEET_IN_FOLDER, cohort_name
-from core.data.source import SourceFile
 from core.errors import InputError
+from core.io.geo import ACCESSION, PAPER_SERIES
+from core.io.names import SHEET_IN_FOLDER, cohort_name
+from core.io.source import SourceFile
+from core.project.store import writing_to
+from core.project.stored import file_at, files_at
 from core.scratch import scratch_folder
 from core.workflow.steps import Announce
-from core.workflow.store import writing_to
-from core.workflow.stored import file_at, files_at
 from pages.widgets.text import caution
 
 UPLOAD, PATH, GEO = "Upload", "Path on this computer", "GEO accession"

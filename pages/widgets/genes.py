@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 import pandas as pd
 import streamlit as st
 
-from core.data.gene_lists import read_gene_sets
-from core.data.source import SourceFile
+from core.io.gene_lists import read_gene_sets
+from core.io.source import SourceFile
 from core.phrases import quoted
+from core.project.stored import StoredFile
 from core.workflow.gene_sets import add_gene_sets, enrichment_note, remove_gene_sets
 from core.workflow.steps import Analysis, Announce
-from core.workflow.stored import StoredFile
 from pages.widgets import display, files, tables, work
 from pages.widgets.settings import save
 from pages.widgets.text import caution

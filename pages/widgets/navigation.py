@@ -13,8 +13,8 @@ from core.workflow.predict.plan import PredictPlan
 from pages.widgets import controls, session
 
 PAGES = Path(__file__).resolve().parents[1]
-START, SCORE, FIGURES = PAGES / "home.py", PAGES / "score.py", PAGES / "figures.py"
-MORE = {FIGURES: "Figures and report", SCORE: "Score new samples", PAGES / "simulation.py": "Simulation study"}
+START, SCORE, FIGURES = PAGES / "home.py", PAGES / "share/score.py", PAGES / "share/figures.py"
+MORE = {FIGURES: "Figures and report", SCORE: "Score new samples", PAGES / "share/simulation.py": "Simulation study"}
 
 
 @dataclass(frozen=True)

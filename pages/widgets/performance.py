@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.data.samples import Groups
 from core.evaluation.performance import Performance
 from core.figures.performance import confusion_figure, roc_figure
+from core.study.samples import Groups
 from pages.widgets import display
 
 

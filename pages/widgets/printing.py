@@ -10,12 +10,12 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from core.data.samples import Groups
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
 from core.figures.printing.page import print_figures
 from core.figures.style import Figure
-from core.workflow.tables import csv_bytes
+from core.report.spreadsheets import csv_bytes
+from core.study.samples import Groups
 from pages.widgets import controls, session
 from pages.widgets.settings import Form
 

@@ -8,13 +8,13 @@ from typing import Any
 import streamlit as st
 
 from core.arrays import Mask
-from core.data.samples import Samples
-from core.evaluation.quality import Components
 from core.figures.quality import components_figure
 from core.figures.style import ColouredGroups
 from core.phrases import counted
+from core.project.store import digest
+from core.quality.samples import Components
+from core.study.samples import Samples
 from core.workflow.steps import Analysis
-from core.workflow.store import digest
 from pages.widgets import display
 from pages.widgets.session import setting_key
 from pages.widgets.settings import edit_settings

@@ -7,13 +7,13 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from core.data.arrays.matrix import Matrix, MatrixOptions
-from core.data.arrays.scale import Scale
-from core.data.counts.layouts import LAYOUTS
+from core.io.counts.layouts import LAYOUTS
+from core.io.matrices.reader import Matrix, MatrixOptions
+from core.preprocessing.scale import Scale
+from core.project.project import Project
+from core.project.store import digest
 from core.workflow.inspection import describe_matrix, matrix_table
-from core.workflow.project import Project
 from core.workflow.steps import Announce
-from core.workflow.store import digest
 from pages.widgets import work
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = slice(5), 40

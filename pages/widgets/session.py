@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.samples import Groups
 from core.figures.look import Look
+from core.project.project import Plan, Project, find_project
+from core.study.samples import Groups
 from core.workflow.choices import dropped_choices
 from core.workflow.methods import METHODS, method_of
-from core.workflow.project import Plan, Project, find_project
 from core.workflow.steps import Analysis
 from pages.widgets.controls import forget_press
 from pages.widgets.text import caution, refusal

@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from core.errors import InputError, MethylsiftError
-from core.workflow.archive import discard_outdated_results
-from core.workflow.jobs import forget_job
+from core.project.archive import discard_outdated_results
+from core.project.jobs import forget_job
 from core.workflow.methods import method_of
 from core.workflow.steps import Analysis
 from pages.widgets import controls, session

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.data.samples import Groups
 from core.figures.ranking import TEST_NAMES
 from core.phrases import quoted
+from core.study.samples import Groups
 from core.workflow.scoring import with_group_names
 
 ROWS_SHOWN = 1000

@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from core.workflow.archive import discard_outdated_results
-from core.workflow.jobs import Job, forget_job, latest_job, start_job
+from core.project.archive import discard_outdated_results
+from core.project.jobs import Job, forget_job, latest_job, start_job
+from core.project.project import Plan, Project
 from core.workflow.methods import METHODS
-from core.workflow.project import Plan, Project
 from core.workflow.steps import Analysis, Announce, Step
 from pages.widgets import session
 from pages.widgets.navigation import Route

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look
 from core.figures.printing.page import file_of, laid_out
+from core.project.project import Project
+from core.report.bundle import report_bytes, styled_figures
 from core.workflow.methods import METHODS
-from core.workflow.project import Project
-from core.workflow.report.bundle import report_bytes, styled_figures
 from core.workflow.steps import Analysis, unannounced
 from tests.print_checks import faults
 from tests.support import ODD_NAMES, command, simulated, write_cohort

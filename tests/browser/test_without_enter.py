@@ -6,7 +6,7 @@ import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect
 
-from core.workflow.project import list_projects
+from core.project.project import list_projects
 from tests.pages_driver import finished
 from tests.support import command, detect_project, predict_project, simulated, source, write_cohort, write_counts
 

@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
-from core.data.counts.listing import files_named_in
-from core.data.counts.study import assign_roles
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
+from core.io.counts.listing import files_named_in
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.project.project import Project
+from core.project.stored import SAMPLE_DATA
+from core.study.roles import assign_roles
 from core.workflow.detect.genome import set_annotation
 from core.workflow.detect.loading import propose_design, with_files
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan, DetectSettings
 from core.workflow.detect.results import ALL_STEPS
 from core.workflow.exports import validated
-from core.workflow.project import Project
 from core.workflow.steps import Analysis, Announce, unannounced
-from core.workflow.stored import SAMPLE_DATA
 
 
 def set_up(

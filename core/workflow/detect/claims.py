@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from core.data.arrays.matrix import Matrix
-from core.data.columns import group_sizes
-from core.data.counts.reader import SampleCounts, describe_layouts
-from core.data.counts.study import Roles
 from core.detection.dmps import background_share
 from core.detection.potential import Potential
-from core.detection.quality import CountQuality
 from core.detection.verdict import FEWEST_PEOPLE, Verdict, has_enough_people, rates_can_tell
 from core.evaluation.indicators import exact_interval
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.io.counts.reader import SampleCounts, describe_layouts
+from core.io.matrices.reader import Matrix
 from core.phrases import counted, joined, listed, quoted
+from core.quality.depth import CountQuality
+from core.study.columns import group_sizes
+from core.study.roles import Roles
 from core.workflow.claims import auc_with_interval, batch_caveat
 from core.workflow.detect.steps import DetectAnalysis, People, SiteSummary
 

@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.data.annotation import Annotation, read_annotation
-from core.data.counts.reader import SampleCounts
-from core.data.source import SourceFile
 from core.detection.genes import GeneRows, gene_table, locate_genes
 from core.detection.verdict import can_be_judged
+from core.differences.enrichment import enrichment
 from core.errors import InputError
-from core.evaluation.enrichment import enrichment
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.io.annotation import Annotation, read_annotation
+from core.io.counts.reader import SampleCounts
+from core.io.source import SourceFile
 from core.phrases import listed
 from core.progress import Progress
+from core.project.project import Project
+from core.project.store import digest
+from core.project.stored import keep
 from core.workflow.detect import steps
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.project import Project
 from core.workflow.steps import Announce, Step, unannounced
-from core.workflow.store import digest
-from core.workflow.stored import keep
 
 
 @dataclass(frozen=True)

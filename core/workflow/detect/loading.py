@@ -5,28 +5,28 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.data import columns
-from core.data.arrays.matching import match_samples
-from core.data.arrays.matrix import Matrix, MatrixOptions
-from core.data.conversion import require_betas
-from core.data.counts.alignment import check_sites_meet
-from core.data.counts.listing import Listed, groups_by_name, list_files
-from core.data.counts.reader import SampleCounts, read_counts
-from core.data.counts.recognise import is_count_file
-from core.data.counts.sites import chromosome_key
-from core.data.counts.study import CountDesign
-from core.data.names import sample_name
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
-from core.data.table import is_geo_series
 from core.errors import InputError
+from core.io.counts.listing import Listed, groups_by_name, list_files
+from core.io.counts.reader import SampleCounts, read_counts
+from core.io.counts.recognise import is_count_file
+from core.io.delimited import is_geo_series
+from core.io.matching import match_samples
+from core.io.matrices.reader import Matrix, MatrixOptions
+from core.io.names import sample_name
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
 from core.parallel import parallel_map
 from core.phrases import counted, listed, quoted
+from core.project.project import Project
+from core.project.store import Store, digest
+from core.project.stored import keep, store_matrix
+from core.study import columns
+from core.study.conversion import require_betas
+from core.study.counts import check_sites_meet
+from core.study.roles import CountDesign
+from core.study.sites import chromosome_key
 from core.workflow.detect.plan import DetectPlan, SampleFile, without_outdated_choices
-from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
-from core.workflow.store import Store, digest
-from core.workflow.stored import keep, store_matrix
 
 BYTES_PER_PACKED_BYTE = 5
 """The memory that reading takes, if the file is zipped."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.counts.sites import chromosome_key
 from core.detection.locus import Locus, locus_signal
 from core.detection.panel import PANEL_SIZES, Panel
 from core.detection.regions import region_table
@@ -15,6 +14,7 @@ from core.errors import InputError
 from core.evaluation.performance import assess
 from core.phrases import quoted
 from core.progress import Progress
+from core.study.sites import chromosome_key
 from core.workflow.detect import steps
 from core.workflow.detect.genome import annotation_of
 from core.workflow.detect.people import roles_of

@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, evenly_spaced
-from core.data.arrays.checks import check_betas
-from core.data.arrays.likeness import CPGS_COMPARED, find_copies, join_replicates
-from core.data.arrays.matrix import Matrix
-from core.data.arrays.window import Window
-from core.data.columns import label_key
-from core.data.conversion import site_ids
-from core.data.counts.alignment import align
-from core.data.counts.reader import SampleCounts
-from core.data.counts.study import Roles, check_comparable
-from core.detection.reads import Filters, filter_reads
 from core.errors import InputError
+from core.io.counts.reader import SampleCounts
+from core.io.matrices.reader import Matrix
 from core.phrases import quoted
-from core.scoring.new_samples import levels_by_id
+from core.project.store import Store
+from core.saved_models.new_samples import levels_by_id
+from core.study.checks import check_betas
+from core.study.columns import label_key
+from core.study.conversion import site_ids
+from core.study.counts import align
+from core.study.likeness import CPGS_COMPARED, find_copies, join_replicates
+from core.study.measurements import Filters, filter_reads
+from core.study.roles import Roles, check_comparable
+from core.study.window import Window
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.steps import Analysis
-from core.workflow.store import Store
 
 
 def roles_of(analysis: Analysis[DetectPlan]) -> Roles:

@@ -8,18 +8,18 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 import pandas as pd
 from pydantic import Field
 
-from core.data.arrays.matrix import MatrixOptions
-from core.data.columns import label_key
-from core.data.counts.study import REFERENCE, CountDesign, Roles, assign_roles
 from core.detection.classifiers import Classifier
 from core.detection.fits import Family
 from core.detection.profile import DivergenceSettings
-from core.detection.reads import Filters
 from core.errors import InputError
 from core.figures.look import Look
+from core.io.matrices.reader import MatrixOptions
 from core.phrases import counted
-from core.workflow.project import Project
-from core.workflow.stored import StoredFile, only_samples
+from core.project.project import Project
+from core.project.stored import StoredFile, only_samples
+from core.study.columns import label_key
+from core.study.measurements import Filters
+from core.study.roles import REFERENCE, CountDesign, Roles, assign_roles
 
 CutoffMethod: TypeAlias = Literal["youden", "posterior", "mixture"]
 

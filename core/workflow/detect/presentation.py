@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from core.data.counts.study import REFERENCE
 from core.detection.dmps import tail_densities
 from core.detection.signature import CASE_LIKE_ABOVE, SIGNATURE_SITES
 from core.detection.validation import held_out_groups
@@ -11,11 +10,12 @@ from core.figures import genome as genome_figures
 from core.figures import rivals as rival_figures
 from core.figures.style import Figure
 from core.phrases import joined
+from core.report.story import Makers, Story, about
+from core.study.roles import REFERENCE
 from core.workflow.claims import imbalance_warning, left_out_notes, replicate_notes
 from core.workflow.detect import claims, genome, loci, results, rivals, steps
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.report.story import Makers, Story, about
 
 CUTOFF_NAMES = {"youden": "Youden's index", "posterior": "a classifier's posterior", "mixture": "a gamma mixture"}
 FIGURE_NAMES = (

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.data.names import without_folders
 from core.detection import dmps
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.io.names import without_folders
+from core.report.spreadsheets import csv_bytes
+from core.report.tracks import bed_bytes, bedgraph_bytes
 from core.workflow.detect import claims, genome, loci, steps
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan
 from core.workflow.detect.steps import DetectAnalysis
-from core.workflow.detect.tracks import bed_bytes, bedgraph_bytes
 from core.workflow.exports import json_bytes, model_bytes, toml_bytes
 from core.workflow.scoring import with_group_names
 from core.workflow.steps import Step
-from core.workflow.tables import csv_bytes
 
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip

@@ -9,29 +9,29 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Integers
-from core.data.arrays.matrix import Matrix
-from core.data.conversion import levels_as_counts
-from core.data.counts.alignment import SiteCounts, align
-from core.data.counts.reader import SampleCounts
 from core.detection import cutoff as cutoffs
 from core.detection.classifiers import case_log_odds
 from core.detection.dmps import GenomeView, genome_view, site_table
 from core.detection.monte_carlo import SiteClassification, classify_sites, has_enough_rows, random_splits
 from core.detection.potential import PREDICTORS, Potential, find_potential, stack_rows
 from core.detection.profile import Profile
-from core.detection.quality import CountQuality, assess_counts
-from core.detection.reads import Reads, filter_reads
 from core.detection.signature import CASE_LIKE_ABOVE, FEWEST_COVERED
-from core.detection.site_test import SiteTests, find_shared_sites
 from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out
 from core.detection.verdict import Verdict, can_be_judged, reach_verdict
+from core.differences.site_tests import SiteTests, find_shared_sites
 from core.errors import InputError
 from core.evaluation.performance import Performance, assess
 from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.io.counts.reader import SampleCounts
+from core.io.matrices.reader import Matrix
 from core.phrases import listed
 from core.progress import Progress
-from core.scoring.freezing import freeze_signature, validation_of
-from core.scoring.model import Model
+from core.quality.depth import CountQuality, assess_counts
+from core.saved_models.freezing import freeze_signature, validation_of
+from core.saved_models.model import Model
+from core.study.conversion import levels_as_counts
+from core.study.counts import SiteCounts, align
+from core.study.measurements import Reads, filter_reads
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import CutoffMethod, DetectPlan
 from core.workflow.steps import Analysis, Step

@@ -6,8 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.data.arrays.likeness import find_copies
-from core.data.columns import label_key
 from core.detection.classifiers import case_log_odds
 from core.detection.dmps import dmp_counts
 from core.detection.monte_carlo import has_enough_rows
@@ -17,7 +15,9 @@ from core.evaluation.indicators import indicators
 from core.evaluation.performance import Performance, assess
 from core.phrases import listed
 from core.progress import Progress
-from core.scoring.new_samples import levels_by_id
+from core.saved_models.new_samples import levels_by_id
+from core.study.columns import label_key
+from core.study.likeness import find_copies
 from core.workflow.detect import steps
 from core.workflow.detect.people import roles_of
 from core.workflow.detect.plan import DetectPlan

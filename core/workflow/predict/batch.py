@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, repeat
 
-from core.data import limits
-from core.data.arrays.matrix import MatrixOptions
-from core.data.arrays.study import needs_phenotype_column, propose_design
-from core.data.source import SourceFile
 from core.errors import InputError
+from core.io import limits
+from core.io.matrices.reader import MatrixOptions
+from core.io.source import SourceFile
 from core.phrases import listed, quoted
+from core.project.project import Project
+from core.project.stored import SAMPLE_DATA
+from core.study.assembly import needs_phenotype_column, propose_design
 from core.workflow.exports import validated
 from core.workflow.predict.plan import (
     CohortSource,
@@ -20,9 +22,7 @@ from core.workflow.predict.plan import (
     with_cohort,
 )
 from core.workflow.predict.results import ALL_STEPS
-from core.workflow.project import Project
 from core.workflow.steps import Analysis, Announce, unannounced
-from core.workflow.stored import SAMPLE_DATA
 
 DEMO_FOLDER = SAMPLE_DATA / "predict"
 DEMO_COHORTS = {

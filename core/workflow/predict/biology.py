@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import largest_first
-from core.data.gene_lists import read_probe_genes
-from core.data.source import SourceFile
+from core.differences.enrichment import enrichment
 from core.errors import InputError
-from core.evaluation.enrichment import enrichment
+from core.io.gene_lists import read_probe_genes
+from core.io.source import SourceFile
 from core.msspca.cpg_tests import Direction, Test
 from core.msspca.orders import rank_lists
 from core.msspca.ranking import Ranking
 from core.phrases import listed
+from core.project.project import Project
+from core.project.store import digest
+from core.project.stored import keep
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan, load_cohort
 from core.workflow.predict.steps import PredictAnalysis, Selection
-from core.workflow.project import Project
 from core.workflow.steps import Announce, unannounced
-from core.workflow.store import digest
-from core.workflow.stored import keep
 
 TOP_CPGS = 1000
 CPGS_IN_HEAT_MAP = 40

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data import columns
-from core.data.arrays.cohort import Cohort
 from core.evaluation.calibration import fit_calibration
 from core.evaluation.performance import assess
 from core.msspca.validation import permuted_aucs, pool_folds
 from core.phrases import quoted
 from core.progress import Progress
+from core.study import columns
+from core.study.contrast import Cohort
 from core.workflow.predict import steps
 from core.workflow.predict.plan import PredictPlan
 from core.workflow.predict.steps import PredictAnalysis

@@ -1,16 +1,16 @@
 """What the results mean, in plain words. The pages and the command say the same."""
 
-from core.data.arrays.cohort import Cohort, Study
-from core.data.arrays.matching import LoadedCohort
-from core.data.arrays.study import unknown_labels
-from core.data.samples import Groups
 from core.evaluation.performance import FEWEST_PER_GROUP, Performance
-from core.evaluation.quality import Quality
 from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.msspca.preparation import MOST_MISSING
+from core.io.matching import LoadedCohort
 from core.msspca.ranking import Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.phrases import counted, listed, quoted
+from core.preprocessing.preparation import MOST_MISSING
+from core.quality.samples import Quality
+from core.study.assembly import unknown_labels
+from core.study.contrast import Cohort, Study
+from core.study.samples import Groups
 from core.workflow.claims import auc_with_interval, batch_caveat, left_out_notes, replicate_notes
 from core.workflow.predict.steps import Grid, Outcome, Selection
 

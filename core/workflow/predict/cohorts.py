@@ -8,11 +8,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from core.arrays import Integers, evenly_spaced
-from core.data import columns
-from core.data.arrays.checks import FEWEST_PEOPLE_PER_GROUP
-from core.data.arrays.cohort import Cohort, Study
-from core.data.arrays.likeness import CPGS_COMPARED, find_copies
-from core.evaluation.enrichment import overlap_p
+from core.differences.enrichment import overlap_p
 from core.evaluation.folds import count_people
 from core.evaluation.performance import FEWEST_PER_GROUP
 from core.evaluation.roc import auc
@@ -24,6 +20,10 @@ from core.msspca.ranking import prepare_people
 from core.msspca.validation import Recipe
 from core.parallel import map_independent
 from core.progress import Progress
+from core.study import columns
+from core.study.checks import FEWEST_PEOPLE_PER_GROUP
+from core.study.contrast import Cohort, Study
+from core.study.likeness import CPGS_COMPARED, find_copies
 from core.workflow.predict import steps
 from core.workflow.predict.checks import subgroups
 from core.workflow.predict.steps import PredictAnalysis, Selection

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data import columns
 from core.evaluation.roc import Roc, auc_difference, roc_with_interval
-from core.msspca.rivals import COMPARATORS, rival_scores
+from core.msspca.comparison import COMPARATORS, rival_scores
 from core.msspca.validation import pool_folds
 from core.phrases import joined
 from core.progress import Progress
+from core.study import columns
 from core.workflow.predict import steps
 from core.workflow.predict.steps import Outcome, PredictAnalysis
 from core.workflow.steps import Step

@@ -8,10 +8,19 @@ from typing import Annotated, ClassVar
 import pandas as pd
 from pydantic import Field
 
-from core.data.arrays.cohort import Study
-from core.data.arrays.matching import LoadedCohort, match_samples
-from core.data.arrays.matrix import Matrix, MatrixOptions
-from core.data.arrays.study import (
+from core.errors import InputError
+from core.figures.look import Look
+from core.io.delimited import is_geo_series
+from core.io.matching import LoadedCohort, match_samples
+from core.io.matrices.reader import Matrix, MatrixOptions
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.msspca.validation import Recipe
+from core.phrases import numbered, quoted
+from core.project.project import Project
+from core.project.store import Store, digest
+from core.project.stored import StoredFile, keep, store_matrix
+from core.study.assembly import (
     Design,
     assemble_study,
     chosen_column,
@@ -20,18 +29,9 @@ from core.data.arrays.study import (
     shared_cpgs,
     with_test_labels_following,
 )
-from core.data.columns import label_key
-from core.data.sheet import read_sheet
-from core.data.source import SourceFile
-from core.data.table import is_geo_series
-from core.errors import InputError
-from core.figures.look import Look
-from core.msspca.validation import Recipe
-from core.phrases import numbered, quoted
-from core.workflow.project import Project
+from core.study.columns import label_key
+from core.study.contrast import Study
 from core.workflow.steps import Announce, unannounced
-from core.workflow.store import Store, digest
-from core.workflow.stored import StoredFile, keep, store_matrix
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,24 @@ from functools import partial
 
 import numpy as np
 
-from core.data.names import cohort_name
 from core.evaluation import calibration
 from core.figures import checks as check_figures
 from core.figures import models, performance, quality, ranking
 from core.figures.cohorts import cohort_table_figure
 from core.figures.style import coloured_groups
+from core.io.names import cohort_name
+from core.msspca.comparison import COMPARATORS
 from core.msspca.grid import shown_threshold
-from core.msspca.preparation import MOST_MISSING
-from core.msspca.rivals import COMPARATORS
 from core.msspca.selection import MODELS_COMBINED
 from core.msspca.validation import INNER_FOLDS
 from core.phrases import counted, quoted
+from core.preprocessing.preparation import MOST_MISSING
+from core.project.stored import StoredFile
+from core.report.story import Makers, Story, about
 from core.workflow.claims import imbalance_warning
 from core.workflow.predict import biology, checks, claims, cohorts, comparison, results, steps
 from core.workflow.predict.plan import PredictPlan, load_cohort
 from core.workflow.predict.steps import PredictAnalysis
-from core.workflow.report.story import Makers, Story, about
-from core.workflow.stored import StoredFile
 
 FIGURE_NAMES = (
     r"(train|test\d+|fold\d+)_(roc|scores|confusion|methods_roc|methods_differences|calibration|precision_recall|"

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from core.msspca.comparison import COMPARATORS
 from core.msspca.grid import shortlisted
-from core.msspca.rivals import COMPARATORS
 from core.workflow.exports import as_plain, json_bytes, model_bytes, toml_bytes
 from core.workflow.predict import checks, claims, steps
 from core.workflow.predict.biology import cpg_table

@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
-from core.data.arrays.cohort import Cohort, Study
-from core.data.arrays.study import Design
 from core.evaluation.performance import Performance, assess
-from core.evaluation.quality import Quality, assess_quality
 from core.evaluation.roc import auc
 from core.msspca import validation
 from core.msspca.grid import cross_validate_grid
 from core.msspca.ranking import Ranking, prepare_people, rank_cpgs
 from core.msspca.selection import Prediction, Shortlist
 from core.progress import Progress, part
-from core.scoring.freezing import freeze_shortlist
-from core.scoring.model import Model
+from core.project.store import Store, digest
+from core.quality.samples import Quality, assess_quality
+from core.saved_models.freezing import freeze_shortlist
+from core.saved_models.model import Model
+from core.study.assembly import Design
+from core.study.contrast import Cohort, Study
 from core.workflow.predict.plan import CohortFiles, PredictPlan, load_cohort, load_study
 from core.workflow.steps import Analysis, Step
-from core.workflow.store import Store, digest
 
 PredictAnalysis: TypeAlias = Analysis[PredictPlan]
 

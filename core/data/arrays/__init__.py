@@ -1,1 +1,0 @@
-"""Matrices of methylation levels: CpGs × samples."""

@@ -1,0 +1,1 @@
+"""Tests of sites, genes and gene sets, for either method."""

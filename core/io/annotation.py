@@ -1,0 +1,140 @@
+"""Reading genes from GTF, GFF3 or BED."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from urllib.parse import unquote
+
+import pandas as pd
+
+from core.errors import InputError
+from core.io.delimited import clean
+from core.io.source import SourceFile
+from core.io.text import open_text
+from core.phrases import quoted
+from core.progress import Progress, unreported
+
+GTF_ATTRIBUTE = re.compile(r'(\w+) +"?([^";]*)"?')
+GFF_ATTRIBUTE = re.compile(r"(\w+)=([^;]*)")
+COLUMNS = ["key", "name", "chrom", "start", "end", "strand", "is_exon"]
+LAST_BASE = 2**32 - 2
+
+Feature = tuple[str, str, str, int, int, str, bool]
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """Positions count from 1, and both ends belong to the feature."""
+
+    genes: pd.DataFrame
+    """name, chrom, start, end, strand."""
+    exons: pd.DataFrame
+    """gene (a row of `genes`), start, end."""
+
+
+def read_annotation(source: SourceFile, progress: Progress = unreported) -> Annotation:
+    with open_text(source) as text:
+
+        def rows() -> Iterator[tuple[int, list[str]]]:
+            for number, line in enumerate(text.stream, 1):
+                if line.startswith("##FASTA"):
+                    return
+                if number % 50_000 == 0:
+                    progress(text.share_read())
+                if clean(line).strip("\t,;") and not line.startswith(("#", "track", "browser")):
+                    yield number, _cells(line)
+
+        remaining = rows()
+        top = [row for row in [next(remaining, None)] if row]
+        is_gff = bool(top) and len(top[0][1]) >= 9 and not top[0][1][1].isdecimal() and top[0][1][3].isdecimal()
+        parse = _gff_features if is_gff else _bed_features
+        features = pd.DataFrame(parse(chain(top, remaining), source), columns=COLUMNS)
+    if features.empty:
+        raise InputError("It holds no genes.", "Load a GTF, GFF3 or BED file of genes.", file=source.name)
+    return _assemble(features)
+
+
+def _cells(line: str) -> list[str]:
+    cells = (
+        line.split("\t")
+        if "\t" in line
+        else re.split(r"[,;]" if re.match(r"[^\s,;]+[,;]", line) else r"\s+", line.strip())
+    )
+    return [
+        cell.strip().removeprefix('"').removesuffix('"') if place < 8 else cell.strip()
+        for place, cell in enumerate(cells)
+    ]
+
+
+def _span(cells: list[str], column: int, offset: int, line: int, source: SourceFile) -> tuple[int, int]:
+    try:
+        start, end = float(cells[column]) + offset, float(cells[column + 1])
+    except (ValueError, IndexError):
+        start = end = 0
+    if not (1 <= start <= end <= LAST_BASE and start % 1 == end % 1 == 0):
+        raise InputError(
+            f"The row {quoted(' '.join(cells[:5]))} has no valid start and end.",
+            "Mend or remove it. The file must be GTF, GFF3 or BED.",
+            file=source.name,
+            line=line,
+        )
+    return int(start), int(end)
+
+
+def _bed_features(rows: Iterable[tuple[int, list[str]]], source: SourceFile) -> Iterator[Feature]:
+    for index, (line, cells) in enumerate(rows):
+        if index == 0 and len(cells) > 2 and "start" in cells[1].casefold():
+            continue
+        start, end = _span(cells, 1, 1, line, source)
+        name = cells[3] if len(cells) > 3 and cells[3] not in ("", ".") else f"{cells[0]}:{start}-{end}"
+        strand = cells[5] if len(cells) > 5 else "."
+        yield name, name, cells[0], start, end, strand, False
+        if len(cells) >= 12:
+            sizes, offsets = ([int(each) for each in re.findall(r"[0-9]{1,10}", cells[column])] for column in (10, 11))
+            for size, offset in zip(sizes, offsets, strict=False):
+                yield name, name, cells[0], start + offset, min(start + offset + size - 1, end), strand, True
+
+
+def _gff_features(rows: Iterable[tuple[int, list[str]]], source: SourceFile) -> Iterator[Feature]:
+    """A GTF row names its gene. A GFF3 row names its parent, which may come later in the file."""
+    parents: dict[str, str] = {}
+    genes: dict[str, str] = {}
+    exons = []
+    for line, cells in rows:
+        span = _span(cells if len(cells) >= 9 else [], 3, 0, line, source)
+        kind, place = cells[2], (cells[0], *span, cells[6])
+        if re.search(r"\bgene_id +\S", cells[8]):
+            if kind in ("gene", "transcript", "exon"):
+                attributes = dict(GTF_ATTRIBUTE.findall(cells[8]))
+                yield attributes["gene_id"], attributes.get("gene_name", attributes["gene_id"]), *place, kind == "exon"
+            continue
+        attributes = dict(GFF_ATTRIBUTE.findall(cells[8]))
+        own, parent = attributes.get("ID", f"line {line}"), attributes.get("Parent", "").split(",")[0]
+        if kind == "exon":
+            exons.append((parent, place))
+        elif kind.endswith("gene") or (kind in ("mRNA", "transcript") and not parent):
+            genes[own] = unquote(attributes.get("gene_name") or attributes.get("Name") or own)
+            yield own, genes[own], *place, False
+        elif parent:
+            parents[own] = parent
+    for parent, place in exons:
+        if (gene := parent if parent in genes else parents.get(parent, "")) in genes:
+            yield gene, genes[gene], *place, True
+
+
+def _assemble(features: pd.DataFrame) -> Annotation:
+    """Features of one gene are joined, unless they are separate copies that each have a row of their own."""
+    features = features.sort_values(["key", "chrom", "start", "is_exon"], ignore_index=True)
+    same = features.groupby(["key", "chrom"])
+    reached = same["end"].cummax().groupby([features["key"], features["chrom"]]).shift()
+    features["gene"] = (reached.isna() | ((features["start"] > reached) & ~features["is_exon"])).cumsum() - 1
+    genes = features.groupby("gene").agg(
+        name=("name", "first"),
+        chrom=("chrom", "first"),
+        start=("start", "min"),
+        end=("end", "max"),
+        strand=("strand", "first"),
+    )
+    exons = features.loc[features["is_exon"], ["gene", "start", "end"]].drop_duplicates(ignore_index=True)
+    return Annotation(genes.reset_index(drop=True), exons)

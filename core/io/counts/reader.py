@@ -1,0 +1,244 @@
+"""Reading one sample's per-cytosine read counts, in any layout, a block at a time."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core import memory
+from core.arrays import Integers
+from core.errors import InputError
+from core.io import limits
+from core.io.counts.block import Block
+from core.io.counts.layouts import LAYOUTS, CountLayout
+from core.io.counts.recognise import recognise
+from core.io.source import SourceFile
+from core.io.text import open_text
+from core.phrases import counted, joined, listed
+from core.progress import Progress, checkpoint, unreported
+from core.study.sites import Sites, chromosome_key, natural_order
+
+CONTEXTS = ("CG", "CHG", "CHH")
+OTHER_CONTEXT = len(CONTEXTS)
+LAST_POSITION = 2**32 - 2
+JOINING_BYTES_PER_ROW = 16
+MOST_READS = 100_000_000
+LEVEL_TOLERANCE = 1.01
+"""In percent: some tools cut the level down to a whole number."""
+
+
+@dataclass(frozen=True)
+class SampleCounts:
+    """Covered sites only: no reads means missing."""
+
+    layout: str
+    sites: Sites
+    methylated: Integers
+    total: Integers
+    strand: Integers | None
+    """1, -1, or 0 where unknown. None if the layout has no strands."""
+    context: Integers | None
+    """Places in CONTEXTS."""
+    n_repeats: int
+    """Rows that repeated a position."""
+
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        columns = (self.sites.positions, self.methylated, self.total, self.strand, self.context)
+        if any(column is not None and column.shape != (self.sites.bounds[-1],) for column in columns):
+            raise ValueError("the counts do not fit their sites")
+
+
+def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = unreported) -> SampleCounts:
+    form = recognise(source, layout_id)
+    names: dict[str, str] = {}
+    pieces = []
+    with open_text(source) as text:
+        for line, content in text.blocks(form.header_lines):
+            if len(block := Block(content, line, form, source)):
+                pieces.append(_covered_rows(block, form.layout, names))
+            limits.check(line, limits.COUNT_ROWS, "rows", source.name)
+            memory.require(
+                JOINING_BYTES_PER_ROW * sum(len(piece["total"]) for piece in pieces),
+                "Reading it",
+                "keep only its CpG rows",
+                source.name,
+            )
+            progress(text.share_read())
+    columns = {}
+    for name in list(pieces[0]):
+        columns[name] = np.concatenate([piece.pop(name) for piece in pieces])
+        checkpoint()
+    if not len(columns["total"]):
+        raise InputError("No site has any reads.", "Leave this sample out.", file=source.name)
+    return _in_genome_order(form.layout, list(names.values()), columns)
+
+
+def describe_layouts(samples: Mapping[str, SampleCounts]) -> list[str]:
+    """How a set of files was understood."""
+    layouts = Counter(LAYOUTS[counts.layout].title for counts in samples.values())
+    notes = [f"Read as {joined([f'{count} × {title}' for title, count in layouts.items()])}."]
+    if repeats := [sample for sample, counts in samples.items() if counts.n_repeats]:
+        notes.append(
+            f"Positions are repeated in {listed(repeats)}. Such rows were added, and exact copies counted once."
+        )
+    return notes
+
+
+def describe_counts(counts: SampleCounts) -> list[str]:
+    """How one file was understood."""
+    layout = LAYOUTS[counts.layout]
+    strands = (
+        "Each site is a whole CpG, with both strands pooled."
+        if layout.strands_pooled or (counts.strand is not None and not counts.strand.any())
+        else f"Each site is one cytosine, whose strand is {'not given' if counts.strand is None else 'known'}."
+    )
+    notes = [
+        f"{layout.title}. Positions count from {'0, and were moved to count from 1' if layout.zero_based else '1'}.",
+        f"{counted(len(counts.sites), 'covered site')} on {counted(len(counts.sites.chromosomes), 'chromosome')}, with "
+        f"{counts.methylated.sum(dtype=np.int64):,} of {counts.total.sum(dtype=np.int64):,} reads methylated.",
+        strands,
+    ]
+    if counts.context is not None:
+        sizes = zip((*CONTEXTS, "other"), np.bincount(counts.context, minlength=OTHER_CONTEXT + 1), strict=True)
+        notes.append(f"Contexts: {joined([f'{size:,} {name}' for name, size in sizes if size])}.")
+    if counts.n_repeats:
+        notes.append(
+            f"{counted(counts.n_repeats, 'row')} repeated a position: added together, or dropped if exact copies."
+        )
+    return notes
+
+
+def counts_table(counts: SampleCounts, rows: slice = slice(None)) -> pd.DataFrame:
+    table = counts.sites.table(np.arange(*rows.indices(len(counts.sites))))
+    return table.assign(methylated=counts.methylated[rows], total=counts.total[rows])
+
+
+def _covered_rows(block: Block, layout: CountLayout, names: dict[str, str]) -> dict[str, Integers]:
+    """`names` gathers the file's chromosomes, by key, in order of appearance."""
+    texts, places = block.labels(layout.chromosome)
+    for text in texts:
+        names.setdefault(chromosome_key(text), text)
+    number_of = {key: number for number, key in enumerate(names)}
+    methylated, total = _counts(block, layout)
+    columns: dict[str, Integers] = {
+        "chromosome": np.array([number_of[chromosome_key(text)] for text in texts], np.int32)[places],
+        "position": (block.whole_numbers(layout.position, "position", LAST_POSITION) + layout.zero_based).astype(
+            np.uint32
+        ),
+        "methylated": methylated.astype(np.uint32),
+        "total": total.astype(np.uint32),
+    }
+    if layout.strand is not None:
+        signs = {"+": 1, "-": -1} | dict(zip(layout.plus_minus, (1, -1), strict=True))
+        columns["strand"] = block.translated(layout.strand, lambda text: signs.get(text.upper(), 0))
+    if layout.context is not None:
+        strand = columns["strand"]
+        plus, minus = (block.translated(layout.context, _context_reader(layout, sign)) for sign in (1, -1))
+        columns["context"] = np.where(strand < 0, minus, plus)
+    kept = total > 0
+    if layout.row_kind is not None:
+        kept &= block.translated(layout.row_kind, lambda text: bool(re.fullmatch(layout.kinds_kept, text))) > 0
+    return columns if kept.all() else {name: values[kept] for name, values in columns.items()}
+
+
+def _counts(block: Block, layout: CountLayout) -> tuple[Integers, Integers]:
+    def count(column: int | None, meaning: str) -> Integers:
+        return np.zeros(len(block), int) if column is None else block.whole_numbers(column, meaning, MOST_READS)
+
+    methylated = count(layout.methylated, "count of methylated reads")
+    total = (
+        methylated + count(layout.unmethylated, "count of unmethylated reads")
+        if layout.total is None
+        else count(layout.total, "depth")
+    )
+    if layout.methylated is None:
+        return _rebuilt_counts(block, layout, total)
+    block.refuse(
+        methylated > total,
+        lambda row: f"There are more methylated reads ({methylated[row]}) than reads in all ({total[row]}).",
+    )
+    if layout.level is not None:
+        stated, implied = block.numbers(layout.level), 100 * methylated / np.maximum(total, 1)
+        percent = stated * 100 if np.nanmax(stated, initial=0) <= 1 < implied.max() - LEVEL_TOLERANCE else stated
+        block.refuse(
+            (total > 0) & ((np.abs(percent - implied) > LEVEL_TOLERANCE) | (percent > 100)),
+            lambda row: (
+                f"The level is given as {percent[row]:g}%, "
+                + (
+                    "which means more methylated reads than reads in all."
+                    if percent[row] > 100
+                    else f"but the counts say {methylated[row]} of {total[row]} reads."
+                )
+            ),
+        )
+    return methylated, total
+
+
+def _rebuilt_counts(block: Block, layout: CountLayout, depth: Integers) -> tuple[Integers, Integers]:
+    assert layout.level is not None
+    level = block.numbers(layout.level)
+    whole = 1 if layout.level_is_fraction else 100
+    rest = whole - level
+    if layout.unmethylated_level is not None:
+        rest = block.numbers(layout.unmethylated_level)
+        whole = 1 if np.nanmax(level + rest, initial=0) < 1.5 else 100  # old MethylDackel wrote fractions
+    block.refuse(
+        (depth > 0) & ~((level >= 0) & (rest >= 0) & (level + rest <= 1.02 * whole)),
+        lambda row: (
+            f"The level {level[row]:g} does not fit a scale of 0 to {whole}: more methylated reads than reads in all."
+        ),
+    )
+    methylated, unmethylated = (np.rint(depth * np.nan_to_num(share) / whole).astype(int) for share in (level, rest))
+    return methylated, depth if layout.unmethylated_level is None else methylated + unmethylated
+
+
+def _context_reader(layout: CountLayout, strand: int) -> Callable[[str], int]:
+    def context(text: str) -> int:
+        bases = text.upper()
+        if layout.id == "bsmap" and len(bases) == 5:  # old BSMAP: forward-strand bases around the site
+            bases = bases[2:] if strand > 0 else bases[2::-1].translate(str.maketrans("ACGT", "TGCA"))
+        patterns = ("CG", "C[ACTH]G", "C[ACTH][ACTH]")
+        return next((place for place, start in enumerate(patterns) if re.match(start, bases)), OTHER_CONTEXT)
+
+    return context
+
+
+def _in_genome_order(layout: CountLayout, names: list[str], columns: dict[str, Integers]) -> SampleCounts:
+    ordered = sorted(names, key=natural_order)
+    place_of = {name: place for place, name in enumerate(ordered)}
+    places = np.array([place_of[name] for name in names], np.int64)
+    keys: Integers = (places << 32)[columns.pop("chromosome")]
+    keys |= columns.pop("position")
+    n_rows = len(keys)
+    checkpoint()
+    if not (keys[1:] > keys[:-1]).all():
+        order = np.argsort(keys, kind="stable")
+        keys, columns = _merge_repeats(keys[order], {name: values[order] for name, values in columns.items()})
+    smallest = np.result_type(np.uint16, np.min_scalar_type(int(columns["total"].max())))
+    return SampleCounts(
+        layout=layout.id,
+        sites=Sites(tuple(ordered), np.searchsorted(keys, np.arange(len(ordered) + 1) << 32), keys.astype(np.uint32)),
+        methylated=columns["methylated"].astype(smallest),
+        total=columns["total"].astype(smallest),
+        strand=columns.get("strand"),
+        context=columns.get("context"),
+        n_repeats=n_rows - len(keys),
+    )
+
+
+def _merge_repeats(keys: Integers, columns: dict[str, Integers]) -> tuple[Integers, dict[str, Integers]]:
+    """Rows for one position are added together, except that exact copies count once."""
+    if (keys[1:] > keys[:-1]).all():
+        return keys, columns
+    order = np.lexsort((*columns.values(), keys))
+    is_new = np.append(
+        True, np.any([values[order][1:] != values[order][:-1] for values in (keys, *columns.values())], axis=0)
+    )
+    rows = order[is_new]
+    distinct, starts = np.unique(keys[rows], return_index=True)
+    merge = {"methylated": np.add, "total": np.add, "strand": np.maximum, "context": np.minimum}
+    return distinct, {name: merge[name].reduceat(values[rows], starts) for name, values in columns.items()}

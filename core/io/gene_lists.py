@@ -1,0 +1,88 @@
+"""Which gene each probe belongs to, and the user's gene sets."""
+
+import csv
+import re
+from itertools import islice, takewhile
+
+import pandas as pd
+
+from core.errors import InputError
+from core.io.delimited import clean, find_layout, is_missing, parse_number, split_rows
+from core.io.matrices.header import find_id_column
+from core.io.names import base_name, sample_name
+from core.io.probes import DESIGN_SUFFIX
+from core.io.source import SourceFile
+from core.io.text import open_text
+from core.phrases import listed, numbered
+from core.progress import Progress, unreported
+
+GENE_COLUMNS = ("ucscrefgenename", "genesymbol", "symbol", "gene", "genes", "genename", "genesuniq")
+LIST_HEADINGS = (*GENE_COLUMNS, "hgncsymbol", "name", "x")
+
+
+def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.DataFrame:
+    """One row for each probe and gene, from an Illumina manifest or any table with both."""
+    layout = find_layout(source)
+    spelt = [_letters(name) for name in layout.names]
+    if (genes := next((spelt.index(name) for name in GENE_COLUMNS if name in spelt), None)) is None:
+        raise InputError(
+            f"None of the columns {listed(layout.names, 8)} holds gene names.",
+            "Name that column “gene”, or load Illumina's manifest.",
+            file=source.name,
+        )
+    ids, pairs = find_id_column(layout.names, layout.preview), []
+    with open_text(source) as text:
+        body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
+        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
+            if ids != genes and len(cells) > max(ids, genes) and not is_missing(cells[ids]):
+                probe = re.sub(DESIGN_SUFFIX + "$", "", cells[ids])
+                pairs += [(probe, gene) for gene in re.split(r"\s*[;,]\s*", cells[genes]) if not is_missing(gene)]
+            if line % 20_000 == 0:
+                progress(text.share_read())
+    if not pairs:
+        raise InputError(
+            "No row names both a probe and a gene.",
+            "Give a table with a column of probe ids, such as cg00000292, beside the genes.",
+            file=source.name,
+        )
+    return pd.DataFrame(pairs, columns=["cpg", "gene"], dtype=str).drop_duplicates(ignore_index=True)
+
+
+def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
+    """A GMT file has a set on each line. Any other file is one list, on one line or down a column."""
+    with open_text(source) as text:
+        lines = [line.rstrip("\n") for line in text.stream if clean(line) and not line.startswith("#")]
+    sets: dict[str, tuple[str, ...]] = {}
+    if ".gmt" in base_name(source.name).casefold():
+        for line in lines:
+            name, *cells = map(clean, line.split("\t"))
+            sets[numbered(name, sets)] = tuple(filter(None, cells[1:]))
+    elif lines:
+        sets[sample_name(source.name)] = _listed_genes(lines)
+    if not any(sets.values()):
+        raise InputError(
+            "It names no genes.", "Give one gene on each line, or a tab-separated GMT file.", file=source.name
+        )
+    return sets
+
+
+def _listed_genes(lines: list[str]) -> tuple[str, ...]:
+    """The column headed like genes; else the first that holds names, and so not row numbers or statistics."""
+    if len(lines) == 1:
+        return tuple(gene for gene in re.findall(r'[^\s,;"]+', lines[0]) if _letters(gene) not in LIST_HEADINGS)
+    separator = next((each for each in "\t;," if each in lines[-1]), " ")
+    header, *body = (
+        [clean(cell) for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    )
+    header = [""] * (len(body[0]) - len(header)) + header  # R gives row numbers no heading
+    headings = [_letters(name) for name in header]
+    columns = [[row[index] for row in body if row[index:] and row[index]] for index in range(len(header))]
+    headed = [headings.index(name) for name in LIST_HEADINGS if name in headings]
+    with_names = [index for index, cells in enumerate(columns) if any(parse_number(cell) is None for cell in cells)]
+    index = next(iter([each for each in headed if each in with_names] + with_names + headed), len(header) - 1)
+    has_header = bool(headed) or not header[0]
+    return tuple(gene for gene in [*([] if has_header else [header[index]]), *columns[index]] if not is_missing(gene))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,0 +1,1 @@
+"""Files of methylation levels: CpGs × samples."""

@@ -1,0 +1,243 @@
+"""Reading one file of methylation levels into a matrix with CpGs in rows."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from core import memory
+from core.arrays import Floats, Strings
+from core.errors import InputError
+from core.io import limits
+from core.io.delimited import PREVIEW_LINES, Layout, find_layout, repeated
+from core.io.matrices.body import read_body
+from core.io.matrices.header import Columns, check_header, find_id_column, sort_columns, sort_cpg_columns
+from core.io.names import sample_name
+from core.io.probes import DESIGN_SUFFIX, PROBE, SITE_ID, mostly_site_ids
+from core.io.rds import read_rds
+from core.io.source import SourceFile, container_of
+from core.io.workbook import with_worksheet
+from core.phrases import counted, listed, quoted
+from core.preprocessing.scale import Scale, convert_in_place, find_missing_code, guess_scale
+from core.progress import Progress, checkpoint, unreported
+from core.study.columns import PHENOTYPE_WORDS
+
+LARGEST_VALUE = 1e30
+"""Beyond this, a number is some program's code for a missing value."""
+DETECTION_P = 0.01
+SIGNAL_OFFSET = 100
+NOT_CPGS = frozenset(["total", "sum", "mean", "average", "median", "age", "sex", "batch", *PHENOTYPE_WORDS])
+SCALE_NOTES: dict[Scale, str] = {
+    "betas": "The values are betas, from 0 to 1.",
+    "percents": "The values are percents, and were turned into betas.",
+    "M-values": "The values are M-values, and were turned into betas.",
+    "transformed": "The values are already transformed, and are used as they are.",
+}
+
+
+@dataclass(frozen=True)
+class MatrixOptions:
+    """The user's overrides. None leaves it to our guess."""
+
+    samples_in: Literal["columns", "rows"] | None = None
+    scale: Scale | None = None
+    worksheet: str | None = None
+    mask_undetected: bool = True
+    merge_replicates: bool = True
+
+
+@dataclass(frozen=True)
+class Matrix:
+    cpgs: Strings
+    samples: tuple[str, ...]
+    values: Floats
+    """CpGs × samples, in the file's order; NaN where missing."""
+    are_betas: bool
+    notes: tuple[str, ...]
+    """What was understood, dropped and masked."""
+    text_columns: dict[str, str] = field(default_factory=dict)
+    """Dropped for holding no numbers, each with an example."""
+
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        if self.values.shape != (len(self.cpgs), len(self.samples)) or self.values.dtype.kind != "f":
+            raise ValueError("the values do not fit their names")
+
+
+def read_matrix(
+    source: SourceFile,
+    options: MatrixOptions | None = None,
+    sheet_cells: Collection[str] = (),
+    progress: Progress = unreported,
+    known_cpgs: Collection[str] = (),
+) -> Matrix:
+    """The cells of the sample sheet, or a model's CpGs, tell samples from CpGs when their names do not."""
+    options = options or MatrixOptions()
+    source = with_worksheet(replace(source, worksheet=options.worksheet or ""), of_cpgs=True)
+    frame = _named_rows(read_rds(source)) if container_of(source) == "rds" else None
+    layout = _with_header(find_layout(source)) if frame is None else _layout_of(frame)
+    limits.check(len(layout.names), limits.COLUMNS, "columns", source.name)
+    ids = find_id_column(layout.names, layout.preview)
+    in_rows = (
+        options.samples_in == "rows"
+        if options.samples_in
+        else _has_samples_in_rows(layout, ids, sheet_cells, known_cpgs)
+    )
+    place = source.name, layout.header_line
+    if in_rows:
+        columns = sort_cpg_columns(layout.names, layout.preview, ids, *place)
+    else:
+        check_header(layout, sheet_cells, source.name)
+        columns = sort_columns(layout.names, layout.preview, ids, sample_name(source.name), *place)
+        limits.check(len(columns.samples), limits.SAMPLES, "samples", source.name, "Choose samples in rows.")
+    blocks = read_body(source, layout, columns, progress) if frame is None else [_frame_body(frame, columns, source)]
+    row_ids, values, n_masked = _gather(
+        blocks, columns, options, source.name, limits.SAMPLES if in_rows else limits.CPGS
+    )
+    checkpoint()
+    if twice := repeated(row_ids):
+        what = "Sample names" if in_rows else "CpG ids"
+        raise InputError(f"{what} are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
+
+    form = f"Worksheet {quoted(source.worksheet)}" if source.worksheet else layout.form
+    notes = [f"{form}; samples are in {'rows' if in_rows else 'columns'}.", *_column_notes(columns, n_masked, options)]
+    cpgs, samples = (columns.samples, row_ids) if in_rows else (row_ids, columns.samples)
+    matrix = Matrix(
+        np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
+    )
+    checkpoint()
+    matrix = _without_other_rows(matrix)
+    if options.scale != "transformed":
+        check_no_missing_code(matrix, source.name)
+    matrix = _as_betas(matrix, options.scale)
+    return with_replicates_merged(matrix) if options.merge_replicates else matrix
+
+
+def _named_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.reset_index(names="", allow_duplicates=True)
+
+
+def _layout_of(frame: pd.DataFrame) -> Layout:
+    preview = frame.head(PREVIEW_LINES).astype(str).fillna("").to_numpy().tolist()
+    return Layout("R data file", "", tuple(frame.columns), 0, ".", tuple(preview))
+
+
+def _frame_body(frame: pd.DataFrame, columns: Columns, source: SourceFile) -> tuple[list[str], Floats]:
+    try:
+        return list(frame.iloc[:, columns.ids].astype(str)), frame.iloc[:, columns.numeric].to_numpy(
+            float, na_value=np.nan
+        )
+    except ValueError as error:
+        raise InputError(f"There is text among the values ({error}).", "Make it NA in R.", file=source.name) from None
+
+
+def _with_header(layout: Layout) -> Layout:
+    """The GDC's files of one sample have none."""
+    if len(layout.preview[0]) == 2 and SITE_ID.fullmatch(layout.names[0]):
+        return replace(layout, names=("", "beta"), header_line=layout.header_line - 1)
+    return layout
+
+
+def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str], known_cpgs: Collection[str]) -> bool:
+    row_ids, names = [row[ids] for row in layout.preview if ids < len(row)], layout.names[ids + 1 :][:1000]
+    if mostly_site_ids(row_ids) or mostly_site_ids(names):
+        return not mostly_site_ids(row_ids)
+    if any(name in known_cpgs for name in names):
+        return not any(name in known_cpgs for name in row_ids)
+    known = set(sheet_cells)
+    return not known.intersection(names) and bool(known.intersection(row_ids) or len(layout.names) > limits.SAMPLES)
+
+
+def _gather(
+    blocks: Iterable[tuple[list[str], Floats]], columns: Columns, options: MatrixOptions, file: str, most_rows: int
+) -> tuple[list[str], Floats, int]:
+    """Ids, one column of levels for each sample, and how many were masked."""
+    place = {column: index for index, column in enumerate(columns.numeric)}
+    samples = columns.samples
+
+    def pick(kind: dict[str, int]) -> tuple[list[int], list[int]]:
+        members = [index for index, sample in enumerate(samples) if sample in kind]
+        return members, [place[kind[samples[index]]] for index in members]
+
+    (with_signals, methylated), (_, unmethylated) = pick(columns.methylated), pick(columns.unmethylated)
+    (with_values, value), (with_p, detection) = (
+        pick(columns.value),
+        pick(columns.detection if options.mask_undetected else {}),
+    )
+    ids: list[str] = []
+    pieces, n_masked = [], 0
+    for block_ids, raw in blocks:
+        numbers = np.where(np.abs(raw) < LARGEST_VALUE, raw, np.nan)
+        levels = np.empty((len(numbers), len(samples)), np.float32)
+        signal, other = numbers[:, methylated].clip(0), numbers[:, unmethylated].clip(0)
+        levels[:, with_signals] = signal / (signal + other + SIGNAL_OFFSET)
+        levels[:, with_values] = numbers[:, value]
+        undetected = numbers[:, detection] > DETECTION_P
+        levels[:, with_p] = np.where(undetected, np.nan, levels[:, with_p])
+        n_masked += int(undetected.sum())
+        ids += block_ids
+        pieces.append(levels)
+        limits.check(len(ids), most_rows, "rows", file)
+        limits.check(len(ids) * len(samples), limits.VALUES, "values", file)
+        # Joining the pieces takes as much again.
+        memory.require(4 * len(ids) * len(samples), "Reading it", "load fewer samples or CpGs", file)
+    return ids, np.concatenate(pieces), n_masked
+
+
+def _column_notes(columns: Columns, n_masked: int, options: MatrixOptions) -> list[str]:
+    notes = []
+    if dropped := [*columns.annotation, *columns.text]:
+        notes.append(f"{counted(len(dropped), 'column')} of annotation dropped: {listed(dropped)}.")
+    if columns.methylated.keys() - columns.value.keys():
+        notes.append(f"Betas were computed from the two signals, as M / (M + U + {SIGNAL_OFFSET}).")
+    if columns.detection:
+        masked = f"{counted(n_masked, 'value')} with a detection p above {DETECTION_P} masked as missing."
+        notes.append(masked if options.mask_undetected else "Detection p-values were ignored, as you asked.")
+    return notes
+
+
+def _without_other_rows(matrix: Matrix) -> Matrix:
+    """A row of totals, or of the phenotype itself, must not become a predictor."""
+    ids = pd.Series(matrix.cpgs, dtype=str)
+    is_probe = ids.str.fullmatch(SITE_ID.pattern, case=False)
+    other = (~ids.str.contains(r"\d") if is_probe.mean() > 0.9 else ids.str.lower().isin(NOT_CPGS)).to_numpy()
+    if not other.any():
+        return matrix
+    note = f"{counted(int(other.sum()), 'row')} dropped as not a CpG: {listed(ids[other])}."
+    return replace(matrix, cpgs=matrix.cpgs[~other], values=matrix.values[~other], notes=(*matrix.notes, note))
+
+
+def check_no_missing_code(matrix: Matrix, file: str) -> None:
+    if (code := find_missing_code(matrix.values)) is None:
+        return
+    row, column = np.unravel_index(np.argmax(matrix.values == code), matrix.values.shape)
+    raise InputError(
+        f"{quoted(matrix.samples[column])} has {code:g} in row {quoted(matrix.cpgs[row])}. That lies far from all "
+        "other values, and looks like a code for a missing one.",
+        f"Write NA in place of every {code:g}.",
+        file=file,
+    )
+
+
+def _as_betas(matrix: Matrix, chosen: Scale | None) -> Matrix:
+    scale = chosen or guess_scale(matrix.values)
+    convert_in_place(matrix.values, scale)
+    return replace(matrix, are_betas=scale != "transformed", notes=(*matrix.notes, SCALE_NOTES[scale]))
+
+
+def with_replicates_merged(matrix: Matrix) -> Matrix:
+    """Without their design suffixes, EPICv2 probes meet those of older arrays."""
+    ids = pd.Series(matrix.cpgs, dtype=str)
+    if not (suffixed := ids.str.fullmatch(PROBE + DESIGN_SUFFIX)).any():
+        return matrix
+    bare = ids.mask(suffixed, ids.str.replace(re.compile(DESIGN_SUFFIX + "$"), "", regex=True))
+    is_first, has_replicates = ~bare.duplicated().to_numpy(), bare.duplicated(keep=False).to_numpy()
+    values = matrix.values[is_first]
+    means = pd.DataFrame(matrix.values[has_replicates]).groupby(bare[has_replicates].to_numpy(), sort=False).mean()
+    values[has_replicates[is_first]] = means.to_numpy()
+    averaged = f", and replicates averaged for {counted(len(means), 'CpG')}" if len(means) else ""
+    note = f"Design suffixes were dropped from the probe ids{averaged}."
+    return replace(matrix, cpgs=bare[is_first].to_numpy(str), values=values, notes=(*matrix.notes, note))

@@ -1,0 +1,1 @@
+"""Projects on disk, background jobs and archives. Nothing here knows a method."""

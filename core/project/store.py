@@ -1,0 +1,132 @@
+"""A project's data and results, each in a folder named by a digest of what it was made from."""
+
+import errno
+import hashlib
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from core.errors import ProjectError
+from core.progress import checkpoint
+from core.project.codec import read_value, write_value
+from core.scratch import delete_folder, scratch_folder
+
+Value = TypeVar("Value")
+
+
+def digest(*parts: object) -> str:
+    """Arrays count by their whole content, anything else by its repr."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        checkpoint()
+        if isinstance(part, np.ndarray):
+            hasher.update(repr((part.dtype.str, part.shape)).encode())
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+        else:
+            hasher.update(repr(part).encode() + b"\0")
+    return hasher.hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    hasher = hashlib.sha256()
+    with path.open("rb") as file:
+        while piece := file.read(1 << 22):
+            checkpoint()
+            hasher.update(piece)
+    return hasher.hexdigest()
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Makes the folder, and words any failure to write in it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise ProjectError(
+            f"Nothing could be saved in {folder} ({error.strerror or error}).",
+            "Free some disk space, or use a folder that you may write to.",
+        ) from error
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def has(self, key: str) -> bool:
+        return (self.folder / key).is_dir()
+
+    def keys(self, prefix: str) -> list[str]:
+        """Oldest first."""
+        return [path.name for path in sorted(self.folder.glob(f"{prefix}-*"), key=lambda p: p.stat().st_mtime)]
+
+    def save(self, key: str, value: object) -> None:
+        self._add(key, lambda entry: write_value(value, entry))
+
+    def save_file(self, key: str, path: Path) -> None:
+        if not self.has(key):
+            self._add(key, lambda entry: shutil.copyfile(path, entry / "file"))
+
+    def file(self, key: str) -> Path:
+        return self.folder / key / "file"
+
+    def _add(self, key: str, write: Callable[[Path], object]) -> None:
+        """An entry appears whole or not at all."""
+        with writing_to(self.folder), scratch_folder(self.folder) as scratch:
+            (entry := scratch / "entry").mkdir()
+            write(entry)
+            try:
+                entry.rename(self.folder / key)
+            except OSError:
+                if not self.has(key):  # else the same entry is already there
+                    raise
+
+    def load(self, key: str, kind: type[Value]) -> Value:
+        """Kept for the next call, which is safe because what is under a key never changes."""
+        return cast(Value, _kept(self, key, cast(Any, kind)))
+
+    def open(self, key: str, kind: type[Value]) -> Value:
+        """For large arrays that are read once: they leave memory with their last use."""
+        try:
+            return cast(Value, read_value(kind, self.folder / key))
+        except MemoryError:
+            raise
+        except Exception as error:  # NumPy and Arrow raise errors of many types on a damaged file
+            if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+                raise ProjectError("The system has too many files open.", "Restart Methylsift.") from error
+            raise ProjectError(
+                f"Part of the project is missing or damaged ({self.folder / key}).",
+                "Restore the folder from a backup, or load the files into a new project.",
+            ) from error
+
+    def open_each(self, keys: Mapping[str, str], kind: type[Value]) -> Mapping[str, Value]:
+        """The entries under other names, each opened only while it is in use."""
+        return _OnDemand(keys, lambda key: self.open(key, kind))
+
+    def discard(self, keys: Collection[str]) -> None:
+        for key in keys:
+            delete_folder(self.folder / key)
+
+
+class _OnDemand(Mapping[str, Value]):
+    def __init__(self, keys: Mapping[str, str], open_entry: Callable[[str], Value]) -> None:
+        self._keys = keys
+        self._open = open_entry
+
+    def __getitem__(self, name: str) -> Value:
+        return self._open(self._keys[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+_kept = lru_cache(maxsize=48)(Store.open)

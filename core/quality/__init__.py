@@ -1,0 +1,1 @@
+"""A look at each cohort before any model."""

@@ -1,0 +1,157 @@
+"""Simulation studies: the paper's Table 1, and power and false discoveries against known truth."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.detection.classifiers import case_log_odds
+from core.detection.cutoff import youden_cutoff
+from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts, has_enough_rows
+from core.detection.potential import PREDICTORS, Potential, Rows, find_potential, stack_rows
+from core.detection.profile import DivergenceSettings
+from core.detection.validation import Learner
+from core.detection.verdict import reach_verdict
+from core.differences.site_tests import find_shared_sites
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.progress import Progress, part, unreported
+from core.simulation.counts import Simulation, simulate_study
+from core.simulation.paper import EFFECTS, simulate_as_in_paper
+from core.study.counts import SiteCounts
+from core.study.measurements import Filters, Reads, filter_reads
+from core.study.roles import CountDesign, Roles, assign_roles
+
+ROWS, COMPONENTS = 5000, 4
+LARGE_GROUP = 50
+TABLE_INDICATORS = {
+    "Accuracy": "accuracy",
+    "Sensitivity": "sensitivity",
+    "Specificity": "specificity",
+    "FDR (control rows)": "fdr",
+}
+PUBLISHED = {
+    # Training samples per group and mean TV: cut-point, cross-validated accuracy, external accuracy.
+    (3, 0.0356): (0.3500, 1.0, 1.0),
+    (3, 0.1332): (0.9404, 0.9998, 0.9998),
+    (3, 0.1845): (0.9251, 1.0, 1.0),
+    (50, 0.0356): (0.3500, 1.0, 1.0),
+    (50, 0.1332): (0.8667, 1.0, 1.0),
+    (50, 0.1845): (0.8306, 1.0, 1.0),
+}
+"""From Table 1 of Sanchez et al. 2019, to show beside ours."""
+
+
+@dataclass(frozen=True)
+class SimulatedRun:
+    reads: Reads
+    roles: Roles
+    potential: Potential
+
+    @classmethod
+    def of(
+        cls,
+        counts: SiteCounts,
+        sheet: pd.DataFrame,
+        filters: Filters | None = None,
+        family: str = "",
+        tv_cut: float | None = None,
+    ) -> "SimulatedRun":
+        reads, roles = filter_reads(counts, filters or Filters()), assign_roles(sheet, CountDesign(case="case"))
+        found = Learner(reads, roles, DivergenceSettings()).profiles(np.ones_like(roles.is_case))
+        profiles = {name: profile for name, profile in found.items() if profile}
+        is_case = roles.is_case[roles.sheet.index.isin(profiles)]
+        return cls(reads, roles, find_potential(profiles, is_case, dict.fromkeys(profiles, family), tv_cut))
+
+    @property
+    def cutoff(self) -> float:
+        return youden_cutoff(self.potential.pooled(cases=True), self.potential.pooled(cases=False)) or np.inf
+
+    def rows(self, cutoff: float) -> Rows:
+        return stack_rows(self.potential, self.reads.counts.sites, cutoff, ROWS)
+
+
+def paper_table(n_sites: int, seed: int, progress: Progress = unreported) -> pd.DataFrame:
+    """PCA + QDA on all four of the paper's predictors, over the potential DMPs of a two-parameter gamma fit."""
+    table, filters = [], Filters(top_depth_share=0)
+    for index, effect in enumerate(EFFECTS):
+        rng = np.random.default_rng([seed, index])
+        external = simulate_as_in_paper(effect, LARGE_GROUP, n_sites, rng)
+        for place, per_group in enumerate((3, LARGE_GROUP)):
+            run = SimulatedRun.of(*simulate_as_in_paper(effect, per_group, n_sites, rng), filters, "Gamma2P")
+            rows = run.rows(0)
+            other = SimulatedRun.of(*external, filters, "Gamma2P", run.potential.tv_cut).rows(0)
+            odds = case_log_odds(
+                "pca.qda", rows.matrix(PREDICTORS)[None], rows.is_case, other.matrix(PREDICTORS)[None], COMPONENTS
+            )
+            outside = {
+                name: float(values[0])
+                for name, values in all_indicators(confusion_counts(odds > 0, other.is_case)).items()
+            }
+            tv = rows.predictors["tv"]
+            cuts = youden_cutoff(np.sort(tv[rows.is_case]), np.sort(tv[~rows.is_case])), run.cutoff
+            published = PUBLISHED[per_group, effect]
+            for test, found, accuracy in (
+                ("cross-validation", _site_indicators(rows, PREDICTORS, seed), published[1]),
+                ("external", outside, published[2]),
+            ):
+                table.append(
+                    (
+                        per_group,
+                        test,
+                        effect,
+                        *cuts,
+                        *(found.get(name, np.nan) for name in TABLE_INDICATORS),
+                        published[0],
+                        accuracy,
+                    )
+                )
+            progress((2 * index + place + 1) / (2 * len(EFFECTS)))
+    columns = [
+        "per_group",
+        "test",
+        "mean_tv",
+        "tv_cut",
+        "hellinger_cut",
+        *TABLE_INDICATORS.values(),
+        "paper_cut",
+        "paper_accuracy",
+    ]
+    return pd.DataFrame(table, columns=columns).sort_values(["per_group", "test", "mean_tv"], ignore_index=True)
+
+
+def power_table(design: Simulation, repeats: int, progress: Progress = unreported) -> pd.DataFrame:
+    """One row for each simulated study, with the app's default settings."""
+    table = []
+    for index in range(repeats):
+        study = simulate_study(replace(design, seed=design.seed + index))
+        run, changed = SimulatedRun.of(study.counts, study.sheet), study.shifts != 0
+        tests = find_shared_sites(run.reads, run.roles, part(progress, index, repeats))
+        shared, rows = tests.q < SIGNIFICANT_Q, run.rows(run.cutoff)
+        own = [
+            changed[tail.sites]
+            for tail, is_case in zip(run.potential.dmps(run.cutoff), run.potential.is_case, strict=True)
+            if is_case
+        ]
+        n_changed = changed.sum() or np.nan
+        table.append(
+            {
+                "study": index + 1,
+                "verdict": reach_verdict(run.reads, run.roles, tests, 0).call,
+                "shared_sites": shared.sum(),
+                "power": (shared & changed).sum() / n_changed,
+                "false_share": (shared & ~changed).sum() / max(shared.sum(), 1),
+                "dmps_per_case": np.mean([len(each) for each in own]),
+                "dmp_power": np.mean([each.sum() for each in own]) / n_changed,
+                "dmp_false_share": sum((~each).sum() for each in own) / max(sum(map(len, own)), 1),
+                "site_accuracy_with_log_p": _site_indicators(rows, PREDICTORS, 0).get("Accuracy", np.nan),
+                "site_accuracy": _site_indicators(rows, PREDICTORS[:-1], 0).get("Accuracy", np.nan),
+            }
+        )
+    return pd.DataFrame(table)
+
+
+def _site_indicators(rows: Rows, predictors: tuple[str, ...], seed: int) -> dict[str, float]:
+    if not has_enough_rows(rows.is_case):
+        return {}
+    found = classify_sites(rows.matrix(predictors), rows.is_case, COMPONENTS, seed, classifiers=("pca.qda",)).indicators
+    return dict(zip(found["indicator"], found["value"], strict=True))

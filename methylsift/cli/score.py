@@ -1,0 +1,25 @@
+"""`methylsift score`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from core.io.source import SourceFile
+from core.project.out_folder import OutFolder
+from core.project.stored import files_at
+from core.saved_models.model_file import read_model
+from core.saved_models.new_samples import score_files
+from core.workflow.scoring import calls_note, model_note, with_group_names
+from methylsift.cli.run import progress_bars
+
+
+def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
+    folder = OutFolder(out, ".methylsift-scores")
+    folder.check(lambda name: name == "scores.csv")
+    model = read_model(SourceFile.at(model_file))
+    with progress_bars() as announce:
+        sources = [source for place in places for source in files_at(place, announce)]
+        scores = score_files(model, sources, announce("Scoring"))
+    folder.write({"scores.csv": with_group_names(scores, model.card.groups)})
+    click.echo(f"{model_note(model)}\n{calls_note(scores, model.card.groups)}\nThe scores are in {out / 'scores.csv'}")

@@ -1,0 +1,129 @@
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import MethylsiftError
+from core.figures.performance import new_scores_figure
+from core.phrases import counted
+from core.progress import Progress
+from core.project import score_book as new_scores
+from core.project.score_book import ScoreBook
+from core.project.store import digest
+from core.saved_models.model import Model
+from core.saved_models.model_file import read_model
+from core.saved_models.new_samples import score_files
+from core.workflow.exports import model_bytes
+from core.workflow.methods import method_of
+from core.workflow.scoring import calls_note, model_note, probability_note, with_group_names
+from core.workflow.steps import Analysis, unannounced
+from pages.widgets import controls, display, files, session, tables, work
+from pages.widgets.navigation import ROUTES
+from pages.widgets.text import caution, finding, refusal
+
+UPLOAD = "A saved model.zip"
+MODEL_PARAMETER = "model"
+NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data pages read.")
+
+
+def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
+    """The address bar keeps the choice across a reload."""
+    projects = {project.id: project for project in session.ready_projects()}
+    saved = new_scores.saved_models()
+    names = {key: f"{ROUTES[each.plan_type.kind].title}: {each.name}" for key, each in projects.items()}
+    names |= {key: f"Uploaded: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
+    names[UPLOAD] = UPLOAD
+    wanted = st.query_params.get(MODEL_PARAMETER, "")
+    start = list(names).index(wanted if wanted in names else next(iter(projects), UPLOAD))
+    chosen = place.selectbox("Model", list(names), start, names.__getitem__, key=f"model-{digest(names, start)}")
+    if chosen != list(names)[start]:
+        switch_to(chosen)
+    if chosen in saved:
+        return saved[chosen].model, new_scores.book_of_saved_model(chosen)
+    if chosen in projects:
+        return model_of(Analysis.of(projects[chosen]))
+    if upload := st.file_uploader(UPLOAD, width=520):
+        with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
+            model = read_model(sources[0])
+        switch_to(new_scores.keep_model(model, upload.name))
+    return None
+
+
+def switch_to(choice: str) -> None:
+    st.query_params[MODEL_PARAMETER] = choice
+    st.rerun()
+
+
+def model_of(analysis: Analysis[Any]) -> tuple[Model, ScoreBook] | None:
+    session.use_figure_style(analysis)
+    step = method_of(analysis).model_step
+    work.require(analysis, step)
+    if model := analysis.result(step):
+        return model, ScoreBook(analysis.project.folder)
+    caution("This project has no model: too few sites recur among its cases.")
+    return None
+
+
+def score(model: Model, book: ScoreBook) -> None:
+    chosen = files.choose_files("new", "", NEW_FILES, None)
+    if files.load_pressed("Score them", chosen):
+        bar = st.empty()
+
+        def announce(title: str) -> Progress:
+            def report(done: float) -> None:
+                bar.progress(min(done, 1.0), title)
+
+            return report
+
+        try:
+            with chosen.on_disk(None, announce) as (sources, _):
+                book.add(model, with_group_names(score_files(model, sources, announce("Scoring")), model.card.groups))
+        except MethylsiftError as error:
+            bar.empty()
+            refusal(f"{error} These files were not scored.")
+            return
+        st.rerun()
+
+
+def scores_view(model: Model, scores: pd.DataFrame) -> None:
+    groups = model.card.groups
+    (caution if scores["reason"].any() else finding)(calls_note(scores, groups))
+    display.chart(
+        new_scores_figure(model.card, scores),
+        "The new samples beside the training samples' held-out scores. A sample that was itself used in training "
+        "scores too well, and proves nothing.",
+    )
+    shown = scores[["sample", "score", "call", "probability", "reason", "file"]]
+    tables.show_scores(shown if model.card.calibration else shown.drop(columns="probability"), groups)
+    if model.card.calibration:
+        st.text(probability_note(model))
+    display.download_table("Download the scores", "scores.csv", lambda: scores)
+
+
+def housekeeping(model: Model, book: ScoreBook) -> None:
+    if len(earlier := book.of_earlier_models(model)):
+        caution(f"The project has changed since {counted(len(earlier), 'sample')} got a score from its earlier model.")
+        display.download_table("Download the earlier scores", "earlier_scores.csv", lambda: earlier)
+    with st.container(horizontal=True):
+        controls.download("Download this model", "model.zip", partial(model_bytes, model))
+        if len(earlier) or len(book.of(model)):
+            with st.popover("Delete the scores", type="tertiary"):
+                st.button("Delete all of them for good", on_click=book.clear)
+        if book.folder.name in new_scores.saved_models():
+            with st.popover("Remove this model", type="tertiary"):
+                st.button("Remove it, with its scores", on_click=new_scores.forget_model, args=[book.folder.name])
+
+
+title, corner = st.columns([4, 5], vertical_alignment="bottom")
+title.title("Score new samples", anchor=False)
+st.markdown("Apply a finished model to new people. A sample gets the same score alone as in any cohort.")
+if found := choose_model(corner):
+    model, book = found
+    if len(scores := book.of(model)):
+        scores_view(model, scores)
+        st.subheader("Score more samples", anchor=False)
+    st.text(model_note(model))
+    score(model, book)
+    housekeeping(model, book)

@@ -1,0 +1,128 @@
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.figures.simulation import studies_figure
+from core.simulation.counts import Simulation
+from core.workflow import simulation
+from core.workflow.detect.plan import DetectPlan
+from core.workflow.simulation import SimulationPlan
+from pages.widgets import display, session, work
+from pages.widgets.navigation import DETECT
+from pages.widgets.text import caution, finding
+
+OWN_PLAN, PAPER_PLAN = "simulation_plan", "paper_plan"
+NULL_NOISE_SPREAD, NULL_REPEATS = 0.2, 10
+POWER_SHARES = {
+    "power": "Shared sites: found",
+    "false_share": "Shared sites: false",
+    "dmp_power": "A case's DMPs: found",
+    "dmp_false_share": "A case's DMPs: false",
+}
+NULL_SHARES = {"site_accuracy_with_log_p": "Site accuracy, as published", "site_accuracy": "Without log P"}
+PAPER_COLUMNS: dict[str, Any] = {
+    "per_group": "Trained on, per group",
+    "test": "Tested by",
+    "mean_tv": "Mean TV",
+    **{
+        name: st.column_config.NumberColumn(title, format="%.3f")
+        for name, title in {
+            "tv_cut": "Cut on |TV|",
+            "hellinger_cut": "Cut on H",
+            "accuracy": "Accuracy",
+            "sensitivity": "Sensitivity",
+            "specificity": "Specificity",
+            "fdr": "FDR",
+            "paper_cut": "Paper's cut",
+            "paper_accuracy": "Paper's accuracy",
+        }.items()
+    },
+}
+
+
+def design_form() -> Simulation:
+    def slider(place: DeltaGenerator, label: str, low: Any, high: Any, start: Any, step: Any = None) -> Any:
+        return place.slider(label, low, high, start, step, key=f"simulation-{label}", persist_state="session")
+
+    top = st.columns(3)
+    bottom = st.columns(3)
+    design = Simulation(
+        n_cases=slider(top[0], "Cases", 2, 30, 5),
+        n_controls=slider(top[1], "Controls", 2, 30, 5),
+        n_reference=slider(top[2], "Reference individuals", 0, 10, 3),
+        depth=slider(bottom[0], "Reads per site", 5, 100, 25),
+        effect=slider(bottom[1], "Change in level", 0.05, 0.7, 0.35, 0.05),
+        changed_share=slider(bottom[2], "Regions changed (%)", 1, 20, 3) / 100,
+    )
+    with st.container(horizontal=True):
+        if st.button("Simulate", type="primary"):
+            st.session_state[OWN_PLAN] = SimulationPlan(design)
+        if st.button("Simulate with no true difference"):
+            st.session_state[OWN_PLAN] = SimulationPlan(without_difference(design), NULL_REPEATS)
+    return design
+
+
+def without_difference(design: Simulation) -> Simulation:
+    return replace(design, changed_share=0, noise_spread=NULL_NOISE_SPREAD)
+
+
+def own_view() -> None:
+    design = design_form()
+    if not (plan := st.session_state.get(OWN_PLAN)):
+        st.info(f"Each study has {Simulation.n_sites:,} simulated sites, and the true changes are known.")
+        return
+    work.require(analysis := simulation.analysis_of(plan), simulation.POWER)
+    if plan.design not in (design, without_difference(design)):
+        caution("The sliders have moved since this was simulated. Press Simulate for their design.")
+    table = analysis.result(simulation.POWER)
+    finding(simulation.power_note(table, plan.design))
+    display.chart(
+        studies_figure(table, POWER_SHARES if plan.design.changed_share else NULL_SHARES),
+        "Each dot is a simulated study; bars are medians.",
+    )
+    with st.container(horizontal=True):
+        display.download_table(
+            "Download the numbers", "simulated_studies.csv", lambda: simulation.with_design(table, plan.design)
+        )
+        if st.button("Open the first study in the app"):
+            project = session.new_project(DetectPlan)
+            work.start_loading(project, partial(simulation.load_simulated, project, plan.design))
+            DETECT.go_to("data")
+
+
+def paper_view() -> None:
+    st.markdown(
+        "The simulator of Sanchez et al. 2019 draws cases and controls from different distributions at **every** site. "
+        "It has no true DMPs to find, and its parameters are partly our inference."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        n_sites = st.selectbox(
+            "Sites (the paper has a million)",
+            (20_000, 100_000, 1_000_000),
+            format_func="{:,}".format,
+            width=260,
+            key="paper-sites",
+            persist_state="session",
+        )
+        if st.button("Compute Table 1", type="primary"):
+            st.session_state[PAPER_PLAN] = SimulationPlan(Simulation(n_sites=n_sites))
+    if plan := st.session_state.get(PAPER_PLAN):
+        work.require(analysis := simulation.analysis_of(plan), simulation.PAPER_TABLE)
+        table = analysis.result(simulation.PAPER_TABLE)
+        st.text(f"Computed on {plan.design.n_sites:,} sites.")
+        st.dataframe(table, column_config=PAPER_COLUMNS, hide_index=True, height="content")
+        st.caption(
+            "These classify sites, with log P. The paper calls its cut-points divergences, but they lie on the "
+            "scale of |TV|."
+        )
+        display.download_table(
+            "Download the table", "simulated_table_1.csv", lambda: table.assign(n_sites=plan.design.n_sites)
+        )
+
+
+st.title("Simulation study", anchor=False)
+st.markdown("Plan a bisulfite study, or see what the method does when the truth is known. All data here are simulated.")
+display.tabs({"Power and false discoveries": own_view, "The paper's Table 1": paper_view}, "simulation-view")
