@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.errors import MethylsiftError
-from core.project.project import tidy_home
+from core.project.home import tidy_home
 from pages.widgets import controls, navigation, session
 from pages.widgets.text import problem
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import measure, simulated_once
-from core.project.out_folder import OutFolder
+from core.report.out_folder import OutFolder
 from core.simulation.arrays import simulate_array, simulate_cohort
 
 SIZES = (108_125, 865_000)
-PER_GROUP, SEVERITY = 100, 0.2
+PER_GROUP = 100
+SEVERITY = 0.2
 
 
 def write_cohorts(folder: Path, n_cpgs: int) -> None:

@@ -6,9 +6,8 @@ import numpy as np
 
 from core.detection.verdict import reach_verdict
 from core.differences.site_tests import find_shared_sites
-from core.simulation.counts import Simulation, simulate_study
+from core.simulation.counts import Simulation, roles_of, simulate_study
 from core.study.measurements import Filters, filter_reads
-from core.study.roles import CountDesign, assign_roles
 
 STUDIES = 500
 NULL = Simulation(changed_share=0, n_sites=5000)
@@ -34,7 +33,7 @@ SCENARIOS = {
 def says_signal(design: Simulation) -> bool:
     study = simulate_study(design)
     reads = filter_reads(study.counts, Filters())
-    roles = assign_roles(study.sheet, CountDesign(case="case"))
+    roles = roles_of(study.sheet)
     return reach_verdict(reads, roles, find_shared_sites(reads, roles), 0).call == "signal"
 
 

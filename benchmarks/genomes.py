@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measure import measure, simulated_once
-from core.report.spreadsheets import csv_chunks
+from core.report.formats import csv_chunks
 from core.simulation.counts import Simulation, bismark_table, simulate_study
 
 SIZES = (7_000_000, 28_000_000)

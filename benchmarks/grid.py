@@ -18,7 +18,9 @@ from core.msspca.orders import SIZES, Order, Ranks, all_orders
 from core.msspca.training import Training, prepare_training
 from core.simulation.arrays import simulate_array, simulate_cohort
 
-N_CPGS, N_CASES, N_CONTROLS = 27_578, 75, 77
+N_CPGS = 27_578
+N_CASES = 75
+N_CONTROLS = 77
 SEVERITY = 0.1
 """Weak, as in the paper's cohort of this size. A strong signal would make our eigenvectors cheaper."""
 FOLDS_TIMED = 3
@@ -26,8 +28,10 @@ ORDERS_TIMED_PER_FOLD = 41
 
 
 def plain_ranks(values: Floats, is_case: Mask, ages: Floats) -> Ranks:
-    cases, controls = values[:, is_case], values[:, ~is_case]
-    higher, wider = cases.mean(1) - controls.mean(1), cases.var(1, ddof=1) - controls.var(1, ddof=1)
+    cases = values[:, is_case]
+    controls = values[:, ~is_case]
+    higher = cases.mean(1) - controls.mean(1)
+    wider = cases.var(1, ddof=1) - controls.var(1, ddof=1)
     age = stats.pearsonr(values, ages, axis=1)
     ranks: Ranks = {}
     for test, p, effect in (
@@ -43,20 +47,25 @@ def plain_ranks(values: Floats, is_case: Mask, ages: Floats) -> Ranks:
 
 
 def plain_calls(z: Floats, is_case: Mask, used: Mask, order: Order, ranks: Ranks) -> list[bool]:
-    leading, calls = np.argsort(order.rank_sums(ranks), kind="stable"), []
+    leading = np.argsort(order.rank_sums(ranks), kind="stable")
+    calls = []
     for size in SIZES:
         samples = z[leading[:size]].T
         raw = PCA(1, random_state=0).fit(samples[used]).transform(samples)[:, 0]
-        cases, controls = raw[used & is_case].mean(), raw[used & ~is_case].mean()
+        cases = raw[used & is_case].mean()
+        controls = raw[used & ~is_case].mean()
         calls.append(bool((raw[~used][0] - (cases + controls) / 2) * (cases - controls) > 0))
     return calls
 
 
 def time_plain_loop(training: Training, ages: Floats) -> tuple[float, float]:
     """Seconds for the whole grid, and the share of the timed calls that equal ours."""
-    values, z = training.filled.astype(float), training.z(np.arange(len(training.filled))).astype(float)
-    orders, n_samples = all_orders(with_age=True), len(ages)
-    seconds, agreements = 0.0, []
+    values = training.filled.astype(float)
+    z = training.z(np.arange(len(training.filled))).astype(float)
+    orders = all_orders(with_age=True)
+    n_samples = len(ages)
+    seconds = 0.0
+    agreements = []
     for fold in range(FOLDS_TIMED):
         used = np.arange(n_samples) != fold
         timed = np.arange(fold, len(orders), len(orders) // ORDERS_TIMED_PER_FOLD)

@@ -13,13 +13,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.project.project import list_projects
-from pages.widgets.navigation import FIGURES, MORE, ROUTES, SCORE
+from core.pipelines.plan import MethodKind, Plan
+from core.project.project import Project, list_projects
+from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY
 from tests.browser.driver import Server, browsing
 
 STEADY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
-SHARED_PAGES = {page.stem: MORE[page] for page in (FIGURES, SCORE)}
 
 
 def timed(user: Any, act: Callable[[], object], shown: Any) -> float:
@@ -41,21 +41,22 @@ def time_demo(number: int) -> float:
             return timed(user, button.click, user.page.get_by_text("Next: Quality"))
 
 
-def visit(user: Any, kind: str, stem: str) -> float:
-    heading = SHARED_PAGES.get(stem) or ROUTES[kind].heading(stem)
+def visit(user: Any, kind: MethodKind, stem: str) -> float:
+    heading = next(each for each in (STUDY, METHOD_SECTIONS[kind], SHARE) if stem in each.stems).heading(stem)
     return timed(user, user.link(heading).click, user.page.get_by_role("heading", name=heading))
 
 
-def time_pages(user: Any, kind: str) -> None:
+def time_pages(user: Any, kind: MethodKind) -> None:
     """All but those that start an analysis of their own."""
-    for stem in [*list(ROUTES[kind].steps)[1:], "genes", *["checks"] * (kind == "predict"), *SHARED_PAGES, "data"]:
+    extras = ["genes", "checks"] if kind == "predict" else ["genes"]
+    for stem in ["quality", *METHOD_SECTIONS[kind].steps, *extras, "figures", "score", "data"]:
         seconds = [visit(user, kind, stem)]
         for tab in user.page.get_by_role("tab").filter(has_not_text="Surrogate").all()[1:]:
             seconds.append(timed(user, tab.click, tab))
         print(f"  {stem}, then its tabs:", *(f"{each:.2f}" for each in seconds), flush=True)
 
 
-def time_slider(user: Any, kind: str) -> None:
+def time_slider(user: Any, kind: MethodKind) -> None:
     visit(user, kind, "cutoff" if kind == "detect" else "ranking")
     if kind == "predict":
         timed(user, (tab := user.page.get_by_role("tab", name="Table")).click, tab)
@@ -66,7 +67,7 @@ def time_slider(user: Any, kind: str) -> None:
         print(f"  slider: {seconds:.2f}")
 
 
-def time_job(user: Any, kind: str) -> None:
+def time_job(user: Any, kind: MethodKind) -> None:
     """A new seed, or a new α, makes the longest step start again."""
     stem, label = ("grid", "Random seed") if kind == "predict" else ("fits", "Tail probability")
     visit(user, kind, stem)
@@ -83,8 +84,9 @@ def time_job(user: Any, kind: str) -> None:
 def time_projects(home: str) -> None:
     """On a server that has just started, so that nothing is in its memory."""
     os.environ["METHYLSIFT_HOME"] = home
-    for kind in ROUTES:
-        project = next(listing for listing in list_projects() if listing.kind == kind)
+    for kind in METHOD_SECTIONS:
+        projects = filter(None, (Project.find(Plan, listing.id) for listing in list_projects()))
+        project = next(each for each in projects if kind in each.read_plan().methods)
         saved = (manifest := Path(home, "projects", project.id, "project.json")).read_bytes()
         try:
             with Server(home) as server, browsing() as user:
@@ -102,5 +104,5 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         time_projects(sys.argv[1])
     else:
-        for place, route in enumerate(ROUTES.values()):
+        for place, route in enumerate(METHOD_SECTIONS.values()):
             print(f"{route.title}: {time_demo(place):.1f} s")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.grid import simulated_study
-from core.parallel import keep_blas_to_one_thread
+from core.parallel import one_blas_thread
 from core.preprocessing.preparation import fit_preparation
 from core.preprocessing.sva import fit_surrogates
 
@@ -21,10 +21,10 @@ cat("\\n", found$n.sv, took[["elapsed"]])
 """
 
 
+@one_blas_thread()
 def main() -> None:
     values, is_case, ages = simulated_study()
     filled = fit_preparation(values).fill(values)
-    keep_blas_to_one_thread()
     started = time.perf_counter()
     count = fit_surrogates(filled, is_case, ages, seed=0).effects.shape[1]
     ours = time.perf_counter() - started

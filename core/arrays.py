@@ -1,7 +1,7 @@
 """Names for the array types used throughout, and ways to walk over long arrays."""
 
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.str_]
+Value = TypeVar("Value")
 
 MOST_POINTS = 3000
 """A page crawls with more in one chart."""
@@ -46,3 +47,20 @@ def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
     top = largest_first(importance, at_most // 2)
     rest = np.delete(np.arange(len(importance)), top)
     return np.append(top, rest[evenly_spaced(len(rest), at_most // 2)])
+
+
+class OnDemand(Mapping[str, Value]):
+    """Values that are opened only while they are in use, since a thousand mapped files cannot all be open."""
+
+    def __init__(self, names: Collection[str], open_one: Callable[[str], Value]) -> None:
+        self._names = names
+        self._open = open_one
+
+    def __getitem__(self, name: str) -> Value:
+        return self._open(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

@@ -1,13 +1,15 @@
 """The one seam for parallel work."""
 
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from core import memory
 from core.progress import Progress, checkpoint, part, unreported
@@ -24,6 +26,8 @@ class Cluster(Protocol):
 
 
 _cluster: Cluster | None = None
+_limiting = threading.Lock()
+_limits: list[Any] = []
 _is_worker = ContextVar("is_worker", default=False)
 
 
@@ -37,6 +41,27 @@ def core_count() -> int:
     return int(cpu_count())
 
 
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded to be limited)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's sums depend on its threads. The setting is the whole process's, so the last to leave restores it."""
+    with _limiting:
+        _limits.append(None if _limits else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiting:
+            if first := _limits.pop():
+                first.restore_original_limits()
+
+
+@one_blas_thread()
 def parallel_map(
     work: Callable[[Task], Result], tasks: Sequence[Task], progress: Progress = unreported, *, bytes_each: int = 0
 ) -> list[Result]:
@@ -44,7 +69,6 @@ def parallel_map(
 
     Threads suffice because the hot loops release the GIL.
     """
-    keep_blas_to_one_thread()
 
     def run(task: Task) -> Result:
         checkpoint()
@@ -77,11 +101,3 @@ def gathered(running: Iterable[Result], count: int, progress: Progress) -> list[
         results.append(result)
         progress(len(results) / count)
     return results
-
-
-@cache
-def keep_blas_to_one_thread() -> None:
-    """Its sums depend on its threads. Never restored: another project's job may be running in this process."""
-    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded to be limited)
-
-    threadpool_limits(1)

@@ -5,6 +5,8 @@ from contextvars import ContextVar
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[float], None]
+Announce: TypeAlias = Callable[[str], Progress]
+"""Told the title of each stage as it starts; answers with that stage's progress callback."""
 on_checkpoint: ContextVar[Callable[[], None]] = ContextVar("on_checkpoint", default=lambda: None)
 
 
@@ -20,3 +22,7 @@ def part(progress: Progress, index: int, total: int) -> Progress:
 def checkpoint() -> None:
     """Lets the running job cancel from inside a loop that has no progress to report."""
     on_checkpoint.get()()
+
+
+def unannounced(title: str) -> Progress:
+    return unreported

@@ -1,9 +1,36 @@
-"""The `methylsift` command."""
+"""Methylsift from Python. See docs/python.md."""
 
+import importlib
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 _PACKAGE = Path(__file__).resolve().parent
 # In a checkout the app lies beside this package; a wheel carries it inside.
 APP_FOLDER = _PACKAGE.parent if (_PACKAGE.parent / "core" / "msspca").is_dir() else _PACKAGE / "_app"
 sys.path.insert(0, str(APP_FOLDER))
+
+if TYPE_CHECKING:
+    from core.errors import InputError
+    from methylsift.detection import Detection, detect
+    from methylsift.estimator import MSSPCA
+    from methylsift.models import SavedModel, load_model
+    from methylsift.tables import read
+
+__all__ = ["MSSPCA", "Detection", "InputError", "SavedModel", "detect", "load_model", "read"]
+_MODULES = {
+    "InputError": "core.errors",
+    "Detection": "methylsift.detection",
+    "detect": "methylsift.detection",
+    "MSSPCA": "methylsift.estimator",
+    "SavedModel": "methylsift.models",
+    "load_model": "methylsift.models",
+    "read": "methylsift.tables",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Each name is imported when first used, so that the command starts quickly."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'methylsift' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -2,16 +2,14 @@
 
 from streamlit.testing.v1 import AppTest
 
-from core.workflow.methods import method_of
-from core.workflow.steps import Analysis
-from pages.widgets.navigation import ROUTES
+from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY
 from tests.support import ROOT
 
 
-def finished(project):
-    analysis = Analysis.of(project)
-    analysis.run(method_of(analysis).steps)
-    return project
+def section_of(project, stem):
+    """Where both methods have a page of this name, that of the project's first."""
+    own = [METHOD_SECTIONS[kind] for kind in project.read_plan().methods]
+    return next(each for each in (STUDY, SHARE, *own, *METHOD_SECTIONS.values()) if stem in each.stems)
 
 
 def open_page(project, stem, **state):
@@ -20,7 +18,7 @@ def open_page(project, stem, **state):
     app.run()
     for key, value in state.items():
         app.session_state[key] = value
-    return app.switch_page(str(ROUTES[project.plan_type.kind].page(stem))).run()
+    return app.switch_page(str(section_of(project, stem).page(stem))).run()
 
 
 def widget(widgets, label):
@@ -35,7 +33,7 @@ def text_of(app):
 def read_every_view(project, *stems):
     """The text of every tab of every page, by page."""
     texts, plan = {}, project.read_plan()
-    for stem in stems or ROUTES[project.plan_type.kind].steps:
+    for stem in stems or (*STUDY.steps, *METHOD_SECTIONS[plan.methods[0]].steps):
         first = open_page(project, stem)
         others = (open_page(project, stem, **{f"{stem}-view": tab.label}) for tab in first.tabs[1:])
         texts[stem] = "\n".join(map(text_of, (first, *others)))

@@ -6,30 +6,33 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pandas as pd
 
+from core.detection.method import SignalDetection
 from core.io.counts.listing import files_named_in
 from core.io.source import SourceFile
+from core.msspca.method import MsSpca
+from core.pipelines.batch import set_up
+from core.pipelines.edits import change_settings
+from core.pipelines.loading import CohortSource
+from core.pipelines.plan import Plan
+from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
 from core.simulation.arrays import simulate_array, simulate_cohort
-from core.simulation.counts import Simulation, bismark_table, simulate_study
-from core.study.contrast import Cohort
+from core.simulation.counts import Simulation, bismark_table, roles_of, simulate_study
+from core.study.contrast import Contrast
 from core.study.measurements import Filters, filter_reads
-from core.study.roles import CountDesign, assign_roles
-from core.workflow.detect import batch as detect_batch
-from core.workflow.detect.plan import DetectPlan
-from core.workflow.methods import method_of
-from core.workflow.predict.batch import set_up
-from core.workflow.predict.plan import CohortSource, PredictPlan
-from core.workflow.steps import Analysis
+from core.study.samples import Groups
 from methylsift.cli.command import main
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
+READS = 200
 ODD_NAMES = ["<b>x", "$a_b$", "=1+1", "001", "样本"]
 
 
@@ -51,19 +54,35 @@ def source(folder, name, betas, sheet):
 
 
 def source_at(name, matrix, sheet):
-    return CohortSource(name, [SourceFile.at(matrix)], SourceFile.at(sheet))
+    return CohortSource([SourceFile.at(matrix)], SourceFile.at(sheet), name)
 
 
-def predict_project(*sources, case="case", **design):
-    project = Project.create(PredictPlan)
-    set_up(project, sources, {}, {"case": case, **design})
+def project_of(kind, *sources, case="case", **design):
+    set_up(project := Project.create(Plan), kind, sources, {"design": {"case": case, **design}})
+    return project
+
+
+predict_project = partial(project_of, "predict")
+
+
+def predicting(project):
+    return Snapshot.of(project).method(MsSpca)
+
+
+def detecting(project):
+    return Snapshot.of(project).method(SignalDetection)
+
+
+def finished(project):
+    for method in Snapshot.of(project).reported:
+        method.run(method.main_steps)
     return project
 
 
 def cohort_of(values, is_case, ages=None, people=None):
     n_cpgs, n_samples = values.shape
-    return Cohort(
-        name="simulated",
+    return Contrast(
+        groups=Groups("case", "control"),
         cpgs=np.array([f"c{row:05d}" for row in range(n_cpgs)]),
         values=values.astype(np.float32),
         sheet=pd.DataFrame(index=[f"s{column:03d}" for column in range(n_samples)]),
@@ -72,7 +91,7 @@ def cohort_of(values, is_case, ages=None, people=None):
         is_control=~is_case,
         ages=np.full(n_samples, np.nan) if ages is None else ages,
         people=np.arange(n_samples) if people is None else people,
-        named_people=np.arange(n_samples),
+        is_reference=np.zeros(n_samples, bool),
         left_out={},
     )
 
@@ -134,20 +153,51 @@ def write_counts(folder, **design):
     return folder / "samples.csv"
 
 
-def detect_project(folder, case="case", **settings):
-    project = Project.create(DetectPlan)
+def counts_source(folder):
     sheet = SourceFile.at(folder / "samples.csv")
-    detect_batch.set_up(project, files_named_in(sheet, folder), sheet, settings, {"case": case})
+    return CohortSource(files_named_in(sheet, folder), sheet)
+
+
+def detect_project(folder, case="case", **settings):
+    set_up(project := Project.create(Plan), "detect", [counts_source(folder)], settings | {"design": {"case": case}})
     return project
 
 
 def simulated_reads(**design):
     study = simulate_study(Simulation(**design))
-    return filter_reads(study.counts, Filters()), assign_roles(study.sheet, CountDesign(case="case"))
+    return filter_reads(study.counts, Filters()), roles_of(study.sheet)
 
 
 def change(project, design=None, **settings):
-    before = Analysis.of(project)
-    new_design = replace(before.plan.settings.design, **design or {})
-    method_of(before).change_settings(project, replace(before.plan.settings, design=new_design, **settings))
+    change_settings(project, lambda now: replace(now, design=replace(now.design, **design or {}), **settings))
     return project.read_plan().settings
+
+
+def write_as(kind, folder, levels, sheet):
+    """The same levels as one matrix or as count files. Returns the data's path and the sheet's."""
+    folder.mkdir(exist_ok=True)
+    if kind == "matrix":
+        return write_cohort(folder, folder.name, levels, sheet)
+    positions = levels.index.str.extract(r"(\d+)", expand=False).astype(int) * 10 + 5
+    chromosomes = levels.index.str.extract(r"(\D+)", expand=False)
+    for sample in levels:
+        methylated = (levels[sample].to_numpy() * READS).round()
+        columns = [chromosomes, positions, positions, 100 * methylated / READS, methylated, READS - methylated]
+        rows = pd.DataFrame(dict(enumerate(columns))).dropna().astype({4: int, 5: int})
+        rows.to_csv(folder / f"{sample}.cov", sep="\t", header=False, index=False)
+    sheet.to_csv(folder / "samples.csv", index=False)
+    return folder, folder / "samples.csv"
+
+
+def run_method(method, training, *options, test=None):
+    """Each cohort is its data's path and its sheet's."""
+    if method == "predict":
+        cohorts = [*training, *(["--test", *test] if test else [])]
+    else:
+        cohorts = [
+            training[1],
+            "--matrix",
+            training[0],
+            *(["--test", test[1], "--test-matrix", test[0]] if test else []),
+        ]
+    return command(method, *cohorts, *options)

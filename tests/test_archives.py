@@ -10,77 +10,78 @@ from dataclasses import replace
 import pytest
 
 from core.errors import InputError, ProjectError
-from core.project import archive
+from core.msspca.method import MsSpca
+from core.pipelines.projects import duplicate_project, export_project, import_project
+from core.project.archive import delete_project, members
 from core.project.project import list_projects
-from core.workflow.predict import steps
-from core.workflow.steps import Analysis
-from tests.support import ROOT, folder_contents, predict_project, simulated, source
+from tests.support import ROOT, folder_contents, predict_project, predicting, simulated, source
 
 KILLED_IN_MID_WRITE = """
-import json, os, pathlib, sys, numpy
-from core.workflow.predict import plan, steps
+import json, os, pathlib, sys
+from core.msspca.method import MsSpca
+from core.pipelines.plan import Plan
+from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
-from core.workflow.steps import Analysis
 
-project = Project(pathlib.Path(sys.argv[1]), plan.PredictPlan)
-numpy.save = json.dump = lambda *arguments, **options: os._exit(9)
-project.rename("new") if sys.argv[2] == "plan" else Analysis.of(project).run([steps.QUALITY])
+project = Project(pathlib.Path(sys.argv[1]), Plan)
+pathlib.Path.rename = json.dump = lambda *arguments, **options: os._exit(9)
+project.rename("new") if sys.argv[2] == "plan" else Snapshot.of(project).method(MsSpca).grid
 """
 
 
 @pytest.fixture
 def project(tmp_path):
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
-    Analysis.of(project).run([steps.RANKING])
+    predicting(project).run([MsSpca.ranking])
     return project
 
 
 def test_a_copy_outlives_its_original(project):
     project.rename(" <b>x ")
-    copy = archive.duplicate_project(project)
-    archive.delete_project(project)
+    copy = duplicate_project(project)
+    delete_project(project)
     assert [(listing.id, listing.name) for listing in list_projects()] == [(copy.id, "<b>x (copy)")]
     assert list(copy.folder.parent.iterdir()) == [copy.folder]
-    assert Analysis.of(copy).is_done(steps.RANKING)
+    assert predicting(copy).is_done(MsSpca.ranking)
 
 
 def test_a_colleague_opens_an_export_with_its_results(project, tmp_path, monkeypatch):
-    exported = archive.export_project(project)
+    exported = export_project(project)
     monkeypatch.setenv("METHYLSIFT_HOME", str(tmp_path / "colleague"))
-    imported = archive.import_project(io.BytesIO(exported), "project.zip")
+    imported = import_project(io.BytesIO(exported), "project.zip")
     for part in ("data", "results"):
         assert folder_contents(imported.folder / part) == folder_contents(project.folder / part)
     assert imported.read_plan().settings == project.read_plan().settings
-    assert Analysis.of(imported).is_done(steps.RANKING)
+    assert predicting(imported).is_done(MsSpca.ranking)
 
 
 @pytest.mark.parametrize("member", ["../escaped", "data/../../../escaped", "data\\..\\..\\escaped", "{home}/escaped"])
 def test_an_archive_cannot_write_outside_its_project(project, home, member):
-    with zipfile.ZipFile(buffer := io.BytesIO(archive.export_project(project)), "a") as extended:
+    with zipfile.ZipFile(buffer := io.BytesIO(export_project(project)), "a") as extended:
         extended.writestr(member.format(home=home), "x")
     before = folder_contents(home.parent)
     with pytest.raises(InputError, match="not a Methylsift project"):
-        archive.import_project(buffer, "project.zip")
+        import_project(buffer, "project.zip")
     assert folder_contents(home.parent) == before
 
 
 @pytest.mark.parametrize("lost", ["project.json", "data/matrix", "0.npy", "the end"])
 def test_an_incomplete_archive_is_refused_and_leaves_nothing(project, lost):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as partial:
-        for member in (member for member in archive.members(project) if lost not in member):
+        for member in (member for member in members(project, ()) if lost not in member):
             partial.write(project.folder / member, member)
     with pytest.raises(InputError, match="damaged"):
-        archive.import_project(io.BytesIO(buffer.getvalue()[: -100 if lost == "the end" else None]), "project.zip")
+        import_project(io.BytesIO(buffer.getvalue()[: -100 if lost == "the end" else None]), "project.zip")
     assert list(project.folder.parent.iterdir()) == [project.folder]
 
 
 @pytest.mark.parametrize("written", ["plan", "result"])
 def test_a_kill_in_mid_write_loses_nothing_that_was_finished(project, written):
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_MID_WRITE, project.folder, written], cwd=ROOT, check=False)
-    analysis = Analysis.of(project)
+    method = predicting(project)
     assert (killed.returncode, project.name) == (9, "train")
-    assert (analysis.is_done(steps.RANKING), analysis.is_done(steps.QUALITY)) == (True, False)
-    assert len(analysis.result(steps.QUALITY)) == 1
+    assert (method.is_done(MsSpca.ranking), method.is_done(MsSpca.grid)) == (True, False)
+    assert len(method.grid.models) > 0
 
 
 def test_a_full_disk_keeps_the_saved_plan(project, monkeypatch):

@@ -3,15 +3,15 @@
 import tomllib
 
 from core.figures.look import Look, Panels
+from core.pipelines.edits import edit_cells
+from core.pipelines.loading import set_training
+from core.pipelines.snapshot import Snapshot
 from core.project.archive import delete_project
 from core.project.jobs import latest_job
+from core.report import predict_charts
 from core.report.bundle import result_files
-from core.workflow.detect.plan import edit_table
-from core.workflow.predict.plan import set_training
-from core.workflow.predict.results import ALL_STEPS
-from core.workflow.steps import Analysis
-from tests.pages_driver import finished, open_page, text_of, widget
-from tests.support import change, command, detect_project, predict_project, simulated, source, write_counts
+from tests.pages_driver import open_page, text_of, widget
+from tests.support import change, command, detect_project, finished, predict_project, simulated, source, write_counts
 
 NAMED = Look(font_size=9, case_name="Carcinoma", control_name="Healthy")
 UNNAMED = Look(font_size=9)
@@ -29,13 +29,14 @@ def test_names_of_the_groups_go_when_a_prediction_compares_others(tmp_path):
 
 def test_names_and_a_cutoff_by_hand_go_when_a_detection_compares_others(tmp_path):
     project = detect_project(write_counts(tmp_path / "study").parent)
-    design = change(project, look=NAMED, cutoff=5.0).design
-    assert "set by hand" in text_of(open_page(finished(project), "dmps"))
-    for group, expected in (("reference", (NAMED, 5.0)), ("benign", (UNNAMED, None))):
-        edit_table(project, {"control01": {"group": group}}, design)
-        assert (project.read_plan().settings.look, project.read_plan().settings.cutoff) == expected
     change(project, look=NAMED, cutoff=5.0)
-    swapped = change(project, {"case": "control"})
+    assert "set by hand" in text_of(open_page(finished(project), "dmps"))
+    edit_cells(project, 0, {"control01": {"group": "benign"}})
+    assert (project.read_plan().settings.look, project.read_plan().settings.cutoff) == (NAMED, 5.0)
+    pooled = change(project, {"controls": ("benign", "control")})
+    assert (pooled.look, pooled.cutoff) == (UNNAMED, None)
+    change(project, look=NAMED, cutoff=5.0)
+    swapped = change(project, {"case": "control", "controls": ("case",)})
     assert (swapped.look, swapped.cutoff) == (UNNAMED, None)
 
 
@@ -55,20 +56,20 @@ def test_cancelling_the_permutation_test_turns_it_off(tmp_path):
     (job := latest_job(project.folder)).cancel()
     job.wait()
     open_page(project, "checks", **{"checks-view": "Permutation test"})
-    assert all(map(Analysis.of(project).is_done, ALL_STEPS))
+    assert project.read_plan().settings.permutations == 0
 
 
 def test_chosen_panels_join_the_figures(tmp_path, monkeypatch):
     project = finished(predict_project(source(tmp_path, "train", *simulated(n_cpgs=30))))
     change(project, look=Look(panels=Panels(("train_roc", "test1_roc", "cpgs_volcano"))))
-    monkeypatch.setattr("core.workflow.predict.presentation._model_figures", lambda analysis: {})  # to be quick
-    drawn = result_files(Analysis.of(project), ["svg"])["figures/panels.svg"].decode()
+    monkeypatch.setitem(vars(predict_charts.CHECKS), "charts", [])  # to be quick
+    drawn = result_files(Snapshot.of(project), ["svg"])["figures/panels.svg"].decode()
     assert [f">{letter}</text>" in drawn for letter in "ABC"] == [True, True, False]
 
 
-def test_projects_of_one_name_are_numbered_and_a_deleted_one_is_missed(tmp_path):
+def test_projects_of_one_name_are_told_apart_and_a_deleted_one_is_missed(tmp_path):
     first, second = (predict_project(source(tmp_path, "train", *simulated())) for _ in range(2))
-    assert (first.name, second.name) == ("train", "train (2)")
+    assert (first.name, second.name[:13]) == ("train", "train, begun ")
     app = open_page(second, "data")
     assert "has been deleted" not in text_of(app)
     delete_project(second)

@@ -1,7 +1,5 @@
 """Calibration, permutation, cohort comparison and genes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,14 +13,10 @@ from core.evaluation.folds import shuffle_labels
 from core.evaluation.indicators import indicators
 from core.io.gene_lists import read_gene_sets, read_probe_genes
 from core.io.source import SourceFile
+from core.pipelines.gene_files import add_gene_sets, set_genes
 from core.simulation.arrays import simulate_array
-from core.workflow.gene_sets import add_gene_sets, gene_sets_of
-from core.workflow.predict import biology, checks, cohorts, comparison, steps
-from core.workflow.predict.plan import change_settings
-from core.workflow.predict.results import ALL_STEPS
-from core.workflow.steps import Analysis
 from tests.pages_driver import read_every_view
-from tests.support import predict_project, simulated, source
+from tests.support import change, finished, predict_project, predicting, simulated, source
 
 
 def test_calibration_recovers_the_true_curve_and_metrics_match_scikit_learn():
@@ -105,15 +99,18 @@ def project(tmp_path):
 
 
 def test_cohort_table_repeats_the_main_result_and_tests_on_nobody_trained_on(project):
-    change_settings(project, replace(project.read_plan().settings, split_by="hpv"))
-    analysis = Analysis.of(project)
-    found = analysis.result(cohorts.COHORTS)
-    table = cohorts.auc_table(found).set_index(["training", "test"])
-    assert table.loc[("a", "b"), "auc"] == analysis.result(steps.OUTCOMES)[1].performance.roc.auc
-    assert table.loc[("a", "b"), "evora_auc"] == analysis.result(comparison.RIVALS)[1]["evora"].roc.auc
+    change(project, split_by="hpv")
+    method = predicting(project)
+    found = method.cohort_comparison
+    table = found.auc_table(method.study).set_index(["training", "test"])
+    assert table.loc[("a", "b"), "auc"] == method.outcomes[1].performance.roc.auc
+    assert table.loc[("a", "b"), "evora_auc"] == method.comparisons[1]["evora"].roc.auc
     assert table.loc[("a, hpv: +", "a, hpv: -"), "samples"] == 12
     assert not {("a", "a, hpv: +"), ("a, hpv: +", "a")} & set(table.index)
-    assert found.overlaps.query("first == 'a' and test == 't' and direction == 'all'")["p"].item() < 0.01
+    assert (
+        found.overlap_table(method.study).query("first == 'a' and test == 't' and direction == 'all'")["p"].item()
+        < 0.01
+    )
     assert "Nobody is ever tested" in read_every_view(project, "cohorts")["cohorts"]
 
 
@@ -125,26 +122,22 @@ def test_people_shared_by_two_test_cohorts_are_dropped_from_the_test(tmp_path):
         source(tmp_path, "b", betas, sheet),
         source(tmp_path, "c", other_betas.assign(U001=betas["T005"]), other_sheet),
     ]
-    table = cohorts.auc_table(Analysis.of(predict_project(*sources)).result(cohorts.COHORTS)).set_index(
-        ["training", "test"]
-    )
+    method = predicting(predict_project(*sources))
+    table = method.cohort_comparison.auc_table(method.study).set_index(["training", "test"])
     assert (table.loc[("b", "c"), "samples"], table.loc[("a", "c"), "samples"]) == (23, 24)
 
 
 def test_checks_and_genes_pages(project, file_of):
     truth = simulate_array(200, np.random.default_rng(0))
     genes = pd.Series([f"G{number // 2}" for number in range(200)], truth.cpgs)
-    biology.set_probe_genes(project, file_of(genes.to_csv(index_label="cpg", header=["gene"])))
+    set_genes(project, "predict", file_of(genes.to_csv(index_label="cpg", header=["gene"])))
     add_gene_sets(project, [file_of("\n".join(genes[truth.risk_effect != 0]), "risk.txt")])
-    change_settings(project, replace(project.read_plan().settings, permutations=3))
-    analysis = Analysis.of(project)
-    analysis.run([*ALL_STEPS, checks.PERMUTATIONS])
-    assert checks.permutation_p(analysis) == 1 / 4
-    assert analysis.result(checks.PERMUTATIONS).max() < 0.85
-    top = biology.top_cpgs(analysis)["t", "all"]
-    assert biology.gene_enrichment(analysis, top, gene_sets_of(analysis))["p"].item() < 1e-5
-    shared = biology.shared_cpgs(analysis, analysis.result(steps.TEST_SCORES).selections)
-    assert (truth.risk_effect[shared["row"][:5]] != 0).all()
+    change(project, permutations=3)
+    method = predicting(finished(project))
+    assert method.permutation_p == 1 / 4
+    assert method.permuted_aucs.max() < 0.85
+    assert method.enrichment(method.ranking.top_cpgs()["t", "all"], method.genes.sets)["p"].item() < 1e-5
+    assert (truth.risk_effect[method.shared_cpgs["row"][:5]] != 0).all()
     texts = read_every_view(project, "checks", "genes", "ranking")
     assert "The Brier score is" in texts["checks"]
     assert "redone 3 times" in texts["checks"]
@@ -156,7 +149,7 @@ def test_the_page_says_when_a_simpler_method_wins(tmp_path):
     project = predict_project(
         source(tmp_path, "a", betas, sheet.assign(sex=np.where(sheet["phenotype"] == "case", "F", "M")))
     )
-    Analysis.of(project).run(ALL_STEPS)
+    finished(project)
     assert (
         "A simpler method wins here: Covariates alone (AUC 1.00)"
         in read_every_view(project, "performance")["performance"]

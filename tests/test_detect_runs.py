@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.detection.method import SignalDetection
 from core.errors import InputError
 from core.io.source import SourceFile
-from core.workflow.detect import steps
-from core.workflow.detect.loading import add_files
-from core.workflow.detect.results import ALL_STEPS
-from core.workflow.steps import Analysis
+from core.pipelines.loading import CohortSource, add_count_files
 from tests.pages_driver import open_page, read_every_view, text_of
-from tests.support import command, detect_project, folder_contents, summary_in, write_counts
+from tests.support import command, detect_project, detecting, finished, folder_contents, summary_in, write_counts
 
 
 @pytest.mark.parametrize(
@@ -31,7 +29,7 @@ def test_public_studies_by_command_and_by_page(shared, tmp_path, study, case, ve
     else:
         assert set(scores["call"]) == {"cannot tell"}
     project = detect_project(folder, case)
-    Analysis.of(project).run(ALL_STEPS)
+    finished(project)
     texts = read_every_view(project)
     assert open_page(project, "performance").subheader[0].value == f"Verdict: {verdict}"
     assert summary["claim"] in texts["performance"]
@@ -78,13 +76,13 @@ def test_small_studies_get_dmps_but_no_verdict(tmp_path, design):
     assert (code, summary["verdict"], summary["auc"]["held_out_people"]) == (0, "too few samples", None)
     assert "it takes 3 cases and 3 controls" in printed
     project = detect_project(tmp_path / "study")
-    Analysis.of(project).run(ALL_STEPS)
+    finished(project)
     assert "Too few people for a verdict" in read_every_view(project)["data"]
 
 
 def test_pages_cope_when_nothing_passes_the_filters(tmp_path):
     project = detect_project(write_counts(tmp_path / "study").parent, tv_cut=1)
-    Analysis.of(project).run(ALL_STEPS)
+    finished(project)
     assert "No case has a potential DMP" in read_every_view(project)["cutoff"]
 
 
@@ -139,7 +137,7 @@ def test_a_bad_file_is_named_and_nothing_is_lost(tmp_path, damage, message):
     before = folder_contents(project.folder)
     (tmp_path / "new.cov").write_bytes(damage((folder / "case01.cov").read_text().splitlines(keepends=True)))
     with pytest.raises(InputError, match=message):
-        add_files(project, [SourceFile.at(tmp_path / "new.cov")], None)
+        add_count_files(project, CohortSource([SourceFile.at(tmp_path / "new.cov")]))
     assert folder_contents(project.folder) == before
 
 
@@ -151,11 +149,11 @@ def test_a_nearly_empty_sample_is_named_and_can_be_left_out(tmp_path):
     assert code == 2
     assert "Nothing can be fitted for “control02”" in error
     project = detect_project(sheet.parent)
-    Analysis.of(project).run([steps.QUALITY])
+    detecting(project).quality()
     app = open_page(project, "quality")
     assert "Nearly empty: “control02”" in text_of(app)
     next(button for button in app.button if button.label == "Exclude 1 nearly empty sample").click().run()
-    assert "control02" not in Analysis.of(project).result(steps.PROFILES)
+    assert "control02" not in detecting(project).profiles
 
 
 def test_row_order_sheet_order_and_chromosome_prefix_change_no_result(tmp_path):
@@ -173,10 +171,10 @@ def test_row_order_sheet_order_and_chromosome_prefix_change_no_result(tmp_path):
 
 def test_the_slider_updates_counts_and_moves_no_score(tmp_path):
     project = detect_project(write_counts(tmp_path / "study", n_reference=2).parent)
-    Analysis.of(project).run(ALL_STEPS)
+    finished(project)
     app = open_page(project, "cutoff")
     before = [metric.value for metric in app.metric]
     app.select_slider[0].set_value(float(app.select_slider[0].options[-30])).run()
     assert all(metric.value != old for metric, old in zip(app.metric, before, strict=True))
-    assert Analysis.of(project).is_done(steps.PEOPLE)
-    assert Analysis.of(project).is_out_of_date(steps.SITE_TABLE)
+    assert detecting(project).is_done(SignalDetection.outcomes)
+    assert not detecting(project).is_done(SignalDetection.site_table)

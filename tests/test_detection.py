@@ -27,10 +27,9 @@ from core.detection.validation import Learner, held_out_groups, score_held_out
 from core.detection.verdict import reach_verdict
 from core.differences.site_tests import find_shared_sites
 from core.evaluation.roc import auc
-from core.simulation.counts import Simulation, simulate_study
+from core.simulation.counts import Simulation, roles_of, simulate_study
 from core.study.counts import SiteCounts
 from core.study.measurements import Filters, filter_reads
-from core.study.roles import CountDesign, assign_roles
 from tests.support import simulated_reads
 
 seeds = st.integers(0, 10_000)
@@ -148,7 +147,7 @@ def test_classifiers_match_scikit_learn_with_fewer_components(classifier):
 
 def test_background_share_is_near_the_truth_and_gains_and_losses_add_up():
     study = simulate_study(Simulation(n_reference=4))
-    roles = assign_roles(study.sheet, CountDesign(case="case"))
+    roles = roles_of(study.sheet)
     profiles = Learner(filter_reads(study.counts, Filters()), roles, DEFAULTS).profiles(np.ones(14, bool))
     potential = find_potential(profiles, roles.is_case[roles.is_labelled], {}, None)
     cutoff = youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False))
@@ -186,9 +185,7 @@ def test_controls_who_also_serve_as_the_reference_give_no_signal():
     methylated, total = reads.counts.methylated.copy(), reads.counts.total.copy()
     methylated[10:], total[10:] = methylated[5:10], total[5:10]
     sheet = roles.sheet.assign(subject=[*"abcde", *"vwxyz" * 2])
-    verdict = verdict_of(
-        with_counts(reads, methylated, total), assign_roles(sheet, CountDesign(case="case", subject="subject"))
-    )
+    verdict = verdict_of(with_counts(reads, methylated, total), roles_of(sheet))
     assert verdict.call == "no signal"
     assert verdict.rates.ratio == pytest.approx(1, abs=0.3)
 
@@ -210,15 +207,13 @@ def test_replicates_of_one_person_count_once():
     reads, roles = simulated_reads(n_cases=6, n_controls=6, n_sites=2000)
     sheet = roles.sheet.assign(subject=[*"aaabbb", *"uvwxyz"])
     assert verdict_of(reads, roles).call == "signal"
-    assert verdict_of(reads, assign_roles(sheet, CountDesign(case="case", subject="subject"))).call == "too few samples"
+    assert verdict_of(reads, roles_of(sheet)).call == "too few samples"
 
 
 @pytest.mark.parametrize("n_reference", [0, 2])
 def test_a_persons_label_does_not_touch_their_score(n_reference):
     reads, roles = simulated_reads(n_sites=2000, n_reference=n_reference)
-    relabelled = assign_roles(
-        roles.sheet.assign(group=["control", *roles.sheet["group"][1:]]), CountDesign(case="case")
-    )
+    relabelled = roles_of(roles.sheet.assign(group=["control", *roles.sheet["group"][1:]]))
     scores = []
     for each in (roles, relabelled):
         learner = Learner(reads, each, DEFAULTS)
@@ -242,7 +237,7 @@ def test_held_out_auc_on_null_studies_is_not_above_chance():
 def test_folds_take_a_persons_reference_sample_along_and_number_ten_above_twenty_people():
     groups = ["case"] * 11 + ["control"] * 10 + ["reference"] * 3
     sheet = pd.DataFrame({"group": groups, "subject": [*map(str, range(23)), "0"]}, [f"s{n:02d}" for n in range(24)])
-    roles = assign_roles(sheet, CountDesign(case="case", subject="subject"))
+    roles = roles_of(sheet)
     folds = held_out_groups(roles, 0)
     assert len(folds) == 10
     assert all(fold[0] == fold[23] for fold in folds)

@@ -1,27 +1,27 @@
 """Counts through MS-SPCA, betas through signal detection, and reading files again with overrides."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.detection.divergence import hellinger
-from core.io.counts.reader import SampleCounts
-from core.io.matrices.reader import MatrixOptions
 from core.io.source import SourceFile
-from core.project.project import Project
-from core.workflow.detect import loading
-from core.workflow.detect.plan import DetectPlan, change_settings
-from core.workflow.detect.results import ALL_STEPS
-from core.workflow.predict.plan import CohortSource, read_again
-from core.workflow.predict.steps import study_of
-from core.workflow.steps import Analysis
+from core.msspca.method import MsSpca
+from core.pipelines.loading import CohortSource, read_again
+from core.pipelines.snapshot import Snapshot
+from core.report.bundle import result_files
+from core.study.matrix import MatrixOptions
 from tests.pages_driver import read_every_view
 from tests.support import (
     command,
     detect_project,
+    detecting,
+    finished,
     predict_project,
+    predicting,
+    project_of,
     simulated,
     source,
     summary_in,
@@ -57,13 +57,18 @@ def test_betas_go_through_signal_detection(tmp_path, severity, verdict):
     np.testing.assert_allclose(dmps["hdiv"], unweighted, rtol=0.01)
 
 
-def test_every_detection_page_shows_a_beta_matrix(tmp_path):
-    matrix, sheet = map(SourceFile.at, write_cohort(tmp_path, "array", *simulated(n_cpgs=600, severity=2.5)))
-    loading.add_files(project := Project.create(DetectPlan), [matrix], sheet)
-    settings = project.read_plan().settings
-    change_settings(project, replace(settings, design=replace(settings.design, case="case")))
-    Analysis.of(project).run(ALL_STEPS)
-    assert "A typical sample has values at" in read_every_view(project)["quality"]
+def test_a_matrix_is_never_described_as_reads_or_placed_on_a_chromosome(tmp_path):
+    project = finished(project_of("detect", source(tmp_path, "array", *simulated(n_cpgs=600, severity=2.5))))
+    detecting(project).quality()
+    predicting(project).run([MsSpca.adjusted])
+    texts = read_every_view(project)
+    files = result_files(Snapshot.of(project))
+    words = re.sub(r"(?s)<script.*?</script>", "", files["report.html"].decode())
+    for text in (*texts.values(), words):
+        assert not re.search(r"\breads\b|\bdepth\b|chromosome", text, re.IGNORECASE)
+    for name in ("sites.csv", "dmps.csv"):
+        assert len(files[name])
+        assert files[name][["chrom", "pos"]].isna().all(axis=None)
 
 
 def test_cohorts_on_other_scales_and_array_versions_meet(tmp_path):
@@ -75,20 +80,20 @@ def test_cohorts_on_other_scales_and_array_versions_meet(tmp_path):
         source(tmp_path, "a", training.rename(**as_probes) * 100, training_sheet),
         source(tmp_path, "b", m_values, sheet),
     )
-    study = study_of(Analysis.of(predict_project(*sources)))
-    np.testing.assert_allclose(study.training.values[:], training, atol=1e-6)
-    np.testing.assert_allclose(study.tests[0].values, betas, atol=1e-6)
+    training_cohort, test = predicting(predict_project(*sources)).cohorts
+    np.testing.assert_allclose(training_cohort.values[:], training, atol=1e-6)
+    np.testing.assert_allclose(test.values[:], betas, atol=1e-6)
 
 
 def test_an_upload_can_be_read_again_and_its_name_is_never_a_path(tmp_path):
     matrix, sheet = write_cohort(tmp_path, "a", *simulated())
     project = predict_project(
-        CohortSource("a", [SourceFile(matrix, "../../escaped.csv", is_upload=True)], SourceFile.at(sheet))
+        CohortSource([SourceFile(matrix, "../../escaped.csv", is_upload=True)], SourceFile.at(sheet))
     )
-    before = study_of(Analysis.of(project)).training.values[:]
+    before = predicting(project).training.values[:]
     matrix.unlink()
-    read_again(project, 0, MatrixOptions(scale="percents"))
-    np.testing.assert_allclose(study_of(Analysis.of(project)).training.values[:], before / 100)
+    read_again(project, 0, MatrixOptions(scale="percents"), {})
+    np.testing.assert_allclose(predicting(project).training.values[:], before / 100)
     assert not list(tmp_path.rglob("*escaped*"))
 
 
@@ -96,8 +101,8 @@ def test_count_files_can_be_read_again_in_another_layout(tmp_path):
     project = detect_project(write_counts(tmp_path / "study").parent)
 
     def first_position():
-        return project.data.load(project.read_plan().samples[0].file.key, SampleCounts).sites.positions[0]
+        return Snapshot.of(project).loaded[0].data["case01"].sites.positions[0]
 
     before = first_position()
-    loading.read_counts_again(project, list(project.read_plan().sheet.index), "bismark-zero")
+    read_again(project, 0, MatrixOptions(), dict.fromkeys(Snapshot.of(project).loaded[0].data, "bismark-zero"))
     assert first_position() == before + 1

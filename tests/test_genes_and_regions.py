@@ -5,19 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from core.detection.genes import PRIOR_DF, compare_counts, gene_table, locate_genes
+from core.detection.genes import PRIOR_DF, compare_counts, compare_genes
 from core.detection.regions import chain_sites
+from core.differences.genes import locate_genes
+from core.differences.site_tests import find_shared_sites
 from core.errors import InputError
 from core.io.annotation import read_annotation
 from core.io.source import SourceFile
+from core.pipelines.gene_files import add_gene_sets, set_genes
+from core.report import detect_files
 from core.simulation.counts import Simulation, simulate_study, simulated_genes
 from core.simulation.studies import SimulatedRun
+from core.study.genes import Annotation
 from core.study.sites import Sites
-from core.workflow.detect import genome, loci, results
-from core.workflow.gene_sets import add_gene_sets
-from core.workflow.steps import Analysis
 from tests.pages_driver import read_every_view
-from tests.support import command, detect_project, write_counts
+from tests.support import command, detect_project, detecting, finished, write_counts
 
 GTF = 'gene_id "g1"; gene_name "ABC";'
 SAME_GENE = {
@@ -92,10 +94,10 @@ def test_gene_test_is_a_g_test_when_counts_are_no_more_than_poisson():
 def called_and_true(**design):
     study = simulate_study(Simulation(n_sites=16_000, n_reference=3, **design))
     run, bed = SimulatedRun.of(study.counts, study.sheet), simulated_genes(study.counts.sites)
-    rows = locate_genes(
-        pd.DataFrame({"name": bed[3], "chrom": bed[0], "start": bed[1] + 1, "end": bed[2]}), study.counts.sites, ""
-    )
-    table = gene_table(run.reads, run.roles, run.potential, run.cutoff, rows)
+    genes = pd.DataFrame({"name": bed[3], "chrom": bed[0], "start": bed[1] + 1, "end": bed[2]})
+    tests = find_shared_sites(run.reads, run.roles)
+    found = compare_genes(run.reads, run.roles, run.potential, run.cutoff, Annotation(genes, pd.DataFrame()), tests)
+    table, rows = found.table, found.rows
     return set(table.index[table["q"] < 0.05]), set(np.flatnonzero(rows.count(np.flatnonzero(study.shifts))))
 
 
@@ -116,7 +118,7 @@ def test_planted_genes_are_found():
 def share_in_supported_regions(folder, **design):
     study = simulate_study(Simulation(n_sites=2000, changed_share=0.05, **design))
     changed = study.counts.sites.table(np.flatnonzero(study.shifts)).astype({"chrom": str})
-    regions = results.regions_table(Analysis.of(detect_project(write_counts(folder, **design).parent)))
+    regions = detect_files.regions_table(detecting(detect_project(write_counts(folder, **design).parent)))
     supported = regions[regions["shared_sites"] >= 3].astype({"chrom": str})
     return len(changed.merge(supported).query("start <= pos <= end")) / len(changed)
 
@@ -134,12 +136,12 @@ def test_regions_that_some_cases_lack_are_found(tmp_path):
 def test_supported_regions_are_planted_ones_and_exported_with_the_right_coordinates(tmp_path):
     study = simulate_study(Simulation(n_sites=2000, changed_share=0.05))
     changed = study.counts.sites.table(np.flatnonzero(study.shifts)).astype({"chrom": str})
-    analysis = Analysis.of(detect_project(write_counts(tmp_path / "study").parent))
+    method = detecting(detect_project(write_counts(tmp_path / "study").parent))
     files = {
         name: [line.split("\t") for line in text.decode().splitlines()]
-        for name, text in results.genome_files(analysis).items()
+        for name, text in detect_files.genome_files(method).items()
     }
-    regions = results.regions_table(analysis)
+    regions = detect_files.regions_table(method)
     assert sorted((c, int(a) + 1, int(b)) for c, a, b, _ in files["regions.bed"]) == sorted(
         zip(regions["chrom"], regions["start"], regions["end"], strict=True)
     )
@@ -150,7 +152,7 @@ def test_supported_regions_are_planted_ones_and_exported_with_the_right_coordina
     assert np.mean([int(row[2]) in set(changed["pos"]) for row in files["shared_sites.bedGraph"][1:]]) > 0.9
     best = next(row for row in files["panel.bed"] if row[3] == "panel1")
     assert {int(best[1]) + 1, int(best[2])} <= set(changed["pos"])
-    assert analysis.result(loci.PANEL).curve.set_index("regions").loc[5, "value"] == 1
+    assert method.panel["curve"].set_index("regions").loc[5, "value"] == 1
 
 
 def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
@@ -163,16 +165,15 @@ def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
     np.testing.assert_allclose(genes["q"], stats.false_discovery_control(genes["p"]))
 
     project = detect_project(folder, "AML")
-    genome.set_annotation(project, SourceFile.at(bed))
+    set_genes(project, "detect", SourceFile.at(bed))
     add_gene_sets(project, [file_of("\n".join(genes["gene"][:5]), "top.txt")])
-    analysis = Analysis.of(project)
-    analysis.run(results.ALL_STEPS)
+    method = detecting(finished(project))
     assert "tested genes have more DMPs" in read_every_view(project, "genes")["genes"]
-    locus = loci.find_locus(analysis, best["gene"].lower())
+    locus = method.locus(best["gene"].lower())
     assert (
         locus.signal.query("is_dmp and @best.start <= pos <= @best.end").shape[0]
         == best["case_dmps"] + best["control_dmps"]
     )
     assert len(locus.exons)
     with pytest.raises(InputError, match="neither a known gene nor an interval"):
-        loci.find_locus(analysis, "nonsense")
+        method.locus("nonsense")

@@ -8,16 +8,19 @@ import pytest
 
 from core.evaluation.performance import assess
 from core.msspca.grid import cross_validate_grid
-from core.msspca.validation import Recipe, grids_inside_folds, predict_outer_folds
+from core.msspca.settings import PredictSettings
+from core.msspca.validation import grids_inside_folds, predict_outer_folds
 from tests.support import cohort_of, command, simulated, summary_in, write_cohort
 
 
 def nested_scores(cohort, folds, sva=False):
-    return predict_outer_folds(cohort, grids_inside_folds(cohort, folds, Recipe(sva=sva)), Recipe(sva=sva)).scores
+    return predict_outer_folds(
+        cohort, grids_inside_folds(cohort, folds, PredictSettings(sva=sva)), PredictSettings(sva=sva)
+    ).scores
 
 
 def nested_performance(cohort, sva=False):
-    scores = nested_scores(cohort, Recipe().outer_folds(cohort), sva)
+    scores = nested_scores(cohort, PredictSettings().outer_folds(cohort), sva)
     return assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0)
 
 
@@ -36,10 +39,12 @@ def test_sva_leaves_noise_with_batches_looking_like_noise():
         cohort = cohort_of(
             rng.normal(size=(140, 48)) + rng.normal(size=(140, 4)) @ rng.normal(0, 0.6, (4, 48)), is_case
         )
-        recipe = Recipe(sva=True)
-        assert recipe.prepare(cohort).adjustment.surrogates.effects.shape[1] >= 3
+        chosen = PredictSettings(sva=True)
+        assert chosen.prepare(cohort).adjustment.surrogates.effects.shape[1] >= 3
         areas.append(nested_performance(cohort, sva=True).roc.auc)
-        grids.append(cross_validate_grid(recipe.prepare(cohort), recipe.grid_folds(cohort))["cv_accuracy"])
+        grids.append(
+            cross_validate_grid(chosen.prepare(cohort), chosen.grid_folds(cohort.is_case, cohort.people))["cv_accuracy"]
+        )
     assert abs(np.mean(areas) - 0.5) < 0.09
     assert np.mean(grids) < 0.54
     assert np.mean(np.max(grids, axis=1)) < 0.72
@@ -57,7 +62,7 @@ def test_replicates_of_noise_fool_validation_only_without_the_subject_column():
 def test_labels_and_ages_of_a_fold_do_not_touch_its_scores(sva):
     betas, sheet = simulated(n_cases=25, n_controls=25, n_cpgs=60, severity=0.4)
     cohort = cohort_of(betas.to_numpy(), sheet["phenotype"].eq("case").to_numpy(), sheet["age"].to_numpy(float))
-    folds = Recipe().outer_folds(cohort)
+    folds = PredictSettings().outer_folds(cohort)
     held_out = folds == 0
     flipped = cohort.is_case ^ held_out
     changed = replace(cohort, is_case=flipped, is_control=~flipped, ages=np.where(held_out, 99, cohort.ages))

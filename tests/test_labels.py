@@ -6,9 +6,9 @@ import re
 import pandas as pd
 import pytest
 
-from core.workflow.predict.plan import add_test
-from tests.pages_driver import finished, open_page, text_of, widget
-from tests.support import command, predict_project, simulated, source, summary_in, write_cohort
+from core.pipelines.loading import add_test
+from tests.pages_driver import open_page, text_of, widget
+from tests.support import command, finished, predict_project, simulated, source, summary_in, write_cohort
 
 BETAS, SHEET = simulated(severity=3)
 NEW, NEW_SHEET = simulated("T", severity=3, seed=2)

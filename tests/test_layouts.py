@@ -66,7 +66,7 @@ def test_illumina_sheet_joins_a_genomestudio_report_by_chip_and_position(layouts
     matrix = read_matrix(SourceFile.at(layouts / "arrays" / "genomestudio_final_report_epic.txt"))
     loaded = match_samples("", matrix, "", read_sheet(SourceFile.at(layouts / "arrays" / "samplesheet_epic.csv")), "")
     assert loaded.sheet.loc["200144450019_R07C01", "Sample_Group"] == "Group2"
-    assert (loaded.only_in_matrix, loaded.only_in_sheet) == ((), ())
+    assert (list(loaded.sheet.index), loaded.only_in_sheet) == (loaded.all_samples, ())
 
 
 def test_geo_characteristics_become_columns(layouts):

@@ -10,10 +10,19 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.project import archive
-from core.workflow.exports import zip_bytes
-from tests.pages_driver import finished
-from tests.support import ROOT, command, predict_project, simulated, source, summary_in, write_cohort, write_counts
+from core.pipelines.projects import export_project, import_project
+from core.report.formats import zip_bytes
+from tests.support import (
+    ROOT,
+    command,
+    finished,
+    predict_project,
+    simulated,
+    source,
+    summary_in,
+    write_cohort,
+    write_counts,
+)
 
 WITH_FEW_FILES = """
 import resource
@@ -95,17 +104,17 @@ def test_a_model_with_any_damaged_member_is_refused(tmp_path, file_of):
 
 def test_an_archive_with_any_damaged_member_is_refused(tmp_path):
     project = finished(predict_project(source(tmp_path, "train", *simulated(n_cpgs=30))))
-    members = members_of(archive.export_project(project))
+    members = members_of(export_project(project))
     some = {name for name in members if name.startswith(("project", "data", "results/grid"))}
     for _, content in damaged(members, sorted(some)):
         with pytest.raises(InputError, match="damaged"):
-            archive.import_project(io.BytesIO(content), "project.zip")
+            import_project(io.BytesIO(content), "project.zip")
     assert list(project.folder.parent.iterdir()) == [project.folder]
 
 
 def test_an_archive_that_unpacks_hugely_is_refused(tmp_path):
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
-    with zipfile.ZipFile(buffer := io.BytesIO(archive.export_project(project)), "a", zipfile.ZIP_DEFLATED) as packed:
+    with zipfile.ZipFile(buffer := io.BytesIO(export_project(project)), "a", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("results/grid-00/0.npy", np.zeros(60_000_000, np.uint8).tobytes())
     with pytest.raises(InputError, match="unpacks to over 300 times"):
-        archive.import_project(buffer, "project.zip")
+        import_project(buffer, "project.zip")

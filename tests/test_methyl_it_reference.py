@@ -11,9 +11,7 @@ from core.detection.fits import USUAL_FAMILIES, fit_families
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts
 from core.detection.potential import beyond_both
 from core.detection.profile import Tail
-from core.workflow.detect import steps
-from core.workflow.steps import Analysis
-from tests.support import detect_project
+from tests.support import detect_project, detecting
 
 SAMPLES = ["C1", "T1"]
 
@@ -24,21 +22,21 @@ def expected(shared):
 
 
 @pytest.fixture
-def analysis(shared):
-    return Analysis.of(detect_project(shared / "reference" / "methyl-it" / "study", case="treatment"))
+def method(shared):
+    return detecting(detect_project(shared / "reference" / "methyl-it" / "study", case="treatment"))
 
 
-def site_table(analysis):
-    sites = steps.reads_of(analysis).counts.sites
+def site_table(method):
+    sites = method.measured.counts.sites
     return sites.table(np.arange(len(sites))).astype({"chrom": str})
 
 
 @pytest.mark.parametrize("how", ["mean", "sum", "median", "jackmean"])
-def test_pooling(analysis, expected, how):
-    counts, is_reference = steps.reads_of(analysis).counts, analysis.plan.roles.is_reference
+def test_pooling(method, expected, how):
+    counts, is_reference = method.measured.counts, method.study.training.is_reference
     methylated, total = counts.methylated[is_reference], counts.total[is_reference]
     everyone = np.ones(total.shape, bool)  # the reference counts an absent site as zero reads
-    ours = site_table(analysis).assign(
+    ours = site_table(method).assign(
         m=divergence.pool(methylated, everyone, how), u=divergence.pool(total - methylated, everyone, how)
     )
     both = expected("pooled_reference").merge(ours, how="left")
@@ -130,10 +128,10 @@ def test_monte_carlo(expected, pdmps):
     assert accuracy == pytest.approx(expected("monte_carlo")["mean"][0], abs=0.002)
 
 
-def test_shared_sites_find_the_truth(analysis, shared):
+def test_shared_sites_find_the_truth(method, shared):
     truth = pd.read_csv(shared / "reference" / "methyl-it" / "study" / "truth.csv.gz")
-    tests = analysis.result(steps.SITE_TESTS)
-    found = site_table(analysis).assign(difference=tests.difference)[tests.q < 0.05].merge(truth, how="left")
+    tests = method.site_tests
+    found = site_table(method).assign(difference=tests.difference)[tests.q < 0.05].merge(truth, how="left")
     assert found["shift"].notna().sum() >= 0.82 * len(truth)
     assert found["shift"].isna().mean() <= 0.05
     assert (np.sign(found.dropna()["shift"]) == np.sign(found.dropna()["difference"])).all()

@@ -15,8 +15,8 @@ from core.msspca.grid import call_held_out, cross_validate_grid, shortlist_thres
 from core.msspca.orders import SIZES, all_orders, leading_cpgs, rank_lists, sizes_up_to
 from core.msspca.ranking import rank_cpgs
 from core.msspca.selection import refit_shortlist
+from core.msspca.settings import PredictSettings
 from core.msspca.training import prepare_training
-from core.msspca.validation import Recipe
 from core.preprocessing.preparation import fit_copa, fit_preparation
 from tests.support import cohort_of, simulated
 
@@ -121,7 +121,7 @@ def test_held_out_calls_match_the_plain_loop():
 
 def test_large_cohorts_use_ten_folds():
     def n_folds(n):
-        return len(set(Recipe().grid_folds(cohort_of(np.zeros((1, n)), np.arange(n) % 2 == 0))))
+        return len(set(PredictSettings().grid_folds(np.arange(n) % 2 == 0, np.arange(n))))
 
     assert (n_folds(200), n_folds(201)) == (200, 10)
 

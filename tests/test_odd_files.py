@@ -16,9 +16,10 @@ from core.io import limits
 from core.io.counts.reader import counts_table, describe_counts, read_counts
 from core.io.matching import match_samples
 from core.io.matrices.files import read_matrix_files
-from core.io.matrices.reader import MatrixOptions, read_matrix
+from core.io.matrices.reader import read_matrix
 from core.io.sheet import read_sheet
 from core.study.counts import align
+from core.study.matrix import MatrixOptions
 from tests.support import command
 
 METHYLKIT = "chrBase chr base strand coverage freqC freqT\n"

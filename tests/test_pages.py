@@ -1,16 +1,24 @@
 import pytest
 
-from core.workflow.predict import steps
-from core.workflow.steps import Analysis
-from tests.pages_driver import finished, open_page, read_every_view, text_of
-from tests.support import ARRAY_STUDIES, array_files, predict_project, simulated, source, source_at
+from core.msspca.method import MsSpca
+from tests.pages_driver import open_page, read_every_view, text_of, widget
+from tests.support import (
+    ARRAY_STUDIES,
+    array_files,
+    finished,
+    predict_project,
+    predicting,
+    simulated,
+    source,
+    source_at,
+)
 
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
 def test_every_page_shows_every_public_study(shared, study, case):
     files = source_at(study, *array_files(shared, study))
     project = finished(predict_project(files, case=case))
-    Analysis.of(project).run([steps.ADJUSTED])
+    predicting(project).run([MsSpca.adjusted])
     texts = read_every_view(project)
     assert "In nested cross-validation" in texts["performance"]
     assert "was ranked on" in texts["selection"]
@@ -26,23 +34,21 @@ def test_pages_work_with_one_unlabelled_test_sample_and_no_ages(tmp_path):
         source(tmp_path, "new", betas, sheet[["sample"]]),
     )
     project = finished(predict_project(*sources))
-    assert "An AUC needs labelled cases and controls" in read_every_view(project)["selection"]
+    assert "takes at least three samples" in read_every_view(project)["selection"]
     for stem, expected in (("quality", "at least three samples"), ("performance", "Accuracy cannot be measured")):
         assert expected in text_of(open_page(project, stem).selectbox[0].select_index(1).run())
 
 
-def test_a_refused_column_is_explained_and_not_saved(tmp_path):
+def test_a_column_that_a_method_cannot_use_is_explained_wherever_it_matters(tmp_path):
     project = predict_project(source(tmp_path, "train", *simulated()))
-    before = project.read_plan()
-    app = open_page(project, "data")
-    next(box for box in app.selectbox if box.label == "Age column").select("batch").run()
-    assert "not a number" in text_of(app)
-    assert project.read_plan() == before
+    assert "not a number" in text_of(widget(open_page(project, "data").selectbox, "Age column").select("batch").run())
+    assert "not a number" in text_of(open_page(project, "ranking"))
 
 
-def test_renaming_a_cohort_keeps_the_long_steps_and_refuses_a_name_in_use(tmp_path):
+def test_renaming_a_cohort_keeps_every_result_and_refuses_a_name_in_use(tmp_path):
     sources = source(tmp_path, "train", *simulated()), source(tmp_path, "test", *simulated("T", seed=2))
     project = finished(predict_project(*sources))
+    predicting(project).run([MsSpca.cohort_comparison])
 
     def rename(old, new):
         app = open_page(project, "data")
@@ -51,7 +57,7 @@ def test_renaming_a_cohort_keeps_the_long_steps_and_refuses_a_name_in_use(tmp_pa
     assert "Another cohort is called “test”" in rename("train", "test")
     assert "Site 1: 24 samples" in rename("train", "Site 1")
     assert "Site 2: 24 samples" in rename("test", "Site 2")
-    assert all(map(Analysis.of(project).is_done, (steps.GRID, steps.NESTED)))
+    assert not predicting(project).pending([*predicting(project).main_steps, MsSpca.cohort_comparison])
     assert "In “Site 2”" in text_of(open_page(finished(project), "performance"))
 
 

@@ -12,18 +12,19 @@ import pandas as pd
 import pytest
 
 from core.io.source import SourceFile
-from core.project import archive
-from core.project.project import Project
-from core.workflow.detect.loading import add_files
-from core.workflow.detect.plan import DetectPlan
-from tests.pages_driver import finished, open_page, widget
+from core.pipelines.loading import CohortSource
+from core.pipelines.projects import duplicate_project, export_project
+from core.pipelines.snapshot import Snapshot
+from tests.pages_driver import open_page, widget
 from tests.support import (
     ROOT,
     change,
     command,
     detect_project,
+    finished,
     folder_contents,
     predict_project,
+    project_of,
     simulated,
     source,
     write_cohort,
@@ -45,7 +46,7 @@ def mentions(files, text):
 
 
 def exported(project):
-    with zipfile.ZipFile(io.BytesIO(archive.export_project(project))) as packed:
+    with zipfile.ZipFile(io.BytesIO(export_project(project))) as packed:
         return {name: packed.read(name) for name in packed.namelist()}
 
 
@@ -68,12 +69,13 @@ def test_a_removed_sample_leaves_no_trace(tmp_path, kind):
     else:
         sample = "S001"
         matrix, sheet = write_cohort(tmp_path, "betas", *simulated(n_cases=5, n_controls=5, n_cpgs=300))
-        add_files(project := Project.create(DetectPlan), [SourceFile(matrix, "betas.csv", True)], SourceFile.at(sheet))
-        change(project, {"case": "case"})
+        project = project_of("detect", CohortSource([SourceFile(matrix, "betas.csv", True)], SourceFile.at(sheet)))
     change(finished(project), {"excluded": (sample,)})
-    widget(open_page(project, "data").button, "Remove 1 sample from the project for good").click().run()
+    app = open_page(project, "data", **{"The samples-0": True})
+    app.session_state["The samples-0"] = True
+    widget(app.button, "Remove 1 sample from the project for good").click().run()
     assert mentions(exported(project), sample) == mentions(folder_contents(project.folder), sample) == []
-    assert len(finished(project).read_plan().samples) == 9
+    assert len(Snapshot.of(finished(project)).loaded[0].all_samples) == 9
 
 
 def test_reports_and_exports_hold_no_path_of_this_computer(tmp_path):
@@ -89,7 +91,7 @@ def test_reports_and_exports_hold_no_path_of_this_computer(tmp_path):
 def test_only_the_owner_can_read_the_data_folder(tmp_path, home):
     (home / "projects").mkdir(0o755, parents=True)
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
-    for folder in (home / "projects", project.folder, archive.duplicate_project(project).folder):
+    for folder in (home / "projects", project.folder, duplicate_project(project).folder):
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
 
 

@@ -2,19 +2,21 @@
 
 import json
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
 from core.errors import InputError, ProjectError
+from core.msspca.method import MsSpca
+from core.pipelines.loading import add_test
+from core.pipelines.plan import Plan, Settings
+from core.pipelines.snapshot import Snapshot
 from core.project import jobs
-from core.project.project import Project, find_project, list_projects
-from core.workflow.predict import steps
-from core.workflow.predict.plan import PredictPlan, add_test, change_settings
-from core.workflow.predict.results import ALL_STEPS
-from core.workflow.steps import Analysis
-from tests.support import predict_project, simulated, source
+from core.project.project import Project, list_projects
+from core.quality.examination import Examination
+from core.study.measurements import Filters
+from tests.support import change, finished, predict_project, predicting, simulated, source
 
 
 @pytest.fixture
@@ -23,37 +25,58 @@ def project(tmp_path):
 
 
 def done(project):
-    return {step.name for step in (*ALL_STEPS, steps.NESTED, steps.FOLD_GRIDS) if Analysis.of(project).is_done(step)}
+    return {step.name for step in Snapshot.of(project).finished().values()}
 
 
 def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
-    settings = project.read_plan().settings
-    Analysis.of(project).run(ALL_STEPS)
-    everything = done(project)
-
-    change_settings(project, replace(settings, shortlist_accuracy=0.6))
-    assert done(project) == {"quality", "ranking", "grid", "fold_grids"}
-    assert Analysis.of(project).is_out_of_date(steps.OUTCOMES)
-    change_settings(project, replace(settings, design=replace(settings.design, excluded=("S001",))))
+    everything = done(finished(project))
+    change(project, shortlist_accuracy=0.6)
+    assert done(project) == {"quality", "ranking", "grid", "outer_folds"}
+    change(project, {"excluded": ("S001",)}, shortlist_accuracy=None)
     assert done(project) == set()
-    change_settings(project, replace(settings, design=replace(settings.design, case="control")))
+    change(project, {"case": "control", "excluded": ()})
     assert done(project) == set()
-    change_settings(project, settings)
+    change(project, {"case": "case"})
     assert done(project) == everything
     add_test(project, source(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2)))
-    assert done(project) == {"ranking", "grid", "fold_grids", "nested", "permutations"}
+    assert done(project) == everything - {"test_scores", "outcomes", "comparisons"}
+
+
+def test_a_new_setting_with_a_default_loses_no_result(project):
+    @dataclass(frozen=True)
+    class LaterFilters(Filters):
+        added: bool = False
+
+    @dataclass(frozen=True)
+    class LaterSettings(Settings):
+        filters: Filters = LaterFilters()
+        added: int = 3
+
+    change(project, seed=5, filters=Filters(min_depth=7))
+    today = predicting(finished(project))
+    chosen = LaterSettings(today.settings.design, 5, LaterFilters(min_depth=7))
+    later = MsSpca(today.study, chosen, results=project.results)
+    assert later.finished() == today.finished() != {}
+    assert later.examinations[0].is_done(Examination.quality)
+    assert not MsSpca(today.study, replace(chosen, seed=6), results=project.results).is_done(MsSpca.grid)
+
+
+def test_results_are_keyed_by_content_and_not_by_names_or_places(project, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    other = predict_project(source(elsewhere, "other name", *simulated(n_cpgs=30)))
+    assert Snapshot.of(finished(other)).finished() == Snapshot.of(finished(project)).finished() != {}
 
 
 def test_a_project_needs_its_source_files_no_more(project, tmp_path):
     for path in tmp_path.glob("*.csv"):
         path.unlink()
     (listing,) = list_projects()
-    assert len(Analysis.of(find_project(listing.id, PredictPlan)).result(steps.RANKING).table) == 30
+    assert len(predicting(Project.find(Plan, listing.id)).result(MsSpca.ranking).table) == 30
 
 
 def test_empty_and_damaged_projects_are_not_listed(project):
-    Project.create(PredictPlan)
-    damaged = Project.create(PredictPlan)
+    Project.create(Plan)
+    damaged = Project.create(Plan)
     (damaged.folder / "project.json").write_text("{")
     assert [listing.id for listing in list_projects()] == [project.id]
     with pytest.raises(ProjectError, match="damaged"):
@@ -61,7 +84,7 @@ def test_empty_and_damaged_projects_are_not_listed(project):
 
 
 def test_an_id_from_the_address_bar_cannot_be_a_path(project):
-    assert find_project(f"../projects/{project.id}", PredictPlan) is None
+    assert Project.find(Plan, f"../projects/{project.id}") is None
 
 
 def test_a_later_format_is_refused(project):
@@ -77,7 +100,7 @@ def test_a_failed_write_leaves_no_half_result(project, monkeypatch):
 
     monkeypatch.setattr(np, "save", full_disk)
     with pytest.raises(ProjectError, match="No space left"):
-        Analysis.of(project).run([steps.RANKING])
+        predicting(project).run([MsSpca.ranking])
     assert list(project.results.folder.iterdir()) == []
 
 
@@ -92,7 +115,7 @@ def test_cancelling_stops_the_grid_and_keeps_finished_steps(project):
                 go_on.wait()
             return progress
 
-        Analysis.of(project).run([steps.RANKING, steps.GRID], pausing)
+        predicting(project).run([MsSpca.ranking, MsSpca.grid], pausing)
 
     job = jobs.start_job(project.folder, "analysis", work)
     in_grid.wait()
@@ -100,7 +123,7 @@ def test_cancelling_stops_the_grid_and_keeps_finished_steps(project):
     job.cancel()
     go_on.set()
     job.wait()
-    assert (job.cancelled, job.problem, done(project)) == (True, None, {"ranking"})
+    assert (job.cancelled, job.problem, done(project)) == (True, None, {"quality", "ranking"})
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.decomposition import PCA
 
-from core.quality.samples import assess_quality
+from core.quality.samples import describe_values
 from tests.support import cohort_of
 
 IS_CASE = np.arange(40) < 20
@@ -17,7 +17,7 @@ def noise():
 
 def quality_of(values, **sheet):
     cohort = cohort_of(values, IS_CASE)
-    return assess_quality(replace(cohort, sheet=cohort.sheet.assign(**sheet).astype(str)), seed=0)
+    return describe_values(cohort.values, replace(cohort, sheet=cohort.sheet.assign(**sheet).astype(str)), seed=0)
 
 
 def test_components_and_their_associations_match_scikit_learn_and_scipy():

@@ -5,29 +5,36 @@ import io
 import re
 import shlex
 import zipfile
-from dataclasses import replace
 
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
+from core.digests import file_digest
 from core.figures.look import Look
 from core.io.source import SourceFile
+from core.pipelines.edits import edit_cells
+from core.pipelines.loading import CohortSource, set_training
+from core.pipelines.plan import Plan
+from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
-from core.project.store import file_digest
-from core.report.bundle import DOWNLOAD, result_files
-from core.report.spreadsheets import workbook_bytes
-from core.workflow.detect import loading
-from core.workflow.detect.plan import DetectPlan, edit_table
-from core.workflow.exports import zip_bytes
-from core.workflow.methods import method_of
-from core.workflow.steps import Analysis
-from tests.support import ODD_NAMES, command, predict_project, simulated, source, write_cohort, write_counts
+from core.report.bundle import Download, result_files
+from core.report.formats import workbook_bytes, zip_bytes
+from tests.support import (
+    ODD_NAMES,
+    change,
+    command,
+    finished,
+    predict_project,
+    simulated,
+    source,
+    write_cohort,
+    write_counts,
+)
 
 
-def changed(project, **settings):
-    before = Analysis.of(project)
-    method_of(before).change_settings(project, replace(before.plan.settings, **settings))
-    return Analysis.of(project)
+def changed(project, design=None, **settings):
+    change(project, design, **settings)
+    return Snapshot.of(finished(project))
 
 
 def unzipped(content):
@@ -37,7 +44,7 @@ def unzipped(content):
 
 def replay(files, folder, monkeypatch, *options):
     """Does as the report says, beside the input files, and checks that every table comes out the same."""
-    for name in {"settings.toml", "samples_as_used.csv"} & set(files):
+    for name in (name for name in files if name.endswith(("settings.toml", "samples_as_used.csv"))):
         (folder / name).write_bytes(files[name])
     line = html.unescape(re.search(r"<code>(methylsift .*?)</code>", files["report.html"].decode())[1])
     monkeypatch.chdir(folder)
@@ -51,7 +58,7 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
     project = predict_project(
         source(tmp_path, "train", *simulated(n_cpgs=40)), source(tmp_path, "test", *simulated("T", n_cpgs=40, seed=2))
     )
-    design = replace(project.read_plan().settings.design, excluded=("S001",), age="")
+    design = {"excluded": ("S001",), "age": ""}
     files = unzipped(
         zip_bytes(result_files(changed(project, seed=3, shortlist_accuracy=0.6, design=design, frozen=True)))
     )
@@ -63,15 +70,16 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
 
 
 def test_groups_typed_in_the_app_replay_from_the_one_download(tmp_path, monkeypatch):
-    sheet, project = write_counts(tmp_path, n_cases=3, n_controls=4), Project.create(DetectPlan)
+    sheet, project = write_counts(tmp_path, n_cases=3, n_controls=4), Project.create(Plan)
     paths = sorted(sheet.parent.glob("*.cov"))
     paths[:2] = [path.rename(path.with_stem(name)) for path, name in zip(paths, ("=1+1", "001"), strict=False)]
-    loading.add_files(project, list(map(SourceFile.at, paths)), None)
+    set_training(project, CohortSource(list(map(SourceFile.at, paths))))
     cells = {path.stem: {"group": "+ve" if row < 3 else "-ve"} for row, path in enumerate(paths)}
-    edit_table(project, cells, replace(project.read_plan().settings.design, case="+ve", excluded=(paths[-1].stem,)))
-    analysis = changed(project, cutoff=2.5, look=Look(case_name="Ill"))
+    edit_cells(project, 0, cells)
+    change(project, {"case": "+ve", "excluded": (paths[-1].stem,)})
+    snapshot = changed(project, cutoff=2.5, look=Look(case_name="Ill"))
 
-    files = unzipped(analysis.result(DOWNLOAD).tobytes())
+    files = unzipped(Download(snapshot).download.tobytes())
     assert {"model.zip", "tables.xlsx", "figures/captions.txt", "figures/people_scores.pdf"} <= set(files)
     assert b"cutoff of 2.5, set by hand" in files["report.html"]
     replay(files, tmp_path, monkeypatch, "--figures", "svg")
@@ -101,4 +109,4 @@ def test_cohorts_whose_files_share_names_replay(tmp_path, monkeypatch):
     for seed, name in enumerate(("train", "test1")):
         (tmp_path / name).mkdir()
         sources.append(source(tmp_path / name, "betas", *simulated(name, n_cpgs=20, seed=seed)))
-    replay(unzipped(zip_bytes(result_files(Analysis.of(predict_project(*sources))))), tmp_path, monkeypatch)
+    replay(unzipped(zip_bytes(result_files(Snapshot.of(predict_project(*sources))))), tmp_path, monkeypatch)

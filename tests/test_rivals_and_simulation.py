@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,18 +6,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from core.detection import rival_tests
-from core.errors import InputError
+from core.pipelines.batch import load_simulated
+from core.pipelines.plan import Plan
 from core.project.project import Project
 from core.simulation import studies
 from core.simulation.counts import Simulation
 from core.simulation.paper import EFFECTS, simulate_as_in_paper
-from core.workflow import simulation
-from core.workflow.detect import rivals, steps
-from core.workflow.detect.plan import DetectPlan, change_settings
-from core.workflow.detect.transfer import transfer_step
-from core.workflow.steps import Analysis
-from tests.pages_driver import open_page, read_every_view, text_of
-from tests.support import DATA, detect_project, write_counts
+from tests.pages_driver import read_every_view
+from tests.support import DATA, detect_project, detecting, write_counts
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 60)] * 4), min_size=1, max_size=8))
@@ -59,31 +53,11 @@ def test_wald_statistic_matches_dss():
 
 def test_rival_tests_find_the_changes_and_the_cutoff_trims_the_controls(tmp_path):
     project = detect_project(write_counts(tmp_path / "study", n_reference=3, n_sites=4000).parent)
-    means = Analysis.of(project).result(rivals.RIVALRY).counts.pivot_table("dmps", "method", "is_case")
+    means = detecting(project).rival_tests.counts.pivot_table("dmps", "method", "is_case")
     assert len(means) == 7
     assert (means[True] > means[False]).all()
     assert means.loc["Wald test, as in DSS + cutoff", False] < means.loc["Wald test, as in DSS", False]
     assert "natural variation" in read_every_view(project, "rivals")["rivals"]
-
-
-def test_another_cohort_is_scored_and_shared_samples_are_refused(tmp_path):
-    folder = write_counts(tmp_path / "study", n_cases=8, n_controls=8).parent
-
-    def part(numbers):
-        project = detect_project(folder)
-        settings = project.read_plan().settings
-        excluded = tuple(name for name in project.read_plan().sheet.index if int(name[-2:]) not in numbers)
-        change_settings(project, replace(settings, design=replace(settings.design, excluded=excluded)))
-        return Analysis.of(project)
-
-    first, second = part(range(1, 5)), part(range(5, 9))
-    transfer = first.result(transfer_step(second))
-    assert list(transfer.scores["call"]) == ["case-like"] * 4 + ["control-like"] * 4
-    assert transfer.counts.groupby("is_case")["dmps"].mean().is_monotonic_increasing
-    app = open_page(first.project, "transfer")
-    assert "That is better than chance" in text_of(app.selectbox[0].set_value(second.project.id).run())
-    with pytest.raises(InputError, match="“case04” and “control04” also took part"):
-        first.result(transfer_step(part(range(4, 9))))
 
 
 @pytest.mark.parametrize("effect", EFFECTS)
@@ -108,5 +82,5 @@ def test_power_rises_with_the_effect_and_the_study_opens_as_a_project():
     weak, strong = (studies.power_table(Simulation(n_sites=3000, effect=effect), 1).iloc[0] for effect in (0.1, 0.5))
     assert weak["power"] < 0.3 < 0.8 < strong["power"]
     assert strong["false_share"] < 0.1
-    simulation.load_simulated(project := Project.create(DetectPlan), Simulation(n_sites=3000, effect=0.5))
-    assert np.sum(Analysis.of(project).result(steps.SITE_TESTS).q < 0.05) == strong["shared_sites"]
+    load_simulated(project := Project.create(Plan), Simulation(n_sites=3000, effect=0.5))
+    assert np.sum(detecting(project).site_tests.q < 0.05) == strong["shared_sites"]

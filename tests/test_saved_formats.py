@@ -1,20 +1,21 @@
 """Files saved in format 1, from simulated data. They are never regenerated: later versions must open them."""
 
+import shutil
+import tomllib
 import zipfile
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from core.project.project import Project
-from core.workflow.detect import results
-from core.workflow.detect.plan import DetectPlan
-from core.workflow.predict import steps
-from core.workflow.predict.plan import PredictPlan
-from core.workflow.steps import Analysis
-from tests.support import command
+from core.pipelines.plan import Plan
+from core.pipelines.snapshot import Snapshot
+from core.project.project import Project, list_projects
+from core.report.story import all_figures
+from tests.pages_driver import read_every_view
+from tests.support import command, detecting, finished, folder_contents, predicting, summary_in
 
-SAVED = Path(__file__).parent / "data" / "format_1"
+SAVED = DATA / "format_1"
 
 
 @pytest.fixture
@@ -25,13 +26,12 @@ def saved(tmp_path):
 
 
 def test_a_saved_prediction_opens(saved):
-    analysis = Analysis.of(Project(saved / "predict", PredictPlan))
-    assert steps.study_of(analysis).training.is_case.sum() == 12
-    assert len(analysis.result(steps.RANKING).table) == 30
+    method = predicting(Project.open(Plan, saved / "predict"))
+    assert (method.training.is_case.sum(), len(method.ranking.table)) == (12, 30)
 
 
 def test_a_saved_detection_opens(saved):
-    assert results.regions_table(Analysis.of(Project(saved / "detect", DetectPlan)))["shared_sites"].sum() > 0
+    assert detecting(Project.open(Plan, saved / "detect")).regions["shared_sites"].sum() > 0
 
 
 NEW_SAMPLES = {
@@ -63,3 +63,73 @@ def test_saved_models_give_the_same_scores(tmp_path, inputs, kind):
     files = [inputs / name for name in NEW_SAMPLES[kind]]
     assert command("score", SAVED / kind / "model.zip", *files, "--out", tmp_path)[0] == 0
     assert_same_table(tmp_path / "scores.csv", SAVED / kind / "new_scores.csv", rtol=1e-9)
+
+
+RUNS = {
+    "predict": ["predict", "train.csv", "train_sheet.csv", "--test", "test.csv", "test_sheet.csv"],
+    "detect": ["detect", "counts/samples.csv"],
+    "detect_matrix": ["detect", "array_sheet.csv", "--matrix", "array.csv"],
+}
+
+
+def flat(settings):
+    """With one [reading] as a list of one, as it is now written."""
+    reading = settings["reading"]
+    settings = settings | {"reading": reading if isinstance(reading, list) else [reading]}
+    return pd.json_normalize(settings).iloc[0].to_dict()
+
+
+def assert_as_saved(out, kind):
+    found, expected = (pd.read_csv(each / "scores.csv") for each in (out, SAVED / kind))
+    # Format 1 rounded a detection's betas to four decimals, which can change the last site of a fold's signature.
+    np.testing.assert_allclose(found["score"], expected["score"], atol=1e-3 if kind == "detect_matrix" else 1e-5)
+    assert found[["cohort", "sample", "call", "group"]].equals(expected[["cohort", "sample", "call", "group"]])
+    before, after = (flat(tomllib.loads((each / "settings.toml").read_text("utf-8"))) for each in (SAVED / kind, out))
+    assert {name: after.get(name) for name in before} == before
+    assert summary_in(out).get("verdict") == summary_in(SAVED / kind).get("verdict")
+
+
+@pytest.mark.parametrize("form", ["archive", "folder"])
+@pytest.mark.parametrize("kind", RUNS)
+def test_a_saved_project_gives_its_results_with_no_original_file(tmp_path, kind, form):
+    place = SAVED / kind / "project.methylsift.zip"
+    if form == "folder":
+        shutil.unpack_archive(place, place := tmp_path / "project")
+    before = folder_contents(tmp_path / "project")
+    code, _, error = command("export", place, "--out", tmp_path / "out")
+    assert code == 0, error
+    assert_as_saved(tmp_path / "out", kind)
+    assert (tmp_path / "out" / "genes.csv").exists() == (kind == "detect")
+    assert folder_contents(tmp_path / "project") == before
+
+
+@pytest.mark.parametrize("kind", RUNS)
+def test_a_saved_project_opens_in_the_app_where_it_lies(home, kind):
+    shutil.unpack_archive(SAVED / kind / "project.methylsift.zip", home / "projects" / "0123456789ab")
+    (listing,) = list_projects()
+    project = finished(Project.find(Plan, listing.id))
+    snapshot = Snapshot.of(project)
+    assert project.name.startswith("Simulated")
+    assert "excluded by you" in read_every_view(project, "data", "performance", "figures")["data"]
+    assert set(snapshot.settings.look.panels.figures or ()) <= set(all_figures(snapshot))
+    assert bool(snapshot.genes.sets) == (kind != "detect_matrix")
+    assert (snapshot.genes.of_probes is not None) == (kind == "predict")
+
+
+def test_saved_detections_keep_their_pooled_controls_but_never_a_misspelt_case(tmp_path, inputs):
+    shutil.unpack_archive(SAVED / "detect" / "project.methylsift.zip", tmp_path / "project")
+    assert set(Project.open(Plan, tmp_path / "project").read_plan().settings.design.controls) == {"control", "healthy"}
+    sheet = inputs / "counts" / "samples.csv"
+    sheet.write_text(sheet.read_text("utf-8").replace("healthy", "csae"), "utf-8")
+    code, _, error = command(
+        "detect", sheet, "--settings", SAVED / "detect" / "settings.toml", "--out", tmp_path / "out"
+    )
+    assert (code, "“csae”" in error) == (2, True)
+
+
+@pytest.mark.parametrize("kind", RUNS)
+def test_saved_settings_replay(tmp_path, inputs, monkeypatch, kind):
+    monkeypatch.chdir(inputs)
+    code, _, error = command(*RUNS[kind], "--settings", SAVED / kind / "settings.toml", "--out", tmp_path / "out")
+    assert code == 0, error
+    assert_as_saved(tmp_path / "out", kind)

@@ -15,13 +15,13 @@ from core import parallel
 from core.arrays import largest_first, row_blocks
 from core.evaluation.qvalues import benjamini_hochberg
 from core.msspca import orders
+from core.msspca.method import MsSpca
+from core.pipelines.plan import Plan
 from core.project import jobs
-from core.project.project import list_projects
-from core.report.spreadsheets import csv_bytes
-from core.workflow.predict.steps import RANKING, study_of
-from core.workflow.steps import Analysis
+from core.project.project import Project, list_projects
+from core.report.formats import csv_bytes
 from tests.pages_driver import open_page, text_of
-from tests.support import command, predict_project, simulated, source, write_cohort, write_counts
+from tests.support import command, predict_project, predicting, simulated, source, write_cohort, write_counts
 
 tied_numbers = st.lists(st.sampled_from([0, 1e-300, 0.01, 0.3, 1]) | st.floats(0, 1), min_size=1).map(np.array)
 
@@ -83,14 +83,14 @@ def test_results_do_not_depend_on_the_number_of_threads(tmp_path, monkeypatch, m
 
 def test_a_study_reads_its_matrix_from_the_project_and_keeps_no_copy(tmp_path):
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=12_000)))
-    assert isinstance(study_of(Analysis.of(project)).training.values.matrix.base, np.memmap)
+    assert isinstance(predicting(project).training.values.matrix.base, np.memmap)
 
 
 def test_work_that_cannot_fit_is_refused_before_it_starts(tmp_path, monkeypatch):
     project = predict_project(source(tmp_path, "train", *simulated()))
     monkeypatch.setenv("METHYLSIFT_MEMORY_GB", "0.00005")
     assert "use fewer samples" in text_of(open_page(project, "ranking"))
-    assert not Analysis.of(project).is_done(RANKING)
+    assert not predicting(project).is_done(MsSpca.ranking)
     code, _, error = command("detect", write_counts(tmp_path / "counts"), "--case", "case", "--out", tmp_path / "out")
     assert (code, "This analysis needs about" in error, (tmp_path / "out").exists()) == (2, True, False)
     monkeypatch.setenv("METHYLSIFT_MEMORY_GB", "0.000001")
@@ -123,4 +123,4 @@ def test_cancelling_reaches_loops_on_other_threads(tmp_path):
 def test_a_kept_run_is_a_project_of_the_app(tmp_path):
     sheet = write_counts(tmp_path / "counts", n_cases=2, n_controls=3)
     assert command("detect", sheet, "--case", "case", "--keep-project", "--out", tmp_path)[0] == 0
-    assert [listing.kind for listing in list_projects()] == ["detect"]
+    assert [Project.find(Plan, listing.id).read_plan().methods for listing in list_projects()] == [("detect",)]

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.evaluation.roc import auc
 from core.io.source import SourceFile
+from core.report.formats import zip_bytes
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
-from core.workflow.exports import zip_bytes
 from tests.support import array_files, command, simulated, write_cohort, write_counts
 
 NEW, NEW_SHEET = simulated("T", seed=2)

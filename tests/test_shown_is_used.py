@@ -5,13 +5,21 @@ import re
 import pandas as pd
 import pytest
 
+from core.detection.method import SignalDetection
 from core.differences.enrichment import enrichment
-from core.workflow.detect.rivals import RIVALRY
-from core.workflow.gene_sets import add_gene_sets
-from core.workflow.predict.biology import set_probe_genes
-from core.workflow.steps import Analysis
-from tests.pages_driver import finished, open_page, text_of, widget
-from tests.support import command, detect_project, predict_project, simulated, source, summary_in, write_counts
+from core.pipelines.gene_files import add_gene_sets, set_genes
+from tests.pages_driver import open_page, text_of, widget
+from tests.support import (
+    command,
+    detect_project,
+    detecting,
+    finished,
+    predict_project,
+    simulated,
+    source,
+    summary_in,
+    write_counts,
+)
 
 
 def test_ticking_by_hand_changes_nothing_and_the_stated_threshold_is_the_one_used(tmp_path):
@@ -37,7 +45,7 @@ def test_the_permutation_tab_names_the_training_cohort(tmp_path):
 
 def test_rival_tests_heed_the_verdict_and_the_depth(tmp_path):
     project = finished(detect_project(write_counts(tmp_path, changed_share=0, case_depth_ratio=2, n_sites=500).parent))
-    Analysis.of(project).run([RIVALRY])
+    detecting(project).run([SignalDetection.rival_tests])
     text = text_of(open_page(project, "rivals"))
     assert "The verdict is “no signal”" in text
     assert "counts are not comparable" in text
@@ -55,7 +63,7 @@ def with_genes(tmp_path, file_of):
     betas, sheet = simulated(n_cpgs=100)
     project = finished(predict_project(source(tmp_path, "train", betas, sheet)))
     genes = pd.Series([f"G{number}" for number in range(100)], betas.index)
-    set_probe_genes(project, file_of(genes.to_csv(index_label="cpg", header=["gene"])))
+    set_genes(project, "predict", file_of(genes.to_csv(index_label="cpg", header=["gene"])))
     return project
 
 

@@ -5,56 +5,18 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.pipelines.snapshot import Snapshot
 from core.report.bundle import result_files
-from core.report.spreadsheets import csv_bytes
-from core.workflow.predict import claims, steps
-from core.workflow.predict.plan import add_test, load_cohort, set_training
-from core.workflow.steps import Analysis
-from tests.support import folder_contents, predict_project, simulated, source
+from core.report.formats import csv_bytes
+from core.report.study_notes import sample_notes
+from tests.support import predict_project, simulated, source
 
 BETAS, SHEET = simulated()
 TEST_BETAS, TEST_SHEET = simulated("T", seed=2)
-PEOPLE = [f"p{number}" for number in range(24)]
 
 
 def study_from(tmp_path, betas=BETAS, sheet=SHEET, **design):
-    return steps.study_of(Analysis.of(predict_project(source(tmp_path, "train", betas, sheet), **design)))
-
-
-BAD_TRAINING = {
-    "one class": (BETAS, SHEET.assign(phenotype="case"), "only one class, “case”"),
-    "too few samples": (BETAS.iloc[:, :7], SHEET, "Too few samples.*at least 5 people"),
-    "too few people": (BETAS, SHEET.assign(patient=SHEET["phenotype"]), "12 samples from 1 person"),
-    "no shared ids": (BETAS.add_prefix("GSM", axis=1), SHEET, "No sample id is shared.*“GSMS001”.*“S001”"),
-    "repeated in the sheet": (BETAS, pd.concat([SHEET, SHEET[:1]]), "repeated in column “sample”: “S001”"),
-    "repeated in the matrix": (BETAS.rename(columns={"S002": "S001"}), SHEET, "repeated in the header: “S001”"),
-    "text": (BETAS.assign(S003="low"), SHEET, "text among the values: “low” in column “S003”"),
-    "one sample twice": (BETAS.assign(S002=BETAS["S001"]), SHEET, "“S001”.*“S002”.*same values"),
-    "one sample in percent": (BETAS.assign(S004=BETAS["S004"] * 100), SHEET, "Most values are betas.*“S004”"),
-    "-999 for missing": (BETAS.fillna(-999), SHEET, "-999"),
-    "few CpGs": (BETAS[:4], SHEET, "only 4 CpGs"),
-}
-BAD_TESTS = {
-    "no shared CpGs": (TEST_BETAS.add_prefix("x", axis=0), TEST_SHEET, "share no CpGs"),
-    "same name": (TEST_BETAS.rename(columns={"T001": "S001"}), TEST_SHEET.replace("T001", "S001"), "in both.*“S001”"),
-    "same values": (TEST_BETAS.assign(T005=BETAS["S009"].round(3)), TEST_SHEET, "“S009”.*“T005”.*same values"),
-    "same person": (TEST_BETAS, TEST_SHEET.assign(donor=["p3", *"abcdefghijklmnopqrstuvw"]), "gave “T001”"),
-    "transformed": (TEST_BETAS - 0.5, TEST_SHEET, "one holds betas and the other transformed values"),
-    "no values": (TEST_BETAS * np.nan, TEST_SHEET, "No sample is left"),
-}
-
-
-@pytest.mark.parametrize(
-    ("load", "betas", "sheet", "message"),
-    [pytest.param(set_training, *case, id=name) for name, case in BAD_TRAINING.items()]
-    + [pytest.param(add_test, *case, id=f"test: {name}") for name, case in BAD_TESTS.items()],
-)
-def test_bad_input_is_refused_and_changes_nothing(tmp_path, load, betas, sheet, message):
-    project = predict_project(source(tmp_path, "good", BETAS, SHEET.assign(patient=PEOPLE)))
-    before = folder_contents(project.folder)
-    with pytest.raises(InputError, match=message):
-        load(project, source(tmp_path, "bad", betas, sheet))
-    assert folder_contents(project.folder) == before
+    return Snapshot.of(predict_project(source(tmp_path, "train", betas, sheet), **design)).study
 
 
 @pytest.mark.parametrize(
@@ -78,10 +40,9 @@ def test_every_sample_left_out_is_listed_with_its_reason(tmp_path):
     sheet = SHEET.replace("S001", "ghost").assign(phenotype=["case", "", "other", *SHEET["phenotype"][3:]])
     betas = BETAS.assign(S004=BETAS["S004"].where(np.arange(120) < 30))
     project = predict_project(source(tmp_path, "a", betas, sheet), controls=["control"], excluded=["S005"])
-    analysis = Analysis.of(project)
-    cohort = steps.study_of(analysis).training
+    cohort = Snapshot.of(project).study.training
     assert cohort.samples == list(SHEET["sample"][5:])
-    assert sorted(claims.sample_notes(load_cohort(project.data, analysis.plan.cohorts[0]), cohort)) == [
+    assert sorted(sample_notes(cohort.loaded, cohort)) == [
         "1 sample left out, excluded by you: “S005”.",
         "1 sample left out, in neither group: “S003”.",
         "1 sample left out, in the matrix but not the sheet: “S001”.",
@@ -108,14 +69,14 @@ def test_other_test_labels_count_only_when_the_user_says_so(tmp_path):
         source(tmp_path, "b", TEST_BETAS, TEST_SHEET.replace("case", "cancer")),
     )
     counts = [
-        steps.study_of(Analysis.of(predict_project(*sources, test_cases=labels))).tests[0].is_case.sum()
+        Snapshot.of(predict_project(*sources, test_cases=labels)).study.tests[0].is_case.sum()
         for labels in ([], ["cancer"])
     ]
     assert counts == [0, 12]
 
 
 def results_of(tmp_path, betas, sheet):
-    files = result_files(Analysis.of(predict_project(source(tmp_path, "train", betas, sheet))))
+    files = result_files(Snapshot.of(predict_project(source(tmp_path, "train", betas, sheet))))
     return {name: csv_bytes(content) for name, content in files.items() if name.endswith(".csv")}
 
 

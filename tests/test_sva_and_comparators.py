@@ -9,9 +9,9 @@ from sklearn.neighbors import NearestCentroid
 
 from core.evaluation.roc import auc, auc_difference
 from core.msspca import comparators
-from core.msspca.comparison import covariate_scores, rival_scores
+from core.msspca.comparison import comparator_scores, covariate_scores
 from core.msspca.grid import cross_validate_grid
-from core.msspca.validation import Recipe
+from core.msspca.settings import PredictSettings
 from core.preprocessing.sva import fit_surrogates
 from tests.support import DATA, cohort_of
 
@@ -70,7 +70,7 @@ def shifted(seed, spread=0.0, shift=0.8):
 
 @pytest.fixture
 def learned():
-    training = Recipe().prepare(shifted(0))
+    training = PredictSettings().prepare(shifted(0))
     return training, comparators.moments(training, training.everyone), shifted(1).values
 
 
@@ -108,9 +108,9 @@ def test_evora_matches_a_plain_count(learned):
 
 
 def areas(training, test):
-    recipe = Recipe()
-    grid = cross_validate_grid(recipe.prepare(training), recipe.inner_folds(training))
-    scores = rival_scores(training, grid, recipe, list(training.sheet.columns), [test], [np.zeros(50)])
+    chosen = PredictSettings()
+    grid = cross_validate_grid(chosen.prepare(training), chosen.inner_folds(training))
+    scores = comparator_scores(training, grid, chosen, list(training.sheet.columns), [test], [np.zeros(50)])
     return {name: auc(own[0], IS_CASE) for name, own in scores.items()}
 
 

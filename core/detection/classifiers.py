@@ -19,11 +19,13 @@ RIDGE = 1e-9
 
 def case_log_odds(classifier: Classifier, training: Floats, is_case: Mask, new: Floats, components: int) -> Floats:
     """`training` and `new` are splits × rows × predictors; `is_case` labels the training rows of every split."""
-    centre, spread = training.mean(axis=1, keepdims=True), training.std(axis=1, keepdims=True)
+    centre = training.mean(axis=1, keepdims=True)
+    spread = training.std(axis=1, keepdims=True)
     training, new = ((rows - centre) / np.where(spread > 0, spread, 1) for rows in (training, new))
     if classifier.startswith("pca."):
         axes = np.linalg.eigh(training.mT @ training)[1][:, :, ::-1][:, :, :components]
-        training, new = training @ axes, new @ axes
+        training = training @ axes
+        new = new @ axes
     if classifier.endswith("logistic"):
         return _logistic(training, is_case, new)
     return _discriminant(training, is_case, new, shared_covariance=classifier.endswith("lda"))

@@ -31,7 +31,9 @@ def mixture_cutoff(ascending: Floats) -> float | None:
     x = ascending[evenly_spaced(len(ascending), MIXTURE_POINTS)].astype(np.float64)
     if len(np.unique(x)) < FEWEST_FOR_MIXTURE:
         return None
-    logs, upper, previous = np.log(x), (x > x.mean()).astype(float), -np.inf
+    logs = np.log(x)
+    upper = (x > x.mean()).astype(float)
+    previous = -np.inf
     for _ in range(MIXTURE_ROUNDS):
         if not SMALLEST_COMPONENT < upper.mean() < 1 - SMALLEST_COMPONENT:
             return None
@@ -40,7 +42,8 @@ def mixture_cutoff(ascending: Floats) -> float | None:
             _log_density(x, *part) + np.log(share)
             for part, share in zip(parts, (1 - upper.mean(), upper.mean()), strict=True)
         )
-        upper, likelihood = special.expit(high - low), float(np.logaddexp(low, high).mean())
+        upper = special.expit(high - low)
+        likelihood = float(np.logaddexp(low, high).mean())
         if likelihood - previous < 1e-8:
             break
         previous = likelihood
@@ -49,7 +52,8 @@ def mixture_cutoff(ascending: Floats) -> float | None:
     def lead_of_second(value: float) -> float:
         return float(_log_density(np.asarray(value), *second) - _log_density(np.asarray(value), *first))
 
-    start, stop = first[0] * first[1], float(x[-1])
+    start = first[0] * first[1]
+    stop = float(x[-1])
     candidates = np.geomspace(start, stop, 200)
     crossing = next((value for value in candidates if lead_of_second(value) > 0), None)
     if crossing is None or crossing == start:

@@ -46,6 +46,15 @@ def pool(counts: Integers, covers: Mask, how: Pooling) -> Floats:
     return np.asarray(np.rint(pooled))
 
 
+def pool_levels(levels: Floats, how: Pooling) -> Floats:
+    """The same for levels with no depth, NaN where missing. Sums of reads give the mean level."""
+    if how == "median":
+        return np.asarray(np.ma.median(np.ma.masked_invalid(levels), axis=0).filled(np.nan), np.float64)  # type: ignore[no-untyped-call]
+    known = ~np.isnan(levels)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.where(known, levels, 0).sum(axis=0, dtype=np.float64) / known.sum(axis=0))
+
+
 def fit_prior(methylated: Integers | Floats, total: Integers | Floats) -> Prior:
     """The beta distribution nearest, by least squares, to the ECDF of (m + 1) / (n + 2)."""
     ecdf = summarise(np.sort((methylated + 1.0) / (total + 2.0))).coarsened()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, thinned
-from core.detection.potential import Potential
+from core.detection.potential import PotentialDmps
 from core.differences.site_tests import SiteTests
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.study.sites import Sites
@@ -36,7 +36,14 @@ class GenomeView:
     n_significant: int
 
 
-def dmp_counts(potential: Potential, cutoff: float) -> pd.DataFrame:
+@dataclass(frozen=True)
+class SiteSummary:
+    n_tested: int
+    n_significant: int
+    references_set_aside: bool
+
+
+def dmp_counts(potential: PotentialDmps, cutoff: float) -> pd.DataFrame:
     """Gains and losses are exclusive, and add up to the DMPs."""
     dmps = potential.dmps(cutoff)
     return pd.DataFrame(
@@ -64,21 +71,26 @@ def background_share(counts: pd.DataFrame) -> float:
     return min(float(rates[False] / rates[True]), 1.0) if rates[True] else 1.0
 
 
-def dmp_table(potential: Potential, sites: Sites, cutoff: float) -> pd.DataFrame:
+def dmp_table(potential: PotentialDmps, sites: Sites, cutoff: float) -> pd.DataFrame:
     """Indexed by the study's rows."""
     tails = [tail.take(np.argsort(tail.sites)) for tail in potential.dmps(cutoff)]
     rows, tv, hdiv = (np.concatenate([getattr(tail, name) for tail in tails]) for name in ("sites", "tv", "divergence"))
     owners = np.repeat(np.arange(len(tails), dtype=np.int32), list(map(len, tails)))
     samples = pd.Categorical.from_codes(owners, pd.Index(potential.samples))
-    table = pd.DataFrame({"sample": samples}).join(sites.table(rows)).set_axis(rows).assign(tv=tv, hdiv=hdiv)
-    return sites.with_probes(table, rows)
+    return pd.DataFrame({"sample": samples}).join(sites.table(rows)).set_axis(rows).assign(tv=tv, hdiv=hdiv)
 
 
-def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float) -> pd.DataFrame:
-    """Tested sites with q < 0.05 or any DMP, indexed by their row in the study."""
-    with_dmp = np.zeros((2, len(sites)), np.uint16)
+def carriers(potential: PotentialDmps, n_sites: int, cutoff: float) -> Integers:
+    """How many controls (row 0) and cases (row 1) have a DMP at each site."""
+    counts = np.zeros((2, n_sites), np.uint16)
     for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
-        with_dmp[int(is_case), tail.sites] += 1
+        counts[int(is_case), tail.sites] += 1
+    return counts
+
+
+def site_table(potential: PotentialDmps, sites: Sites, tests: SiteTests, cutoff: float) -> pd.DataFrame:
+    """Tested sites with q < 0.05 or any DMP, indexed by their row in the study."""
+    with_dmp = carriers(potential, len(sites), cutoff)
     rows = np.flatnonzero((tests.q < SIGNIFICANT_Q) | (with_dmp.any(axis=0) & ~np.isnan(tests.difference)))
     return (
         sites.table(rows)
@@ -90,23 +102,24 @@ def site_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: flo
             cases_with_dmp=with_dmp[1, rows],
             controls_with_dmp=with_dmp[0, rows],
         )
-        .pipe(sites.with_probes, rows)
     )
 
 
-def tail_densities(potential: Potential) -> Densities | None:
-    """None when there are no potential DMPs."""
-    if not (filled := [tail.divergence for tail in potential.tails if len(tail)]):
-        return None
+def tail_densities(potential: PotentialDmps) -> Densities:
+    """Some sample must have a potential DMP."""
+    filled = [tail.divergence for tail in potential.tails if len(tail)]
     edges = np.geomspace(0.99 * min(x[0] for x in filled), 1.01 * max(x[-1] for x in filled), DENSITY_BINS + 1)
     counts = np.array([np.diff(np.searchsorted(tail.divergence, edges.astype(np.float32))) for tail in potential.tails])
     return Densities(edges, counts[potential.is_case].mean(axis=0), counts[~potential.is_case].mean(axis=0))
 
 
-def genome_view(potential: Potential, sites: Sites, table: pd.DataFrame, cutoff: float, only: int | None) -> GenomeView:
+def genome_view(
+    potential: PotentialDmps, sites: Sites, table: pd.DataFrame, cutoff: float, only: int | None
+) -> GenomeView:
     """The whole genome with its chromosomes laid end to end, or `only` one of them."""
     shown = range(len(sites.chromosomes)) if only is None else [only]
-    first, stop = sites.bounds[shown[0]], sites.bounds[shown[-1] + 1]
+    first = sites.bounds[shown[0]]
+    stop = sites.bounds[shown[-1] + 1]
     lengths = sites.positions[sites.bounds[1:] - 1].astype(np.float64) * np.isin(range(len(sites.chromosomes)), shown)
     ends = np.cumsum(lengths)
 
@@ -116,14 +129,16 @@ def genome_view(potential: Potential, sites: Sites, table: pd.DataFrame, cutoff:
     edges = np.linspace(along(np.array([first]))[0], ends[-1] + 1, GENOME_BINS + 1)
     dmps = pd.DataFrame(0.0, range(GENOME_BINS), ["case_gains", "case_losses", "control_gains", "control_losses"])
     for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
-        group, size = "case" if is_case else "control", np.sum(potential.is_case == is_case)
+        group = "case" if is_case else "control"
+        size = np.sum(potential.is_case == is_case)
         inside = (tail.sites >= first) & (tail.sites < stop)
         for change, members in (("gains", tail.tv > 0), ("losses", tail.tv < 0)):
             found = along(tail.sites[inside & members])
             dmps[f"{group}_{change}"] += np.histogram(found, GENOME_BINS, (edges[0], edges[-1]))[0] / size
     listed = table.loc[first : stop - 1].dropna(subset="q")
     drawn = listed.iloc[thinned(-listed["q"].to_numpy())]
-    names, n_significant = tuple(sites.chromosomes[index] for index in shown), int((listed["q"] < SIGNIFICANT_Q).sum())
+    names = tuple(sites.chromosomes[index] for index in shown)
+    n_significant = int((listed["q"] < SIGNIFICANT_Q).sum())
     return GenomeView(
         names, ends[list(shown)], edges, dmps, drawn.assign(x=along(drawn.index.to_numpy())), n_significant
     )

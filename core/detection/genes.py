@@ -1,20 +1,22 @@
-"""Genes: which sites they hold, and whether cases have more DMPs in them."""
+"""Whether cases have more DMPs in a gene."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from core.arrays import Floats, Integers, Mask
-from core.detection.potential import Potential
-from core.differences.site_tests import Individuals
-from core.errors import InputError
-from core.phrases import listed
+from core.arrays import Floats, Mask
+from core.detection.potential import PotentialDmps
+from core.detection.verdict import can_be_judged
+from core.differences.enrichment import enrichment
+from core.differences.genes import GeneRows, locate_genes
+from core.differences.site_tests import Individuals, SiteTests
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.study.genes import Annotation
 from core.study.measurements import Reads
-from core.study.roles import Roles
-from core.study.sites import Sites, chromosome_key
+from core.study.samples import Samples
 
 FEWEST_DMPS = 5
 PRIOR_DF = 10
@@ -23,66 +25,33 @@ BACKGROUND_SHARE = 0.8
 
 
 @dataclass(frozen=True)
-class GeneRows:
-    """Each gene holds the study's sites from `first` up to `stop`. Strand is ignored."""
+class GeneTests:
+    rows: GeneRows
+    table: pd.DataFrame
+    """The columns of genes.csv, by p."""
 
-    names: tuple[str, ...]
-    first: Integers
-    stop: Integers
-    share_on_known_chromosomes: float
-    share_in_genes: float
-
-    def names_at(self, rows: Integers) -> "pd.Categorical[str]":
-        """The genes, separated by semicolons, that hold each of these rows."""
-        edges, names = self._stretches
-        return names[np.searchsorted(edges, rows, side="right") - 1]
-
-    @cached_property
-    def _stretches(self) -> tuple[Integers, "pd.Categorical[str]"]:
-        """Where each run of rows with the same genes starts, and those genes."""
-        edges = np.unique(np.concatenate([[0], self.first, self.stop]))
-        found: list[list[str]] = [[] for _ in edges]
-        for name, start, stop in zip(self.names, *np.searchsorted(edges, [self.first, self.stop]), strict=True):
-            for genes in found[start:stop]:
-                genes.append(name)
-        return edges, pd.Categorical([";".join(dict.fromkeys(genes)) for genes in found])
-
-    def count(self, rows: Integers) -> Integers:
-        """How many of these ascending rows each gene holds."""
-        return np.asarray(np.searchsorted(rows, self.stop) - np.searchsorted(rows, self.first))
+    def enrichment(self, hits: Collection[str], gene_sets: Mapping[str, Collection[str]]) -> pd.DataFrame:
+        sites = pd.Series(self.rows.stop - self.rows.first, pd.Index(self.rows.names))
+        return enrichment(hits, sites[sites > 0], gene_sets)
 
 
-def locate_genes(genes: pd.DataFrame, sites: Sites, file: str) -> GeneRows:
-    first, stop, n_known = np.zeros(len(genes), np.int64), np.zeros(len(genes), np.int64), 0
-    members = genes.groupby(genes["chrom"].map(chromosome_key)).indices
-    for name, rows in sites.by_chromosome():
-        if (own := members.get(chromosome_key(name))) is not None:
-            positions, n_known = sites.positions[rows], n_known + rows.stop - rows.start
-            first[own] = rows.start + np.searchsorted(positions, genes["start"].to_numpy(np.uint32)[own])
-            stop[own] = rows.start + np.searchsorted(positions, genes["end"].to_numpy(np.uint32)[own], side="right")
-    if not n_known:
-        raise InputError(
-            f"Its chromosome names, {listed(genes['chrom'].unique(), 3)}, match none of the data's, "
-            f"{listed(sites.chromosomes, 3)}.",
-            "Load the annotation of the genome that the reads were aligned to.",
-            file=file,
-        )
-    order = np.argsort(first)
-    reached = np.maximum.accumulate(stop[order])
-    n_inside = np.sum(reached - np.maximum(first[order], np.append(0, reached[:-1])).clip(max=reached))
-    return GeneRows(tuple(genes["name"]), first, stop, n_known / len(sites), float(n_inside / len(sites)))
-
-
-def gene_table(reads: Reads, roles: Roles, potential: Potential, cutoff: float, genes: GeneRows) -> pd.DataFrame:
-    """The tested genes, under their rows in the annotation."""
+def compare_genes(
+    reads: Reads, roles: Samples, potential: PotentialDmps, cutoff: float, annotation: Annotation, tests: SiteTests
+) -> GeneTests:
+    """With too few people to judge the groups, no gene is tested."""
+    genes = locate_genes(annotation.genes, reads.sites, "")
     samples = np.flatnonzero(roles.is_labelled)
     people = Individuals.of(roles.people[samples], potential.is_case, ~potential.is_case)
     dmps = people.membership @ np.array([genes.count(np.sort(tail.sites)) for tail in potential.dmps(cutoff)])
     usable = (np.flatnonzero(reads.at(np.array([sample]), slice(None))[1][0]) for sample in samples)
     covered = people.membership @ np.array([genes.count(rows) for rows in usable])
-    return compare_counts(dmps, covered, people.is_case).assign(
-        gene=lambda table: [genes.names[row] for row in table.index]
+    table = compare_counts(dmps, covered, people.is_case)
+    table.insert(0, "gene", [genes.names[row] for row in table.index])
+    places = annotation.genes.drop(columns="name").assign(
+        sites=genes.stop - genes.first, shared_sites=genes.count(np.flatnonzero(tests.q < SIGNIFICANT_Q))
     )
+    table = table.join(places).sort_values("p", kind="stable")
+    return GeneTests(genes, table if can_be_judged(roles, tests) else table.head(0))
 
 
 def compare_counts(dmps: Floats, covered: Floats, is_case: Mask) -> pd.DataFrame:
@@ -97,7 +66,8 @@ def compare_counts(dmps: Floats, covered: Floats, is_case: Mask) -> pd.DataFrame
     usual_rate = np.quantile(rates, BACKGROUND_SHARE, weights=covered.sum(axis=0) + 1e-9, method="inverted_cdf")
     quiet = rates <= usual_rate
     background = (dmps[:, quiet].sum(axis=1) + 1) / (covered[:, quiet].sum(axis=1) + 1)
-    y, exposure = dmps[:, tested], covered[:, tested] * background[:, None]
+    y = dmps[:, tested]
+    exposure = covered[:, tested] * background[:, None]
     totals, exposures = (
         np.array([values[is_case].sum(axis=0), values[~is_case].sum(axis=0)]) for values in (y, exposure)
     )

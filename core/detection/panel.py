@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Integers
 from core.detection.regions import chain_sites, spans
-from core.detection.signature import Signature
+from core.saved_models.signature import Signature
 from core.study.sites import Sites
 
 PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50)

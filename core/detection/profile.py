@@ -10,7 +10,7 @@ from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.detection import divergence
 from core.detection.divergence import RAW, Pooling, Prior
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit, fit_families
-from core.study.measurements import Reads
+from core.study.measurements import Measurements, Reads
 
 FEWEST_DIVERGENCES = 21
 SITES_FOR_PRIOR = 100_000
@@ -73,13 +73,17 @@ class Pair:
     total2: Floats
 
 
-def profile_sample(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> Profile | None:
+def profile_sample(
+    measured: Measurements, sample: int, reference: Integers, settings: DivergenceSettings
+) -> Profile | None:
     """None if the sample shares too few sites with its reference to fit anything."""
-    priors = _priors(reads, sample, reference, settings)
+    priors = _priors(measured, sample, reference, settings)
     # Sites that fail the filters stay at 0, which no later step counts.
-    tv, values, n_sites = np.zeros(len(reads), np.float32), np.zeros(len(reads), np.float32), 0
-    for block in reads.blocks():
-        found = signal_at(reads, sample, reference, settings, priors, block)
+    tv = np.zeros(len(measured), np.float32)
+    values = np.zeros(len(measured), np.float32)
+    n_sites = 0
+    for block in measured.blocks():
+        found = signal_at(measured, sample, reference, settings, priors, block)
         tv[found.sites], values[found.sites], n_sites = found.tv, found.divergence, n_sites + len(found)
     ascending = np.sort(values)[len(values) - np.count_nonzero(values > 0) :]
     if len(ascending) < FEWEST_DIVERGENCES:
@@ -121,8 +125,8 @@ def pair_with_reference(
     return Pair(kept, pooled[kept], pooled_total[kept], own[kept].astype(float), own_total[kept].astype(float))
 
 
-def _priors(reads: Reads, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
-    if settings.levels == "raw" or reads.counts.are_levels:
+def _priors(reads: Measurements, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
+    if settings.levels == "raw" or not isinstance(reads, Reads):
         return RAW, RAW
     pair = pair_with_reference(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
     if len(pair.kept) < FEWEST_DIVERGENCES:
@@ -131,21 +135,30 @@ def _priors(reads: Reads, sample: int, reference: Integers, settings: Divergence
 
 
 def signal_at(
-    reads: Reads,
+    measured: Measurements,
     sample: int,
     reference: Integers,
     settings: DivergenceSettings,
     priors: tuple[Prior, ...],
     block: slice,
 ) -> Tail:
-    """Every site of the block that passes the filters, in the genome's order."""
-    pair, are_levels = pair_with_reference(reads, sample, reference, block, settings), reads.counts.are_levels
-    levels = priors[0].level(pair.methylated1, pair.total1), priors[1].level(pair.methylated2, pair.total2)
-    if settings.measure == "j":
-        values = divergence.j_divergence(*levels)
+    """Every site of the block that passes the filters, in order. Without reads there is no prior and no weight."""
+    weight: Floats | float = 1.0
+    if isinstance(measured, Reads):
+        pair = pair_with_reference(measured, sample, reference, block, settings)
+        kept = pair.kept
+        usual = priors[0].level(pair.methylated1, pair.total1)
+        own = priors[1].level(pair.methylated2, pair.total2)
+        tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
+        weight = divergence.hellinger_weight(pair.total1, pair.total2)
     else:
-        values = divergence.hellinger(
-            *levels, 1.0 if are_levels else divergence.hellinger_weight(pair.total1, pair.total2)
-        )
-    tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
-    return Tail((pair.kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32))
+        levels = measured.levels(np.append(sample, reference), block).clip(0, 1)
+        pooled = divergence.pool_levels(levels[1:], settings.pooling)
+        kept = np.flatnonzero(~np.isnan(levels[0] + pooled))
+        usual = pooled[kept]
+        own = levels[0, kept].astype(np.float64)
+        tv = own - usual
+    values = (
+        divergence.j_divergence(usual, own) if settings.measure == "j" else divergence.hellinger(usual, own, weight)
+    )
+    return Tail((kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Integers
-from core.detection.potential import Potential
+from core.detection.dmps import carriers
+from core.detection.potential import PotentialDmps
 from core.differences.site_tests import SiteTests
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.study.sites import Sites
@@ -14,8 +15,10 @@ FEWEST_SITES = 3
 
 def chain_sites(sites: Sites, rows: Integers, most_gap: int) -> Integers:
     """A region number for each ascending row. An array's probes have no neighbours."""
+    if sites.probes is not None:
+        return np.arange(len(rows))
     gaps = np.diff(sites.positions[rows].astype(np.int64), prepend=0)
-    starts = (gaps > most_gap) | (np.diff(sites.chromosome_of(rows), prepend=-1) > 0) | (sites.probes is not None)
+    starts = (gaps > most_gap) | (np.diff(sites.chromosome_of(rows), prepend=-1) > 0)
     return np.cumsum(starts) - 1
 
 
@@ -25,11 +28,11 @@ def spans(sites: Sites, rows: Integers, regions: Integers) -> pd.DataFrame:
     return grouped.agg(chrom=("chrom", "first"), start=("pos", "min"), end=("pos", "max"), sites=("pos", "size"))
 
 
-def region_table(potential: Potential, sites: Sites, tests: SiteTests, cutoff: float, most_gap: int) -> pd.DataFrame:
+def region_table(
+    potential: PotentialDmps, sites: Sites, tests: SiteTests, cutoff: float, most_gap: int
+) -> pd.DataFrame:
     """Clusters of shared sites and anybody's DMPs, most shared sites first, indexed by their first site's row."""
-    counts = np.zeros((2, len(sites)), np.uint16)
-    for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True):
-        counts[int(is_case), tail.sites] += 1
+    counts = carriers(potential, len(sites), cutoff)
     rows = np.flatnonzero(counts.any(axis=0) | (tests.q < SIGNIFICANT_Q))
     regions = chain_sites(sites, rows, most_gap)
     by_site = pd.DataFrame(

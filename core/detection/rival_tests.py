@@ -26,7 +26,8 @@ def each_distinct(test: Callable[[Integers], Floats], tables: Integers) -> Float
 def fisher_p(tables: Integers) -> Floats:
     """Two-sided: the chance of any table with these margins that is no more likely."""
     m1, u1, m2, u2 = tables.T[:, :, None]
-    lowest, highest = np.maximum(m1 - u2, 0), np.minimum(m1 + u1, m1 + m2)
+    lowest = np.maximum(m1 - u2, 0)
+    highest = np.minimum(m1 + u1, m1 + m2)
     support = lowest + np.arange((highest - lowest).max() + 1)
     cells = np.minimum(support, highest) - m1
     logs = -sum(special.gammaln(count + sign * cells + 1) for count, sign in ((m1, 1), (u1, -1), (m2, -1), (u2, 1)))
@@ -38,9 +39,12 @@ def fisher_p(tables: Integers) -> Floats:
 def rmst_p(tables: Integers, rng: np.random.Generator) -> Floats:
     """The root-mean-square test, by drawing tables under independence. Ties count, and so does the table itself."""
     total = tables.sum(axis=1)
-    first, methylated = (tables[:, 0] + tables[:, 1]) / total, (tables[:, 0] + tables[:, 2]) / total
+    first = (tables[:, 0] + tables[:, 1]) / total
+    methylated = (tables[:, 0] + tables[:, 2]) / total
     shares = np.column_stack([row * column for row in (first, 1 - first) for column in (methylated, 1 - methylated)])
-    as_far, n_drawn, open_rows = np.ones(len(tables)), np.ones(len(tables)), np.arange(len(tables))
+    as_far = np.ones(len(tables))
+    n_drawn = np.ones(len(tables))
+    open_rows = np.arange(len(tables))
     for count in RMST_DRAWS:
         drawn = rng.multinomial(total[open_rows], shares[open_rows], (count, len(open_rows)))
         as_far[open_rows] += (_departure(drawn) >= _departure(tables[open_rows])).sum(axis=0)
@@ -60,14 +64,16 @@ def dispersion_prior(methylated: Floats, total: Floats) -> tuple[float, float]:
     if len(total) < 2 or deep.sum() < 50:
         return USUAL_PRIOR
     levels = methylated[:, deep] / total[:, deep]
-    mean, variance = levels.mean(axis=0), levels.var(axis=0, ddof=1)
+    mean = levels.mean(axis=0)
+    variance = levels.var(axis=0, ddof=1)
     logs = np.log(variance[variance > 0] / (mean * (1 - mean))[variance > 0])
     return (float(np.median(logs)), max(float(stats.iqr(logs)) / 1.39, 0.1)) if len(logs) else USUAL_PRIOR
 
 
 def shrunken_dispersions(methylated: Floats, total: Floats, prior: tuple[float, float]) -> Floats:
     """Each site's most probable beta-binomial dispersion under a lognormal prior (Feng et al. 2014)."""
-    level, posteriors = _group_level(methylated, total), []
+    level = _group_level(methylated, total)
+    posteriors = []
     for log in LOG_DISPERSIONS:
         a, b = (share * (np.exp(-log) - 1) for share in (level, 1 - level))
         likelihood = (special.betaln(methylated + a, total - methylated + b) - special.betaln(a, b)).sum(axis=0)
@@ -77,7 +83,8 @@ def shrunken_dispersions(methylated: Floats, total: Floats, prior: tuple[float, 
 
 def wald_z(first: tuple[Floats, Floats, Floats], second: tuple[Floats, Floats, Floats]) -> Floats:
     """The unsmoothed Wald statistic of DSS. Each group is its methylated reads, total reads and dispersions."""
-    levels, variance = [], 0.0
+    levels = []
+    variance = 0.0
     for methylated, total, dispersion in (first, second):
         levels.append(level := _group_level(methylated, total))
         variance += level * (1 - level) * (total * (1 + (total - 1) * dispersion)).sum(axis=0) / total.sum(axis=0) ** 2

@@ -1,18 +1,35 @@
 """Each sample's DMPs by the rival tests, with the same least change in level as signal detection."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from core.arrays import Floats, Integers
 from core.detection import rival_tests
+from core.detection.dmps import dmp_counts
+from core.detection.potential import PotentialDmps
 from core.detection.profile import DivergenceSettings, Profile, Tail, pair_with_reference, signal_at
+from core.detection.settings import DetectSettings
+from core.detection.site_classes import classify_dmps
+from core.detection.validation import Learner
+from core.parallel import parallel_map
+from core.progress import Progress, part
 from core.study.measurements import Reads
 
 RIVAL_TESTS = {"fisher": "Fisher's exact test", "rmst": "Root-mean-square test", "wald": "Wald test, as in DSS"}
 LEVEL = 0.05
 SITES_FOR_PRIOR = 50_000
+
+
+@dataclass(frozen=True)
+class RivalTests:
+    counts: pd.DataFrame
+    """method, and each sample's DMP counts."""
+    indicators: pd.DataFrame
+    """method, indicator, value, low, high; for the methods that leave enough DMPs in both groups."""
 
 
 def rival_dmps(
@@ -48,3 +65,31 @@ def rival_dmps(
     z = rival_tests.wald_z((pair.methylated2[None], pair.total2[None], dispersions), (methylated, total, dispersions))
     p["wald"] = 2 * stats.norm.sf(np.abs(z))
     return {name: tail.take(values < LEVEL) for name, values in p.items()}
+
+
+def compare_with_rivals(
+    learner: Learner, potential: PotentialDmps, cutoff: float, settings: DetectSettings, progress: Progress
+) -> RivalTests:
+    reads = learner.measured
+    assert isinstance(reads, Reads)
+
+    def test(name: str) -> dict[str, Tail]:
+        sample = learner.roles.samples.index(name)
+        reference = learner.roles.reference_for(sample)
+        profile = learner.whole_study[name]
+        return rival_dmps(reads, sample, reference, profile, settings.divergence, potential.tv_cut, settings.seed)
+
+    by_sample = parallel_map(test, potential.samples, part(progress, 0, 2))
+    methods = {"Signal detection": (potential, cutoff)}
+    for name, title in RIVAL_TESTS.items():
+        theirs = replace(potential, tails=tuple(tails[name] for tails in by_sample))
+        methods |= {title: (theirs, 0.0), f"{title} + cutoff": (theirs, theirs.youden_cutoff or np.inf)}
+    counts = []
+    found = []
+    for index, (method, (dmps, own_cutoff)) in enumerate(methods.items()):
+        counts.append(dmp_counts(dmps, own_cutoff).assign(method=method))
+        report = part(progress, len(methods) + index, 2 * len(methods))
+        classified = classify_dmps(dmps, reads.sites, own_cutoff, settings, report, (settings.sites.classifier,))
+        found.append(classified.indicators.assign(method=method))
+    filled = [each for each in found if len(each)]
+    return RivalTests(pd.concat(counts, ignore_index=True), pd.concat(filled or found, ignore_index=True))

@@ -1,50 +1,20 @@
-"""A score for a person, from sites whose DMPs recur in cases and not in controls."""
-
-from dataclasses import dataclass
+"""Learning a signature: the sites whose DMPs recur in cases and not in controls."""
 
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask, largest_first
-from core.detection.cutoff import youden_cutoff
-from core.detection.potential import Potential
+from core.detection.potential import PotentialDmps
 from core.progress import checkpoint
-from core.study.measurements import Reads
+from core.saved_models.signature import Signature
+from core.study.measurements import Measurements
 
-SIGNATURE_SITES = 100
 CANDIDATE_SITES = 1000
 SITES_CONSIDERED = 5000
-CASE_LIKE_ABOVE = 0.5
-FEWEST_COVERED = 5
-LEAST_COVERED_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class Signature:
-    sites: Integers
-    """The strongest first."""
-    control_levels: Floats
-    case_levels: Floats
-
-    def take(self, sites: Mask | slice = slice(SIGNATURE_SITES)) -> "Signature":
-        return Signature(self.sites[sites], self.control_levels[sites], self.case_levels[sites])
-
-    def score(self, levels: Floats, fewest_covered: int = FEWEST_COVERED) -> Floats:
-        """Each sample's place on the line from the control mean (0) to the case mean (1).
-
-        `levels` is samples × sites, NaN where not covered. The score is NaN if too few sites are covered.
-        """
-        covered, direction = ~np.isnan(levels), self.case_levels - self.control_levels
-        enough = covered.sum(axis=1) >= max(fewest_covered, LEAST_COVERED_SHARE * len(self.sites))
-        along = np.nan_to_num(levels - self.control_levels) @ direction
-        return np.asarray(along / np.where(enough, covered @ direction**2, np.nan))
-
-
-def levels_at(reads: Reads, samples: Integers, sites: Integers) -> Floats:
-    methylated, total = reads.at(samples, sites)
-    return np.asarray(methylated / np.where(total > 0, total, np.nan))
-
-
-def learn_candidates(reads: Reads, potential: Potential, samples: Integers, people: Integers) -> Signature:
+def learn_candidates(
+    measured: Measurements, potential: PotentialDmps, samples: Integers, people: Integers
+) -> Signature:
     """A long signature, whose first sites are the real one and from which a panel can be cut.
 
     `samples` and `people` belong to the training cases and controls, in the order of `potential`.
@@ -52,12 +22,14 @@ def learn_candidates(reads: Reads, potential: Potential, samples: Integers, peop
     is_case = potential.is_case
     weights = _equal_people(is_case, people)
     sites, sign, recurrence = _recurring_sites(potential, np.where(is_case, weights, -weights))
-    levels = levels_at(reads, samples, sites)
-    coverage, means = [], []
+    levels = measured.levels(samples, sites)
+    coverage = []
+    means = []
     for group in (is_case, ~is_case):
         coverage.append(weights[group] @ ~np.isnan(levels[group]))
         means.append(weights[group] @ np.nan_to_num(levels[group]) / np.maximum(coverage[-1], 1e-9))
-    shift, least_coverage = (means[0] - means[1]) * sign, np.minimum(*coverage)
+    shift = (means[0] - means[1]) * sign
+    least_coverage = np.minimum(*coverage)
     usable = np.flatnonzero((shift > 0) & (least_coverage > 0.499))
     best = usable[np.lexsort((-shift[usable], -recurrence[usable]))[:CANDIDATE_SITES]]
     return Signature(sites[best], means[1][best], means[0][best])
@@ -70,9 +42,9 @@ def _equal_people(is_case: Mask, people: Integers) -> Floats:
     return np.asarray(weights / np.where(is_case, weights[is_case].sum(), weights[~is_case].sum()))
 
 
-def _recurring_sites(potential: Potential, votes: Floats) -> tuple[Integers, Integers, Floats]:
+def _recurring_sites(potential: PotentialDmps, votes: Floats) -> tuple[Integers, Integers, Floats]:
     """Sites, the sign of their change, and how much more it recurs in cases. A full DMP counts double."""
-    cutoff = youden_cutoff(potential.pooled(cases=True), potential.pooled(cases=False)) or np.inf
+    cutoff = potential.youden_cutoff or np.inf
     checkpoint()
     changes = np.concatenate([2 * tail.sites.astype(np.int64) + (tail.tv > 0) for tail in potential.tails])
     weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]

@@ -4,20 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
 from core.detection.panel import PANEL_SIZES, Panel
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, Profile, profile_sample
-from core.detection.signature import Signature, learn_candidates, levels_at
+from core.detection.signature import learn_candidates
 from core.evaluation.folds import stratified_folds
+from core.evaluation.performance import Performance, assess
+from core.method import Outcome
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
-from core.study.measurements import Reads
-from core.study.roles import Roles
+from core.saved_models.signature import CASE_LIKE_ABOVE, Signature
+from core.study.measurements import Measurements
+from core.study.samples import Samples
 
 MOST_FOR_LEAVE_ONE_OUT = 20
 FOLDS = 10
+VALIDATED_P = 0.05
 PROFILE_BYTES_PER_SITE = 24
 
 
@@ -25,28 +31,28 @@ PROFILE_BYTES_PER_SITE = 24
 class Learner:
     """Learns a signature from any subset of a study's samples."""
 
-    reads: Reads
-    roles: Roles
+    measured: Measurements
+    roles: Samples
     settings: DivergenceSettings
     overrides: Mapping[str, str] = field(default_factory=dict)
     tv_cut: float | None = None
     whole_study: Mapping[str, Profile] = field(default_factory=dict)
     """Profiles made from all samples. One is reused only where a fold leaves its reference unchanged."""
 
-    def profiles(self, available: Mask, progress: Progress = unreported) -> dict[str, Profile | None]:
-        names, everyone = self.roles.samples, np.ones_like(available)
+    def profiles(self, available: Mask | bool = True, progress: Progress = unreported) -> dict[str, Profile | None]:
+        names = self.roles.samples
 
         def profile(sample: int) -> Profile | None:
             reference = self.roles.reference_for(sample, available)
-            if names[sample] in self.whole_study and len(reference) == len(self.roles.reference_for(sample, everyone)):
+            if names[sample] in self.whole_study and len(reference) == len(self.roles.reference_for(sample)):
                 return self.whole_study[names[sample]]
-            return profile_sample(self.reads, sample, reference, self.settings) if len(reference) else None
+            return profile_sample(self.measured, sample, reference, self.settings) if len(reference) else None
 
         samples = np.flatnonzero(available & self.roles.is_labelled).tolist()
-        found = parallel_map(profile, samples, progress, bytes_each=PROFILE_BYTES_PER_SITE * len(self.reads))
+        found = parallel_map(profile, samples, progress, bytes_each=PROFILE_BYTES_PER_SITE * len(self.measured))
         return {names[sample]: each for sample, each in zip(samples, found, strict=True)}
 
-    def candidates(self, available: Mask, progress: Progress = unreported) -> Signature | None:
+    def candidates(self, available: Mask | bool = True, progress: Progress = unreported) -> Signature | None:
         """None if a group is left with nobody to learn from."""
         profiles = {name: found for name, found in self.profiles(available, progress).items() if found}
         samples = np.flatnonzero(self.roles.sheet.index.isin(profiles))
@@ -54,7 +60,7 @@ class Learner:
         if is_case.all() or not is_case.any():
             return None
         potential = find_potential(profiles, is_case, self.overrides, self.tv_cut)
-        return learn_candidates(self.reads, potential, samples, self.roles.people[samples])
+        return learn_candidates(self.measured, potential, samples, self.roles.people[samples])
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class HeldOut:
     """Panel sizes × samples."""
 
 
-def held_out_groups(roles: Roles, seed: int) -> list[Mask]:
+def held_out_groups(roles: Samples, seed: int) -> list[Mask]:
     """One person at a time, or 10 folds of people. A person's reference samples leave with them."""
     people = roles.people[roles.is_labelled]
     folds = people
@@ -79,15 +85,64 @@ def held_out_groups(roles: Roles, seed: int) -> list[Mask]:
 def score_held_out(
     learner: Learner, groups: list[Mask], region_gap: int = 100, progress: Progress = unreported
 ) -> HeldOut:
-    n_samples, reads = len(groups[0]), learner.reads
+    n_samples = len(groups[0])
+    measured = learner.measured
     found = HeldOut(
         np.full(n_samples, np.nan), np.zeros(n_samples, int), np.full((len(PANEL_SIZES), n_samples), np.nan)
     )
     for index, held_out in enumerate(groups):
         if candidates := learner.candidates(~held_out, part(progress, index, len(groups))):
-            samples, signature = np.flatnonzero(held_out & learner.roles.is_labelled), candidates.take()
-            levels = levels_at(reads, samples, candidates.sites)
+            samples = np.flatnonzero(held_out & learner.roles.is_labelled)
+            signature = candidates.take()
+            levels = measured.levels(samples, candidates.sites)
             own = levels[:, : len(signature.sites)]
-            found.scores[samples], found.sites_covered[samples] = signature.score(own), np.sum(~np.isnan(own), axis=1)
-            found.panel_scores[:, samples] = Panel.of(candidates, reads.counts.sites, region_gap).scores(levels)
+            found.scores[samples] = signature.score(own)
+            found.sites_covered[samples] = np.sum(~np.isnan(own), axis=1)
+            found.panel_scores[:, samples] = Panel.of(candidates, measured.sites, region_gap).scores(levels)
     return found
+
+
+def validated_outcome(held_out: HeldOut, roles: Samples, has_signal: bool, seed: int) -> Outcome:
+    """Calls are made only if the groups differ, and held-out cases rank above controls beyond chance."""
+    scores = held_out.scores
+    performance = assess_scored(scores, roles, cross_validated=True, seed=seed)
+    validated = False
+    if performance and has_signal:
+        cases, controls = (
+            pd.Series(scores[group]).groupby(roles.people[group]).mean().dropna()
+            for group in (roles.is_case, roles.is_control)
+        )
+        validated = bool(stats.mannwhitneyu(cases, controls, alternative="greater").pvalue <= VALIDATED_P + 1e-12)
+    calls = np.where(scores > CASE_LIKE_ABOVE, "case-like", "control-like")
+    table = {
+        "sample": roles.samples,
+        "score": scores,
+        "call": np.where(~np.isnan(scores) & validated, calls, "cannot tell"),
+        "group": roles.roles,
+        "sites_covered": held_out.sites_covered,
+    }
+    return Outcome(pd.DataFrame(table)[roles.is_labelled].reset_index(drop=True), performance, validated)
+
+
+def assess_scored(scores: Floats, roles: Samples, *, cross_validated: bool, seed: int) -> Performance | None:
+    """Over the cases and controls that have a score."""
+    known = ~np.isnan(scores) & roles.is_labelled
+    own = scores[known]
+    return assess(
+        own,
+        own > CASE_LIKE_ABOVE,
+        roles.is_case[known],
+        roles.people[known],
+        cross_validated=cross_validated,
+        seed=seed,
+    )
+
+
+def panel_curve(held_out: HeldOut, roles: Samples, seed: int) -> pd.DataFrame:
+    """The held-out AUC by number of regions."""
+    rows = [
+        (size, np.sum(~np.isnan(scores)), found.roc.auc, found.roc.low, found.roc.high)
+        for size, scores in zip(PANEL_SIZES, held_out.panel_scores, strict=True)
+        if (found := assess_scored(scores, roles, cross_validated=True, seed=seed))
+    ]
+    return pd.DataFrame(rows, columns=["regions", "scored", "value", "low", "high"])

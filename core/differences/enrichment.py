@@ -24,7 +24,8 @@ def enrichment(
     that the set's numbers of sites alone would give.
     """
     sites = sites_per_gene.groupby(sites_per_gene.index.str.upper()).sum()
-    is_hit, n_sites = sites.index.isin({gene.upper() for gene in hits}), sites.to_numpy(float)
+    is_hit = sites.index.isin({gene.upper() for gene in hits})
+    n_sites = sites.to_numpy(float)
     chance = np.full(len(sites), is_hit.mean() if len(sites) else 0)
     if 0 < is_hit.sum() < len(sites):
         rate = optimize.brentq(lambda rate: (1 - (1 - rate) ** n_sites).sum() - is_hit.sum(), 0, 1)

@@ -14,8 +14,8 @@ from core.arrays import Floats, Integers, Mask
 from core.evaluation.qvalues import benjamini_hochberg
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
-from core.study.measurements import Reads
-from core.study.roles import Roles
+from core.study.measurements import Measurements, Reads
+from core.study.samples import Samples
 
 SITES_FOR_NOISE = 100_000
 FEWEST_PER_SIDE = 2
@@ -29,7 +29,7 @@ PRIOR_DF_RANGE = (1.0, 50.0)
 
 @dataclass(frozen=True)
 class Individuals:
-    """A person's samples on one side of a comparison, added together so that nobody counts twice there."""
+    """A person's samples on one side of a comparison, joined so that nobody counts twice there."""
 
     membership: Floats
     """Individuals × samples."""
@@ -41,9 +41,14 @@ class Individuals:
         distinct = np.unique(kinds[kinds >= 0])
         return cls((distinct[:, None] == kinds).astype(float), distinct % 2 == 1)
 
-    def counts(self, reads: Reads, sites: slice | Integers) -> tuple[Floats, Floats]:
-        methylated, total = reads.at(np.arange(self.membership.shape[1]), sites)
-        return self.membership @ methylated, self.membership @ total
+    def observe(self, measured: Measurements, sites: slice | Integers) -> tuple[Floats, Floats]:
+        """Levels and depths, both 0 where missing. A level that is not from reads has no sampling error."""
+        if isinstance(measured, Reads):
+            methylated, total = (self.membership @ counts for counts in measured.at(measured.everyone, sites))
+            return methylated / np.maximum(total, 1), total
+        levels = measured.levels(measured.everyone, sites).clip(0, 1)
+        n_known = self.membership @ ~np.isnan(levels)
+        return self.membership @ np.nan_to_num(levels) / np.maximum(n_known, 1), np.where(n_known > 0, np.inf, 0)
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,8 @@ class NoiseModel:
     prior_df: float
     prior_dispersion: float
 
-    def weights(self, total: Floats) -> Floats:
-        return _weights(total, self.correlations)
+    def weights(self, depth: Floats) -> Floats:
+        return _weights(depth, self.correlations)
 
 
 @dataclass(frozen=True)
@@ -80,23 +85,23 @@ class _Comparison:
     """What read sampling alone would give."""
 
 
-def find_shared_sites(reads: Reads, roles: Roles, progress: Progress = unreported) -> SiteTests:
+def find_shared_sites(measured: Measurements, roles: Samples, progress: Progress = unreported) -> SiteTests:
     """References join the controls unless they differ from them, as those from another batch would."""
     references = roles.is_reference & ~np.isin(roles.people, roles.people[roles.is_control])
     set_aside = False
     if min(roles.n_people(references), roles.n_people(roles.is_control)) >= FEWEST_PER_SIDE:
         sides = Individuals.of(roles.people, roles.is_control, references)
-        set_aside = bool((compare_sides(reads, sides, part(progress, 0, 2)).q < REFERENCE_Q).any())
+        set_aside = bool((compare_sides(measured, sides, part(progress, 0, 2)).q < REFERENCE_Q).any())
         progress = part(progress, 1, 2)
     individuals = Individuals.of(roles.people, roles.is_case, roles.is_control if set_aside else ~roles.is_case)
-    return replace(compare_sides(reads, individuals, progress), references_set_aside=set_aside)
+    return replace(compare_sides(measured, individuals, progress), references_set_aside=set_aside)
 
 
-def compare_sides(reads: Reads, individuals: Individuals, progress: Progress = unreported) -> SiteTests:
-    noise = fit_noise(*individuals.counts(reads, reads.spread_sites(SITES_FOR_NOISE)), individuals.is_case)
+def compare_sides(measured: Measurements, individuals: Individuals, progress: Progress = unreported) -> SiteTests:
+    noise = fit_noise(*individuals.observe(measured, measured.spread_sites(SITES_FOR_NOISE)), individuals.is_case)
 
     def test_block(block: slice) -> tuple[Floats, Floats]:
-        found = _compare(*individuals.counts(reads, block), individuals.is_case, noise.correlations)
+        found = _compare(*individuals.observe(measured, block), individuals.is_case, noise.correlations)
         df = noise.prior_df + found.df
         dispersion = np.maximum((noise.prior_df * noise.prior_dispersion + found.pearson) / df, found.least_dispersion)
         p = np.maximum(special.fdtrc(1, df, found.deviance / dispersion), np.finfo(float).tiny)
@@ -105,37 +110,43 @@ def compare_sides(reads: Reads, individuals: Individuals, progress: Progress = u
         )
 
     difference, p = (
-        np.concatenate(column) for column in zip(*parallel_map(test_block, reads.blocks(), progress), strict=True)
+        np.concatenate(column) for column in zip(*parallel_map(test_block, measured.blocks(), progress), strict=True)
     )
     return SiteTests(difference, p, benjamini_hochberg(p), noise, individuals)
 
 
-def fit_noise(methylated: Floats, total: Floats, is_case: Mask) -> NoiseModel:
+def fit_noise(levels: Floats, depth: Floats, is_case: Mask) -> NoiseModel:
     correlations = np.full(len(is_case), np.nan)
     for group in (is_case, ~is_case):
         if group.sum() >= FEWEST_PER_SIDE:
-            correlations[group] = _correlations(methylated[group], total[group])
+            correlations[group] = _correlations(levels[group], depth[group])
     correlations = np.nan_to_num(correlations, nan=NOISE_RANGE[1]).clip(*NOISE_RANGE)
-    found = _compare(methylated, total, is_case, correlations)
-    rarer_reads = np.minimum(methylated.sum(axis=0), (total - methylated).sum(axis=0))
-    informative = found.testable & (found.pearson > 1e-9) & (rarer_reads >= INFORMATIVE_READS * (total > 0).sum(axis=0))
+    found = _compare(levels, depth, is_case, correlations)
+    informative = found.testable & (found.pearson > 1e-9)
+    if np.isfinite(depth).all():
+        methylated = np.rint(levels * depth).sum(axis=0)
+        rarer_reads = np.minimum(methylated, depth.sum(axis=0) - methylated)
+        informative &= rarer_reads >= INFORMATIVE_READS * (depth > 0).sum(axis=0)
     df = found.df[informative]
     return NoiseModel(correlations, *_fit_prior(found.pearson[informative] / df, df))
 
 
-def _weights(total: Floats, correlations: Floats) -> Floats:
+def _weights(depth: Floats, correlations: Floats) -> Floats:
     """The number of independent reads that each count is worth."""
-    return np.asarray(total / (1 + np.maximum(total - 1, 0) * correlations[:, None]))
+    sampling = 1 / np.maximum(depth, 1)
+    return np.asarray((depth > 0) / (sampling + (1 - sampling) * correlations[:, None]))
 
 
-def _compare(methylated: Floats, total: Floats, is_case: Mask, correlations: Floats) -> _Comparison:
-    covered, depth = (total > 0).astype(float), np.maximum(total, 1)
-    levels, weights = methylated / depth, _weights(total, correlations)
-    pearson = df = deviance = np.zeros(total.shape[1])
+def _compare(levels: Floats, depth: Floats, is_case: Mask, correlations: Floats) -> _Comparison:
+    covered = (depth > 0).astype(float)
+    weights = _weights(depth, correlations)
+    pearson = df = deviance = np.zeros(depth.shape[1])
     overall = (weights * levels).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-12)
-    means, testable = [], np.ones(df.shape, bool)
+    means = []
+    testable = np.ones(df.shape, bool)
     for members in (is_case.astype(float), 1.0 - is_case):
-        n, weight = members @ covered, np.maximum(members @ weights, 1e-12)
+        n = members @ covered
+        weight = np.maximum(members @ weights, 1e-12)
         mean = (members @ (weights * levels) / weight).clip(0, 1)
         spread = mean * (1 - mean)
         varies = spread > 1e-12
@@ -147,15 +158,16 @@ def _compare(methylated: Floats, total: Floats, is_case: Mask, correlations: Flo
         deviance = deviance + 2 * weight * (special.rel_entr(mean, inside) + special.rel_entr(1 - mean, 1 - inside))
         testable &= n >= FEWEST_PER_SIDE
         means.append(mean)
-    least = np.maximum((weights / depth).sum(axis=0) / np.maximum(covered.sum(axis=0), 1), 1e-12)
+    least = np.maximum((weights / np.maximum(depth, 1)).sum(axis=0) / np.maximum(covered.sum(axis=0), 1), 1e-12)
     return _Comparison(means[0] - means[1], np.maximum(deviance, 0), pearson, df, testable, least)
 
 
-def _correlations(methylated: Floats, total: Floats) -> Floats:
+def _correlations(levels: Floats, depth: Floats) -> Floats:
     """By moments, from each individual's distance to the mean of the others in the group."""
-    covered, depth = total > 0, np.maximum(total, 1)
-    levels, n_others = methylated / depth, covered.sum(axis=0) - 1
-    usable, n_others = covered & (n_others > 0), np.maximum(n_others, 1)
+    covered = depth > 0
+    sampling = covered / np.maximum(depth, 1)
+    usable = covered & (covered.sum(axis=0) > 1)
+    n_others = np.maximum(covered.sum(axis=0) - 1, 1)
     others = (levels.sum(axis=0) - levels) / n_others
     # Unbiased for π(1 - π), because the individual and the others are independent.
     spread = usable * (levels * (1 - others) + others * (1 - levels)) / 2
@@ -166,8 +178,8 @@ def _correlations(methylated: Floats, total: Floats) -> Floats:
         np.fill_diagonal(matrix, (spread * variances).sum(axis=1))
         return np.asarray(matrix)
 
-    excess = (usable * (levels - others) ** 2).sum(axis=1) - expected_squares(covered / depth).sum(axis=1)
-    return np.asarray(np.linalg.lstsq(expected_squares(covered * (1 - 1 / depth)), excess, rcond=1e-2)[0])
+    excess = (usable * (levels - others) ** 2).sum(axis=1) - expected_squares(sampling).sum(axis=1)
+    return np.asarray(np.linalg.lstsq(expected_squares(covered - sampling), excess, rcond=1e-2)[0])
 
 
 def _fit_prior(dispersions: Floats, df: Floats) -> tuple[float, float]:

@@ -59,8 +59,10 @@ def calibration_curve(probabilities: Floats, is_case: Mask, people: Integers) ->
 def predictive_values(indicators: pd.DataFrame, prevalence: float) -> pd.DataFrame:
     """By Bayes's rule. The range takes both sensitivity and specificity at their lower, or upper, limits."""
     rows = indicators.set_index("indicator")
-    sensitivity, specificity = rows.loc["Sensitivity"], rows.loc["Specificity"]
-    hits, clear = prevalence * sensitivity, (1 - prevalence) * specificity
+    sensitivity = rows.loc["Sensitivity"]
+    specificity = rows.loc["Specificity"]
+    hits = prevalence * sensitivity
+    clear = (1 - prevalence) * specificity
     values = {
         "Positive predictive value": hits / (hits + (1 - prevalence) * (1 - specificity)),
         "Negative predictive value": clear / (clear + prevalence * (1 - sensitivity)),
@@ -70,7 +72,8 @@ def predictive_values(indicators: pd.DataFrame, prevalence: float) -> pd.DataFra
 
 def precision_recall(scores: Floats, is_case: Mask) -> pd.DataFrame:
     _, level = np.unique(-scores, return_inverse=True)
-    cases, called = np.bincount(level, is_case).cumsum(), np.bincount(level).cumsum()
+    cases = np.bincount(level, is_case).cumsum()
+    called = np.bincount(level).cumsum()
     return pd.DataFrame({"recall": cases / cases[-1], "precision": cases / called})
 
 
@@ -80,7 +83,8 @@ def average_precision(curve: pd.DataFrame) -> float:
 
 def net_benefit(probabilities: Floats, is_case: Mask) -> pd.DataFrame:
     """A decision curve (Vickers and Elkin 2006): of acting on the model, and of acting on everyone."""
-    harm, acts = DECISION_THRESHOLDS / (1 - DECISION_THRESHOLDS), probabilities >= DECISION_THRESHOLDS[:, None]
+    harm = DECISION_THRESHOLDS / (1 - DECISION_THRESHOLDS)
+    acts = probabilities >= DECISION_THRESHOLDS[:, None]
     return pd.DataFrame(
         {
             "threshold": DECISION_THRESHOLDS,

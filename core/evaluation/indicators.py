@@ -36,10 +36,12 @@ def indicators(calls: Mask, is_case: Mask, people: Integers) -> pd.DataFrame:
     def share_right(among: Mask) -> tuple[float, float, float]:
         if not among.any():
             return np.nan, np.nan, np.nan
-        share, n_people = float(np.mean(calls[among] == is_case[among])), effective_people(people, among)
+        share = float(np.mean(calls[among] == is_case[among]))
+        n_people = effective_people(people, among)
         return share, *exact_interval(share * n_people, n_people)
 
-    sensitivity, specificity = share_right(is_case), share_right(~is_case)
+    sensitivity = share_right(is_case)
+    specificity = share_right(~is_case)
     rows = {
         "Sensitivity": sensitivity,
         "Specificity": specificity,

@@ -27,7 +27,9 @@ def benjamini_hochberg(p: Floats) -> Floats:
     scaled *= ascending
     # q is a step function of p, and steps only where a scaled value is below all later ones.
     steps = scaled == np.minimum.accumulate(scaled[::-1])[::-1]
-    edges, heights, q = ascending[steps], np.append(np.minimum(scaled[steps], 1), np.nan), np.empty(len(p))
+    edges = ascending[steps]
+    heights = np.append(np.minimum(scaled[steps], 1), np.nan)
+    q = np.empty(len(p))
     for block in row_blocks(len(p), 1 << 18):
         q[block] = heights[np.searchsorted(edges, p[block])]
     return q

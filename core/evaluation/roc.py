@@ -26,7 +26,8 @@ class Roc:
 
 def auc(scores: Floats, is_case: Mask) -> Floats:
     """The chance that a case scores above a control, ties counting half; one value per row of scores."""
-    n_cases, n_controls = is_case.sum(), (~is_case).sum()
+    n_cases = is_case.sum()
+    n_controls = (~is_case).sum()
     rank_sum = stats.rankdata(scores, axis=-1)[..., is_case].sum(axis=-1)
     return np.asarray((rank_sum - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls))
 
@@ -34,9 +35,11 @@ def auc(scores: Floats, is_case: Mask) -> Floats:
 def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int, *, with_band: bool = True) -> Roc:
     """DeLong's interval, or a bootstrap of whole people where some gave several samples."""
     if len(np.unique(people)) == len(people):
-        (low, high), method = delong_interval(scores, is_case), "DeLong"
+        (low, high) = delong_interval(scores, is_case)
+        method = "DeLong"
     else:
-        (low, high), method = _bootstrap_interval(_wins(scores, is_case), is_case, people, seed), "bootstrap of people"
+        (low, high) = _bootstrap_interval(_wins(scores, is_case), is_case, people, seed)
+        method = "bootstrap of people"
     band = np.empty((2, 0))
     if with_band:
         x, y = _curves(scores, is_case, _resample_people(is_case, people, seed))
@@ -57,7 +60,8 @@ def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int
 def delong_interval(scores: Floats, is_case: Mask) -> tuple[float, float]:
     """The 95% interval of DeLong et al. (1988), cut to [0, 1] as pROC does."""
     wins = _wins(scores, is_case)
-    area, margin = float(wins.mean()), _margin(wins)
+    area = float(wins.mean())
+    margin = _margin(wins)
     return max(area - margin, 0.0), min(area + margin, 1.0)
 
 

@@ -74,7 +74,8 @@ def calibration_figure(curve: pd.DataFrame) -> Figure:
 def precision_recall_figure(curve: pd.DataFrame, prevalence: float, average: float) -> Figure:
     figure = style.new_figure("Recall (sensitivity)", "Precision (positive predictive value)")
     style.add_guide(figure, [0, 1], [prevalence] * 2, "guessing")
-    recall, precision = np.append(0, curve["recall"]), np.append(curve["precision"].iloc[0], curve["precision"])
+    recall = np.append(0, curve["recall"])
+    precision = np.append(curve["precision"].iloc[0], curve["precision"])
     style.add_line(figure, recall, precision, f"average precision {average:.2f}", style.GREEN, shape="vh")
     return figure.update_yaxes(range=[0, 1.02])
 

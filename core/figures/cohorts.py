@@ -33,7 +33,9 @@ def cohort_table_figure(table: pd.DataFrame, names: Sequence[str]) -> Figure:
 
 @captioned(
     lambda overlaps, test_names: (
-        f"CpGs shared among the top {overlaps['top'].max()} of two cohorts. A star marks hypergeometric p < 0.01."
+        f"CpGs shared among the top {overlaps['top'].max()} of two cohorts; chance gives about "
+        f"{overlaps['expected'].max():.0f}. "
+        "A star marks hypergeometric p < 0.01."
     )
 )
 def overlap_figure(overlaps: pd.DataFrame, test_names: Mapping[str, str]) -> Figure:
@@ -69,7 +71,8 @@ def panels(figures: Mapping[str, Callable[[], Figure]]) -> Figure:
     """Figures of one kind side by side, with one legend."""
     drawn = [draw() for draw in figures.values()]
     n_columns = min(len(drawn), PANEL_COLUMNS)
-    n_rows, first = -(-len(drawn) // n_columns), drawn[0].layout
+    n_rows = -(-len(drawn) // n_columns)
+    first = drawn[0].layout
     grid = make_subplots(
         n_rows,
         n_columns,

@@ -52,7 +52,8 @@ def figure_data(figure: Figure) -> pd.DataFrame:
             columns = {"x": np.tile(x, len(z)), "y": np.repeat(y, z.shape[1]), "value": z.ravel()}
             labels = None if trace.text is None else np.ravel(trace.text)
         else:
-            columns, labels = {"x": trace.x, "y": trace.y}, trace.hovertext
+            columns = {"x": trace.x, "y": trace.y}
+            labels = trace.hovertext
             if trace.marker.colorscale:
                 columns["value"] = trace.marker.color
         table = pd.DataFrame(columns if labels is None else columns | {"label": labels}).dropna(subset=["x", "y"])

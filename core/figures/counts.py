@@ -8,11 +8,6 @@ from core.figures import style
 from core.figures.contents import captioned, group_sizes
 from core.figures.quality import density_figure
 from core.figures.style import ColouredGroups, Figure
-from core.study.roles import REFERENCE, Roles
-
-
-def role_colours(roles: Roles) -> ColouredGroups:
-    return style.coloured_groups(roles.groups, roles.is_case, roles.is_control, others=REFERENCE)
 
 
 @captioned(

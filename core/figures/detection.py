@@ -36,13 +36,14 @@ def fit_figure(profile: Profile, used: Fit, measure: str, *, tail: bool) -> Figu
     """The ECDF with each fitted family; or, for the tail, the share beyond each value on a log scale."""
     figure = style.new_figure(MEASURE_NAMES[measure], "Share of sites beyond" if tail else "Share of sites at or below")
     shown = profile.curve_beyond <= (0.3 if tail else 0.99)
-    x, beyond = profile.curve_values[shown], profile.curve_beyond[shown]
+    x = profile.curve_values[shown]
+    beyond = profile.curve_beyond[shown]
     style.add_line(figure, x, beyond if tail else 1 - beyond, "observed (ECDF)", style.PALE, width=7)
     for fit in profile.fits:
         if fit.parameters:
             is_used = fit.family == used.family
             y = 10 ** fit.log10_tail(x) if tail else fit.cdf(x)
-            name = fit.family + " (used)" * is_used
+            name = f"{fit.family} (used)" if is_used else fit.family
             style.add_line(figure, x, y, name, FAMILY_COLOURS[fit.family], dash="solid" if is_used else "dot")
     heights = [beyond.min() / 2, 0.5] if tail else [0, 1]
     style.add_guide(figure, [used.critical] * 2, heights, f"critical value, {used.critical:.3g}")
@@ -61,7 +62,8 @@ def cutoff_figure(densities: Densities, cutoff: float, groups: Groups, measure: 
     """The paper's Figure 1: both groups' tails, the cutoff, and the false alarms beyond it."""
     figure = style.new_figure(f"{MEASURE_NAMES[measure]} of potential DMPs", "Potential DMPs per sample", height=380)
     x = np.repeat(densities.edges, 2)[1:-1]
-    controls, cases = np.repeat(densities.controls, 2), np.repeat(densities.cases, 2)
+    controls = np.repeat(densities.controls, 2)
+    cases = np.repeat(densities.cases, 2)
     for heights, name, colour in ((cases, "", style.CASE), (controls, "false alarms", style.CONTROL)):
         style.add_band(figure, np.maximum(x, min(cutoff, x[-1])), np.zeros(len(x)), heights, name, colour)
     style.add_line(figure, x, controls, groups.control, style.CONTROL)
@@ -106,14 +108,20 @@ def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
 
 
 @captioned(
-    lambda view, groups: (
-        f"Shared-site tests of {groups.case}; {view.n_significant:,} have q < "
-        f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out, and crowded ones thinned."
+    lambda sites, n_significant, groups, *_: (
+        f"Shared-site tests of {groups.case}; {n_significant:,} have q < {SIGNIFICANT_Q}. Sites that have neither this "
+        "nor a DMP are left out, and crowded ones thinned."
     )
 )
-def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
-    figure = _along_genome(view, "−log₁₀ q")
-    sites = view.sites
+def shared_sites_figure(
+    sites: pd.DataFrame, n_significant: int, groups: Groups, view: GenomeView | None = None
+) -> Figure:
+    """Along the genome; or for probes, which have no position, by their difference."""
+    figure = (
+        _along_genome(view, "−log₁₀ q")
+        if view
+        else style.new_figure(f"Difference in level ({groups.case} − others)", "−log₁₀ q")
+    )
     hit = sites["q"] < SIGNIFICANT_Q
     for name, colour, members in (
         ("not significant", style.PALE, ~hit),
@@ -121,11 +129,12 @@ def shared_sites_figure(view: GenomeView, groups: Groups) -> Figure:
         (f"lower in {groups.case}", style.GREEN, hit & (sites["difference"] <= 0)),
     ):
         if len(rows := sites[members]):
-            labels = site_names(rows)
+            x = rows["x" if view else "difference"]
             style.add_points(
-                figure, rows["x"], style.minus_log10(rows["q"]), name, colour, labels=labels, ids=rows.index, size=6
+                figure, x, style.minus_log10(rows["q"]), name, colour, labels=site_names(rows), ids=rows.index, size=6
             )
-    style.add_guide(figure, view.edges[[0, -1]], [-np.log10(SIGNIFICANT_Q)] * 2, f"q = {SIGNIFICANT_Q}")
+    ends = view.edges[[0, -1]] if view else np.array([-1, 1]) * np.abs(sites["difference"].to_numpy()).max(initial=0.1)
+    style.add_guide(figure, ends, [-np.log10(SIGNIFICANT_Q)] * 2, f"q = {SIGNIFICANT_Q}")
     return figure
 
 
@@ -150,12 +159,11 @@ def classification_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
 
 
 def _along_genome(view: GenomeView, y_title: str) -> Figure:
-    if "cpg" in view.sites:
-        return style.new_figure("CpGs, in order of id", y_title, height=340)
     if len(view.chromosomes) == 1:
         return style.new_figure(f"Position on {view.chromosomes[0]}", y_title, height=340)
     figure = style.new_figure("Chromosome", y_title, height=340)
-    starts, ends = np.append(0, view.chromosome_ends[:-1]), view.chromosome_ends
+    starts = np.append(0, view.chromosome_ends[:-1])
+    ends = view.chromosome_ends
     wide = np.flatnonzero(ends - starts > 0.012 * ends[-1])
     return figure.update_xaxes(
         tickvals=((starts + ends) / 2)[wide],

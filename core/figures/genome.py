@@ -26,7 +26,8 @@ TRACK_HEIGHT = 0.8
 def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
     """Figure 5 of Sanchez et al.: a track for each sample, gains up and losses down, over the genes."""
     samples = sorted(locus.samples, key=lambda sample: not locus.samples[sample])
-    genes, signal = locus.genes.head(MOST_GENES), locus.signal
+    genes = locus.genes.head(MOST_GENES)
+    signal = locus.signal
     largest = float(np.abs(signal["signed"]).max()) if signal["signed"].any() else 1.0
     n_rows = len(samples) + len(genes)
     figure = style.new_figure(
@@ -34,10 +35,8 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
     )
     base = -signal["sample"].map({sample: row for row, sample in enumerate(samples)}).to_numpy(float)
     rows = -np.arange(len(samples))
-    tips, is_case = (
-        base + TRACK_HEIGHT * signal["signed"].to_numpy() / largest,
-        signal["sample"].map(locus.samples).to_numpy(bool),
-    )
+    tips = base + TRACK_HEIGHT * signal["signed"].to_numpy() / largest
+    is_case = signal["sample"].map(locus.samples).to_numpy(bool)
     _segments(
         figure,
         [locus.start] * len(samples),
@@ -48,7 +47,8 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         style.PALE,
         0.5,
     )
-    is_dmp, x = signal["is_dmp"].to_numpy(bool), signal["pos"].to_numpy()
+    is_dmp = signal["is_dmp"].to_numpy(bool)
+    x = signal["pos"].to_numpy()
     for name, colour, members in (
         ("other sites", style.GREY, ~is_dmp),
         (f"DMP in {groups.control}", style.CONTROL, is_dmp & ~is_case),
@@ -64,7 +64,7 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
             exons["end"],
             [-row] * len(exons),
             [-row] * len(exons),
-            "exons" * (row == len(samples)),
+            "exons" if row == len(samples) else "",
             style.GREEN,
             9,
         )

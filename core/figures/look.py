@@ -13,7 +13,8 @@ from core.figures import style
 from core.figures.style import Figure
 
 Format: TypeAlias = Literal["pdf", "svg", "png", "tiff"]
-ONE_COLUMN_MM, TWO_COLUMNS_MM = 85.0, 175.0
+ONE_COLUMN_MM = 85.0
+TWO_COLUMNS_MM = 175.0
 MARKED_NAME = re.compile(f"([{style.CASE_MARK}{style.CONTROL_MARK}])(.*?){style.END_MARK}", re.DOTALL)
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Width: TypeAlias = Annotated[float, Field(ge=60, le=400)]

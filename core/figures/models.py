@@ -78,7 +78,8 @@ def triangle_figure(models: pd.DataFrame) -> Figure:
         accuracy=("cv_accuracy", "mean"), shortlisted=("shortlisted", "sum")
     )
     height = np.sqrt(3) / 2
-    x, y = mixes["w_variance"] + mixes["w_age"] / 2, mixes["w_age"] * height
+    x = mixes["w_variance"] + mixes["w_age"] / 2
+    y = mixes["w_age"] * height
     figure = style.new_figure("", "", height=400)
     style.add_line(figure, [0, 1, 0.5, 0], [0, 0, height, 0], "", style.PALE, width=1)
     labels = [

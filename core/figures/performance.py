@@ -15,7 +15,7 @@ from core.study.samples import Groups
 @captioned(
     lambda roc: (
         f"ROC curve of held-out scores{' with its 95% band' * (roc.low < roc.high)}; AUC {roc.auc:.2f}"
-        + f" (95% interval {roc.low:.2f} to {roc.high:.2f}, {roc.interval_method})" * (roc.low < roc.high)
+        + (f" (95% interval {roc.low:.2f} to {roc.high:.2f}, {roc.interval_method})" if roc.low < roc.high else "")
         + "."
     )
 )

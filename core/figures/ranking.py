@@ -9,7 +9,7 @@ from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test
-from core.study.contrast import Cohort
+from core.study.contrast import Contrast
 from core.study.samples import Groups
 
 TEST_NAMES: dict[Test, str] = {
@@ -30,15 +30,20 @@ TEST_NAMES: dict[Test, str] = {
 def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:
     contrast = f"{groups.case} − {groups.control}"
     if test == "age":
-        column, title, sides = "age_r", "Correlation with age", ("rises with age", "falls with age")
+        column = "age_r"
+        title = "Correlation with age"
+        sides = ("rises with age", "falls with age")
     elif test in ("bartlett", "levene"):
-        column, title = "variance_difference", f"Difference in variance ({contrast})"
+        column = "variance_difference"
+        title = f"Difference in variance ({contrast})"
         sides = (f"more variable in {groups.case}", f"less variable in {groups.case}")
     else:
-        column, title = "difference", f"Difference in mean ({contrast})"
+        column = "difference"
+        title = f"Difference in mean ({contrast})"
         sides = (f"higher in {groups.case}", f"lower in {groups.case}")
     figure = style.new_figure(title, f"−log₁₀ p ({TEST_NAMES[test]})")
-    height, width = style.minus_log10(table[f"{test}_p"]), np.abs(table[column].to_numpy())
+    height = style.minus_log10(table[f"{test}_p"])
+    width = np.abs(table[column].to_numpy())
     shown = table.assign(height=height).iloc[
         thinned(np.maximum(height / (height.max() or 1), width / (width.max() or 1)))
     ]
@@ -82,7 +87,7 @@ def p_value_figure(p: Floats, test_name: str) -> Figure:
         "medians."
     )
 )
-def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
+def cpg_by_group_figure(cohort: Contrast, groups: Groups, row: int) -> Figure:
     figure = style.new_figure("", f"Methylation at {cohort.cpgs[row]}", height=340)
     coloured = style.coloured_groups(groups, cohort.is_case, cohort.is_control)
     style.add_strips(figure, cohort.values[row], cohort.samples, coloured)
@@ -95,7 +100,7 @@ def cpg_by_group_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
         "known age."
     )
 )
-def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
+def cpg_by_age_figure(cohort: Contrast, groups: Groups, row: int) -> Figure:
     figure = style.new_figure("Age", f"Methylation at {cohort.cpgs[row]}", height=340)
     for name, colour, members in style.coloured_groups(groups, cohort.is_case, cohort.is_control):
         labels = cohort.sheet.index[members]
@@ -109,13 +114,14 @@ def cpg_by_age_figure(cohort: Cohort, groups: Groups, row: int) -> Figure:
         "samples."
     )
 )
-def cpg_heat_map(cohort: Cohort, groups: Groups, cpgs: pd.DataFrame) -> Figure:
+def cpg_heat_map(cohort: Contrast, groups: Groups, cpgs: pd.DataFrame) -> Figure:
     """Each CpG standardised over the samples, with the controls on the left."""
     order = np.argsort(cohort.is_case, kind="stable")
     values = cohort.values[cpgs["row"].to_numpy()][:, order]
     z = (values - np.nanmean(values, axis=1, keepdims=True)) / np.nanstd(values, axis=1, keepdims=True)
     names = list((cpgs["cpg"] + " " + cpgs.get("gene", "")).str.strip())
-    figure, n_controls = style.new_figure("", "", height=130 + 15 * len(cpgs)), int(cohort.is_control.sum())
+    figure = style.new_figure("", "", height=130 + 15 * len(cpgs))
+    n_controls = int(cohort.is_control.sum())
     figure.add_heatmap(
         z=z,
         y=list(map(style.plain, names)),

@@ -11,7 +11,8 @@ from core.figures.style import Figure
 @captioned(lambda table, shares: f"Results of {len(table)} simulated studies; bars are medians.")
 def studies_figure(table: pd.DataFrame, shares: dict[str, str]) -> Figure:
     """One dot for each simulated study, in each of these columns."""
-    figure, size = style.new_figure("", "Percent", height=340), len(table)
+    figure = style.new_figure("", "Percent", height=340)
+    size = len(table)
     values = 100 * np.concatenate([table[column].to_numpy(float) for column in shares])
     kinds = np.repeat(np.arange(len(shares)), size)
     groups = [

@@ -12,28 +12,30 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats, Mask
-from core.study.samples import Groups
+from core.study.samples import REFERENCE, Groups, Samples
 
 Figure: TypeAlias = go.Figure
 ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]
 
 # From the palettes of Okabe and Ito, and of Tol. The groups' two colours are used for nothing else.
-CASE, CONTROL = "#D55E00", "#0072B2"
-GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE = (
-    "#009E73",
-    "#E69F00",
-    "#CC79A7",
-    "#56B4E9",
-    "#6655BB",
-    "#AA3377",
-    "#999933",
-)
-GREY, PALE = "#7F7F7F", "#BDBDBD"
+CASE = "#D55E00"
+CONTROL = "#0072B2"
+GREEN = "#009E73"
+ORANGE = "#E69F00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+INDIGO = "#6655BB"
+WINE = "#AA3377"
+OLIVE = "#999933"
+GREY = "#7F7F7F"
+PALE = "#BDBDBD"
 PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
-CASE_MARK, CONTROL_MARK, END_MARK = "\ue000", "\ue001", "\ue002"
+CASE_MARK = "\ue000"
+CONTROL_MARK = "\ue001"
+END_MARK = "\ue002"
 PLOTLY_CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
@@ -224,6 +226,11 @@ def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str
         (others, GREY, ~(is_case | is_control)),
     ]
     return [group for group in found if group[2].any()]
+
+
+def role_colours(samples: Samples) -> ColouredGroups:
+    others = REFERENCE if (samples.is_labelled | samples.is_reference).all() else "no label"
+    return coloured_groups(samples.groups, samples.is_case, samples.is_control, others)
 
 
 def minus_log10(p: ArrayLike) -> Floats:

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice, takewhile
 from urllib.parse import unquote
 
 import pandas as pd
 
+from core.cells import clean
 from core.errors import InputError
-from core.io.delimited import clean
+from core.io.delimited import PREVIEW_LINES, guess_separator, split_line
 from core.io.source import SourceFile
-from core.io.text import open_text
+from core.io.text import OpenText, open_text
 from core.phrases import quoted
 from core.progress import Progress, unreported
+from core.study.genes import Annotation
 
 GTF_ATTRIBUTE = re.compile(r'(\w+) +"?([^";]*)"?')
 GFF_ATTRIBUTE = re.compile(r"(\w+)=([^;]*)")
@@ -23,53 +24,32 @@ LAST_BASE = 2**32 - 2
 Feature = tuple[str, str, str, int, int, str, bool]
 
 
-@dataclass(frozen=True)
-class Annotation:
-    """Positions count from 1, and both ends belong to the feature."""
-
-    genes: pd.DataFrame
-    """name, chrom, start, end, strand."""
-    exons: pd.DataFrame
-    """gene (a row of `genes`), start, end."""
-
-
 def read_annotation(source: SourceFile, progress: Progress = unreported) -> Annotation:
     with open_text(source) as text:
-
-        def rows() -> Iterator[tuple[int, list[str]]]:
-            for number, line in enumerate(text.stream, 1):
-                if line.startswith("##FASTA"):
-                    return
-                if number % 50_000 == 0:
-                    progress(text.share_read())
-                if clean(line).strip("\t,;") and not line.startswith(("#", "track", "browser")):
-                    yield number, _cells(line)
-
-        remaining = rows()
-        top = [row for row in [next(remaining, None)] if row]
-        is_gff = bool(top) and len(top[0][1]) >= 9 and not top[0][1][1].isdecimal() and top[0][1][3].isdecimal()
-        parse = _gff_features if is_gff else _bed_features
-        features = pd.DataFrame(parse(chain(top, remaining), source), columns=COLUMNS)
+        lines = _feature_lines(text, progress)
+        top = list(islice(lines, PREVIEW_LINES))
+        separator = guess_separator([line for _, line in top])
+        first = split_line(top[0][1], separator) if top else []
+        is_gff = len(first) >= 9 and not first[1].isdecimal() and first[3].isdecimal()
+        rows = ((number, split_line(line, separator)) for number, line in chain(top, lines))
+        features = pd.DataFrame((_gff_features if is_gff else _bed_features)(rows, source), columns=COLUMNS)
     if features.empty:
         raise InputError("It holds no genes.", "Load a GTF, GFF3 or BED file of genes.", file=source.name)
     return _assemble(features)
 
 
-def _cells(line: str) -> list[str]:
-    cells = (
-        line.split("\t")
-        if "\t" in line
-        else re.split(r"[,;]" if re.match(r"[^\s,;]+[,;]", line) else r"\s+", line.strip())
-    )
-    return [
-        cell.strip().removeprefix('"').removesuffix('"') if place < 8 else cell.strip()
-        for place, cell in enumerate(cells)
-    ]
+def _feature_lines(text: OpenText, progress: Progress) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(takewhile(lambda line: not line.startswith("##FASTA"), text.stream), 1):
+        if number % 50_000 == 0:
+            progress(text.share_read())
+        if clean(line).strip("\t,;") and not line.startswith(("#", "track", "browser")):
+            yield number, line
 
 
 def _span(cells: list[str], column: int, offset: int, line: int, source: SourceFile) -> tuple[int, int]:
     try:
-        start, end = float(cells[column]) + offset, float(cells[column + 1])
+        start = float(cells[column]) + offset
+        end = float(cells[column + 1])
     except (ValueError, IndexError):
         start = end = 0
     if not (1 <= start <= end <= LAST_BASE and start % 1 == end % 1 == 0):
@@ -103,14 +83,16 @@ def _gff_features(rows: Iterable[tuple[int, list[str]]], source: SourceFile) -> 
     exons = []
     for line, cells in rows:
         span = _span(cells if len(cells) >= 9 else [], 3, 0, line, source)
-        kind, place = cells[2], (cells[0], *span, cells[6])
+        kind = cells[2]
+        place = (cells[0], *span, cells[6])
         if re.search(r"\bgene_id +\S", cells[8]):
             if kind in ("gene", "transcript", "exon"):
                 attributes = dict(GTF_ATTRIBUTE.findall(cells[8]))
                 yield attributes["gene_id"], attributes.get("gene_name", attributes["gene_id"]), *place, kind == "exon"
             continue
         attributes = dict(GFF_ATTRIBUTE.findall(cells[8]))
-        own, parent = attributes.get("ID", f"line {line}"), attributes.get("Parent", "").split(",")[0]
+        own = attributes.get("ID", f"line {line}")
+        parent = attributes.get("Parent", "").split(",")[0]
         if kind == "exon":
             exons.append((parent, place))
         elif kind.endswith("gene") or (kind in ("mRNA", "transcript") and not parent):

@@ -2,17 +2,18 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 
+from core.cells import clean, parse_number, repeated
 from core.errors import InputError
 from core.io.source import SourceFile, container_of
 from core.io.text import open_text
 from core.phrases import quoted
+from core.progress import Progress, unreported
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 GEO_TABLE = "!series_matrix_table_begin"
@@ -31,8 +32,6 @@ ID_HEADING = re.compile(
     re.IGNORECASE,
 )
 END_MARK = "\x03end"
-MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def find_layout(source: SourceFile) -> Layout:
     with open_text(source) as text:
         lines = takewhile(lambda line: not (end and re.match(end, line)), islice(text.stream, skipped, None))
         preview = list(_first_lines(lines))
-    separator = max(SEPARATORS, key=lambda candidate: _fit(preview, candidate))
+    separator = guess_separator(preview)
     rows = _preview_rows(preview, separator, source, skipped + 1)
     if len(rows) < 2 and form == "GEO series matrix":
         raise InputError(
@@ -111,6 +110,40 @@ def _could_be_ids(cells: list[str]) -> bool:
     return not repeated(cells) and not any(number is not None and number % 1 for number in numbers)
 
 
+def guess_separator(lines: Sequence[str]) -> str:
+    """For every kind of table. Of those that split most lines: a tab, else the most regular, else spaces."""
+    filled = [line for line in lines if line.strip() and not line.startswith("#")]
+    candidates = [each for each in SEPARATORS if sum(each in line for line in filled) > len(filled) / 2]
+    marks = [each for each in candidates if each != " "]
+    if "\t" in candidates or not marks:
+        return next(iter(candidates), "\t")
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in filled]
+
+    def regularity(mark: str) -> int:
+        return max(Counter(line.count(mark) for line in unquoted if mark in line).values(), default=0)
+
+    return max(marks, key=regularity)
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The trimmed cells of one line, for files that are read a line at a time."""
+    text = line.strip() if separator == " " else line.rstrip("\r\n")
+    cells = (
+        next(csv.reader([text], delimiter=separator, skipinitialspace=True)) if '"' in text else text.split(separator)
+    )
+    return [clean(cell) for cell in cells if cell or separator != " "]
+
+
+def body_rows(source: SourceFile, layout: Layout, progress: Progress = unreported) -> Iterator[tuple[int, list[str]]]:
+    """The rows below the header, with their line numbers."""
+    with open_text(source) as text:
+        body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
+        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
+            if line % 20_000 == 0:
+                progress(text.share_read())
+            yield line, cells
+
+
 def _find_section(source: SourceFile) -> tuple[str, int, str]:
     """For files made of sections: the form's name, the lines before the table, and the pattern that ends it."""
     with open_text(source) as text:
@@ -145,7 +178,8 @@ def split_rows(
     """
     # Runs of spaces line up columns; they do not mark empty cells.
     trimmed = (line.strip() if separator == " " else line for line in lines)
-    reader, line = csv.reader(chain(trimmed, [END_MARK]), delimiter=separator, skipinitialspace=True), first_line
+    reader = csv.reader(chain(trimmed, [END_MARK]), delimiter=separator, skipinitialspace=True)
+    line = first_line
     with suppress(csv.Error):
         for cells in reader:
             if cells == [END_MARK]:
@@ -170,40 +204,11 @@ def _preview_rows(lines: list[str], separator: str, source: SourceFile, first_li
     return rows
 
 
-def clean(cell: str) -> str:
-    text = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b\x1a")
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # as our own tables guard it
-
-
-def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING_CODES
-
-
-def parse_number(cell: str) -> float | None:
-    """The number in a trimmed cell, as people write it; NaN if it is missing, None if it is text."""
-    if is_missing(cell):
-        return float("nan")
-    digits = cell.removesuffix("%").rstrip().replace(",", ".").replace("−", "-")
-    if not NUMBER.fullmatch(digits):
-        return None
-    return float(digits) / 100 if cell.endswith("%") else float(digits)
-
-
 def without_trailing_blanks(cells: list[str]) -> list[str]:
     end = len(cells)
     while end and not cells[end - 1]:
         end -= 1
     return cells[:end]
-
-
-def repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, times in Counter(names).items() if times > 1]
-
-
-def _fit(lines: list[str], separator: str) -> bool:
-    """Whether the separator splits most lines. SEPARATORS lists the least ambiguous first."""
-    filled = [line for line in lines if line.strip() and not line.startswith("#")]
-    return sum(separator in line for line in filled) > len(filled) / 2
 
 
 def _usual(widths: Iterable[int]) -> int:

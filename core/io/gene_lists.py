@@ -1,13 +1,12 @@
 """Which gene each probe belongs to, and the user's gene sets."""
 
-import csv
 import re
-from itertools import islice, takewhile
 
 import pandas as pd
 
+from core.cells import clean, is_missing, parse_number
 from core.errors import InputError
-from core.io.delimited import clean, find_layout, is_missing, parse_number, split_rows
+from core.io.delimited import body_rows, find_layout, guess_separator, split_line
 from core.io.matrices.header import find_id_column
 from core.io.names import base_name, sample_name
 from core.io.probes import DESIGN_SUFFIX
@@ -30,15 +29,12 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
             "Name that column “gene”, or load Illumina's manifest.",
             file=source.name,
         )
-    ids, pairs = find_id_column(layout.names, layout.preview), []
-    with open_text(source) as text:
-        body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
-        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
-            if ids != genes and len(cells) > max(ids, genes) and not is_missing(cells[ids]):
-                probe = re.sub(DESIGN_SUFFIX + "$", "", cells[ids])
-                pairs += [(probe, gene) for gene in re.split(r"\s*[;,]\s*", cells[genes]) if not is_missing(gene)]
-            if line % 20_000 == 0:
-                progress(text.share_read())
+    ids = find_id_column(layout.names, layout.preview)
+    pairs = []
+    for _, cells in body_rows(source, layout, progress):
+        if ids != genes and len(cells) > max(ids, genes) and not is_missing(cells[ids]):
+            probe = re.sub(DESIGN_SUFFIX + "$", "", cells[ids])
+            pairs += [(probe, gene) for gene in re.split(r"\s*[;,]\s*", cells[genes]) if not is_missing(gene)]
     if not pairs:
         raise InputError(
             "No row names both a probe and a gene.",
@@ -55,7 +51,7 @@ def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
     sets: dict[str, tuple[str, ...]] = {}
     if ".gmt" in base_name(source.name).casefold():
         for line in lines:
-            name, *cells = map(clean, line.split("\t"))
+            name, *cells = split_line(line, "\t")
             sets[numbered(name, sets)] = tuple(filter(None, cells[1:]))
     elif lines:
         sets[sample_name(source.name)] = _listed_genes(lines)
@@ -70,10 +66,8 @@ def _listed_genes(lines: list[str]) -> tuple[str, ...]:
     """The column headed like genes; else the first that holds names, and so not row numbers or statistics."""
     if len(lines) == 1:
         return tuple(gene for gene in re.findall(r'[^\s,;"]+', lines[0]) if _letters(gene) not in LIST_HEADINGS)
-    separator = next((each for each in "\t;," if each in lines[-1]), " ")
-    header, *body = (
-        [clean(cell) for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    )
+    separator = guess_separator(lines)
+    header, *body = (split_line(line, separator) for line in lines)
     header = [""] * (len(body[0]) - len(header)) + header  # R gives row numbers no heading
     headings = [_letters(name) for name in header]
     columns = [[row[index] for row in body if row[index:] and row[index]] for index in range(len(header))]

@@ -1,21 +1,14 @@
 """Reading a sample sheet. Every cell stays text, so that ids such as 001 survive."""
 
 import csv
-from itertools import islice, takewhile
+from itertools import takewhile
 
 import pandas as pd
 
+from core.cells import clean, repeated
 from core.errors import InputError
 from core.io import limits
-from core.io.delimited import (
-    GEO_TABLE,
-    clean,
-    find_layout,
-    is_geo_series,
-    repeated,
-    split_rows,
-    without_trailing_blanks,
-)
+from core.io.delimited import GEO_TABLE, body_rows, find_layout, is_geo_series, without_trailing_blanks
 from core.io.probes import mostly_site_ids
 from core.io.rds import read_rds
 from core.io.source import SourceFile, container_of
@@ -56,20 +49,18 @@ def _table(source: SourceFile) -> pd.DataFrame:
             line=layout.header_line,
         )
     rows = []
-    with open_text(source) as text:
-        body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
-        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
-            limits.check(
-                line, limits.SHEET_ROWS, "rows", source.name, "Check that the matrix and the sheet are not swapped."
+    for line, cells in body_rows(source, layout):
+        limits.check(
+            line, limits.SHEET_ROWS, "rows", source.name, "Check that the matrix and the sheet are not swapped."
+        )
+        if len(without_trailing_blanks(cells)) > len(names):
+            raise InputError(
+                f"The row has {len(cells)} cells, but the header has {len(names)}.",
+                "Name every column, and put quotation marks around any cell that holds the separator.",
+                file=source.name,
+                line=line,
             )
-            if len(without_trailing_blanks(cells)) > len(names):
-                raise InputError(
-                    f"The row has {len(cells)} cells, but the header has {len(names)}.",
-                    "Name every column, and put quotation marks around any cell that holds the separator.",
-                    file=source.name,
-                    line=line,
-                )
-            rows.append((cells + [""] * len(names))[: len(names)])
+        rows.append((cells + [""] * len(names))[: len(names)])
     return pd.DataFrame(rows, columns=names, dtype=str)
 
 

@@ -52,7 +52,10 @@ class Unpacked(io.RawIOBase):
 
     def __init__(self, raw: io.BufferedReader, source: SourceFile, is_text: bool) -> None:
         unpack = next((opener for mark, opener in UNPACKERS.items() if raw.peek(8).startswith(mark)), None)
-        self._raw, self._content, self._name, self._is_text = raw, unpack(raw) if unpack else raw, source.name, is_text
+        self._raw = raw
+        self._content = unpack(raw) if unpack else raw
+        self._name = source.name
+        self._is_text = is_text
         self._size = source.path.stat().st_size
         self._n_read = self._line_length = self._n_blank_lines = 0
 

@@ -47,7 +47,8 @@ Candidates: TypeAlias = Callable[[Training, Moments, Values], Floats]
 
 
 def moments(training: Training, used: Mask) -> Moments:
-    n_cases, n_controls = int(np.sum(training.is_case & used)), int(np.sum(~training.is_case & used))
+    n_cases = int(np.sum(training.is_case & used))
+    n_controls = int(np.sum(~training.is_case & used))
     case_mean, control_mean, case_squares, control_squares, *_ = group_sums(training, used, np.zeros(len(used)))
     variances = case_squares / (n_cases - 1), control_squares / (n_controls - 1)
     return Moments(used, n_cases, n_controls, case_mean, control_mean, *variances)
@@ -60,7 +61,8 @@ def tuned_scores(
     held_out = [folds == fold for fold in np.unique(folds)]
 
     def scores_inside(samples: Mask) -> dict[str, Floats]:
-        learned, values = moments(training, ~samples), training.filled.compress(samples, axis=1)
+        learned = moments(training, ~samples)
+        values = training.filled.compress(samples, axis=1)
         return {name: candidates(training, learned, values) for name, candidates in methods.items()}
 
     if len(training.filled) < FEWEST_FOR_THREADS:
@@ -68,7 +70,8 @@ def tuned_scores(
     else:
         inside = parallel_map(scores_inside, held_out, bytes_each=training.filled.nbytes // 4)
     is_case = np.concatenate([training.is_case[samples] for samples in held_out])
-    learned, scores = moments(training, training.everyone), {}
+    learned = moments(training, training.everyone)
+    scores = {}
     for name, candidates in methods.items():
         areas = auc(np.hstack([fold[name] for fold in inside]), is_case)
         tied = np.flatnonzero(areas == areas.max())
@@ -90,10 +93,12 @@ def evora(training: Training, learned: Moments, new: Values) -> Floats:
 
 def pam(training: Training, learned: Moments, new: Values) -> Floats:
     """Nearest shrunken centroids (Tibshirani et al. 2002): half the difference in squared distance to the two."""
-    n1, n0 = learned.n_cases, learned.n_controls
+    n1 = learned.n_cases
+    n0 = learned.n_controls
     spread = np.maximum(learned.pooled_sd + np.median(learned.pooled_sd), 1e-12)
     overall = (n1 * learned.case_mean + n0 * learned.control_mean) / (n1 + n0)
-    m1, m0 = np.sqrt(1 / n1 - 1 / (n1 + n0)), np.sqrt(1 / n0 - 1 / (n1 + n0))
+    m1 = np.sqrt(1 / n1 - 1 / (n1 + n0))
+    m0 = np.sqrt(1 / n0 - 1 / (n1 + n0))
     # With two groups, the controls' standardised distance from the overall mean is minus the cases'.
     distance = (learned.case_mean - overall) / (m1 * spread)
     amounts = PAM_SHRINKAGES[:, None] * np.abs(distance).max()
@@ -109,8 +114,10 @@ def elastic_net(training: Training, learned: Moments, new: Values) -> Floats:
     """Logistic regression with equal L1 and L2 penalties, on the CpGs with the largest t."""
     strength = np.abs(learned.case_mean - learned.control_mean) / np.maximum(learned.pooled_sd, 1e-12)
     rows = largest_first(strength, NET_CPGS)
-    x, y = training.filled[np.ix_(rows, learned.used)].T.astype(np.float64), training.is_case[learned.used]
-    centre, spread = x.mean(axis=0), np.maximum(x.std(axis=0), 1e-12)
+    x = training.filled[np.ix_(rows, learned.used)].T.astype(np.float64)
+    y = training.is_case[learned.used]
+    centre = x.mean(axis=0)
+    spread = np.maximum(x.std(axis=0), 1e-12)
     x = (x - centre) / spread
     largest_useful = 2 * np.abs(x.T @ (y - y.mean())).max() / len(y)
     coefficients, intercepts = fit_elastic_net(x, y, NET_PENALTIES * largest_useful)
@@ -129,11 +136,15 @@ def fit_elastic_net(x: Floats, y: Mask, penalties: Floats) -> tuple[Floats, Floa
     ahead = current
     root = np.sqrt(shrink[1] / (1 + shrink[1]))
     # Everything that can be is worked out before the loop, whose time goes into calls and not arithmetic.
-    descent, target = np.ascontiguousarray(design.T * (step / len(x))), y[:, None].astype(np.float32)
-    momentum, kept, least = (1 - root) / (1 + root), 1 / (1 + shrink), -shrink
+    descent = np.ascontiguousarray(design.T * (step / len(x)))
+    target = y[:, None].astype(np.float32)
+    momentum = (1 - root) / (1 + root)
+    kept = 1 / (1 + shrink)
+    least = -shrink
     for _ in range(NET_STEPS):
         moved = ahead - descent @ (expit(design @ ahead) - target)
-        previous, current = current, (moved - np.minimum(np.maximum(moved, least), shrink)) * kept
+        previous = current
+        current = (moved - np.minimum(np.maximum(moved, least), shrink)) * kept
         ahead = current + momentum * (current - previous)
     return current[1:], current[0]
 

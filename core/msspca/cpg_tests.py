@@ -33,13 +33,17 @@ class Evidence:
 
 def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
     """Test every CpG on the `used` samples. The others' labels, ages and values play no part."""
-    cases, controls = training.is_case & used, ~training.is_case & used
-    n1, n0, n = int(cases.sum()), int(controls.sum()), int(used.sum())
+    cases = training.is_case & used
+    controls = ~training.is_case & used
+    n1 = int(cases.sum())
+    n0 = int(controls.sum())
+    n = int(used.sum())
     ages = np.zeros(len(used)) if training.ages is None else (training.ages - training.ages[used].mean()) * used
     mean1, mean0, squares1, squares0, spread1, spread0, age_product = group_sums(training, used, ages)
     u, ties = training.pair_counts - count_pairs(training.filled, training.is_case, ~used)
     difference = mean1 - mean0
-    variance1, variance0 = squares1 / (n1 - 1), squares0 / (n0 - 1)
+    variance1 = squares1 / (n1 - 1)
+    variance0 = squares0 / (n0 - 1)
     harmonic = n1 * n0 / n
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.abs(difference) / np.sqrt((squares1 + squares0) / (n - 2) / harmonic)
@@ -61,13 +65,15 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
 
 def group_sums(training: Training, used: Mask, ages: Floats) -> Floats:
     """Each CpG's mean, sum of squares and mean absolute deviation in cases and controls, and product with age."""
-    sums, groups = np.empty((7, len(training.filled))), (training.is_case & used, ~training.is_case & used)
+    sums = np.empty((7, len(training.filled)))
+    groups = (training.is_case & used, ~training.is_case & used)
     _summarise(training.filled, groups[0].astype(np.float64), groups[1].astype(np.float64), ages, sums)
     return sums
 
 
 def bartlett_statistic(variance1: Floats, n1: int | Integers, variance0: Floats, n0: int | Integers) -> Floats:
-    df1, df0 = n1 - 1, n0 - 1
+    df1 = n1 - 1
+    df0 = n0 - 1
     pooled = (df1 * variance1 + df0 * variance0) / (df1 + df0)
     correction = 1 + (1 / df1 + 1 / df0 - 1 / (df1 + df0)) / 3
     return np.asarray((df1 * np.log(pooled / variance1) + df0 * np.log(pooled / variance0)) / correction)

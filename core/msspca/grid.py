@@ -1,6 +1,7 @@
 """The model grid: every order at every size, cross-validated."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,14 @@ from core.preprocessing.sva import CPGS_FOR_FIT
 from core.progress import Progress, unreported
 
 SHORTLIST_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Grid:
+    models: pd.DataFrame
+    n_folds: int
+    leaves_one_out: bool
+    seconds: float
 
 
 def cross_validate_grid(training: Training, folds: Integers, progress: Progress = unreported) -> pd.DataFrame:
@@ -61,7 +70,8 @@ def call_held_out(training: Training, held_out: Mask) -> Mask:
     needed = np.zeros(len(training.filled), bool)
     needed[leading] = True
     z = training.z(np.flatnonzero(needed))[:, np.argsort(held_out, kind="stable")]
-    n_used, is_case = int(used.sum()), training.is_case[used]
+    n_used = int(used.sum())
+    is_case = training.is_case[used]
     z -= z[:, :n_used].mean(axis=1, keepdims=True)
     found = components_of_orders(padded(z), (np.cumsum(needed) - 1)[leading], sizes, n_used)
     # A call is the sign of the risk score, which the common factor √λ leaves as it is.

@@ -61,6 +61,8 @@ def all_orders(with_age: bool) -> Sequence[Order]:
 
 
 def sizes_up_to(n_cpgs: int) -> Integers:
+    if n_cpgs < SIZES[0]:
+        return np.array([n_cpgs])
     return SIZES[: np.searchsorted(SIZES, n_cpgs, side="right")]
 
 

@@ -11,7 +11,8 @@ from core.arrays import Floats, Integers, Mask
 
 def count_pairs(values: Floats, is_case: Mask, chosen: Mask) -> Floats:
     """Each CpG's U and its tie term Σ(t³ - t), as far as they come from pairs that hold a `chosen` sample."""
-    counts, samples = np.empty((2, len(values))), np.flatnonzero(chosen)
+    counts = np.empty((2, len(values)))
+    samples = np.flatnonzero(chosen)
     # Each chosen sample is paired with those still there, and then leaves.
     still_there = ~chosen | (np.arange(len(chosen)) > samples[:, None])
     opponents = still_there & (is_case != is_case[samples, None])

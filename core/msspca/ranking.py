@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers, Mask, Strings, row_blocks, row_slices
+from core.arrays import Floats, Integers, Mask, Strings, largest_first, row_blocks, row_slices
 from core.evaluation.folds import averaging_matrix, number_individuals
 from core.evaluation.qvalues import SIGNIFICANT_Q, storey_q
 from core.msspca.cpg_tests import (
@@ -21,9 +21,10 @@ from core.msspca.orders import WEIGHT_STEPS, Order, rank_lists
 from core.msspca.training import Training, prepare_training
 from core.parallel import parallel_map
 from core.progress import checkpoint
-from core.study.contrast import Cohort
+from core.study.contrast import Contrast
 
 TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
+TOP_CPGS = 1000
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,17 @@ class Ranking:
         }
         return pd.DataFrame(counts, index=list(DIRECTIONS))
 
+    def top_cpgs(self) -> dict[tuple[Test, Direction], list[str]]:
+        """The first 1,000 of each list, or its first tenth if that is fewer (Tables 4 and 5 of the paper)."""
+        count = min(TOP_CPGS, len(self.table) // 10)
+        cpgs = self.table["cpg"].to_numpy()
+        return {name: list(cpgs[largest_first(-ranks, count)]) for name, ranks in rank_lists(self.evidence).items()}
+
     def places_in(self, order: Order) -> Integers:
         """Each CpG's place, from 1."""
         ranks = rank_lists({test: self.evidence[test] for test in order.weights}, [order.direction])
-        sums, places = order.rank_sums(ranks), np.empty(len(self.table), np.intp)
+        sums = order.rank_sums(ranks)
+        places = np.empty(len(self.table), np.intp)
         places[np.argsort(sums * (2 * WEIGHT_STEPS * len(sums)) + np.arange(len(sums)))] = np.arange(1, len(sums) + 1)
         return places
 
@@ -54,7 +62,7 @@ def q_column(test: Test, direction: Direction) -> str:
     return f"{test}_q" if direction == "all" else f"{test}_{direction}_q"
 
 
-def prepare_people(cohort: Cohort) -> Training:
+def prepare_people(cohort: Contrast) -> Training:
     """For tests whose p-values are shown: each person's replicates within a group are averaged.
 
     Surrogate variables are never removed here, because that would make the p-values too small.
@@ -122,7 +130,8 @@ def _rests_on_one_sample(training: Training, bartlett: Evidence, hits: Mask) -> 
             wide, narrow = (training.filled[np.ix_(rows[block], side)].astype(np.float64) for side in (group, ~group))
             by_distance = np.argsort(np.abs(wide - wide.mean(axis=1, keepdims=True)), axis=1)
             rest = np.take_along_axis(wide, by_distance[:, :-1], axis=1)
-            rest_variance, narrow_variance = rest.var(axis=1, ddof=1), narrow.var(axis=1, ddof=1)
+            rest_variance = rest.var(axis=1, ddof=1)
+            narrow_variance = narrow.var(axis=1, ddof=1)
             with np.errstate(divide="ignore", invalid="ignore"):
                 statistic = bartlett_statistic(rest_variance, rest.shape[1], narrow_variance, narrow.shape[1])
             still_a_hit = (statistic >= bartlett.strength[hits].min()) & (rest_variance > narrow_variance)

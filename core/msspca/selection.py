@@ -96,7 +96,8 @@ def refit_shortlist(
     samples = training.everyone if used is None else used
     sizes = sizes_up_to(len(training.filled))
     order_of, size_of = np.divmod(models.index.to_numpy(), len(sizes))
-    numbers, orders = np.unique(order_of).tolist(), all_orders(training.ages is not None)
+    numbers = np.unique(order_of).tolist()
+    orders = all_orders(training.ages is not None)
     wanted = [orders[number] for number in numbers]
     ranks = rank_lists(gather_evidence(training, samples), list({order.direction for order in wanted}))
     leading = dict(zip(numbers, leading_cpgs(wanted, ranks, sizes[-1]), strict=True))
@@ -109,11 +110,13 @@ def refit_shortlist(
 
 def _fit_family(training: Training, used: Mask, leading: Integers, sizes: Integers) -> ModelFamily:
     rows = leading[: sizes[-1]]
-    z, is_case = training.z(rows)[:, used], training.is_case[used]
+    z = training.z(rows)[:, used]
+    is_case = training.is_case[used]
     centred = z - z.mean(axis=1, keepdims=True)
     vectors = loadings(centred, sizes, first_components(centred, sizes))
     raw = vectors @ z
-    cases, controls = raw[:, is_case].mean(axis=1), raw[:, ~is_case].mean(axis=1)
+    cases = raw[:, is_case].mean(axis=1)
+    controls = raw[:, ~is_case].mean(axis=1)
     spread = raw.std(axis=1, ddof=1)
     scales = np.sign(cases - controls) / np.where(spread > 0, spread, np.inf)
     return ModelFamily(rows, sizes, vectors, (cases + controls) / 2, scales)

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats, Integers, Mask, row_slices
 from core.msspca.pairs import count_pairs
 from core.parallel import parallel_map
-from core.preprocessing.preparation import Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
+from core.preprocessing.preparation import FEWEST_CPGS, Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
 from core.preprocessing.sva import Surrogates, fit_surrogates
 from core.study.window import Values, of_samples
 
@@ -51,9 +51,11 @@ class Training:
         )
 
 
-def prepare_training(values: Values, is_case: Mask, ages: Floats, sva_seed: int | None = None) -> Training:
+def prepare_training(
+    values: Values, is_case: Mask, ages: Floats, sva_seed: int | None = None, fewest_cpgs: int = FEWEST_CPGS
+) -> Training:
     """With `sva_seed`, surrogate variables are removed."""
-    preparation = fit_preparation(values)
+    preparation = fit_preparation(values, fewest_cpgs)
     filled = preparation.fill(values)
     return _prepare(preparation, filled, is_case, fill_ages(ages), sva_seed, np.ones_like(is_case))
 
@@ -71,7 +73,8 @@ def _prepare(
         surrogates = fit_surrogates(
             of_samples(filled, used), is_case[used], None if ages is None else ages[used], sva_seed
         )
-        adjustment, filled = Adjustment(surrogates, filled, sva_seed), surrogates.remove(filled)
+        adjustment = Adjustment(surrogates, filled, sva_seed)
+        filled = surrogates.remove(filled)
     pair_counts = np.hstack(
         parallel_map(lambda block: count_pairs(filled[block], is_case, np.ones_like(is_case)), row_slices(len(filled)))
     )

@@ -68,7 +68,7 @@ class Filled:
         return found
 
 
-def fit_preparation(values: Values) -> Preparation:
+def fit_preparation(values: Values, fewest: int = FEWEST_CPGS) -> Preparation:
     def describe(block: slice) -> tuple[Mask, Mask, Floats]:
         known = ~np.isnan(rows := values[block])
         n_known = known.sum(axis=1)
@@ -80,11 +80,11 @@ def fit_preparation(values: Values) -> Preparation:
 
     measured, varies, means = map(np.concatenate, zip(*parallel_map(describe, row_slices(len(values))), strict=True))
     kept = np.flatnonzero(measured & varies)
-    if len(kept) < FEWEST_CPGS:
+    if len(kept) < fewest:
         raise InputError(
             f"Only {len(kept)} CpGs are usable: {np.sum(~measured):,} are missing in over "
             f"{MOST_MISSING:.0%} of the training samples and {np.sum(measured & ~varies):,} never vary.",
-            f"At least {FEWEST_CPGS} are needed. Load a fuller matrix, or leave out the emptiest samples.",
+            f"At least {fewest} are needed. Load a fuller matrix, or leave out the emptiest samples.",
         )
     return Preparation(
         kept=kept,
@@ -107,7 +107,8 @@ def fit_copa(filled: Values, used: Mask | slice = slice(None)) -> Copa:
 
 def _row_medians(values: Floats) -> Floats:
     """Sorting is vectorised, and several times faster than the selection that `np.median` makes."""
-    ascending, n = np.sort(np.ascontiguousarray(values), axis=1), values.shape[1]
+    ascending = np.sort(np.ascontiguousarray(values), axis=1)
+    n = values.shape[1]
     return np.asarray((ascending[:, (n - 1) // 2] + ascending[:, n // 2]) / 2)
 
 

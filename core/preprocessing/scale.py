@@ -1,13 +1,10 @@
 """The scale of a matrix's values, and the way from it to betas."""
 
-from typing import Literal, TypeAlias
-
 import numpy as np
 from scipy.special import expit
 
 from core.arrays import Floats, evenly_spaced
-
-Scale: TypeAlias = Literal["betas", "percents", "M-values", "transformed"]
+from core.study.matrix import Scale
 
 CPGS_LOOKED_AT = 2000
 M_VALUE_SPREAD = (1.2, 8.0)

@@ -35,7 +35,8 @@ class Surrogates:
         return np.asarray(self.projection.T @ (filled[self.rows] - self.centre[:, None]))
 
     def remove(self, filled: Values) -> Floats:
-        variables, adjusted = self.variables(filled), np.empty(filled.shape, np.float32)
+        variables = self.variables(filled)
+        adjusted = np.empty(filled.shape, np.float32)
         for block in row_blocks(len(filled)):
             adjusted[block] = filled[block] - self.effects[block] @ variables
         return adjusted
@@ -63,7 +64,8 @@ def fit_surrogates(
         left_by_hidden, left_by_all = (
             _residual_squares(centred, each) for each in (hidden, np.column_stack([design, variables]))
         )
-        df_hidden, df_all = len(design) - 1 - count, len(design) - design.shape[1] - count
+        df_hidden = len(design) - 1 - count
+        df_all = len(design) - design.shape[1] - count
         follows_design = 1 - local_fdr(_f_test(left_by_hidden, left_by_all, design.shape[1] - 1, df_all))
         follows_hidden = 1 - local_fdr(_f_test((centred**2).sum(axis=1), left_by_hidden, count, df_hidden))
         weights = (follows_hidden * (1 - follows_design))[:, None]

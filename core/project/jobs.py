@@ -8,8 +8,7 @@ from pathlib import Path
 
 from core import memory
 from core.errors import MethylsiftError
-from core.progress import Progress, on_checkpoint
-from core.workflow.steps import Announce
+from core.progress import Announce, Progress, on_checkpoint
 
 SECONDS_BEFORE_ESTIMATE = 1.0
 
@@ -38,7 +37,8 @@ class Job:
         """For the current stage, from its pace since its first report, which leaves out warming up."""
         if (first := self._first_report) is None:
             return None
-        elapsed, gained = time.monotonic() - first[0], self.done - first[1]
+        elapsed = time.monotonic() - first[0]
+        gained = self.done - first[1]
         return elapsed / gained * (1 - self.done) if gained > 0 and elapsed > SECONDS_BEFORE_ESTIMATE else None
 
     def cancel(self) -> None:
@@ -64,7 +64,9 @@ class Job:
 
     def _announce(self, title: str) -> Progress:
         self._stop_if_cancelled()
-        self.title, self.done, self._first_report = title, 0.0, None
+        self.title = title
+        self.done = 0.0
+        self._first_report = None
         return self._report
 
     def _report(self, done: float) -> None:
@@ -99,3 +101,10 @@ def forget_job(project_folder: Path) -> None:
     with _lock:
         if (job := _jobs.get(project_folder)) and not job.running:
             del _jobs[project_folder]
+
+
+def stop_job(project_folder: Path) -> None:
+    if job := latest_job(project_folder):
+        job.cancel()
+        job.wait()
+        forget_job(project_folder)

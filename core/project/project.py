@@ -8,53 +8,68 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from filelock import FileLock
-from platformdirs import user_data_path
 from pydantic import TypeAdapter, ValidationError
 
 from core.errors import ProjectError
 from core.phrases import numbered
+from core.project.home import private_folder, projects_folder
+from core.project.migrations import plan_of_format_1
 from core.project.store import Store, writing_to
-from core.scratch import OWNER_ONLY, sweep
+from core.scratch import OWNER_ONLY
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "project.json"
 
 
-class AnyPlan(Protocol):
-    kind: ClassVar[str]
-
+class HasData(Protocol):
     def stored_keys(self) -> set[str]:
         """The entries of the data store that the plan refers to."""
 
 
-Plan = TypeVar("Plan", bound=AnyPlan)
+AnyPlan = TypeVar("AnyPlan", bound=HasData)
 
 
 @dataclass(frozen=True)
 class Listing:
     id: str
-    kind: str
     name: str
     changed: datetime
 
 
 @dataclass(frozen=True)
-class Project(Generic[Plan]):
+class Project(Generic[AnyPlan]):
     folder: Path
-    plan_type: type[Plan]
+    plan_type: type[AnyPlan]
 
     @classmethod
-    def create(cls, plan_type: type[Plan], folder: Path | None = None) -> "Project[Plan]":
+    def create(cls, plan_type: type[AnyPlan], folder: Path | None = None) -> "Project[AnyPlan]":
         """An empty project. It is not listed until it has a name, which its first data give it."""
         project = cls(folder or private_folder("projects") / secrets.token_hex(6), plan_type)
         with writing_to(project.folder.parent):
             project.folder.mkdir(OWNER_ONLY, exist_ok=True)
         project._write("", plan_type())
         return project
+
+    @classmethod
+    def open(cls, plan_type: type[AnyPlan], folder: Path) -> "Project[AnyPlan]":
+        """Brings a project of an earlier format up to date first."""
+        project = cls(folder, plan_type)
+        if read_manifest(folder)["format"] < FORMAT_VERSION:
+            with project.lock():
+                project._migrate()
+        return project
+
+    @classmethod
+    def find(cls, plan_type: type[AnyPlan], project_id: str) -> "Project[AnyPlan] | None":
+        """The id may come from an address bar."""
+        folder = projects_folder() / project_id
+        exists = re.fullmatch(r"[0-9a-f]{12}", project_id) and (folder / MANIFEST).is_file()
+        return cls.open(plan_type, folder) if exists else None
 
     @property
     def id(self) -> str:
@@ -76,17 +91,23 @@ class Project(Generic[Plan]):
     def results(self) -> Store:
         return Store(self.folder / "results")
 
-    def read_plan(self) -> Plan:
+    def read_plan(self) -> AnyPlan:
+        return self.parse_plan(read_manifest(self.folder)["plan"])
+
+    def parse_plan(self, plain: object) -> AnyPlan:
         try:
-            return TypeAdapter(self.plan_type).validate_python(read_manifest(self.folder)["plan"])
+            return cast(AnyPlan, _adapter(self.plan_type).validate_python(plain))
         except ValidationError as error:
             raise _damaged(self.folder) from error
 
-    def change(self, edit: Callable[[Plan], Plan], *, name_if_new: str = "") -> None:
-        """Save the edited plan. If `edit` raises, the project stays as it was."""
+    def change(
+        self, edit: Callable[[AnyPlan], AnyPlan], *, name_if_new: Callable[[AnyPlan], str] = lambda _: ""
+    ) -> None:
+        """Saves the edited plan. If `edit` raises, the project stays as it was."""
         with self.lock():
             try:
-                self._write(self.name or self._unused(name_if_new), edit(self.read_plan()))
+                plan = edit(self.read_plan())
+                self._write(self.name or self._unused(name_if_new(plan)), plan)
             finally:
                 self.data.discard(set(self.data.keys("*")) - self.read_plan().stored_keys())
 
@@ -98,15 +119,26 @@ class Project(Generic[Plan]):
         return FileLock(self.folder / ".lock")
 
     def _unused(self, name: str) -> str:
-        is_listed = self.folder.parent == projects_folder()
-        return numbered(name, {listing.name for listing in list_projects()}) if is_listed else name
+        """A second project of one name says when it was begun."""
+        taken = {each.name for each in list_projects()} if self.folder.parent == projects_folder() else set()
+        return numbered(f"{name}, begun {datetime.now():%d %b %H:%M}", taken) if name in taken else name
 
-    def _write(self, name: str, plan: Plan) -> None:
+    def _migrate(self) -> None:
+        manifest = read_manifest(self.folder)
+        if manifest["format"] == FORMAT_VERSION:  # another tab came first
+            return
+        try:
+            plan = _adapter(self.plan_type).validate_python(plan_of_format_1(manifest, self.data))
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise _damaged(self.folder) from error
+        self._write(manifest["name"], plan)
+        self.results.discard(self.results.keys("*"))  # some were wrong, and none is under today's keys
+
+    def _write(self, name: str, plan: AnyPlan) -> None:
         manifest = {
             "format": FORMAT_VERSION,
-            "kind": plan.kind,
             "name": name,
-            "plan": TypeAdapter(self.plan_type).dump_python(plan, mode="json"),
+            "plan": _adapter(self.plan_type).dump_python(plan, mode="json"),
         }
         scratch = self.folder / f".{MANIFEST}"
         with writing_to(self.folder):
@@ -117,66 +149,31 @@ class Project(Generic[Plan]):
             scratch.replace(self.folder / MANIFEST)
 
 
-def home_folder() -> Path:
-    home = os.environ.get("METHYLSIFT_HOME")
-    return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)
-
-
-def private_folder(name: str) -> Path:
-    """A folder in the data directory that only its owner can read, even if it was made otherwise."""
-    folder = home_folder() / name
-    with writing_to(folder.parent.parent):
-        folder.parent.mkdir(OWNER_ONLY, exist_ok=True)
-        folder.mkdir(OWNER_ONLY, exist_ok=True)
-    with suppress(PermissionError):  # some network drives have no modes
-        folder.chmod(OWNER_ONLY)
-    return folder
-
-
-def tidy_home() -> None:
-    """Makes the data private, and deletes what killed processes have left there."""
-    for folder in map(private_folder, ("projects", "geo", "models")):
-        for each in (folder, *folder.glob("[!.]*/"), *folder.glob("[!.]*/[!.]*/")):
-            sweep(each)
-
-
-def projects_folder() -> Path:
-    return home_folder() / "projects"
-
-
-def find_project(project_id: str, plan_type: type[Plan]) -> Project[Plan] | None:
-    """None unless such a project of this kind exists. The id may come from an address bar."""
-    folder = projects_folder() / project_id
-    if not re.fullmatch(r"[0-9a-f]{12}", project_id) or not (folder / MANIFEST).is_file():
-        return None
-    return Project(folder, plan_type) if read_manifest(folder)["kind"] == plan_type.kind else None
+@cache
+def _adapter(plan_type: type[AnyPlan]) -> TypeAdapter[AnyPlan]:
+    return TypeAdapter(plan_type)
 
 
 def list_projects() -> list[Listing]:
     """Most recently changed first."""
     listings = []
     for path in projects_folder().glob(f"[!.]*/{MANIFEST}"):
-        try:
-            manifest = read_manifest(path.parent)
-        except ProjectError:
-            continue  # one bad folder must not hide the others
-        if manifest["name"]:
-            changed = datetime.fromtimestamp(path.stat().st_mtime)
-            listings.append(Listing(path.parent.name, manifest["kind"], manifest["name"], changed))
+        with suppress(ProjectError):  # one bad folder must not hide the others
+            if name := read_manifest(path.parent)["name"]:
+                listings.append(Listing(path.parent.name, name, datetime.fromtimestamp(path.stat().st_mtime)))
     return sorted(listings, key=lambda listing: listing.changed, reverse=True)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        match manifest := json.loads((folder / MANIFEST).read_text("utf-8")):
+            case {"format": int(version)} if version > FORMAT_VERSION:
+                raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
+            case {"format": 1 | 2, "name": str(), "plan": dict()}:
+                return dict(manifest)
+        raise ValueError("not a manifest")
     except (OSError, ValueError, RecursionError) as error:
         raise _damaged(folder) from error
-    match manifest:
-        case {"format": int(version)} if version > FORMAT_VERSION:
-            raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
-        case {"format": 1, "kind": str(), "name": str(), "plan": dict()}:
-            return dict(manifest)
-    raise _damaged(folder) from ValueError("not a manifest")
 
 
 def _damaged(folder: Path) -> ProjectError:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.project.project import private_folder
-from core.project.store import Store, digest
+from core.digests import digest
+from core.project.home import private_folder
+from core.project.store import Store
 from core.saved_models.model import Model
 
 
@@ -21,10 +22,11 @@ class ScoreBook:
     """The scores given so far: in a project's folder, or beside an uploaded model."""
 
     folder: Path
+    method: str = ""
 
     @property
     def store(self) -> Store:
-        return Store(self.folder / "scored")
+        return Store(self.folder / f"scored-{self.method}")
 
     def add(self, model: Model, scores: pd.DataFrame) -> None:
         self.store.save(f"{model_id(model)}-{digest(scores.to_json())}", scores)

@@ -1,45 +1,19 @@
 """A project's data and results, each in a folder named by a digest of what it was made from."""
 
 import errno
-import hashlib
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from core.errors import ProjectError
-from core.progress import checkpoint
 from core.project.codec import read_value, write_value
 from core.scratch import delete_folder, scratch_folder
 
 Value = TypeVar("Value")
-
-
-def digest(*parts: object) -> str:
-    """Arrays count by their whole content, anything else by its repr."""
-    hasher = hashlib.sha256()
-    for part in parts:
-        checkpoint()
-        if isinstance(part, np.ndarray):
-            hasher.update(repr((part.dtype.str, part.shape)).encode())
-            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
-        else:
-            hasher.update(repr(part).encode() + b"\0")
-    return hasher.hexdigest()[:24]
-
-
-def file_digest(path: Path) -> str:
-    hasher = hashlib.sha256()
-    with path.open("rb") as file:
-        while piece := file.read(1 << 22):
-            checkpoint()
-            hasher.update(piece)
-    return hasher.hexdigest()
 
 
 @contextmanager
@@ -68,6 +42,11 @@ class Store:
 
     def save(self, key: str, value: object) -> None:
         self._add(key, lambda entry: write_value(value, entry))
+
+    def save_latest(self, key: str, value: object, n_kept: int) -> None:
+        """Also discards the oldest entries of its kind."""
+        self.save(key, value)
+        self.discard(self.keys(key.partition("-")[0])[:-n_kept])
 
     def save_file(self, key: str, path: Path) -> None:
         if not self.has(key):
@@ -105,28 +84,9 @@ class Store:
                 "Restore the folder from a backup, or load the files into a new project.",
             ) from error
 
-    def open_each(self, keys: Mapping[str, str], kind: type[Value]) -> Mapping[str, Value]:
-        """The entries under other names, each opened only while it is in use."""
-        return _OnDemand(keys, lambda key: self.open(key, kind))
-
     def discard(self, keys: Collection[str]) -> None:
         for key in keys:
             delete_folder(self.folder / key)
-
-
-class _OnDemand(Mapping[str, Value]):
-    def __init__(self, keys: Mapping[str, str], open_entry: Callable[[str], Value]) -> None:
-        self._keys = keys
-        self._open = open_entry
-
-    def __getitem__(self, name: str) -> Value:
-        return self._open(self._keys[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
-
-    def __len__(self) -> int:
-        return len(self._keys)
 
 
 _kept = lru_cache(maxsize=48)(Store.open)

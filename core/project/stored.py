@@ -1,25 +1,20 @@
 """Users' files as a project keeps them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
+from core.digests import digest, file_digest
 from core.errors import InputError
-from core.io.geo import ACCESSION, fetch_series
-from core.io.matrices.files import read_matrix_files
-from core.io.matrices.reader import Matrix, MatrixOptions
-from core.io.names import data_files_in, sample_name
+from core.io.names import without_folders
 from core.io.source import SourceFile
-from core.phrases import counted
-from core.project.project import private_folder
-from core.project.store import Store, digest, file_digest
-from core.workflow.steps import Announce
-
-SAMPLE_DATA = Path(__file__).resolve().parents[2] / "sample_data"
+from core.phrases import counted, numbered
+from core.project.store import Store
+from core.study import columns
 
 
 @dataclass(frozen=True)
@@ -30,8 +25,8 @@ class Original:
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     path: str
     """Empty for an upload, of which the project keeps a copy, and in a project that came from someone else."""
-    is_held: bool = field(default=True, repr=False)
-    """False once samples have been removed from what it held."""
+    is_held: bool = True
+    """False where no copy may be kept, since it would still hold any samples that are removed."""
 
     @property
     def key(self) -> str:
@@ -52,9 +47,12 @@ class StoredFile:
     key: Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]+$")]
     """Where the data store has the content, as it was understood."""
     originals: tuple[Original, ...]
+    """None for a sheet that was typed or edited in the app."""
 
     @property
     def name(self) -> str:
+        if not self.originals:
+            return "the table of samples"
         first, *others = self.originals
         return f"{first.name} and {counted(len(others), 'more file')}" if others else first.name
 
@@ -63,49 +61,26 @@ class StoredFile:
         return {self.key, *(original.key for original in self.originals if original.is_held)}
 
 
-def keep(data: Store, key: str, content: object, sources: Sequence[SourceFile]) -> StoredFile:
-    data.save(key, content)
+def keep(
+    data: Store, kind: str, content: object, sources: Sequence[SourceFile], *, with_copy: bool = True
+) -> StoredFile:
+    data.save(key := f"{kind}-{digest(content)}", content)
     originals = []
     for source in sources:
-        originals.append(
-            Original(source.name, file_digest(source.path), "" if source.is_upload else str(source.path.absolute()))
-        )
-        if source.is_upload:
+        path = "" if source.is_upload else str(source.path.absolute())
+        originals.append(Original(source.name, file_digest(source.path), path, with_copy))
+        if source.is_upload and with_copy:
             data.save_file(originals[-1].key, source.path)
     return StoredFile(key, tuple(originals))
 
 
-def store_matrix(
-    data: Store, sources: Sequence[SourceFile], reading: MatrixOptions, sheet: pd.DataFrame | None, announce: Announce
-) -> StoredFile:
-    title = f"Reading {sources[0].name if len(sources) == 1 else counted(len(sources), 'file')}"
-    matrix = read_matrix_files(
-        sources, reading, () if sheet is None else set(sheet.to_numpy().ravel()), announce(title)
-    )
-    return keep(data, f"matrix-{digest(matrix.cpgs, matrix.samples, matrix.values, matrix.notes)}", matrix, sources)
+def store_sheet(data: Store, sheet: pd.DataFrame, source: SourceFile | None = None) -> StoredFile:
+    """Columns of files lose the folders of this computer."""
+    of_files = (name for name in sheet.columns if {"file", "filename", "path", "basename"} & set(columns.words(name)))
+    sheet = sheet.assign(**{name: without_folders(list(sheet[name])) for name in of_files})
+    return keep(data, "sheet", sheet, [source] if source else [], with_copy=False)
 
 
-def only_samples(data: Store, file: StoredFile, samples: Sequence[str]) -> StoredFile:
-    """A matrix without its other columns. The copy of an upload goes too, since it holds them."""
-    whole = data.load(file.key, Matrix)
-    matrix = replace(whole, samples=tuple(samples), values=whole.values[:, list(map(whole.samples.index, samples))])
-    data.save(key := f"matrix-{digest(matrix.cpgs, matrix.samples, matrix.values, matrix.notes)}", matrix)
-    gone = set(whole.samples) - set(samples)
-    originals = [replace(each, path="", is_held=False) for each in file.originals if sample_name(each.name) not in gone]
-    return StoredFile(key, tuple(originals))
-
-
-def files_at(place: str, announce: Announce, but: SourceFile | None = None) -> list[SourceFile]:
-    """What a user's typed words stand for: a file, a folder of files, or a GEO series."""
-    path = Path(place)
-    if path.is_dir():
-        if files := data_files_in(path, but):
-            return files
-        raise InputError(f"The folder {path} has no data files.", "Check the path.")
-    return [file_at(place, announce)]
-
-
-def file_at(place: str, announce: Announce) -> SourceFile:
-    if ACCESSION.fullmatch(place) and not Path(place).exists():
-        return fetch_series(place, private_folder("geo"), announce(f"Downloading {place.upper()} from GEO"))
-    return SourceFile.at(place)
+def with_ids(sheet: pd.DataFrame) -> pd.DataFrame:
+    """A sheet that is indexed by sample, as a file would have it."""
+    return sheet.reset_index(names=numbered("sample", sheet.columns))

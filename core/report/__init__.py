@@ -1,1 +1,1 @@
-"""The HTML report, and the one download that holds everything."""
+"""Wording, the one catalogue of figures, the result files and the HTML report."""

@@ -1,46 +1,81 @@
-"""The files of a finished analysis."""
+"""The files of a finished project."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from core import VERSION
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look, restyled
 from core.figures.style import Figure
+from core.pipelines.settings_file import settings_toml
+from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
-from core.report.document import report_html
-from core.report.spreadsheets import workbook_bytes
-from core.workflow.exports import Files, zip_bytes
-from core.workflow.methods import method_of
-from core.workflow.steps import Analysis, Step
+from core.report import study_charts
+from core.report.document import folder_of, report_html
+from core.report.formats import Files, json_bytes, model_bytes, workbook_bytes, zip_bytes
+from core.report.replay import sheets_as_used
+from core.report.story import CHAPTERS, all_figures
+from core.steps import Analysis, step
+
+IN_EVERY_RUN = ("scores.csv", "model.zip", "summary.json", "settings.toml", "report.html")
 
 
-def styled_figures(analysis: Analysis[Any]) -> dict[str, Figure]:
-    method = method_of(analysis)
+def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collection[str] = ()) -> Callable[[str], bool]:
+    """Tells the names of result files from others, before any work is done."""
+    names = {
+        (f"{kind}/" if kinds[1:] else "") + name
+        for kind in kinds
+        for name in (*IN_EVERY_RUN, *CHAPTERS[kind].file_names, *further)
+    }
+    catalogues = [study_charts.QUALITY, *(each for kind in kinds for each in CHAPTERS[kind].catalogues)]
+    stems = "|".join(["panels", *(each.name_pattern for each in catalogues)])
+    figure = re.compile(rf"figures/(captions\.txt|({stems})\.(csv|{'|'.join(formats)}))")
+    return lambda name: name in (*names, "report.html") or bool(formats and figure.fullmatch(name))
+
+
+def styled_figures(snapshot: Snapshot) -> dict[str, Figure]:
     figures = {}
-    for name, make in method.figures(analysis).items():
+    for name, entry in all_figures(snapshot).items():
         checkpoint()
-        figures[name] = restyled(make(), analysis.plan.settings.look)
+        figures[name] = restyled(entry.draw(), snapshot.settings.look)
     return figures
 
 
-def report_bytes(analysis: Analysis[Any]) -> bytes:
-    return report_html(analysis, styled_figures(analysis), method_of(analysis).tables(analysis))
+def all_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
+    return {
+        f"{folder_of(snapshot, method)}{name}.csv": table
+        for method in snapshot.reported
+        for name, table in CHAPTERS[method.kind].tables(method).items()
+    }
+
+
+def report_bytes(snapshot: Snapshot) -> bytes:
+    return report_html(snapshot, styled_figures(snapshot), all_tables(snapshot))
 
 
 def result_files(
-    analysis: Analysis[Any], formats: Sequence[Format] = (), *, workbook: bool = False, progress: Progress = unreported
+    snapshot: Snapshot, formats: Sequence[Format] = (), *, workbook: bool = False, progress: Progress = unreported
 ) -> Files:
-    """Tables, summary, model, settings and report; with `formats`, also each figure with its data and caption."""
-    method, figures = method_of(analysis), styled_figures(analysis)
-    tables = method.tables(analysis)
-    files: Files = {**{f"{name}.csv": table for name, table in tables.items()}, **method.other_files(analysis)}
-    files["report.html"] = report_html(analysis, figures, tables)
+    """Tables, summaries, models, settings and the report; with `formats`, each figure with its data and caption."""
+    figures = styled_figures(snapshot)
+    tables = all_tables(snapshot)
+    files: Files = {**tables, "report.html": report_html(snapshot, figures, tables)}
+    for method in snapshot.reported:
+        chapter = CHAPTERS[method.kind]
+        own: Files = {**chapter.other_files(method), **sheets_as_used(snapshot, method.kind)}
+        own["summary.json"] = json_bytes(chapter.summary(method))
+        own["settings.toml"] = settings_toml(snapshot.plan, method.kind)
+        if method.model:
+            own["model.zip"] = model_bytes(method.model)
+        files |= {folder_of(snapshot, method) + name: content for name, content in own.items()}
     if workbook:
-        files["tables.xlsx"] = workbook_bytes(tables)
-    return files | (_figure_files(figures, analysis.plan.settings.look, formats, progress) if formats else {})
+        files["tables.xlsx"] = workbook_bytes(
+            {name.removesuffix(".csv").replace("/", " "): table for name, table in tables.items()}
+        )
+    return files | (_figure_files(figures, snapshot.settings.look, formats, progress) if formats else {})
 
 
 def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[Format], progress: Progress) -> Files:
@@ -60,17 +95,16 @@ def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[F
     return {f"figures/{name}": content for name, content in files.items()}
 
 
-def _everything(analysis: Analysis[Any], progress: Progress) -> np.ndarray:
-    analysis.plan.settings.look.check_sizes()
-    files = result_files(analysis, ("pdf", "svg", "png"), workbook=True, progress=progress)
-    return np.frombuffer(zip_bytes(files), np.uint8)
+class Download(Analysis):
+    """The one zip that holds everything."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.settings, snapshot.project.results)
+        self.snapshot = snapshot
+        self.contents = VERSION, snapshot.project.name, snapshot.plan, list(all_figures(snapshot))
 
-DOWNLOAD: Step[Any, np.ndarray] = Step(
-    "download",
-    "Drawing every figure and writing every table",
-    np.ndarray,
-    _everything,
-    lambda analysis: (VERSION, analysis.project.name, analysis.plan, list(method_of(analysis).figures(analysis))),
-    results_kept=1,
-)
+    @step("Drawing every figure and writing every table", data="contents", n_kept=1)
+    def download(self, progress: Progress) -> np.ndarray:
+        self.settings.look.check_sizes()
+        files = result_files(self.snapshot, ("pdf", "svg", "png"), workbook=True, progress=progress)
+        return np.frombuffer(zip_bytes(files), np.uint8)

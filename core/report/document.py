@@ -2,11 +2,9 @@
 
 import json
 import platform
-import shlex
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from jinja2 import Environment
@@ -16,54 +14,73 @@ from core import VERSION
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.io.names import without_folders
-from core.workflow.methods import method_of
-from core.workflow.steps import Analysis
+from core.method import Method
+from core.pipelines.snapshot import Snapshot
+from core.report.replay import replay_command
+from core.report.story import CHAPTERS, quality_notes, sample_flow
 
 TEMPLATE = Path(__file__).with_name("report.html.jinja")
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
-ROWS_SHOWN, MOST_SCORES = 10, 500
+ROWS_SHOWN = 10
+MOST_SCORES = 500
 BEST_FIRST = {"cpgs": ("t_p", True), "models": ("cv_accuracy", False), "sites": ("p", True), "dmps": ("hdiv", False)}
 
 
-def report_html(analysis: Analysis[Any], figures: Mapping[str, Figure], tables: Mapping[str, pd.DataFrame]) -> bytes:
-    story = method_of(analysis).story(analysis)
-    page = (
-        Environment(autoescape=True)
-        .from_string(TEMPLATE.read_text("utf-8"))
-        .render(
-            name=analysis.project.name,
-            story=story,
-            inputs=zip(without_folders([each.name for each in story.inputs]), story.inputs, strict=True),
-            plotly=get_plotlyjs(),
-            config=PLOTLY_CONFIG | {"responsive": True},
-            figures=[
-                {"caption": caption_of(figure), "plot": json.loads(figure.to_json())} for figure in figures.values()
-            ],
-            tables=[_excerpt(name, table) for name, table in tables.items()],
-            command=shlex.join(["methylsift", *story.command, "--settings", "settings.toml", "--out", "replay"]),
-            seed=analysis.plan.settings.seed,
-            versions=[
-                f"Methylsift {VERSION}",
-                f"Python {platform.python_version()}",
-                *(f"{name} {version(name)}" for name in LIBRARIES),
-            ],
-        )
+def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """`tables` are by file name."""
+    originals = list(dict.fromkeys(each for file in snapshot.plan.files for each in file.originals))
+    chapters = [
+        {
+            "title": method.title,
+            "findings": CHAPTERS[method.kind].findings(method),
+            "methods": CHAPTERS[method.kind].methods_paragraph(method),
+            "command": replay_command(snapshot, method, folder_of(snapshot, method)),
+        }
+        for method in snapshot.reported
+    ]
+    template = Environment(autoescape=True).from_string(TEMPLATE.read_text("utf-8"))
+    page = template.render(
+        name=snapshot.project.name,
+        chapters=chapters,
+        sample_flow=sample_flow(snapshot.study),
+        quality=quality_notes(snapshot.examinations),
+        inputs=zip(without_folders([each.name for each in originals]), originals, strict=True),
+        plotly=get_plotlyjs(),
+        config=PLOTLY_CONFIG | {"responsive": True},
+        figures=[{"caption": caption_of(figure), "plot": json.loads(figure.to_json())} for figure in figures.values()],
+        tables=[_excerpt(name, table) for name, table in tables.items()],
+        seed=snapshot.settings.seed,
+        versions=[
+            f"Methylsift {VERSION}",
+            f"Python {platform.python_version()}",
+            *(f"{name} {version(name)}" for name in LIBRARIES),
+        ],
     )
     return page.encode()
 
 
+def folder_of(snapshot: Snapshot, method: Method) -> str:
+    """With both methods, each has a folder for its files, since both write a scores.csv and a model.zip."""
+    return f"{method.kind}/" if snapshot.reported[1:] else ""
+
+
 def _excerpt(name: str, table: pd.DataFrame) -> dict[str, object]:
-    shown, order = table.head(MOST_SCORES if name == "scores" else ROWS_SHOWN), ""
-    if name in BEST_FIRST and len(table):
-        column, ascending = BEST_FIRST[name]
-        shown, order = (table.nsmallest if ascending else table.nlargest)(ROWS_SHOWN, column), f", by {column}"
+    stem = Path(name).stem
+    shown = table.head(MOST_SCORES if stem == "scores" else ROWS_SHOWN)
+    order = ""
+    if stem in BEST_FIRST and len(table):
+        column, ascending = BEST_FIRST[stem]
+        shown = (table.nsmallest if ascending else table.nlargest)(ROWS_SHOWN, column)
+        order = f", by {column}"
+    if "cpg" in shown:
+        shown = shown.drop(columns=["chrom", "pos"], errors="ignore")
     rows = [
         ["" if pd.isna(cell) else f"{cell:.3g}" if isinstance(cell, float) else cell for cell in row]
         for row in shown.itertuples(index=False)
     ]
     return {
         "name": name,
-        "columns": list(table.columns),
+        "columns": list(shown.columns),
         "rows": rows,
         "extent": f"{len(shown):,} of {len(table):,} rows{order}.",
     }

@@ -1,34 +1,106 @@
-"""An analysis in words and figures."""
+"""A project in words and figures, whichever methods it has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeAlias
+from typing import Any
 
-from core.figures.contents import with_subject
-from core.figures.style import Figure
-from core.project.stored import Original
+import pandas as pd
 
-Makers: TypeAlias = dict[str, Callable[[], Figure]]
-"""Figures by file name, each drawn when it is asked for."""
+from core.phrases import quoted
+from core.pipelines.snapshot import Snapshot
+from core.quality.examination import Examination
+from core.report import (
+    detect_charts,
+    detect_files,
+    detect_notes,
+    methods_text,
+    predict_charts,
+    predict_files,
+    predict_notes,
+    study_charts,
+    study_notes,
+)
+from core.report.catalogue import Catalogue, Entry
+from core.study.study import Study, cohort_id
 
 
 @dataclass(frozen=True)
-class Story:
-    method: str
-    verdict: list[str]
-    sample_flow: list[str]
-    quality: list[str]
-    methods_paragraph: str
-    inputs: list[Original]
-    command: list[str]
-    """The arguments that replay it, apart from the settings and the folder for results."""
+class Chapter:
+    """What one method adds. Each function takes that method."""
+
+    findings: Callable[[Any], list[str]]
+    methods_paragraph: Callable[[Any], str]
+    tables: Callable[[Any], dict[str, pd.DataFrame]]
+    summary: Callable[[Any], dict[str, object]]
+    catalogues: tuple[Catalogue, ...]
+    file_names: tuple[str, ...]
+    """Of those that it may write under default options, besides the files that every run has."""
+    other_files: Callable[[Any], dict[str, bytes]] = lambda _: {}
 
 
-def about(prefix: str, subject: str, makers: Makers) -> Makers:
-    """Puts `prefix` before each name, and `subject` before each caption."""
+CHAPTERS = {
+    "predict": Chapter(
+        predict_notes.findings,
+        methods_text.of_prediction,
+        predict_files.result_tables,
+        predict_files.summary,
+        (
+            study_charts.PERFORMANCE,
+            predict_charts.CHECKS,
+            predict_charts.TRAINING,
+            predict_charts.SELECTION,
+            predict_charts.COHORTS,
+        ),
+        predict_files.FILE_NAMES,
+    ),
+    "detect": Chapter(
+        detect_notes.findings,
+        methods_text.of_detection,
+        detect_files.result_tables,
+        detect_files.summary,
+        (study_charts.PERFORMANCE, detect_charts.FITS, detect_charts.DMPS, detect_charts.TEST_SITES),
+        detect_files.FILE_NAMES,
+        detect_files.genome_files,
+    ),
+}
 
-    def make(draw: Callable[[], Figure]) -> Figure:
-        return with_subject(draw(), subject)
 
-    return {f"{prefix}_{name}": partial(make, draw) for name, draw in makers.items()}
+def all_figures(snapshot: Snapshot) -> dict[str, Entry]:
+    """By file name, each drawn when it is asked for."""
+    entries: dict[str, Entry] = {}
+    for method in snapshot.reported:
+        for catalogue in CHAPTERS[method.kind].catalogues:
+            entries |= catalogue.entries(method)
+    return entries | study_charts.QUALITY.entries(snapshot.examinations[0])
+
+
+def sample_flow(study: Study) -> list[str]:
+    """A paragraph for each cohort, and one for the design."""
+    paragraphs = [
+        " ".join(
+            [
+                f"{cohort_id(number)}, {study_notes.cohort_line(cohort.loaded, cohort)}.",
+                *study_notes.sample_notes(cohort.loaded, cohort),
+                *study_notes.file_notes(cohort.loaded),
+            ]
+        )
+        for number, cohort in enumerate(study.cohorts)
+    ]
+    design = (
+        f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. Age column: "
+        f"{study.design.age or 'none'}. Subject column: {study.design.subject or 'none'}."
+    )
+    return [*paragraphs, *study.notes, design]
+
+
+def quality_notes(examinations: Sequence[Examination]) -> list[str]:
+    return [
+        " ".join(
+            [
+                f"{quoted(each.cohort.name)}:",
+                *study_notes.quality_cautions(each.quality),
+                study_notes.quality_note(each.quality),
+            ]
+        )
+        for each in examinations
+    ]

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from core.report.spreadsheets import csv_chunks
+from core.report.formats import csv_chunks
 
 
 def bed_bytes(regions: pd.DataFrame, prefix: str) -> bytes:

@@ -1,18 +1,17 @@
 """A saved model: all that is needed to score one new sample, and to say how far to trust it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Strings
-from core.detection.signature import CASE_LIKE_ABOVE, Signature
+from core.arrays import Floats, Mask, Strings
 from core.evaluation.calibration import Calibration
-from core.io.matrices.reader import MatrixOptions
+from core.evaluation.performance import Performance
 from core.preprocessing.preparation import Z_LIMIT
-from core.preprocessing.scale import Scale
+from core.saved_models.signature import CASE_LIKE_ABOVE, Signature
+from core.study.matrix import Scale
 from core.study.measurements import Filters
 from core.study.samples import Groups
 
@@ -72,7 +71,8 @@ class Model:
 
     def score(self, values: Floats) -> pd.DataFrame:
         """`values` is ids × samples, NaN where missing. No sample's row depends on any other sample."""
-        card, values = self.card, values.astype(np.float64)
+        card = self.card
+        values = values.astype(np.float64)
         scores, too_sparse = self._risk(values) if card.method == "msspca" else self._projection(values)
         is_far = self.distances(values) > FAR_FACTOR * card.farthest_in_training
         reasons = {
@@ -96,12 +96,9 @@ class Model:
         panel = self.arrays["panel"] > 0
         return distances(values[panel], self.arrays["means"][panel])
 
-    def read_as(self, options: MatrixOptions, layouts: Iterable[str] = ()) -> "Model":
-        reading = Reading(options.scale, options.worksheet, options.mask_undetected, tuple(sorted(set(layouts))))
-        return replace(self, card=replace(self.card, reading=reading))
-
     def _risk(self, values: Floats) -> tuple[Floats, np.ndarray]:
-        arrays, missing = self.arrays, np.isnan(values)
+        arrays = self.arrays
+        missing = np.isnan(values)
         centred = np.nan_to_num(values - arrays["means"][:, None])
         adjusted = centred - arrays["sva_effects"] @ (arrays["sva_projection"].T @ centred) + arrays["means"][:, None]
         z = ((adjusted - arrays["median"][:, None]) / arrays["mad"][:, None]).clip(-Z_LIMIT, Z_LIMIT)
@@ -121,3 +118,10 @@ def distances(values: Floats, means: Floats) -> Floats:
     """Each sample's mean absolute difference from the training means, where it has values."""
     differences = np.abs(values - means[:, None])
     return np.asarray(np.nansum(differences, axis=0) / np.maximum((~np.isnan(differences)).sum(axis=0), 1))
+
+
+def validation_of(scores: Floats, is_case: Mask, performance: Performance | None, beats_chance: bool) -> Validation:
+    roc = performance and performance.roc
+    known = ~np.isnan(scores)
+    cases, controls = (tuple(np.sort(scores[known & group]).round(4).tolist()) for group in (is_case, ~is_case))
+    return Validation(roc.auc if roc else None, (roc.low, roc.high) if roc else None, beats_chance, cases, controls)

@@ -14,7 +14,8 @@ from core.io import limits
 from core.io.source import SourceFile, open_bytes
 from core.saved_models.model import ARRAYS, Card, Model
 
-FORMAT, FORMAT_VERSION = "methylsift-model", 1
+FORMAT = "methylsift-model"
+FORMAT_VERSION = 1
 CARD_FILE = "model.json"
 MOST_BYTES = 500_000_000
 MAY_HAVE_GAPS = ("control_levels", "case_levels")

@@ -51,7 +51,8 @@ def simulate_cohort(
     rng: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Betas and their sample sheet. At severity 0, cases are drawn exactly like controls."""
-    n_cpgs, n_samples = len(array.cpgs), n_cases + n_controls
+    n_cpgs = len(array.cpgs)
+    n_samples = n_cases + n_controls
     is_case = rng.permutation(n_samples) < n_cases
     ages = rng.integers(22, 66, n_samples)
     batches = _balanced_batches(is_case)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.arrays import Floats, Integers
 from core.study.counts import SiteCounts
+from core.study.samples import REFERENCE, Groups, Samples, number_people
 from core.study.sites import Sites, bounds_of
 
 SITES_PER_REGION = 10
@@ -114,10 +115,8 @@ def simulated_genes(sites: Sites, regions_per_gene: int = 3) -> pd.DataFrame:
             .reshape(-1, SITES_PER_REGION)
         )
         for first in range(0, len(clusters) - regions_per_gene, regions_per_gene + 1):
-            starts, ends = (
-                clusters[first : first + regions_per_gene, 0] - 1,
-                clusters[first : first + regions_per_gene, -1],
-            )
+            starts = clusters[first : first + regions_per_gene, 0] - 1
+            ends = clusters[first : first + regions_per_gene, -1]
             blocks = (",".join(map(str, each)) for each in (ends - starts, starts - starts[0]))
             place = starts[0], ends[-1]
             genes.append(
@@ -129,8 +128,24 @@ def simulated_genes(sites: Sites, regions_per_gene: int = 3) -> pd.DataFrame:
 def bismark_table(counts: SiteCounts, sample: int) -> pd.DataFrame:
     """One sample in the six columns of a Bismark coverage file."""
     rows = np.flatnonzero(counts.total[sample])
-    methylated, total = counts.methylated[sample, rows], counts.total[sample, rows]
+    methylated = counts.methylated[sample, rows]
+    total = counts.total[sample, rows]
     table = counts.sites.table(rows)
     return table.assign(
         end=table["pos"], percent=(methylated / total * 100).round(2), m=methylated, u=total - methylated
+    )
+
+
+def roles_of(sheet: pd.DataFrame) -> Samples:
+    """Of a simulated sheet, in which each group is named after its role."""
+    is_case, is_control, is_reference = ((sheet["group"] == role).to_numpy() for role in ("case", "control", REFERENCE))
+    return Samples(
+        sheet=sheet,
+        phenotype="group",
+        groups=Groups("case", "control"),
+        is_case=is_case,
+        is_control=is_control,
+        is_reference=is_reference,
+        people=number_people(list(sheet.get("subject", [""] * len(sheet)))),
+        left_out={},
     )

@@ -10,7 +10,10 @@ EFFECTS = {0.0356: (0.02, 0.04), 0.1332: (0.09, 0.2), 0.1845: (0.17, 0.39)}
 """The paper's mean TV, with the beta parameters of controls and cases. It does not state them: the middle pair is
 from the authors' tutorial, and the others are inferred."""
 SECOND_SHAPE = 0.5
-MEAN_DEPTH, THETA, LEAST_DEPTH, TRIALS = 100, 4.5, 10, 50
+MEAN_DEPTH = 100
+THETA = 4.5
+LEAST_DEPTH = 10
+TRIALS = 50
 N_REFERENCE = 3
 
 
@@ -18,7 +21,9 @@ def simulate_as_in_paper(
     effect: float, per_group: int, n_sites: int, rng: np.random.Generator
 ) -> tuple[SiteCounts, pd.DataFrame]:
     control_shape, case_shape = EFFECTS[effect]
-    methylated, total, groups = [], [], {}
+    methylated = []
+    total = []
+    groups = {}
     for group, shape, size in (
         ("case", case_shape, per_group),
         ("control", control_shape, per_group),

@@ -8,20 +8,22 @@ import pandas as pd
 from core.detection.classifiers import case_log_odds
 from core.detection.cutoff import youden_cutoff
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts, has_enough_rows
-from core.detection.potential import PREDICTORS, Potential, Rows, find_potential, stack_rows
+from core.detection.potential import PREDICTORS, PotentialDmps, Rows, find_potential, stack_rows
 from core.detection.profile import DivergenceSettings
 from core.detection.validation import Learner
 from core.detection.verdict import reach_verdict
 from core.differences.site_tests import find_shared_sites
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.progress import Progress, part, unreported
-from core.simulation.counts import Simulation, simulate_study
+from core.simulation.counts import Simulation, roles_of, simulate_study
 from core.simulation.paper import EFFECTS, simulate_as_in_paper
+from core.steps import Analysis, step
 from core.study.counts import SiteCounts
 from core.study.measurements import Filters, Reads, filter_reads
-from core.study.roles import CountDesign, Roles, assign_roles
+from core.study.samples import Samples
 
-ROWS, COMPONENTS = 5000, 4
+ROWS = 5000
+COMPONENTS = 4
 LARGE_GROUP = 50
 TABLE_INDICATORS = {
     "Accuracy": "accuracy",
@@ -44,8 +46,8 @@ PUBLISHED = {
 @dataclass(frozen=True)
 class SimulatedRun:
     reads: Reads
-    roles: Roles
-    potential: Potential
+    roles: Samples
+    potential: PotentialDmps
 
     @classmethod
     def of(
@@ -56,23 +58,25 @@ class SimulatedRun:
         family: str = "",
         tv_cut: float | None = None,
     ) -> "SimulatedRun":
-        reads, roles = filter_reads(counts, filters or Filters()), assign_roles(sheet, CountDesign(case="case"))
-        found = Learner(reads, roles, DivergenceSettings()).profiles(np.ones_like(roles.is_case))
+        reads = filter_reads(counts, filters or Filters())
+        roles = roles_of(sheet)
+        found = Learner(reads, roles, DivergenceSettings()).profiles()
         profiles = {name: profile for name, profile in found.items() if profile}
         is_case = roles.is_case[roles.sheet.index.isin(profiles)]
         return cls(reads, roles, find_potential(profiles, is_case, dict.fromkeys(profiles, family), tv_cut))
 
     @property
     def cutoff(self) -> float:
-        return youden_cutoff(self.potential.pooled(cases=True), self.potential.pooled(cases=False)) or np.inf
+        return self.potential.youden_cutoff or np.inf
 
     def rows(self, cutoff: float) -> Rows:
-        return stack_rows(self.potential, self.reads.counts.sites, cutoff, ROWS)
+        return stack_rows(self.potential, self.reads.sites, cutoff, ROWS)
 
 
 def paper_table(n_sites: int, seed: int, progress: Progress = unreported) -> pd.DataFrame:
     """PCA + QDA on all four of the paper's predictors, over the potential DMPs of a two-parameter gamma fit."""
-    table, filters = [], Filters(top_depth_share=0)
+    table = []
+    filters = Filters(top_depth_share=0)
     for index, effect in enumerate(EFFECTS):
         rng = np.random.default_rng([seed, index])
         external = simulate_as_in_paper(effect, LARGE_GROUP, n_sites, rng)
@@ -124,9 +128,11 @@ def power_table(design: Simulation, repeats: int, progress: Progress = unreporte
     table = []
     for index in range(repeats):
         study = simulate_study(replace(design, seed=design.seed + index))
-        run, changed = SimulatedRun.of(study.counts, study.sheet), study.shifts != 0
+        run = SimulatedRun.of(study.counts, study.sheet)
+        changed = study.shifts != 0
         tests = find_shared_sites(run.reads, run.roles, part(progress, index, repeats))
-        shared, rows = tests.q < SIGNIFICANT_Q, run.rows(run.cutoff)
+        shared = tests.q < SIGNIFICANT_Q
+        rows = run.rows(run.cutoff)
         own = [
             changed[tail.sites]
             for tail, is_case in zip(run.potential.dmps(run.cutoff), run.potential.is_case, strict=True)
@@ -155,3 +161,26 @@ def _site_indicators(rows: Rows, predictors: tuple[str, ...], seed: int) -> dict
         return {}
     found = classify_sites(rows.matrix(predictors), rows.is_case, COMPONENTS, seed, classifiers=("pca.qda",)).indicators
     return dict(zip(found["indicator"], found["value"], strict=True))
+
+
+@dataclass(frozen=True)
+class SimulationSettings:
+    design: Simulation = Simulation()
+    repeats: int = 5
+
+
+class SimulationStudy(Analysis):
+    settings: SimulationSettings
+
+    @step("Simulating and analysing the studies", settings="design repeats")
+    def power(self, progress: Progress) -> pd.DataFrame:
+        """With the design beside each study."""
+        design = self.settings.design
+        names = ("n_cases", "n_controls", "n_reference", "n_sites", "depth", "effect", "changed_share")
+        return power_table(design, self.settings.repeats, progress).assign(
+            **{name: getattr(design, name) for name in names}
+        )
+
+    @step("Redoing the paper's Table 1", settings="design.n_sites design.seed")
+    def table_1(self, progress: Progress) -> pd.DataFrame:
+        return paper_table(self.settings.design.n_sites, self.settings.design.seed, progress)

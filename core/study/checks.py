@@ -1,93 +1,98 @@
-"""Refusing studies whose results would be wrong or flattering."""
+"""Refusing values that would give wrong or flattering results."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Strings, evenly_spaced, row_blocks
+from core.arrays import Floats, Mask, evenly_spaced
+from core.digests import digest
 from core.errors import InputError
-from core.io.matching import LoadedCohort
-from core.phrases import counted, listed, quoted
-from core.study.contrast import Cohort, Study
-from core.study.likeness import CPGS_COMPARED, find_copies
-from core.study.window import Values
+from core.phrases import listed, quoted
+from core.study.counts import SampleCounts, check_sites_meet
+from core.study.likeness import find_copies
+from core.study.matrix import Matrix
+from core.study.samples import number_people
+from core.study.sites import SiteIds, chromosome_key
+from core.study.study import LoadedCohort
 
-FEWEST_PEOPLE_PER_GROUP = 5
 BETA_RANGE = (-0.5, 1.5)
 """Wider than 0 to 1, because batch correction pushes some betas past the ends."""
+SITES_LOOKED_AT = 5000
+FEWEST_SHARED_SITES = 10
+TOO_EMPTY = "over half of its values are missing"
 
 
-def check_group_sizes(study: Study, file: str) -> None:
-    cohort = study.training
-    for label, members in ((study.groups.case, cohort.is_case), (study.groups.control, cohort.is_control)):
-        n_people = len(np.unique(cohort.people[members]))
-        if n_people < FEWEST_PEOPLE_PER_GROUP:
-            left_out = f" ({counted(len(cohort.left_out), 'sample')} left out)" if cohort.left_out else ""
-            raise InputError(
-                f"Too few samples: the group {quoted(label)} has {counted(int(members.sum()), 'sample')} from "
-                f"{counted(n_people, 'person', 'people')}{left_out}.",
-                f"Cross-validation needs at least {FEWEST_PEOPLE_PER_GROUP} people in each group. "
-                + ("Check the subject column." if n_people < members.sum() else "Add more, or exclude fewer."),
-                file=file,
-            )
+@lru_cache(maxsize=16)
+def levels_in_common(first: LoadedCohort, second: LoadedCohort) -> tuple[Floats, Floats]:
+    """Both cohorts' levels (sites × samples) at some of the sites that both list."""
+    fewer, more = sorted((first.sites, second.sites), key=len)
+    ids = fewer.ids(evenly_spaced(len(fewer), SITES_LOOKED_AT))
+    shared = SiteIds(ids[more.rows_of(SiteIds(ids)) >= 0])
+    if first is not second and len(shared.ids) < FEWEST_SHARED_SITES:
+        starts = (f"{quoted(each.name)} starts with {listed(each.sites.ids(np.arange(1)))}" for each in (first, second))
+        raise InputError(
+            f"The cohorts share {len(shared.ids) or 'no'} CpGs, and at least {FEWEST_SHARED_SITES} are needed: "
+            f"{'; '.join(starts)}.",
+            "Use files that list the same CpGs, or first remove the test cohort that does not fit.",
+        )
+    levels = first.levels_by_id(shared)
+    return levels, levels if first is second else second.levels_by_id(shared)
 
 
-def check_scales(cohorts: Sequence[Cohort], loaded: Sequence[LoadedCohort]) -> None:
-    for cohort, source in zip(cohorts, loaded, strict=True):
-        if source.matrix.are_betas != loaded[0].matrix.are_betas:
-            raise InputError(
-                "Of this and the training cohort, one holds betas and the other transformed values.",
-                "Export all cohorts on one scale or, if we misread it, choose the scale by hand.",
-                file=source.matrix_file,
-            )
-        if source.matrix.are_betas:
-            check_betas(cohort.values, cohort.cpgs, cohort.samples, source.matrix_file)
+def too_empty(levels: Floats, training: Floats) -> Mask:
+    """Judged at the sites that most training samples have: masked probes are no fault of a sample."""
+    usual = np.isnan(training).mean(axis=1) <= 0.5
+    return np.asarray(np.isnan(levels[usual] if usual.any() else levels).mean(axis=0) > 0.5)
 
 
-def check_betas(matrix: Values, cpgs: Strings, samples: Sequence[str], file: str) -> None:
+def check_scale(loaded: LoadedCohort, samples: list[str], training: LoadedCohort) -> None:
+    if loaded.are_betas != training.are_betas:
+        raise InputError(
+            "Of this and the training cohort, one holds betas and the other transformed values.",
+            "Export all cohorts on one scale or, if we misread it, choose the scale by hand.",
+            file=loaded.data_file,
+        )
+    if isinstance(loaded.data, Matrix) and loaded.are_betas:
+        check_betas(loaded.data, samples, loaded.data_file)
+
+
+def check_betas(matrix: Matrix, samples: Sequence[str], file: str) -> None:
     low, high = BETA_RANGE
-    for block in row_blocks(len(cpgs)):
-        values = matrix[block]
-        if (stray := (values < low) | (values > high)).any():
-            row, column = np.unravel_index(np.argmax(stray), stray.shape)
-            raise InputError(
-                f"Most values are betas between 0 and 1, but {quoted(samples[int(column)])} has "
-                f"{values[row, column]:g} in row {quoted(cpgs[block][row])}.",
-                "Put every sample on one scale, and write NA for a missing value.",
-                file=file,
-            )
+    extremes = matrix.extremes.loc[list(samples)]
+    for sample in extremes.index[(extremes["low"] < low) | (extremes["high"] > high)]:
+        values = matrix.values[:, matrix.samples.index(sample)]
+        row = np.argmax((values < low) | (values > high))
+        raise InputError(
+            f"Most values are betas between 0 and 1, but {quoted(sample)} has {values[row]:g} in row "
+            f"{quoted(matrix.cpgs[row])}.",
+            "Put every sample on one scale, and write NA for a missing value.",
+            file=file,
+        )
 
 
-def check_no_sample_twice(cohorts: Sequence[Cohort], subjects: Sequence[Mapping[str, str]]) -> None:
-    """A model must not be tested on what it was trained on: not by name, by person or by content."""
-    training = cohorts[0]
-    trained_on = {subjects[0][sample] for sample in training.samples if sample in subjects[0]}
-    for test, subject_of in zip(cohorts[1:], subjects[1:], strict=True):
-        where = f"both the training cohort and the test cohort {quoted(test.name)}"
-        if same := sorted(set(training.samples) & set(test.samples)):
-            raise InputError(
-                f"Samples are in {where}: {listed(same)}. Testing on them would flatter the model.",
-                "Remove them from one sheet. If they only share a name, rename them.",
-            )
-        if same := [sample for sample in test.samples if subject_of.get(sample) in trained_on]:
-            raise InputError(
-                f"The people who gave {listed(same)} are in {where}. Testing on them would flatter the model.",
-                "Remove them from one sheet. If different people share a subject id, change the ids.",
-            )
-    _check_no_copies(cohorts)
+def check_no_copies(levels: Floats, subjects: "pd.Series[str]") -> None:
+    people = number_people(list(subjects))
+    for first, second in np.argwhere(find_copies(levels) & (people[:, None] < people)):
+        raise InputError(
+            f"{quoted(subjects.index[first])} and {quoted(subjects.index[second])} have the same values: one sample "
+            "under two names. Testing on it would flatter the model.",
+            "Leave one of them out, or give both the same subject.",
+        )
 
 
-def _check_no_copies(cohorts: Sequence[Cohort]) -> None:
-    rows = evenly_spaced(len(cohorts[0].cpgs), CPGS_COMPARED)
-    copies = find_copies(np.hstack([cohort.values[rows] for cohort in cohorts]))
-    owners = [(cohort, index) for cohort in cohorts for index in range(len(cohort.samples))]
-    for first, second in np.argwhere(np.triu(copies, 1)):
-        (cohort, index), (other, other_index) = owners[first], owners[second]
-        same_person = cohort is other and cohort.named_people[index] == cohort.named_people[other_index]
-        if cohort is cohorts[0] and not same_person:
+def check_count_files(samples: Mapping[str, SampleCounts], files: Mapping[str, str]) -> None:
+    """A copy is found even if it is zipped, sorted or laid out differently, and whatever its subject."""
+    first_with: dict[str, str] = {}
+    for sample, own in samples.items():
+        content = digest(
+            list(map(chromosome_key, own.sites.chromosomes)), own.sites.positions, own.methylated, own.total
+        )
+        if (first := first_with.setdefault(content, sample)) != sample:
             raise InputError(
-                f"{quoted(cohort.samples[index])} in {quoted(cohort.name)} and "
-                f"{quoted(other.samples[other_index])} in {quoted(other.name)} have the same values: one "
-                "sample under two names. Testing on it would flatter the model.",
-                "Remove one of them from its sheet.",
+                f"{quoted(first)} ({files[first]}) and {quoted(sample)} ({files[sample]}) have the same content: one "
+                "sample under two names.",
+                "Remove one, or give it its own file.",
             )
+    check_sites_meet(samples)

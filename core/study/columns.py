@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.cells import is_missing, parse_number
 from core.errors import InputError
-from core.io.delimited import is_missing, parse_number
 from core.phrases import listed, quoted
 
 # Most telling first.

@@ -1,43 +1,69 @@
-"""Arrays ready for analysis."""
+"""The view of a study that kernels take: two groups, and one matrix of levels on the CpGs that all cohorts list."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 
-from core.arrays import Floats, Integers, Mask, Strings
-from core.study.samples import Groups, Samples
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Floats, Mask, Strings, evenly_spaced
+from core.progress import checkpoint
+from core.study import columns
+from core.study.checks import SITES_LOOKED_AT, TOO_EMPTY, too_empty
+from core.study.matrix import Matrix
+from core.study.samples import Samples
+from core.study.study import Study
 from core.study.window import Values, of_samples
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cohort(Samples):
-    name: str
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Contrast(Samples):
     cpgs: Strings
     """Sorted."""
     values: Values
     """CpGs × samples; NaN where missing."""
     ages: Floats
-    named_people: Integers
-    """As the sheet has it. Without a subject column, `people` also joins samples that look like replicates."""
 
-    def subset(self, samples: Mask, name: str = "") -> "Cohort":
-        arrays = {
-            field: getattr(self, field)[samples]
-            for field in ("is_case", "is_control", "people", "named_people", "ages")
-        }
-        return replace(
-            self, name=name or self.name, values=of_samples(self.values, samples), sheet=self.sheet[samples], **arrays
+    def subset(self, samples: Mask) -> "Contrast":
+        names = ("sheet", "is_case", "is_control", "is_reference", "people", "ages")
+        parts = {name: getattr(self, name)[samples] for name in names}
+        return replace(self, values=of_samples(self.values, samples), **parts)
+
+
+@lru_cache(maxsize=2)
+def contrasts_of(study: Study, matrices: tuple[Matrix, ...]) -> tuple[Contrast, ...]:
+    """One for each cohort, from its levels. The training cohort's reference samples play no part."""
+    cpgs = shared_cpgs(matrices)
+    found: list[Contrast] = []
+    for cohort, matrix in zip(study.cohorts, matrices, strict=True):
+        checkpoint()
+        shared = np.flatnonzero(pc.is_in(pa.array(matrix.sites.probes), pa.array(cpgs))) if study.tests else slice(None)
+        age = columns.find_column(cohort.sheet, study.design.age) if study.design.age else None
+        contrast = Contrast(
+            **{each.name: getattr(cohort, each.name) for each in fields(Samples)},
+            cpgs=cpgs,
+            values=matrix.window(cohort.samples, shared),
+            ages=columns.as_numbers(cohort.sheet[age]) if age else np.full(len(cohort.people), np.nan),
         )
+        if not found:
+            contrast = contrast.subset(cohort.is_labelled)
+        found.append(_without_empty(contrast, found[0] if found else contrast) if cohort.loaded.has_reads else contrast)
+    return tuple(found)
 
 
-@dataclass(frozen=True)
-class Study:
-    """A training cohort and its test cohorts, on the CpGs that all of them list."""
+@lru_cache(maxsize=2)
+def shared_cpgs(matrices: tuple[Matrix, ...]) -> Strings:
+    first, *others = (matrix.sites.ids(slice(None)) for matrix in matrices)
+    for other in others:
+        checkpoint()
+        first = first[np.asarray(pc.is_in(pa.array(first), pa.array(other)))]
+    return first
 
-    training: Cohort
-    tests: tuple[Cohort, ...]
-    groups: Groups
-    subjects: tuple[dict[str, str], ...]
-    """For each cohort, the subject of each sample that names one."""
 
-    @property
-    def cohorts(self) -> tuple[Cohort, ...]:
-        return (self.training, *self.tests)
+def _without_empty(contrast: Contrast, training: Contrast) -> Contrast:
+    """Gaps take the training mean, so a sample made mostly of gaps would get a score that is not its own."""
+    rows = evenly_spaced(len(contrast.cpgs), SITES_LOOKED_AT)
+    empty = too_empty(contrast.values[rows], training.values[rows]) if len(rows) else contrast.is_case & False
+    left_out = contrast.left_out | dict.fromkeys(contrast.sheet.index[empty], TOO_EMPTY)
+    return replace(contrast.subset(~empty), left_out=left_out)

@@ -1,4 +1,4 @@
-"""Putting all samples' counts on one list of sites."""
+"""Read counts: each sample's own, and all samples' on one list of sites."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import numpy as np
 
 from core.arrays import Integers
 from core.errors import InputError
-from core.io.counts.reader import CONTEXTS, SampleCounts
 from core.parallel import parallel_map
 from core.phrases import listed, quoted
 from core.progress import Progress, checkpoint, part, unreported
@@ -17,6 +16,29 @@ from core.study.sites import Sites, bounds_of, chromosome_key, natural_order
 
 Context: TypeAlias = Literal["CG", "CHG", "CHH", "all"]
 SITES_COMPARED = 100_000
+CONTEXTS = ("CG", "CHG", "CHH")
+
+
+@dataclass(frozen=True)
+class SampleCounts:
+    """Covered sites only: no reads means missing."""
+
+    layout: str
+    sites: Sites
+    methylated: Integers
+    total: Integers
+    strand: Integers | None
+    """1, -1, or 0 where unknown. None if the layout has no strands."""
+    context: Integers | None
+    """Places in CONTEXTS."""
+    n_repeats: int
+    """Rows that repeated a position."""
+
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        columns = (self.sites.positions, self.methylated, self.total, self.strand, self.context)
+        if any(column is not None and column.shape != (self.sites.bounds[-1],) for column in columns):
+            raise ValueError("the counts do not fit their sites")
 
 
 @dataclass(frozen=True)
@@ -26,11 +48,6 @@ class SiteCounts:
     """Samples × sites."""
     total: Integers
     """0 where a sample has no reads."""
-
-    @property
-    def are_levels(self) -> bool:
-        """Array betas in the shape of counts: there is no depth to weigh or to filter by."""
-        return self.sites.probes is not None
 
 
 def align(
@@ -126,7 +143,8 @@ def check_sites_meet(samples: Mapping[str, SampleCounts]) -> None:
 
 def _shared(sites: Sites, others: Sites, shift: int) -> int:
     rows_of = {chromosome_key(name): rows for name, rows in others.by_chromosome()}
-    step, count = len(sites) // SITES_COMPARED + 1, 0
+    step = len(sites) // SITES_COMPARED + 1
+    count = 0
     for name, rows in sites.by_chromosome():
         theirs = others.positions[rows_of.get(chromosome_key(name), slice(0, 0))]
         if len(theirs):

@@ -21,7 +21,8 @@ MANY_REPLICATES_SHARE = 0.1
 
 def mean_square_distances(values: Floats) -> Floats:
     """Between samples, over the CpGs that both have; infinite if there are none."""
-    known, filled = (~np.isnan(values)).astype(np.float64), np.nan_to_num(values).astype(np.float64)
+    known = (~np.isnan(values)).astype(np.float64)
+    filled = np.nan_to_num(values).astype(np.float64)
     sums = (filled**2).T @ known + known.T @ filled**2 - 2 * filled.T @ filled
     overlap = known.T @ known
     return np.where(overlap > 0, sums / np.maximum(overlap, 1), np.inf)

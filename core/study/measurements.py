@@ -1,21 +1,30 @@
-"""The reads that are fit to use."""
+"""What was measured on a cohort: levels at sites, with depths if they came from reads."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from core.arrays import Integers, evenly_spaced, row_slices
+from core.arrays import Floats, Integers, evenly_spaced, row_blocks, row_slices
 from core.progress import checkpoint
 from core.study.counts import Context, SiteCounts
+from core.study.matrix import Matrix
+from core.study.sites import SiteIds, Sites
+from core.study.window import Window
 
 BLOCK_SITES = 1 << 16
 SITES_FOR_DEPTH_CAP = 2_000_000
+LEAST_COVERED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Filters:
+    """Which reads are fit to use."""
+
     min_depth: Annotated[int, Field(ge=1)] = 4
     top_depth_share: Annotated[float, Field(ge=0, le=0.5)] = 0.001
     """A sample's deepest sites are dropped: they are mostly repeats and PCR copies."""
@@ -24,35 +33,110 @@ class Filters:
     pool_strands: bool = False
 
 
-@dataclass(frozen=True)
-class Reads:
+class Measurements(ABC):
+    """Samples are given by their numbers, and sites by their rows in `sites`."""
+
+    @property
+    @abstractmethod
+    def sites(self) -> Sites: ...
+
+    @property
+    @abstractmethod
+    def everyone(self) -> Integers: ...
+
+    @abstractmethod
+    def levels(self, samples: Integers, sites: slice | Integers) -> Floats:
+        """Samples × sites, NaN where there is no usable value."""
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    def blocks(self) -> list[slice]:
+        return row_slices(len(self), BLOCK_SITES)
+
+    def spread_sites(self, at_most: int) -> Integers:
+        return evenly_spaced(len(self), at_most)
+
+    def levels_by_id(self, wanted: SiteIds) -> Floats:
+        """Ids × samples, as a saved model takes them."""
+        rows = self.sites.rows_of(wanted)
+        return np.where(rows[:, None] >= 0, self.levels(self.everyone, rows).T, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Levels(Measurements):
+    """Some samples of a matrix."""
+
+    matrix: Matrix
+    samples: Sequence[str]
+
+    @property
+    def sites(self) -> Sites:
+        return self.matrix.sites
+
+    @property
+    def everyone(self) -> Integers:
+        return np.arange(len(self.samples))
+
+    def levels(self, samples: Integers, sites: slice | Integers) -> Floats:
+        checkpoint()
+        whole = self._window
+        return Window(whole.matrix, whole.rows, whole.columns[samples])[sites].T
+
+    @cached_property
+    def _window(self) -> Window:
+        return self.matrix.window(self.samples)
+
+
+@dataclass(frozen=True, eq=False)
+class Reads(Measurements):
+    """Counts, seen through the filters."""
+
     counts: SiteCounts
     filters: Filters
     depth_caps: Integers
 
-    def __len__(self) -> int:
-        return len(self.counts.sites)
+    @property
+    def sites(self) -> Sites:
+        return self.counts.sites
 
-    def blocks(self) -> list[slice]:
-        return row_slices(len(self), BLOCK_SITES)
+    @property
+    def everyone(self) -> Integers:
+        return np.arange(len(self.depth_caps))
 
     def at(self, samples: Integers, sites: slice | Integers, min_depth: int | None = None) -> tuple[Integers, Integers]:
         """Methylated and total reads (samples × sites), both 0 where the depth is out of bounds."""
         checkpoint()
         where = (samples, sites) if isinstance(sites, slice) else np.ix_(samples, sites)
-        methylated, total = self.counts.methylated[where], self.counts.total[where]
+        total = self.counts.total[where]
         usable = (total >= (min_depth or self.filters.min_depth)) & (total <= self.depth_caps[samples, None])
+        methylated = self.counts.methylated[where]
         methylated *= usable
         total *= usable
         return methylated, total
 
-    def spread_sites(self, at_most: int) -> Integers:
-        return evenly_spaced(len(self), at_most)
+    def levels(self, samples: Integers, sites: slice | Integers) -> Floats:
+        methylated, total = self.at(samples, sites)
+        return np.asarray(methylated / np.where(total > 0, total, np.nan))
+
+    def as_matrix(self, samples: Sequence[str], notes: Sequence[str] = ()) -> Matrix:
+        """The levels at the sites that at least half of the samples cover."""
+        shares = np.concatenate([(self.at(self.everyone, block)[1] > 0).mean(axis=0) for block in self.blocks()])
+        rows = np.flatnonzero(shares >= LEAST_COVERED_SHARE)
+        values = np.empty((len(rows), len(samples)), np.float32)
+        for block in row_blocks(len(rows)):
+            values[block] = self.levels(self.everyone, rows[block]).T
+        note = (
+            f"A level is methylated over total reads, and is missing below {self.filters.min_depth} reads. "
+            f"{len(rows):,} of {len(self):,} sites have one in at least half of the samples, and are kept."
+        )
+        return Matrix(self.sites.ids(rows), tuple(samples), values, True, (*notes, note))
 
 
 def filter_reads(counts: SiteCounts, filters: Filters) -> Reads:
-    step = len(counts.sites) // SITES_FOR_DEPTH_CAP + 1
-    depths = (total[::step][total[::step] > 0] for total in counts.total)
+    if filters.top_depth_share == 0:
+        return Reads(counts, filters, counts.total.max(axis=1))
+    stride = len(counts.sites) // SITES_FOR_DEPTH_CAP + 1
+    depths = (total[::stride][total[::stride] > 0] for total in counts.total)
     caps = [np.quantile(each, 1 - filters.top_depth_share) if len(each) else 0 for each in depths]
-    no_cap = filters.top_depth_share == 0
-    return Reads(counts, filters, counts.total.max(axis=1) if no_cap else np.array(caps).astype(counts.total.dtype))
+    return Reads(counts, filters, np.array(caps).astype(counts.total.dtype))

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from core.arrays import Integers, Mask
+
+REFERENCE = "reference"
 
 
 @dataclass(frozen=True)
@@ -15,16 +18,18 @@ class Groups:
     control: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Samples:
-    """Sorted by name, so that the order of a file changes no result."""
+    """A cohort's samples and their roles. They are sorted by name, so that the order of a file changes no result."""
 
     sheet: pd.DataFrame
     """Text, indexed by sample."""
     phenotype: str | None
+    groups: Groups
     is_case: Mask
     is_control: Mask
-    """A sample may be neither: an unlabelled test sample, or a reference."""
+    is_reference: Mask
+    """A test sample may have none of the three roles."""
     people: Integers
     """Equal for samples from one person."""
     left_out: dict[str, str]
@@ -38,8 +43,27 @@ class Samples:
     def is_labelled(self) -> Mask:
         return self.is_case | self.is_control
 
+    @property
+    def roles(self) -> list[str]:
+        masks = [self.is_case, self.is_control, self.is_reference]
+        return list(map(str, np.select(masks, ["case", "control", REFERENCE], "")))
+
+    def n_people(self, among: Mask) -> int:
+        return len(np.unique(self.people[among]))
+
+    def reference_for(self, sample: int, available: Mask | bool = True) -> Integers:
+        """The named reference or, without one, the controls; never the sample's own person."""
+        pool = self.is_reference if self.is_reference.any() else self.is_control
+        return np.flatnonzero(pool & available & (self.people != self.people[sample]))
+
+    @property
+    def can_be_compared(self) -> bool:
+        """Whether there are cases and controls, and each of them has somebody else for a reference."""
+        has_reference = all(len(self.reference_for(sample)) for sample in np.flatnonzero(self.is_labelled).tolist())
+        return bool(self.is_case.any() and self.is_control.any() and has_reference)
+
 
 def number_people(subjects: list[str]) -> Integers:
     """From each sample's subject. A sample that names none is a person of its own."""
-    keys = [subject if subject not in ("", "-") else place for place, subject in enumerate(subjects)]
+    keys = [subject or place for place, subject in enumerate(subjects)]
     return pd.factorize(pd.Series(keys, dtype=object))[0]

@@ -1,8 +1,9 @@
-"""Positions on a genome, held compactly."""
+"""The sites that were measured, held compactly."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,9 @@ import pandas as pd
 from core.arrays import Integers, Strings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sites:
-    """Sorted by chromosome, then position."""
+    """Cytosines, sorted by chromosome and position; or an array's probes, which have ids and no positions."""
 
     chromosomes: tuple[str, ...]
     bounds: Integers
@@ -20,10 +21,13 @@ class Sites:
     positions: Integers
     """Counted from 1."""
     probes: Strings | None = None
-    """The ids of an array's probes, whose positions are only their places in this list."""
+
+    @classmethod
+    def of_probes(cls, ids: Strings) -> "Sites":
+        return cls((), bounds_of([]), np.empty(0, np.uint32), ids)
 
     def __len__(self) -> int:
-        return len(self.positions)
+        return len(self.positions if self.probes is None else self.probes)
 
     def by_chromosome(self) -> Iterator[tuple[str, slice]]:
         for name, start, stop in zip(self.chromosomes, self.bounds[:-1], self.bounds[1:], strict=True):
@@ -33,11 +37,48 @@ class Sites:
         return np.searchsorted(self.bounds, rows, side="right") - 1
 
     def table(self, rows: Integers) -> pd.DataFrame:
+        """chrom and pos; or for probes, cpg."""
+        if self.probes is not None:
+            return pd.DataFrame({"cpg": self.probes[rows]})
         names = pd.Categorical.from_codes(self.chromosome_of(rows), pd.Index(self.chromosomes))
         return pd.DataFrame({"chrom": names, "pos": self.positions[rows].astype(np.int64)})
 
-    def with_probes(self, table: pd.DataFrame, rows: Integers) -> pd.DataFrame:
-        return table if self.probes is None else table.assign(cpg=self.probes[rows])
+    def ids(self, rows: Integers | slice) -> Strings:
+        """A position is spelt the same whichever way a file names its chromosomes, so that cohorts meet."""
+        if self.probes is not None:
+            return self.probes[rows]
+        rows = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+        prefixes = np.array([f"chr{chromosome_key(name).upper()}:" for name in self.chromosomes])
+        return np.strings.add(prefixes[self.chromosome_of(rows)], self.positions[rows].astype(str))
+
+    def rows_of(self, wanted: "SiteIds") -> Integers:
+        """-1 for those that are not here. Probes must be sorted."""
+        if self.probes is not None:
+            return _places_in(self.probes, wanted.ids)
+        found = np.full(len(wanted.ids), -1)
+        for name, rows in self.by_chromosome():
+            if rows.stop > rows.start and (asked := wanted.positions.get(chromosome_key(name))) is not None:
+                places = _places_in(self.positions[rows], asked.to_numpy())
+                found[asked.index] = np.where(places >= 0, rows.start + places, -1)
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class SiteIds:
+    """Sites to look up, in any order: probe ids, or ids such as chr1:10497."""
+
+    ids: Strings
+
+    @cached_property
+    def positions(self) -> dict[str, "pd.Series[int]"]:
+        parts = pd.Series(self.ids, dtype=str).str.extract(r"^(.+):(\d{1,10})$").dropna()
+        positions = parts[1].astype(np.int64).clip(upper=2**32 - 1).astype(np.uint32)
+        return {chromosome_key(str(name)): own for name, own in positions.groupby(parts[0])}
+
+
+def _places_in(ascending: np.ndarray, wanted: np.ndarray) -> Integers:
+    nearest = np.searchsorted(ascending, wanted).clip(max=len(ascending) - 1)
+    return np.where(ascending[nearest] == wanted, nearest, -1)
 
 
 def chromosome_key(name: str) -> str:

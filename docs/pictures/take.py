@@ -7,10 +7,11 @@ from typing import Any
 
 from PIL import Image
 
-from pages.widgets.navigation import ROUTES
+from core.pipelines.plan import MethodKind
+from pages.widgets.navigation import METHOD_SECTIONS, STUDY
 from tests.browser.driver import Server, browsing
 
-SHOWN = {
+SHOWN: dict[MethodKind, tuple[str, ...]] = {
     "predict": ("data", "ranking", "selection", "performance"),
     "detect": ("data", "fits", "cutoff", "performance"),
 }
@@ -29,11 +30,11 @@ def save_picture(user: Any, name: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, Server(home) as server, browsing(viewport=LAPTOP) as user:
         for kind, stems in SHOWN.items():
-            user.page.goto(f"{server.url}/{kind}-data")
-            user.press("Open the demo")
+            user.page.goto(server.url)
+            user.press(f"Open the demo of {'arrays' if kind == 'predict' else 'sequencing'}")
             user.sees("Next: Quality")
             for stem in stems:
-                user.go_to(ROUTES[kind].heading(stem))
+                user.go_to((STUDY if stem in STUDY.steps else METHOD_SECTIONS[kind]).heading(stem))
                 save_picture(user, f"{kind}-{stem}")
         user.go_to("Figures and report")
         user.sees("(B) ")

@@ -2,26 +2,20 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future, InvalidStateError
-from contextlib import suppress
-from contextvars import copy_context
+from concurrent.futures import CancelledError
 from functools import partial
-from threading import Thread
 from typing import TYPE_CHECKING, Any
-
-from joblib import Parallel, delayed
-from joblib._dask import DaskDistributedBackend
 
 from core import VERSION
 from core.errors import ClusterError
-from core.parallel import gathered, keep_blas_to_one_thread, use_cluster
+from core.parallel import gathered, one_blas_thread, use_cluster
 from core.progress import Progress, checkpoint, unreported
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 SECONDS_TO_CONNECT = 10
-SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BETWEEN_LOOKS = 0.05
 
 
 def use_scheduler(address: str) -> None:
@@ -56,54 +50,28 @@ def _has_this_version(client: "Client") -> bool:
         return False
 
 
-class _Backend(DaskDistributedBackend):  # type: ignore[misc]
-    """joblib's own hangs on a job that Dask gave up, cannot be cancelled, and skips a cluster of one thread."""
-
-    def __init__(self, client: "Client") -> None:
-        super().__init__(client=client)
-        self._jobs: list[Future[Any]] = []
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, int(super().effective_n_jobs(n_jobs)))
-
-    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
-        job: Future[Any] = super().submit(func, callback)
-        job.add_done_callback(lambda _: callback(job.exception()) if job.exception() else None)
-        self._jobs.append(job)
-        return job
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, BaseException):
-            raise out
-        return super().retrieve_result_callback(out)
-
-    def watch_for_cancel(self) -> None:
-        try:
-            while self.client.status == "running":
-                checkpoint()
-                time.sleep(SECONDS_BETWEEN_LOOKS)
-        except Exception as cancelled:
-            for job in list(self._jobs):
-                with suppress(InvalidStateError):  # it has just finished
-                    job.set_exception(cancelled)
-
-
 def _map(address: str, work: Callable[..., Any], shared: Any, tasks: Sequence[Any], progress: Progress) -> list[Any]:
     with _connect(address) as client:
         from distributed import KilledWorker
 
         # A partial names this module first, and only importing it lets an installed copy find `core`.
         # A task's result, unlike scattered data, is made again if the worker that holds it dies.
-        held, backend = client.submit(partial(_same, shared), pure=False), _Backend(client)
+        held = client.submit(partial(_same, shared), pure=False)
         try:
-            with Parallel(-1, backend, return_as="generator", batch_size=1) as pool:
-                results = pool(delayed(partial(_run, work))(held, task) for task in tasks)
-                Thread(target=copy_context().run, args=[backend.watch_for_cancel], daemon=True).start()
-                return gathered(results, len(tasks), progress)
+            jobs = [client.submit(partial(_run, work, task), held, pure=False) for task in tasks]
+            return gathered(map(_result, jobs), len(tasks), progress)
         except KilledWorker:
             raise ClusterError("A job stopped every worker that tried it.", "Give the workers more memory.") from None
         except (CancelledError, OSError):
             raise ClusterError(f"The cluster at {address} stopped answering.", "Start it, and run again.") from None
+
+
+def _result(job: "Future[Any]") -> Any:
+    """Waits in short spells, so that Cancel is heard."""
+    while not job.done():
+        checkpoint()
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+    return job.result()
 
 
 def _version() -> str:
@@ -114,6 +82,6 @@ def _same(shared: Any) -> Any:
     return shared
 
 
-def _run(work: Callable[..., Any], shared: Any, task: Any) -> Any:
-    keep_blas_to_one_thread()
+@one_blas_thread()
+def _run(work: Callable[..., Any], task: Any, shared: Any) -> Any:
     return work(shared, task, unreported)

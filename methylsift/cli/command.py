@@ -3,38 +3,66 @@
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import click
 
-from core.errors import InputError, MethylsiftError
+from core.errors import MethylsiftError
 from core.memory import RAN_OUT
+from core.progress import checkpoint, on_checkpoint
 from core.scratch import sweep
 from methylsift.cli.launch import launch
 
 BAD_INPUT = 2
-COHORT_TABLES = ("cohort_aucs.csv", "cohort_overlaps.csv")
 PATH = click.Path(path_type=Path)
 
-case_option = click.option("--case", metavar="VALUE", help="The label of the cases.")
 out_option = click.option("--out", type=PATH, metavar="DIR", required=True, help="Where the result files go.")
-phenotype_option = click.option("--phenotype", metavar="COLUMN", help="The labels. Found by name when left out.")
-age_option = click.option("--age", metavar="COLUMN", help="Ages, or none. Found by name when left out.")
-subject_option = click.option(
-    "--subject", metavar="COLUMN", help="Who gave each sample, or none. Found by name when left out."
-)
-seed_option = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="For folds and resampling. Default: 0.")
-settings_option = click.option(
-    "--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."
-)
-keep_option = click.option("--keep-project", is_flag=True, help="Also save the run as a project that the app opens.")
 figures_option = click.option(
     "--figures",
     type=click.Choice(["pdf", "svg", "png", "tiff"]),
     multiple=True,
     help="Write every figure into figures/. Repeatable.",
 )
+
+
+STUDY_OPTIONS = (
+    click.option("--case", metavar="VALUE", help="The label of the cases."),
+    click.option(
+        "--control",
+        "controls",
+        multiple=True,
+        metavar="VALUE",
+        help="With over two groups, a label of the controls. Repeatable.",
+    ),
+    click.option("--phenotype", metavar="COLUMN", help="The labels. Found by name when left out."),
+    click.option("--age", metavar="COLUMN", help="Ages, for MS-SPCA, or none. Found by name when left out."),
+    click.option("--subject", metavar="COLUMN", help="Who gave each sample, or none. Found by name when left out."),
+    click.option(
+        "--test-phenotype",
+        "test_phenotypes",
+        multiple=True,
+        metavar="COLUMN",
+        help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
+    ),
+    click.option(
+        "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
+    ),
+    click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="For folds and resampling. Default: 0."),
+    click.option("--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."),
+    click.option("--keep-project", is_flag=True, help="Also save the run as a project that the app opens."),
+    figures_option,
+    out_option,
+)
+
+
+def study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Those that every analysis takes."""
+    for option in reversed(STUDY_OPTIONS):
+        command = option(command)
+    return command
 
 
 def use_scheduler(context: click.Context, option: click.Parameter, address: str | None) -> None:
@@ -81,119 +109,55 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @commands.command()
 @click.argument("matrix")
 @click.argument("sheet")
-@case_option
+@study_options
 @click.option(
-    "--control",
-    multiple=True,
-    metavar="VALUE",
-    help="With over two groups, a label of the controls. Repeatable.",
+    "--test", nargs=2, multiple=True, metavar="MATRIX SHEET", help="A test cohort; SHEET may be none. Repeatable."
 )
-@click.option(
-    "--test",
-    nargs=2,
-    multiple=True,
-    metavar="MATRIX SHEET",
-    help="A test cohort; SHEET may be none. Repeatable.",
-)
-@click.option(
-    "--test-phenotype",
-    multiple=True,
-    metavar="COLUMN",
-    help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
-)
-@click.option("--cohort-name", multiple=True, metavar="NAME", help="For the training cohort, then each --test.")
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
 @click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
 @click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
 @click.option("--genes", type=PATH, metavar="FILE", help="An Illumina manifest, or a table of probes and genes.")
-@out_option
-@phenotype_option
-@age_option
-@subject_option
-@seed_option
-@settings_option
-@figures_option
-@keep_option
 @scheduler_option
-def predict(
-    matrix: str,
-    sheet: str,
-    control: tuple[str, ...],
-    test: tuple[tuple[str, str], ...],
-    test_phenotype: tuple[str, ...],
-    cohort_name: tuple[str, ...],
-    sva: bool,
-    permutations: int | None,
-    compare_cohorts: bool,
-    genes: Path | None,
-    out: Path,
-    seed: int | None,
-    settings: Path | None,
-    figures: tuple[Any, ...],
-    keep_project: bool,
-    **design: str | None,
-) -> None:
+def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
 
     MATRIX is a file, a folder with a file for each sample, or a GEO accession. SHEET has a row for each sample.
     """
-    from methylsift.cli.predict import run_predict  # imported late, to keep --help quick
-    from methylsift.cli.run import Output
+    from methylsift.cli.run import run_method  # imported late, to keep --help quick
 
-    if test_phenotype and len(test_phenotype) != len(test):
-        raise InputError("--test-phenotype and --test do not pair up.", "Give it once for each --test, in their order.")
-    options = {"seed": seed, "sva": sva or None, "permutations": permutations}
-    cohorts, output = (
-        [(matrix, sheet), *test],
-        Output(out, figures, keep_project, COHORT_TABLES if compare_cohorts else ()),
-    )
-    run_predict(
-        cohorts,
-        cohort_name,
-        design | {"controls": list(control) or None, "test_phenotypes": list(test_phenotype) or None},
-        options,
-        genes,
-        settings,
-        compare_cohorts,
-        output,
-    )
+    run_method("predict", [(matrix, sheet), *test], **options)
 
 
 @commands.command()
 @click.argument("sheet")
+@study_options
 @click.option("--matrix", metavar="FILE", help="A matrix of betas, in place of the sheet's files.")
+@click.option("--test", multiple=True, metavar="SHEET", help="A test cohort. Repeatable.")
+@click.option(
+    "--test-matrix", multiple=True, metavar="FILE", help="In place of a test sheet's files. Once for each --test."
+)
 @click.option("--genes", type=PATH, metavar="FILE", help="Genes as GTF, GFF3 or BED.")
-@case_option
-@out_option
-@phenotype_option
-@click.option("--age", metavar="COLUMN", expose_value=False, help="Accepted as in predict; ages play no part here.")
-@subject_option
-@seed_option
-@settings_option
-@figures_option
-@keep_option
-def detect(
-    sheet: str,
-    matrix: str | None,
-    genes: Path | None,
-    out: Path,
-    seed: int | None,
-    settings: Path | None,
-    figures: tuple[Any, ...],
-    keep_project: bool,
-    **design: str | None,
-) -> None:
+def detect(sheet: str, matrix: str | None, test: tuple[str, ...], test_matrix: tuple[str, ...], **options: Any) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
 
-    SHEET has the columns sample, file and group; files are found from the sheet's folder. The group
-    "reference" has that role, and every other group but the case is a control.
+    SHEET has the columns sample, file and group; files are found from the sheet's folder. The group "reference" has
+    that role.
     """
-    from methylsift.cli.detect import run_detect
-    from methylsift.cli.run import Output
+    from methylsift.cli.run import check_paired, run_method
 
-    run_detect(
-        sheet, matrix, genes, design, seed, settings, Output(out, figures, keep_project, ["genes.csv"] if genes else [])
-    )
+    check_paired("--test-matrix", test_matrix, len(test))
+    run_method("detect", [(matrix, sheet), *zip_longest(test_matrix, test)], **options)
+
+
+@commands.command()
+@click.argument("project", type=PATH)
+@figures_option
+@out_option
+def export(project: Path, figures: tuple[Any, ...], out: Path) -> None:
+    """Write the result files of a saved project: its folder, or an exported archive."""
+    from methylsift.cli.run import run_export
+
+    run_export(project, figures, out)
 
 
 @commands.command()
@@ -209,7 +173,8 @@ def score(model: Path, files: tuple[str, ...], out: Path) -> None:
 
 def stop(number: int, frame: object) -> None:
     """Unwinds, as Ctrl-C does, so that the scratch copy of the study is deleted."""
-    sys.exit(128 + number)
+    on_checkpoint.set(lambda: sys.exit(128 + number))  # an exit inside a finaliser, or the compiler, is swallowed
+    checkpoint()
 
 
 def main() -> None:

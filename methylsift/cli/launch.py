@@ -13,7 +13,7 @@ from methylsift import APP_FOLDER
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8551)
-SLOW_IMPORTS = ("core.workflow.methods", "core.figures.printing.page", "sklearn.linear_model")
+SLOW_IMPORTS = ("core.report.bundle", "core.figures.printing.page", "sklearn.linear_model")
 
 
 def launch(port: int | None, open_browser: bool) -> None:

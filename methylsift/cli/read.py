@@ -1,4 +1,4 @@
-"""`methylsift read`: what the Data pages would make of a file."""
+"""`methylsift read`: what the Data page would make of a file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from core.errors import InputError
-from core.io.matrices.reader import MatrixOptions
-from core.project.out_folder import OutFolder
-from core.project.stored import files_at
-from core.workflow.inspection import understand
+from core.io.kinds import understand
+from core.pipelines.places import files_at
+from core.report.out_folder import OutFolder
+from core.study.matrix import MatrixOptions
 from methylsift.cli.run import progress_bars
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
+PREVIEW_ROWS = 5
+PREVIEW_COLUMNS = 6
 
 
 def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | None) -> None:
@@ -24,8 +25,8 @@ def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | 
             raise InputError("--out would overwrite the file being read.", "Choose another name.", file=out.name)
         if out:
             folder.check(lambda name: name == out.name)
-        found = understand(sources, layout, MatrixOptions(**overrides), announce("Reading"))
-    preview = found.table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
-    click.echo("\n".join([*found.notes, "", preview]))
+        table, notes = understand(sources, layout, MatrixOptions(**overrides), announce("Reading"))
+    preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
+    click.echo("\n".join([*notes, "", preview]))
     if out:
-        folder.write({out.name: found.table}, keep_earlier=True)
+        folder.write({out.name: table}, keep_earlier=True)

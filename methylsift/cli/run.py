@@ -1,9 +1,9 @@
-"""Running every step for one command."""
+"""Running a method, or a saved project, into a folder of result files."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,51 +12,95 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from core import progress
+from core.errors import InputError
 from core.figures.look import Format
-from core.project.out_folder import OutFolder
+from core.io.source import SourceFile
+from core.msspca.method import MsSpca
+from core.pipelines import projects
+from core.pipelines.batch import set_up
+from core.pipelines.estimates import check_memory, estimate
+from core.pipelines.gene_files import set_genes
+from core.pipelines.places import source_at
+from core.pipelines.plan import MethodKind, Plan, StudyProject
+from core.pipelines.settings_file import overridden, read_toml
+from core.pipelines.snapshot import Snapshot
+from core.progress import Announce
 from core.project.project import Project
 from core.project.store import writing_to
-from core.report.bundle import result_files
+from core.report.bundle import result_files, will_write
+from core.report.out_folder import OutFolder
+from core.report.story import CHAPTERS, quality_notes, sample_flow
 from core.scratch import scratch_folder
-from core.workflow.methods import METHODS
-from core.workflow.steps import Analysis, Announce, Step
+from core.steps import Step
+
+COHORT_TABLES = ("cohort_aucs.csv", "cohort_overlaps.csv")
 
 
-@dataclass(frozen=True)
-class Output:
-    folder: Path
-    figure_formats: Sequence[Format]
-    keep_project: bool
-    names: Sequence[str] = ()
-    """Of the files that only some runs write, those that this one will."""
-
-
-def run_to_folder(
-    kind: str, load: Callable[[Project[Any], Announce], None], output: Output, further: Sequence[Step[Any, Any]] = ()
+def run_method(
+    kind: MethodKind,
+    cohorts: Sequence[tuple[str | None, str]],
+    *,
+    names: Sequence[str],
+    settings: Path | None,
+    genes: Path | None,
+    out: Path,
+    figures: Sequence[Format],
+    keep_project: bool,
+    compare_cohorts: bool = False,
+    **options: Any,
 ) -> None:
-    method = METHODS[kind]
-    folder = OutFolder(output.folder)
-    names = {*method.file_names, *output.names}
-    figures = re.compile(
-        rf"figures/(captions\.txt|({method.figure_names}|panels)\.(csv|{'|'.join(output.figure_formats)}))"
-    )
-    folder.check(lambda name: name in names or (output.figure_formats and figures.fullmatch(name)))
+    """Each cohort is its data and its sheet. `options` are named as the settings that they override."""
+    check_paired("--test-phenotype", options["test_phenotypes"], len(cohorts) - 1)
+    given = {name: value for name, value in options.items() if value is not False and value != ()}
+    chosen = overridden(read_toml(SourceFile.at(settings)) if settings else {}, given, str(settings or ""))
+    further = list(COHORT_TABLES) if compare_cohorts else []
+    if genes and kind == "detect":
+        further.append("genes.csv")
+    OutFolder(out).check(will_write([kind], figures, further))
     with scratch_folder() as scratch:
-        project = Project.create(method.plan_type, None if output.keep_project else scratch)
+        project = Project.create(Plan, None if keep_project else scratch)
         with progress_bars() as announce:
-            load(project, announce)
-            (needs := method.estimate(analysis := Analysis.of(project))).check()
-            if output.figure_formats:
-                analysis.plan.settings.look.check_sizes()
-            with writing_to(output.folder), scratch_folder(output.folder):
-                pass  # a folder that cannot be written should fail before the long work
-            click.echo(needs.note)
-            analysis.run([*method.steps, *further], announce)
-            files = result_files(analysis, output.figure_formats, progress=announce("Writing the results"))
-            folder.write(files)
-        story = method.story(analysis)
-    click.echo("\n".join([*story.sample_flow, *story.quality, "", *story.verdict]))
-    click.echo(f"\nResult files are in {output.folder}")
+            named = zip(cohorts, chain(names, repeat("")), strict=False)
+            sources = [replace(source_at(data, sheet, announce), name=name) for (data, sheet), name in named]
+            set_up(project, kind, sources, chosen, announce, settings_file=str(settings or ""))
+            if genes:
+                set_genes(project, kind, SourceFile.at(genes), announce)
+        _write_results(project, figures, out, [MsSpca.cohort_comparison] if compare_cohorts else [])
+
+
+def run_export(place: Path, figures: Sequence[Format], out: Path) -> None:
+    with scratch_folder() as scratch:
+        project = projects.saved_project(place, scratch)
+        if reason := (snapshot := Snapshot.of(project)).hindrance:
+            raise InputError(f"The project is not ready. {reason}", "Open it in the app to finish it.", file=place.name)
+        OutFolder(out).check(will_write([method.kind for method in snapshot.reported], figures))
+        _write_results(project, figures, out)
+
+
+def check_paired(option: str, values: Sequence[str], n_tests: int) -> None:
+    if values and len(values) != n_tests:
+        raise InputError(f"{option} and --test do not pair up.", "Give it once for each --test, in their order.")
+
+
+def _write_results(
+    project: StudyProject, figures: Sequence[Format], out: Path, further: Sequence[Step[Any]] = ()
+) -> None:
+    snapshot = Snapshot.of(project)
+    if figures:
+        snapshot.settings.look.check_sizes()
+    unfinished = [method for method in snapshot.reported if method.pending([*method.main_steps, *further])]
+    for method in unfinished:
+        check_memory(method)
+    with writing_to(out), scratch_folder(out):
+        pass  # a folder that cannot be written should fail before the long work
+    with progress_bars() as announce:
+        for method in unfinished:
+            click.echo(estimate(method).note)
+            method.run([*method.main_steps, *further], announce)
+        OutFolder(out).write(result_files(snapshot, figures, progress=announce("Writing the results")))
+    findings = [line for method in snapshot.reported for line in ("", *CHAPTERS[method.kind].findings(method))]
+    click.echo("\n".join([*sample_flow(snapshot.study), *quality_notes(snapshot.examinations), *findings]))
+    click.echo(f"\nResult files are in {out}")
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from core.io.source import SourceFile
-from core.project.out_folder import OutFolder
-from core.project.stored import files_at
+from core.pipelines.places import files_at
+from core.report.out_folder import OutFolder
+from core.report.score_notes import calls_note, model_note, with_group_names
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
-from core.workflow.scoring import calls_note, model_note, with_group_names
 from methylsift.cli.run import progress_bars
 
 

@@ -1,76 +1,61 @@
 import streamlit as st
 
+from core.detection.method import SignalDetection
 from core.detection.monte_carlo import FEWEST_ROWS_PER_GROUP, SPLITS
-from core.detection.signature import CASE_LIKE_ABOVE
-from core.figures.detection import CLASSIFIER_NAMES, classification_figure
-from core.figures.performance import scores_figure
-from core.workflow.detect import claims, results, steps
-from core.workflow.detect.people import roles_of
-from pages.detect.classifier_settings import classifier_settings
-from pages.widgets import display, tables, work
+from core.figures.detection import CLASSIFIER_NAMES
+from core.report import detect_charts as charts
+from core.report import detect_files, detect_notes
+from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.performance import calls_view, indicator_table, roc_beside
+from pages.widgets.performance import choose_cohort, indicator_table, show_outcome
+from pages.widgets.settings import classifier_settings
 from pages.widgets.text import caution, finding
 
 corner = begin_step(
     DETECT, "performance", "See whether the groups truly differ, and whether a new person could be placed."
 )
-analysis: steps.DetectAnalysis = work.ready_analysis(DETECT)
-work.require(analysis, *results.ALL_STEPS)
-roles, verdict, people = roles_of(analysis), analysis.result(steps.VERDICT), analysis.result(steps.PEOPLE)
-
-
-def scores_chart() -> None:
-    display.clickable_chart(
-        scores_figure(people.scores, roles.groups, CASE_LIKE_ABOVE, "Score (0 control mean, 1 case mean)"),
-        "Each dot is a sample, scored after redoing every step without that person. Click one for its details.",
-        key=f"scores-{analysis.key(steps.PEOPLE)}",
-        details=lambda sample: display.sample_details(roles.sheet, sample),
-    )
-
-
-def indicators_view() -> None:
-    if people.performance and not people.validated:
-        st.info("These are the calls that the line at 0.5 would give. They are not validated, and so are not reported.")
-    calls_view(people.performance, roles.groups)
+snapshot, method = work.ready_method(SignalDetection)
+number = choose_cohort(snapshot, method, corner)
 
 
 def sites_view() -> None:
-    found, settings = analysis.result(steps.CLASSIFICATION), analysis.plan.settings.sites
-    if found.indicators.empty:
+    if (found := method.classification).indicators.empty:
         st.info(f"Classifying sites takes at least {FEWEST_ROWS_PER_GROUP} DMPs in each group.")
         return
-    caution(
+    note = (
         f"This classifies sites, not people: {found.n_case_rows:,} DMPs of cases and {found.n_control_rows:,} of "
         f"controls, split 60/40 at random {SPLITS} times. Everyone's sites fall on both sides of a split, so it is "
         "no diagnostic accuracy."
-        + " With log P among the predictors it can be high even on noise."
-        * settings.use_log_p
     )
+    if method.settings.sites.use_log_p:
+        note += " With log P among the predictors it can be high even on noise."
+    caution(note)
     left, right = st.columns(2)
     with left:
-        indicator = st.selectbox("Indicator", found.indicators["indicator"].unique())
-        display.chart(
-            classification_figure(found.indicators, indicator),
-            "The mean and the middle 95% of the splits. With all components kept, PCA changes no classifier.",
-        )
+        display.chart(charts.classification, method, st.selectbox("Indicator", found.indicators["indicator"].unique()))
     with right:
-        start = list(CLASSIFIER_NAMES).index(settings.classifier)
+        start = list(CLASSIFIER_NAMES).index(method.settings.sites.classifier)
         classifier = st.selectbox("Classifier", list(CLASSIFIER_NAMES), start, CLASSIFIER_NAMES.__getitem__)
         indicator_table(found.indicators[found.indicators["classifier"] == classifier])
 
 
-corner.subheader(f"Verdict: {verdict.call}", anchor=False, text_alignment="right")
-note = f"{claims.verdict_note(verdict, roles, analysis.result(steps.QUALITY))} {claims.people_note(people)}"
-(finding if verdict.call == "signal" else caution)(note)
-views = {
-    "People": lambda: roc_beside(people.performance, scores_chart),
-    "Calls and indicators": indicators_view,
-    "Each sample": lambda: tables.show_scores(people.scores, roles.groups),
-    "Classifying sites": sites_view,
-}
-display.tabs(views, "performance-view")
-st.caption(claims.evidence_note(verdict))
-classifier_settings(analysis)
-display.download_table("Download every sample's score", "scores.csv", lambda: results.scores_table(analysis))
+def test_sites_view() -> None:
+    display.chart(charts.other_per_sample, method, number)
+    if (found := method.test_sites[number - 1]) and len(found.indicators):
+        indicator_table(found.indicators)
+        st.caption(
+            "Of sites, not people (Table 2 of Sanchez et al.). The intervals treat sites as "
+            "independent, and run narrow."
+        )
+
+
+performance = method.outcomes[number].performance
+is_sound = method.verdict.call == "signal" and (number == 0 or (performance and performance.beats_chance))
+st.subheader(f"Verdict{' on the training cohort' if number else ''}: {method.verdict.call}", anchor=False)
+(finding if is_sound else caution)(detect_notes.claim(method, number))
+show_outcome(method, number, {"Classifying sites": test_sites_view if number else sites_view})
+if number == 0:
+    st.caption(detect_notes.evidence_note(method.verdict))
+classifier_settings(snapshot)
+display.download_table("Download every sample's score", "scores.csv", lambda: detect_files.scores_table(method))
 end_step(DETECT, "performance")

@@ -1,66 +1,34 @@
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
-from core.figures import cohorts as figures
-from core.figures import models as model_figures
-from core.figures.ranking import TEST_NAMES
-from core.figures.style import Figure
 from core.msspca.cpg_tests import DIRECTIONS
-from core.workflow.predict import cohorts, steps
+from core.msspca.method import MsSpca
+from core.report import predict_charts as charts
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step
 from pages.widgets.settings import settings_form
 from pages.widgets.text import finding
 
-PANELS: dict[str, Callable[[steps.Selection], Figure]] = {
-    "Fit to the cohort (Figure 1)": lambda each: model_figures.selection_figure(each.models, each.frozen),
-    "AUC by rank (Figure 2)": lambda each: model_figures.auc_by_rank_figure(each.models, each.frozen),
-    "Make-up by rank (Figure 3)": lambda each: model_figures.make_up_figure(each.models),
-}
-
 corner = begin_step(
     PREDICT, "cohorts", "Train on each labelled cohort in turn and test on the others, as Wilhelm 2014 does."
 )
-analysis: steps.PredictAnalysis = work.ready_analysis(PREDICT)
-columns = [name for each in steps.study_of(analysis).cohorts for name in each.sheet.columns if name != each.phenotype]
+snapshot, method = work.ready_method(MsSpca)
+names = [name for each in method.study.cohorts for name in each.sheet.columns if name != each.phenotype]
 with corner:
-    form = settings_form(analysis)
-    titles = {name: name or "(do not divide)" for name in ["", *columns, analysis.plan.settings.split_by]}
-    form.choice(
+    settings_form(snapshot).choice(
         "split_by",
         "Also divide cohorts by",
         "As the paper does by HPV status. Numbers are split at the median.",
-        titles,
+        {name: name or "(do not divide)" for name in ["", *names, method.settings.split_by]},
     )
-work.require(analysis, cohorts.COHORTS)
-comparison = analysis.result(cohorts.COHORTS)
-table = cohorts.auc_table(comparison)
+work.require(method, MsSpca.cohort_comparison)
+table = method.cohort_comparison.auc_table(method.study)
 
 
 def panels_view() -> None:
     with st.container(horizontal=True):
-        trainer, kind = st.selectbox("Trained on", table["training"].unique()), st.selectbox("Figure", list(PANELS))
-    row = {
-        each.selection.name: partial(PANELS[kind], each.selection)
-        for each in comparison.pairings
-        if each.training == trainer
-    }
-    display.chart(figures.panels(row), "One panel for each test cohort; Model selection explains how to read them.")
-
-
-def overlap_view() -> None:
-    if comparison.overlaps.empty:
-        st.info("This needs two cohorts that share nobody, with 5 people in each group.")
-        return
-    rows = comparison.overlaps[comparison.overlaps["direction"] == st.radio("Direction", DIRECTIONS, horizontal=True)]
-    display.chart(
-        figures.overlap_figure(rows, {str(test): name for test, name in TEST_NAMES.items()}),
-        f"CpGs shared among the top {rows['top'].max()} of two cohorts (Table 3); chance gives about "
-        f"{rows['expected'].max():.0f}. A star marks hypergeometric p < 0.01, which treats CpGs as independent and so "
-        "runs small: use it to compare cells.",
-    )
+        trainer = st.selectbox("Trained on", table["training"].unique())
+        kind = st.selectbox("Figure", list(charts.PANEL_KINDS))
+    display.chart(charts.cohort_panels, method, trainer, kind)
 
 
 if table.empty:
@@ -74,15 +42,15 @@ finding(
     f"{table['evora_auc'].mean():.2f} for EVORA. Nobody is ever tested on a model that was trained on them."
 )
 views = {
-    "AUC table": lambda: display.chart(
-        figures.cohort_table_figure(table, comparison.names),
-        "MS-SPCA / EVORA (Table 6). A cell is empty where the two share their people. Training needs 5 people in "
-        "each group.",
-    ),
+    "AUC table": lambda: display.chart(charts.cohort_aucs, method),
     "Panels": panels_view,
-    "Overlap of top CpGs": overlap_view,
+    "Overlap of top CpGs": lambda: display.chart(
+        charts.cohort_overlap, method, st.radio("Direction", DIRECTIONS, horizontal=True)
+    ),
 }
 display.tabs(views, "cohorts-view")
 with st.container(horizontal=True):
     display.download_table("Download the AUCs", "cohort_aucs.csv", lambda: table)
-    display.download_table("Download the overlaps", "cohort_overlaps.csv", lambda: comparison.overlaps)
+    display.download_table(
+        "Download the overlaps", "cohort_overlaps.csv", lambda: method.cohort_comparison.overlap_table(method.study)
+    )

@@ -1,49 +1,49 @@
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.digests import digest
 from core.errors import MethylsiftError
 from core.figures.performance import new_scores_figure
+from core.method import Method
 from core.phrases import counted
-from core.progress import Progress
+from core.pipelines.snapshot import Snapshot
+from core.progress import Progress, unannounced
 from core.project import score_book as new_scores
 from core.project.score_book import ScoreBook
-from core.project.store import digest
+from core.report.formats import model_bytes
+from core.report.score_notes import calls_note, model_note, probability_note, with_group_names
 from core.saved_models.model import Model
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
-from core.workflow.exports import model_bytes
-from core.workflow.methods import method_of
-from core.workflow.scoring import calls_note, model_note, probability_note, with_group_names
-from core.workflow.steps import Analysis, unannounced
 from pages.widgets import controls, display, files, session, tables, work
-from pages.widgets.navigation import ROUTES
 from pages.widgets.text import caution, finding, refusal
 
 UPLOAD = "A saved model.zip"
 MODEL_PARAMETER = "model"
-NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data pages read.")
+NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data page reads.")
 
 
 def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
     """The address bar keeps the choice across a reload."""
-    projects = {project.id: project for project in session.ready_projects()}
+    project = session.current_project()
+    snapshot = Snapshot.of(project) if project else None
+    own = {each.kind: each for each in snapshot.reported} if snapshot and not snapshot.hindrance else {}
     saved = new_scores.saved_models()
-    names = {key: f"{ROUTES[each.plan_type.kind].title}: {each.name}" for key, each in projects.items()}
+    names = {kind: f"{method.title}, trained on {method.study.training.name}" for kind, method in own.items()}
     names |= {key: f"Uploaded: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
     names[UPLOAD] = UPLOAD
     wanted = st.query_params.get(MODEL_PARAMETER, "")
-    start = list(names).index(wanted if wanted in names else next(iter(projects), UPLOAD))
+    start = list(names).index(wanted if wanted in names else next(iter(own), UPLOAD))
     chosen = place.selectbox("Model", list(names), start, names.__getitem__, key=f"model-{digest(names, start)}")
     if chosen != list(names)[start]:
         switch_to(chosen)
     if chosen in saved:
         return saved[chosen].model, new_scores.book_of_saved_model(chosen)
-    if chosen in projects:
-        return model_of(Analysis.of(projects[chosen]))
+    if snapshot and chosen in own:
+        return model_of(snapshot, own[chosen])
     if upload := st.file_uploader(UPLOAD, width=520):
         with files.Chosen([upload], None).on_disk(None, unannounced) as (sources, _):
             model = read_model(sources[0])
@@ -56,12 +56,11 @@ def switch_to(choice: str) -> None:
     st.rerun()
 
 
-def model_of(analysis: Analysis[Any]) -> tuple[Model, ScoreBook] | None:
-    session.use_figure_style(analysis)
-    step = method_of(analysis).model_step
-    work.require(analysis, step)
-    if model := analysis.result(step):
-        return model, ScoreBook(analysis.project.folder)
+def model_of(snapshot: Snapshot, method: Method) -> tuple[Model, ScoreBook] | None:
+    session.use_figure_style(snapshot)
+    work.require(method, type(method).model)
+    if method.model:
+        return method.model, ScoreBook(snapshot.project.folder, method.kind)
     caution("This project has no model: too few sites recur among its cases.")
     return None
 
@@ -90,7 +89,7 @@ def score(model: Model, book: ScoreBook) -> None:
 def scores_view(model: Model, scores: pd.DataFrame) -> None:
     groups = model.card.groups
     (caution if scores["reason"].any() else finding)(calls_note(scores, groups))
-    display.chart(
+    display.figure(
         new_scores_figure(model.card, scores),
         "The new samples beside the training samples' held-out scores. A sample that was itself used in training "
         "scores too well, and proves nothing.",

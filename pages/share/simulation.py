@@ -6,16 +6,20 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.simulation import studies_figure
+from core.pipelines.batch import load_simulated
+from core.project.home import private_folder
+from core.project.store import Store
+from core.report.simulation_notes import power_note
 from core.simulation.counts import Simulation
-from core.workflow import simulation
-from core.workflow.detect.plan import DetectPlan
-from core.workflow.simulation import SimulationPlan
+from core.simulation.studies import SimulationSettings, SimulationStudy
 from pages.widgets import display, session, work
-from pages.widgets.navigation import DETECT
+from pages.widgets.navigation import STUDY
 from pages.widgets.text import caution, finding
 
-OWN_PLAN, PAPER_PLAN = "simulation_plan", "paper_plan"
-NULL_NOISE_SPREAD, NULL_REPEATS = 0.2, 10
+OWN_PLAN = "simulation_plan"
+PAPER_PLAN = "paper_plan"
+NULL_NOISE_SPREAD = 0.2
+NULL_REPEATS = 10
 POWER_SHARES = {
     "power": "Shared sites: found",
     "false_share": "Shared sites: false",
@@ -43,6 +47,10 @@ PAPER_COLUMNS: dict[str, Any] = {
 }
 
 
+def study_of(plan: SimulationSettings) -> SimulationStudy:
+    return SimulationStudy(plan, Store(private_folder("simulations") / "results"))
+
+
 def design_form() -> Simulation:
     def slider(place: DeltaGenerator, label: str, low: Any, high: Any, start: Any, step: Any = None) -> Any:
         return place.slider(label, low, high, start, step, key=f"simulation-{label}", persist_state="session")
@@ -59,9 +67,9 @@ def design_form() -> Simulation:
     )
     with st.container(horizontal=True):
         if st.button("Simulate", type="primary"):
-            st.session_state[OWN_PLAN] = SimulationPlan(design)
+            st.session_state[OWN_PLAN] = SimulationSettings(design)
         if st.button("Simulate with no true difference"):
-            st.session_state[OWN_PLAN] = SimulationPlan(without_difference(design), NULL_REPEATS)
+            st.session_state[OWN_PLAN] = SimulationSettings(without_difference(design), NULL_REPEATS)
     return design
 
 
@@ -74,23 +82,21 @@ def own_view() -> None:
     if not (plan := st.session_state.get(OWN_PLAN)):
         st.info(f"Each study has {Simulation.n_sites:,} simulated sites, and the true changes are known.")
         return
-    work.require(analysis := simulation.analysis_of(plan), simulation.POWER)
+    work.require(study := study_of(plan), SimulationStudy.power)
     if plan.design not in (design, without_difference(design)):
         caution("The sliders have moved since this was simulated. Press Simulate for their design.")
-    table = analysis.result(simulation.POWER)
-    finding(simulation.power_note(table, plan.design))
-    display.chart(
+    table = study.power
+    finding(power_note(table, plan.design))
+    display.figure(
         studies_figure(table, POWER_SHARES if plan.design.changed_share else NULL_SHARES),
         "Each dot is a simulated study; bars are medians.",
     )
     with st.container(horizontal=True):
-        display.download_table(
-            "Download the numbers", "simulated_studies.csv", lambda: simulation.with_design(table, plan.design)
-        )
+        display.download_table("Download the numbers", "simulated_studies.csv", lambda: table)
         if st.button("Open the first study in the app"):
-            project = session.new_project(DetectPlan)
-            work.start_loading(project, partial(simulation.load_simulated, project, plan.design))
-            DETECT.go_to("data")
+            project = session.new_project()
+            work.start_loading(project, partial(load_simulated, project, plan.design))
+            STUDY.go_to("data")
 
 
 def paper_view() -> None:
@@ -108,10 +114,10 @@ def paper_view() -> None:
             persist_state="session",
         )
         if st.button("Compute Table 1", type="primary"):
-            st.session_state[PAPER_PLAN] = SimulationPlan(Simulation(n_sites=n_sites))
+            st.session_state[PAPER_PLAN] = SimulationSettings(Simulation(n_sites=n_sites))
     if plan := st.session_state.get(PAPER_PLAN):
-        work.require(analysis := simulation.analysis_of(plan), simulation.PAPER_TABLE)
-        table = analysis.result(simulation.PAPER_TABLE)
+        work.require(study := study_of(plan), SimulationStudy.table_1)
+        table = study.table_1
         st.text(f"Computed on {plan.design.n_sites:,} sites.")
         st.dataframe(table, column_config=PAPER_COLUMNS, hide_index=True, height="content")
         st.caption(

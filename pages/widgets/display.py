@@ -2,36 +2,60 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.digests import digest
 from core.figures.contents import caption_of
 from core.figures.look import restyled
 from core.figures.style import PLOTLY_CONFIG, Figure
-from core.project.store import digest
-from core.report.spreadsheets import csv_bytes
+from core.report.catalogue import Chart
+from core.report.formats import csv_bytes
 from pages.widgets import controls, session
 
 EXPORT = "Export this figure"
 _in_dialog = ContextVar("in_dialog", default=False)
 
 
-def chart(figure: Figure, how_to_read: str) -> None:
-    st.plotly_chart(_styled(figure), config=PLOTLY_CONFIG, key=f"chart-{_chart_key(figure, how_to_read)}")
-    _below_chart(figure, how_to_read)
+def chart(wired: Chart, *arguments: Any, details: Callable[[Any], None] | None = None, **options: Any) -> None:
+    """A figure of the catalogue or, if these data cannot give it, the reason."""
+    if wired.when(*arguments):
+        figure(wired.draw(*arguments, **options), wired.how_to_read, details)
+    elif wired.otherwise:
+        st.info(wired.otherwise)
 
 
-def clickable_chart(figure: Figure, how_to_read: str, key: str, details: Callable[[Any], None]) -> None:
-    """A click on a point opens its details, given its id, over the page."""
-    event = st.plotly_chart(_styled(figure), config=PLOTLY_CONFIG, key=key, on_select="rerun", selection_mode="points")
-    _below_chart(figure, how_to_read)
+def side_by_side(charts: Sequence[Chart], *arguments: Any) -> None:
+    for column, each in zip(st.columns(len(charts)), charts, strict=True):
+        with column:
+            chart(each, *arguments)
+
+
+def views_of(charts: Sequence[Chart], *arguments: Any) -> dict[str, Callable[[], None]]:
+    """For `tabs`."""
+    return {each.title: partial(chart, each, *arguments) for each in charts if each.otherwise or each.when(*arguments)}
+
+
+def figure(drawn: Figure, how_to_read: str, details: Callable[[Any], None] | None = None) -> None:
+    """With `details`, a click on a point opens them over the page, given the point's id."""
+    key = digest(caption_of(drawn), how_to_read, _in_dialog.get())
+    styled = restyled(drawn, session.figure_style()[0])
+    if details is None:
+        st.plotly_chart(styled, config=PLOTLY_CONFIG, key=f"chart-{key}")
+        _below_chart(drawn, how_to_read, key)
+        return
+    event = st.plotly_chart(
+        styled, config=PLOTLY_CONFIG, key=f"chart-{key}", on_select="rerun", selection_mode="points"
+    )
+    _below_chart(drawn, f"{how_to_read} Click a dot for its details.", key)
     clicked = next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
-    previous, st.session_state[f"{key}-shown"] = st.session_state.get(f"{key}-shown"), clicked
-    if clicked is not None and clicked != previous:
+    if clicked not in (None, st.session_state.get(f"{key}-shown")):
         _details(details, clicked)
+    st.session_state[f"{key}-shown"] = clicked
 
 
 @st.dialog("Details", width="large")
@@ -43,29 +67,20 @@ def _details(draw: Callable[[Any], None], clicked: Any) -> None:
         _in_dialog.reset(marker)
 
 
-def _styled(figure: Figure) -> Figure:
-    return restyled(figure, session.figure_style()[0])
-
-
-def _chart_key(figure: Figure, how_to_read: str) -> str:
-    return digest(caption_of(figure), how_to_read, _in_dialog.get())
-
-
-def _below_chart(figure: Figure, how_to_read: str) -> None:
+def _below_chart(drawn: Figure, how_to_read: str, key: str) -> None:
     st.caption(how_to_read)
-    key = _chart_key(figure, how_to_read)
     if _in_dialog.get():  # dialogs cannot nest
         with (export := st.expander(EXPORT, key=f"export-{key}", on_change="rerun", type="compact")):
             if export.open:
-                _export(figure, key)
+                _export(drawn, key)
     elif st.button(EXPORT, key=f"export-{key}", type="tertiary", icon=":material/print:"):
-        st.dialog(EXPORT, width="large")(_export)(figure, key)
+        st.dialog(EXPORT, width="large")(_export)(drawn, key)
 
 
-def _export(figure: Figure, key: str) -> None:
+def _export(drawn: Figure, key: str) -> None:
     from pages.widgets.printing import export_one  # Matplotlib is slow to import
 
-    export_one(figure, key)
+    export_one(drawn, key)
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
@@ -88,5 +103,5 @@ def choose(place: DeltaGenerator, label: str, names: Sequence[str], key: str, st
     """The place of the chosen name. With only one there is nothing to ask."""
     if len(names) == 1:
         return 0
-    places, key = range(len(names)), f"{key}-{digest(names)}"
-    return place.selectbox(label, places, start, names.__getitem__, key=key, persist_state="session")
+    key = f"{key}-{digest(names)}"
+    return place.selectbox(label, range(len(names)), start, names.__getitem__, key=key, persist_state="session")

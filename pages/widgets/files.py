@@ -11,15 +11,17 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
 from core.io.geo import ACCESSION, PAPER_SERIES
-from core.io.names import SHEET_IN_FOLDER, cohort_name
+from core.io.names import SHEET_IN_FOLDER
 from core.io.source import SourceFile
+from core.pipelines.places import file_at, files_at
+from core.progress import Announce
 from core.project.store import writing_to
-from core.project.stored import file_at, files_at
 from core.scratch import scratch_folder
-from core.workflow.steps import Announce
 from pages.widgets.text import caution
 
-UPLOAD, PATH, GEO = "Upload", "Path on this computer", "GEO accession"
+UPLOAD = "Upload"
+PATH = "Path on this computer"
+GEO = "GEO accession"
 ATTEMPTS = "load_attempts"
 
 
@@ -30,14 +32,6 @@ class Chosen:
     data: Sequence[UploadedFile] | str
     sheet: UploadedFile | str | None
     from_geo: bool = False
-
-    @property
-    def name(self) -> str:
-        return cohort_name(self.data if isinstance(self.data, str) else self.data[0].name)
-
-    @property
-    def folder(self) -> Path | None:
-        return Path(self.data) if isinstance(self.data, str) and Path(self.data).is_dir() else None
 
     @contextmanager
     def on_disk(
@@ -56,10 +50,10 @@ class Chosen:
             sheet = None
             if self.sheet:
                 sheet = file_at(self.sheet, announce) if isinstance(self.sheet, str) else saved(self.sheet, 0)
-            elif self.folder and (self.folder / SHEET_IN_FOLDER).is_file():
-                sheet = SourceFile.at(self.folder / SHEET_IN_FOLDER)
+            elif isinstance(self.data, str) and Path(self.data, SHEET_IN_FOLDER).is_file():
+                sheet = SourceFile.at(Path(self.data, SHEET_IN_FOLDER))
             if isinstance(self.data, str):
-                yield files_at(self.data, announce, but=sheet), sheet
+                yield files_at(self.data, announce, sheet), sheet
             else:
                 yield [saved(upload, number) for number, upload in enumerate(self.data, 1)], sheet
 
@@ -68,8 +62,10 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     """`data` and `sheet` are each a label and its help. A new `key` empties the form and frees its uploads."""
     way = st.radio("Where are the files?", (UPLOAD, PATH, GEO), key=f"{role}-way", horizontal=True,
                    label_visibility="collapsed", persist_state="session")  # fmt: skip
-    key += str(st.session_state.get(ATTEMPTS, 0)) * (way == UPLOAD)
-    data_key, sheet_key = f"{role}-data-{way}-{key}", f"{role}-sheet-{way}-{key}"
+    if way == UPLOAD:
+        key += str(st.session_state.get(ATTEMPTS, 0))
+    data_key = f"{role}-data-{way}-{key}"
+    sheet_key = f"{role}-sheet-{way}-{key}"
     if way == GEO:
         accession = st.selectbox(
             "GEO series",
@@ -96,9 +92,9 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     )
 
 
-def load_pressed(label: str, chosen: Chosen) -> bool:
+def load_pressed(label: str, chosen: Chosen, key: str | None = None) -> bool:
     """Uploads are emptied on a press: left in place, a refused file would be loaded again beside its mended copy."""
-    if not st.button(label, type="primary"):
+    if not st.button(label, key, type="primary"):
         return False
     if not chosen.data:
         caution("Choose the files first.")

@@ -1,33 +1,31 @@
 """Loading annotation and gene sets, and showing enrichment."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
 
 import pandas as pd
 import streamlit as st
 
 from core.io.gene_lists import read_gene_sets
-from core.io.source import SourceFile
 from core.phrases import quoted
-from core.project.stored import StoredFile
-from core.workflow.gene_sets import add_gene_sets, enrichment_note, remove_gene_sets
-from core.workflow.steps import Analysis, Announce
+from core.pipelines.gene_files import add_gene_sets, remove_gene_sets, set_genes
+from core.pipelines.plan import MethodKind
+from core.pipelines.snapshot import Snapshot
+from core.progress import Announce
+from core.report.study_notes import enrichment_note
 from pages.widgets import display, files, tables, work
 from pages.widgets.settings import save
 from pages.widgets.text import caution
 
-Load: TypeAlias = Callable[[list[SourceFile], Announce], None]
 
-
-def gene_files_form(analysis: Analysis[Any], label: str, help_text: str, loaded: StoredFile | None, load: Load) -> None:
+def gene_files_form(snapshot: Snapshot, kind: MethodKind, label: str, help_text: str) -> None:
     """The file that names genes, beside the gene sets. One button loads both, so that neither choice is lost."""
-    project = analysis.project
+    project = snapshot.project
     key = f"{project.id}-{st.session_state.get(files.ATTEMPTS, 0)}"
     left, right = st.columns(2)
     with left:
         genes = st.file_uploader(label, key=f"genes-{key}", help=help_text)
-        if loaded:
+        if loaded := snapshot.plan.probe_genes if kind == "predict" else snapshot.plan.annotation:
             st.text(f"In use: {quoted(loaded.name)}")
     with right:
         lists = st.file_uploader(
@@ -36,11 +34,11 @@ def gene_files_form(analysis: Analysis[Any], label: str, help_text: str, loaded:
             key=f"sets-{key}",
             help="A list has one gene name on each line.",
         )
-        for file in analysis.plan.gene_sets:
+        for file in snapshot.plan.gene_sets:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"In use: {quoted(file.name)}")
-                if st.button("Remove", key=f"remove-{file.key}", type="tertiary"):
-                    save(analysis, partial(remove_gene_sets, project, file), by_button=True)
+                remove = partial(save, snapshot, remove_gene_sets, file, by_button=True)
+                st.button("Remove", key=f"remove-{file.key}", type="tertiary", on_click=remove)
     chosen = files.Chosen([*lists, *filter(None, [genes])], None)
     if not files.load_pressed("Use these files", chosen):
         return
@@ -50,7 +48,7 @@ def gene_files_form(analysis: Analysis[Any], label: str, help_text: str, loaded:
             for source in sources[: len(lists)]:
                 read_gene_sets(source)  # so that a bad list is refused before anything is changed
             if genes:
-                load(sources[-1:], announce)
+                set_genes(project, kind, sources[-1], announce)
             add_gene_sets(project, sources[: len(lists)])
 
     work.start_loading(project, read)

@@ -1,6 +1,6 @@
 """The pages, their order, and the buttons that lead from one to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -8,122 +8,125 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from core.workflow.detect.plan import DetectPlan
-from core.workflow.predict.plan import PredictPlan
+from core.pipelines.plan import MethodKind, Plan
 from pages.widgets import controls, session
 
 PAGES = Path(__file__).resolve().parents[1]
-START, SCORE, FIGURES = PAGES / "home.py", PAGES / "share/score.py", PAGES / "share/figures.py"
-MORE = {FIGURES: "Figures and report", SCORE: "Score new samples", PAGES / "share/simulation.py": "Simulation study"}
+START = PAGES / "home.py"
 
 
 @dataclass(frozen=True)
-class Route:
-    """The numbered steps that answer one question."""
+class Section:
+    """A folder of pages. Each is given by its file's stem and its title."""
 
+    folder: str
     title: str
-    icon: str
-    plan_type: type[Any]
     steps: dict[str, str]
-    """File stem and title."""
-    extras: dict[str, str]
+    extras: dict[str, str] = field(default_factory=dict)
     """Pages to visit in any order, once the steps are done."""
+    of_reads: dict[str, str] = field(default_factory=dict)
+    """Extras that need read counts."""
 
-    def page(self, stem: str) -> Path:
-        return PAGES / self.plan_type.kind / f"{stem}.py"  # type: ignore[no-any-return]
+    @property
+    def stems(self) -> list[str]:
+        return [*self.steps, *self.extras, *self.of_reads]
 
-    def go_to(self, stem: str) -> NoReturn:
-        st.switch_page(self.page(stem), query_params=session.address_of(self.plan_type))
+    def page(self, stem: str = "") -> Path:
+        return PAGES / self.folder / f"{stem or self.stems[0]}.py"
+
+    def go_to(self, stem: str = "") -> NoReturn:
+        st.switch_page(self.page(stem), query_params=session.address())
+
+    def link(self, stem: str = "", label: str = "", **options: Any) -> None:
+        """It carries the project, so that a refresh or Back finds that again."""
+        st.page_link(self.page(stem), label=label or self.heading(stem), query_params=session.address(), **options)
 
     def heading(self, stem: str) -> str:
-        return self.extras.get(stem) or f"{list(self.steps).index(stem) + 1}. {self.steps[stem]}"
+        if stem not in self.steps:
+            return (self.extras | self.of_reads)[stem]
+        first = 1 if self is STUDY else len(STUDY.steps) + 1
+        return f"{first + self.stems.index(stem)}. {self.steps[stem]}"
 
 
-PREDICT = Route(
+STUDY = Section("study", "Study", {"data": "Data", "quality": "Quality"})
+PREDICT = Section(
+    "predict",
     "Predict a phenotype",
-    ":material/target:",
-    PredictPlan,
-    {
-        "data": "Data",
-        "quality": "Quality",
-        "ranking": "CpG ranking",
-        "grid": "Model grid",
-        "selection": "Model selection",
-        "performance": "Performance",
-    },
+    {"ranking": "CpG ranking", "grid": "Model grid", "selection": "Model selection", "performance": "Performance"},
     {"checks": "Further checks", "cohorts": "Compare cohorts", "genes": "Genes"},
 )
-DETECT = Route(
+DETECT = Section(
+    "detect",
     "Detect a signal",
-    ":material/graphic_eq:",
-    DetectPlan,
-    {
-        "data": "Data",
-        "quality": "Quality",
-        "fits": "Divergence fits",
-        "cutoff": "Cutoff",
-        "dmps": "DMPs",
-        "performance": "Performance",
-    },
-    {"genes": "Genes and regions", "rivals": "Rival tests", "transfer": "Another cohort"},
+    {"fits": "Divergence fits", "cutoff": "Cutoff", "dmps": "DMPs", "performance": "Performance"},
+    of_reads={"genes": "Genes and regions", "rivals": "Rival tests"},
 )
-ROUTES = {route.plan_type.kind: route for route in (PREDICT, DETECT)}
+SHARE = Section(
+    "share",
+    "Share",
+    {},
+    {"figures": "Figures and report", "score": "Score new samples", "simulation": "Simulation study"},
+)
+METHOD_SECTIONS: dict[MethodKind, Section] = {"predict": PREDICT, "detect": DETECT}
 
 
 def all_pages() -> list[StreamlitPage]:
-    steps = [
-        st.Page(route.page(stem), title=route.heading(stem), url_path=f"{kind}-{stem}")
-        for kind, route in ROUTES.items()
-        for stem in (*route.steps, *route.extras)
+    pages = [
+        st.Page(each.page(stem), title=each.heading(stem), url_path=stem if each is SHARE else f"{each.folder}-{stem}")
+        for each in (STUDY, PREDICT, DETECT, SHARE)
+        for stem in each.stems
     ]
-    return [
-        st.Page(START, title="Start", default=True),
-        *steps,
-        *(st.Page(at, title=title) for at, title in MORE.items()),
-    ]
+    return [st.Page(START, title="Start", default=True), *pages]
 
 
 def sidebar(page: StreamlitPage) -> None:
-    """Only the path in use is unfolded. Links carry the project, so that a refresh or Back finds it again."""
-    if (kind := page.url_path.partition("-")[0]) in ROUTES:
-        st.session_state[session.LAST_KIND] = kind
-    in_use = ROUTES.get(st.session_state.get(session.LAST_KIND, ""))
+    """The methods appear once the case is named, and only the one in use is unfolded."""
+    if (kind := page.url_path.partition("-")[0]) in METHOD_SECTIONS:
+        st.session_state[session.METHOD_IN_USE] = kind
+    project = session.current_project()
+    plan = project.read_plan() if project else Plan()
+    in_use = st.session_state.get(session.METHOD_IN_USE) or next(iter(plan.methods), None)
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
-        for route in ROUTES.values():
-            address = session.address_of(route.plan_type)
-            if route is not in_use:
-                st.page_link(route.page("data"), label=route.title, icon=route.icon, query_params=address)
+        if project and project.name:
+            st.text(project.name)
+        for stem in STUDY.stems:
+            STUDY.link(stem)
+        for kind, section in METHOD_SECTIONS.items() if plan.settings.design.case else ():
+            if kind != in_use:
+                section.link(label=section.title, icon=":material/chevron_right:")
                 continue
             with st.container(border=True, gap="xsmall"):
-                st.caption(route.title)
-                if (project := session.current_project(route.plan_type)) and project.name:
-                    st.text(project.name)
-                for stem in (*route.steps, *route.extras):
-                    st.page_link(route.page(stem), label=route.heading(stem), query_params=address)
-        for at, title in MORE.items():
-            st.page_link(at, label=title, query_params=session.address_of(in_use.plan_type) if in_use else None)
+                st.caption(section.title)
+                for stem in section.stems if plan.cohorts[0].counts else (*section.steps, *section.extras):
+                    section.link(stem)
+        for stem in SHARE.stems:
+            SHARE.link(stem)
     st.sidebar.caption("Saved as you go, on this computer only. For research, not diagnosis.")
 
 
-def begin_step(route: Route, stem: str, decides: str) -> DeltaGenerator:
+def begin_step(section: Section, stem: str, decides: str) -> DeltaGenerator:
     """Returns the place beside the title, for a choice of what the whole page shows."""
-    session.show_in_address_bar(route.plan_type)
+    session.show_in_address_bar()
     title, corner = st.columns([4, 5], vertical_alignment="bottom")
-    title.title(route.heading(stem), anchor=False)
+    title.title(section.heading(stem), anchor=False)
     st.markdown(decides)
     return corner
 
 
-def end_step(route: Route, stem: str) -> None:
-    stems = list(route.steps)
-    place = stems.index(stem)
-    following = [*((route.page(each), route.steps[each]) for each in stems[place + 1 :]), (FIGURES, MORE[FIGURES])]
-    page, title = following[0]
+def end_step(section: Section, stem: str, method: Section = PREDICT, other: Section | None = None) -> None:
+    """Back and Next. After the study's own steps, Next leads into `method`, and a plain button into the `other`."""
+    through = method if section is STUDY else section
+    path = [*((each, name) for each in (STUDY, through) for name in each.steps), (SHARE, "figures")]
+    place = path.index((section, stem))
+    following, next_stem = path[place + 1]
+    title = following.title if section is STUDY is not following else (following.steps | following.extras)[next_stem]
     with st.container(key="back-and-next", horizontal=True):
         if place and controls.button("Back", "back", icon=":material/arrow_back:"):
-            route.go_to(stems[place - 1])
+            Section.go_to(*path[place - 1])
+        if other and controls.button(other.title, "other-method"):
+            other.go_to()
         if controls.button(
             f"Next: {title}", "next", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
-            st.switch_page(page, query_params=session.address_of(route.plan_type))
+            following.go_to(next_stem)

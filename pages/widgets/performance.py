@@ -1,15 +1,20 @@
 """Showing held-out performance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from core.evaluation.performance import Performance
-from core.figures.performance import confusion_figure, roc_figure
-from core.study.samples import Groups
-from pages.widgets import display
+from core.method import Method
+from core.msspca.method import MsSpca
+from core.pipelines import edits
+from core.pipelines.snapshot import Snapshot
+from core.report import study_charts
+from pages.widgets import display, tables, work
+from pages.widgets.settings import save
 
 
 def indicator_table(indicators: pd.DataFrame) -> None:
@@ -22,32 +27,69 @@ def indicator_table(indicators: pd.DataFrame) -> None:
     st.dataframe(table, hide_index=True, height="content")
 
 
-def roc_beside(performance: Performance | None, scores_chart: Callable[[], None]) -> None:
-    if performance is None:
-        scores_chart()
+def choose_cohort(snapshot: Snapshot, method: Method, place: DeltaGenerator) -> int:
+    """Finishes the method's steps, and enters it in the report. Starts on the first test cohort."""
+    if method.kind not in snapshot.plan.methods:
+        save(snapshot, edits.report_on, [*snapshot.plan.methods, method.kind])
+        st.rerun()
+    work.require(method, *(step for step in method.main_steps if step is not MsSpca.permuted_aucs))
+    names = cohort_titles(method)
+    return display.choose(place, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
+
+
+def cohort_titles(method: Method) -> list[str]:
+    held_out = "Nested cross-validation" if method.kind == "predict" else "Held-out people"
+    return [f"{'Test' if number else held_out}: {each.name}" for number, each in enumerate(method.study.cohorts)]
+
+
+def show_outcome(method: Method, number: int, own_views: Mapping[str, Callable[[], None]]) -> None:
+    views = {
+        "ROC and scores": lambda: _roc_and_scores(method, number),
+        "Calls and indicators": lambda: _calls(method, number),
+        **own_views,
+        "Each sample": lambda: tables.show_scores(method.outcomes[number].scores, method.groups),
+    }
+    if method.study.tests:
+        views["All cohorts"] = lambda: _overview(method)
+    display.tabs(views, "performance-view")
+
+
+def _roc_and_scores(method: Method, number: int) -> None:
+    places = st.columns(2 if method.outcomes[number].performance else 1)
+    with places[0]:
+        display.chart(study_charts.roc, method, number)
+    with places[-1]:
+        details = partial(display.sample_details, method.study.cohorts[number].sheet)
+        display.chart(study_charts.scores, method, number, details=details)
+
+
+def _calls(method: Method, number: int) -> None:
+    if not (performance := method.outcomes[number].performance):
+        st.info(study_charts.confusion.otherwise)
         return
-    left, right = st.columns(2)
-    with left:
-        display.chart(
-            roc_figure(performance.roc),
-            "The nearer the top left corner, the better; the diagonal is guessing."
-            + f" The band is the curve's 95% range. Interval of the AUC: {performance.roc.interval_method}."
-            * (performance.roc.low < performance.roc.high),
-        )
-    with right:
-        scores_chart()
-
-
-def calls_view(performance: Performance | None, groups: Groups) -> None:
-    if performance is None:
-        st.info("Right and wrong calls can be counted only where labelled cases and controls have scores.")
+    if not method.outcomes[number].makes_calls:
+        st.info("The score has not been shown to work, so every call is “cannot tell”, and none is counted.")
         return
     left, right = st.columns([2, 3])
     with left:
-        display.chart(confusion_figure(performance.confusion, groups), "Samples on the diagonal were called rightly.")
+        display.chart(study_charts.confusion, method, number)
     with right:
         indicator_table(performance.indicators)
         st.caption(
             "The no-information rate is the accuracy of always naming the larger group. Predictive values "
             "hold only at this cohort's share of cases."
         )
+
+
+def _overview(method: Method) -> None:
+    rows = []
+    for title, outcome in zip(cohort_titles(method), method.outcomes, strict=True):
+        rows.append({"Cohort": title, "Samples": len(outcome.scores)})
+        if measured := outcome.performance:
+            roc = measured.roc
+            rows[-1] |= {
+                "AUC": f"{roc.auc:.2f}",
+                "95% interval": f"{roc.low:.2f} to {roc.high:.2f}" if roc.low < roc.high else "none: no overlap",
+                "Better than chance": "yes" if measured.beats_chance else "not shown",
+            }
+    st.dataframe(pd.DataFrame(rows), hide_index=True, placeholder="not measured")

@@ -14,13 +14,14 @@ from core.figures.contents import caption_of, figure_data
 from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
 from core.figures.printing.page import print_figures
 from core.figures.style import Figure
-from core.report.spreadsheets import csv_bytes
+from core.report.formats import csv_bytes
 from core.study.samples import Groups
 from pages.widgets import controls, session
 from pages.widgets.settings import Form
 
 PRESETS = {"One column (85 mm)": ONE_COLUMN_MM, "Two columns (175 mm)": TWO_COLUMNS_MM, "Another width": None}
-PREVIEW_DPI, PREVIEW_PIXELS_PER_MM = 200, 5
+PREVIEW_DPI = 200
+PREVIEW_PIXELS_PER_MM = 5
 FIELD = 150
 
 

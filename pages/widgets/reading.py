@@ -1,22 +1,23 @@
 """Showing how a file was understood, and overriding our guesses."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
+from core.digests import digest
 from core.io.counts.layouts import LAYOUTS
-from core.io.matrices.reader import Matrix, MatrixOptions
-from core.preprocessing.scale import Scale
-from core.project.project import Project
-from core.project.store import digest
-from core.workflow.inspection import describe_matrix, matrix_table
-from core.workflow.steps import Announce
+from core.io.counts.reader import counts_table, describe_counts
+from core.io.kinds import describe_matrix, matrix_table
+from core.phrases import counted
+from core.pipelines import loading
+from core.pipelines.snapshot import Snapshot
+from core.study.matrix import Matrix, MatrixOptions, Scale
 from pages.widgets import work
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = slice(5), 40
+PREVIEW_ROWS = slice(5)
+PREVIEW_COLUMNS = 40
 AUTOMATIC = "Find out"
 
 
@@ -59,15 +60,24 @@ def layout_choice(current: str, key: str) -> str:
     )
 
 
-def matrix_reading(
-    project: Project[Any],
-    matrix: Matrix,
-    saved: MatrixOptions,
-    read_again: Callable[[MatrixOptions, Announce], None],
-    key: str,
-) -> None:
-    understood(describe_matrix(matrix), matrix_table(matrix, PREVIEW_ROWS))
-    options = matrix_options(saved, digest(key, saved))
-    if st.button("Read again", key=f"again-{key}", disabled=options == saved):
-        work.start_loading(project, partial(read_again, options))
+def reading_view(snapshot: Snapshot, number: int) -> None:
+    """How a cohort's files were read, and a way to read them otherwise."""
+    loaded = snapshot.loaded[number]
+    options = loaded.reading
+    layouts: dict[str, str] = {}
+    if isinstance(loaded.data, Matrix):
+        understood(describe_matrix(loaded.data), matrix_table(loaded.data, PREVIEW_ROWS))
+        options = matrix_options(options, digest(number, options))
+        label = "Read again"
+    else:
+        counts = loaded.data[st.selectbox("Sample", list(loaded.data), key=f"read-sample-{number}", width=400)]
+        understood(describe_counts(counts), counts_table(counts, PREVIEW_ROWS))
+        alike = [sample for sample, other in loaded.data.items() if other.layout == counts.layout]
+        if (layout := layout_choice(counts.layout, f"{number}-{counts.layout}")) != counts.layout:
+            layouts = dict.fromkeys(alike, layout)
+        label = f"Read the {counted(len(alike), 'file')} of this kind again"
+    if st.button(label, key=f"again-{number}", disabled=options == loaded.reading and not layouts):
+        work.start_loading(snapshot.project, partial(loading.read_again, snapshot.project, number, options, layouts))
         st.rerun()
+    if len(loaded.sheet.columns):
+        st.dataframe(loaded.sheet.rename_axis("sample"), height=220)

@@ -1,21 +1,19 @@
-"""Which projects this browser tab has open, one for each question. The address bar keeps one across a refresh."""
-
-from typing import Any
+"""The project that this browser tab has open. The address bar keeps it across a refresh."""
 
 import streamlit as st
 
 from core.figures.look import Look
-from core.project.project import Plan, Project, find_project
+from core.pipelines.choices import dropped_choices
+from core.pipelines.plan import Plan, StudyProject
+from core.pipelines.snapshot import Snapshot
+from core.project.project import Project
 from core.study.samples import Groups
-from core.workflow.choices import dropped_choices
-from core.workflow.methods import METHODS, method_of
-from core.workflow.steps import Analysis
 from pages.widgets.controls import forget_press
 from pages.widgets.text import caution, refusal
 
-OPEN_PROJECTS = "open_projects"
+OPEN_PROJECT = "open_project"
 KNOWN_PLANS = "known_plans"
-LAST_KIND = "last_kind"
+METHOD_IN_USE = "method_in_use"
 REVISION = "revision"
 FIGURE_STYLE = "figure_style"
 PAGE = "page"
@@ -34,45 +32,37 @@ def follow_address_bar() -> None:
     """Open the project that it names, as after a refresh or Back."""
     if not (project_id := st.query_params.get(ADDRESS_PARAMETER)):
         return
-    for kind, method in METHODS.items():
-        if find_project(project_id, method.plan_type):
-            open_project(kind, project_id)
-            st.session_state[LAST_KIND] = kind
-            return
-    caution("The project at this address has been deleted, or is on another computer. Start lists those that are here.")
+    if Project.find(Plan, project_id):
+        open_project(project_id)
+    else:
+        caution("The project at this address has been deleted, or is on another computer. Start lists those here.")
 
 
-def current_project(plan_type: type[Plan]) -> Project[Plan] | None:
-    return find_project(st.session_state.get(OPEN_PROJECTS, {}).get(plan_type.kind, ""), plan_type)
+def current_project() -> StudyProject | None:
+    return Project.find(Plan, st.session_state.get(OPEN_PROJECT, ""))
 
 
-def ready_projects() -> list[Project[Any]]:
-    """The open projects whose data are complete; first, the one whose steps were last seen."""
-    projects = (current_project(method.plan_type) for method in METHODS.values())
-    ready = [project for project in projects if project and project.read_plan().is_ready]
-    return sorted(ready, key=lambda project: project.plan_type.kind != st.session_state.get(LAST_KIND))
-
-
-def open_project(kind: str, project_id: str) -> None:
+def open_project(project_id: str) -> None:
     """An empty id closes the project."""
-    st.session_state.setdefault(OPEN_PROJECTS, {})[kind] = project_id
+    if st.session_state.get(OPEN_PROJECT) != project_id:
+        st.session_state.update({OPEN_PROJECT: project_id, METHOD_IN_USE: None})
+        reset_widgets()
 
 
-def new_project(plan_type: type[Plan]) -> Project[Plan]:
-    project = Project.create(plan_type)
-    open_project(plan_type.kind, project.id)
+def new_project() -> StudyProject:
+    project = Project.create(Plan)
+    open_project(project.id)
     return project
 
 
-def address_of(plan_type: type[Any]) -> dict[str, str]:
-    project = current_project(plan_type)
+def address() -> dict[str, str]:
+    project = current_project()
     return {ADDRESS_PARAMETER: project.id} if project else {}
 
 
-def show_in_address_bar(plan_type: type[Any]) -> None:
-    # Each write adds an entry to the browser's history.
-    if (address := address_of(plan_type)) != st.query_params.to_dict():
-        st.query_params.from_dict(address)
+def show_in_address_bar() -> None:
+    if address() != st.query_params.to_dict():  # each write adds an entry to the browser's history
+        st.query_params.from_dict(address())
 
 
 def begin_run(page: str) -> None:
@@ -85,14 +75,14 @@ def begin_run(page: str) -> None:
         refusal(reason, title="The change was not saved")
 
 
-def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
+def snapshot_of(project: StudyProject) -> Snapshot:
     """If anything but this tab's own widgets changed the plan, they start afresh, and so cannot undo it."""
-    analysis = Analysis.of(project)
+    snapshot = Snapshot.of(project)
     known = st.session_state.setdefault(KNOWN_PLANS, {}).get(project.id)
     was_expected = st.session_state.pop(EXPECTED, False)
-    if known != analysis.plan:
+    if known != snapshot.plan:
         reset_widgets()
-        acknowledge(analysis)
+        acknowledge(snapshot)
         if known is not None and not was_expected:
             st.session_state[NOTICES].insert(0, CHANGED_ELSEWHERE)
     with st.container():  # always there, so that what follows keeps its place
@@ -100,7 +90,7 @@ def analysis_of(project: Project[Plan]) -> Analysis[Plan]:
             caution(notice)
     with st.sidebar:
         _follow_other_tabs(project)
-    return analysis
+    return snapshot
 
 
 def reset_widgets() -> None:
@@ -112,15 +102,13 @@ def expect_change() -> None:
     st.session_state[EXPECTED] = True
 
 
-def is_up_to_date(project: Project[Any]) -> bool:
+def is_up_to_date(project: StudyProject) -> bool:
     return bool(project.exists and st.session_state[KNOWN_PLANS][project.id] == project.read_plan())
 
 
-def use_figure_style(analysis: Analysis[Any] | None) -> None:
+def use_figure_style(snapshot: Snapshot | None) -> None:
     """Whose look and groups this page's figures are exported with."""
-    st.session_state[FIGURE_STYLE] = (
-        (analysis.plan.settings.look, method_of(analysis).groups(analysis)) if analysis else (Look(), None)
-    )
+    st.session_state[FIGURE_STYLE] = (snapshot.settings.look, snapshot.study.groups) if snapshot else (Look(), None)
 
 
 def figure_style() -> tuple[Look, Groups | None]:
@@ -128,11 +116,11 @@ def figure_style() -> tuple[Look, Groups | None]:
     return look, groups
 
 
-def acknowledge(analysis: Analysis[Any]) -> None:
+def acknowledge(snapshot: Snapshot) -> None:
     """This tab's widgets show this plan."""
-    known = st.session_state[KNOWN_PLANS].get(analysis.project.id)
-    st.session_state[NOTICES] = dropped_choices(known, analysis.plan) if known else []
-    st.session_state[KNOWN_PLANS][analysis.project.id] = analysis.plan
+    known = st.session_state[KNOWN_PLANS].get(snapshot.project.id)
+    st.session_state[NOTICES] = dropped_choices(known, snapshot.plan) if known else []
+    st.session_state[KNOWN_PLANS][snapshot.project.id] = snapshot.plan
 
 
 def setting_key(name: str) -> str:
@@ -140,7 +128,7 @@ def setting_key(name: str) -> str:
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_LOOKS)
-def _follow_other_tabs(project: Project[Any]) -> None:
+def _follow_other_tabs(project: StudyProject) -> None:
     """Redraw the page when another tab changes the project."""
     if not is_up_to_date(project):
         st.rerun()

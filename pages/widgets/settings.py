@@ -8,28 +8,27 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from core.errors import InputError, MethylsiftError
-from core.project.archive import discard_outdated_results
-from core.project.jobs import forget_job
-from core.workflow.methods import method_of
-from core.workflow.steps import Analysis
+from core.errors import MethylsiftError
+from core.figures.detection import CLASSIFIER_NAMES
+from core.pipelines import edits
+from core.pipelines.plan import Settings
+from core.pipelines.snapshot import Snapshot
 from pages.widgets import controls, session
-from pages.widgets.text import problem
 from pages.widgets.work import stop_analysis
 
-Settings = TypeVar("Settings")
+Fields = TypeVar("Fields")
 
 FIELD_WIDTH = 290
 SEEDS = (0, 2**53 - 1)
 
 
-class Form(Generic[Settings]):
+class Form(Generic[Fields]):
     """Widgets for the fields of a frozen dataclass. `value` is that dataclass as they have it.
 
     `on_edit` gets each field as it is changed, before the page is drawn, so that no later click can overtake it.
     """
 
-    def __init__(self, saved: Settings, key: str, on_edit: Callable[[str, Any], None] = lambda *_: None) -> None:
+    def __init__(self, saved: Fields, key: str, on_edit: Callable[[str, Any], None] = lambda *_: None) -> None:
         self.value = saved
         self.is_valid = True
         self.key = key
@@ -99,13 +98,13 @@ class Form(Generic[Settings]):
             self.on_edit(name, tuple(answer) if isinstance(answer, list) else answer)
 
 
-def settings_form(analysis: Analysis[Any], *path: str) -> Form[Any]:
+def settings_form(snapshot: Snapshot, *path: str) -> Form[Any]:
     """For the project's settings, or for the part of them that `path` leads to."""
 
     def on_edit(name: str, value: object) -> None:
-        edit_settings(analysis, lambda settings: _with(settings, (*path, name), value))
+        edit_settings(snapshot, lambda settings: _with(settings, (*path, name), value))
 
-    return Form(reduce(getattr, path, analysis.plan.settings), session.setting_key("-".join(path)), on_edit)
+    return Form(reduce(getattr, path, snapshot.settings), session.setting_key("-".join(path)), on_edit)
 
 
 def _with(settings: Any, path: tuple[str, ...], value: object) -> Any:
@@ -119,41 +118,50 @@ def expert_settings() -> Iterator[None]:
         yield
 
 
-def edit_settings(analysis: Analysis[Any], edit: Callable[[Any], Any], *, by_button: bool = False) -> None:
-    """For a widget's callback. It edits the settings as they are now, which keeps another tab's latest change."""
-    project = analysis.project
+def edit_settings(snapshot: Snapshot, edit: Callable[[Settings], Settings], *, by_button: bool = False) -> None:
+    save(snapshot, edits.change_settings, edit, by_button=by_button)
+
+
+def edit_design(snapshot: Snapshot, **changes: Any) -> None:
+    edit_settings(snapshot, lambda settings: replace(settings, design=replace(settings.design, **changes)))
+
+
+def save(snapshot: Snapshot, edit: Callable[..., None], *arguments: object, by_button: bool = False) -> None:
+    """For a widget's callback: applies one of the project's edits or, if it is refused, has the page say why.
+
+    Widgets keep their state, and so lose no quick second click, unless a button made the change for them.
+    """
+    project = snapshot.project
+    was_up_to_date = session.is_up_to_date(project)
+    stop_analysis(project)
     try:
-        _apply(
-            analysis,
-            lambda: method_of(analysis).change_settings(project, edit(project.read_plan().settings)),
-            by_button,
-        )
+        edit(project, *arguments)
     except MethylsiftError as error:
         st.session_state[session.REFUSED] = str(error)
         session.reset_widgets()
-
-
-def save(analysis: Analysis[Any], change: Callable[[], None], *, by_button: bool = False) -> None:
-    """Applies the change and redraws the page; if it is refused, says why and returns."""
-    try:
-        _apply(analysis, change, by_button)
-    except InputError as error:
-        controls.forget_press()
-        problem(f"{error} The change was not saved.")
         return
-    st.rerun()
-
-
-def _apply(analysis: Analysis[Any], change: Callable[[], None], by_button: bool) -> None:
-    """Widgets keep their state, and so lose no quick second click, unless a button made the change for them."""
-    project = analysis.project
-    was_up_to_date = session.is_up_to_date(project)
-    change()
     if was_up_to_date and by_button:
         session.expect_change()
     elif was_up_to_date:
-        session.acknowledge(Analysis.of(project))
-    stop_analysis(project)
-    forget_job(project.folder)
-    if analysis.plan.stored_keys() - project.read_plan().stored_keys():
-        discard_outdated_results(project)
+        session.acknowledge(Snapshot.of(project))
+
+
+def on_change(name: str, act: Callable[[Any], None]) -> dict[str, Any]:
+    """The options that make a widget hand its new value to `act`, before the page is drawn."""
+    key = session.setting_key(name)
+    return {"key": key, "on_change": lambda: act(st.session_state[key])}
+
+
+def classifier_settings(snapshot: Snapshot) -> None:
+    """Two of signal detection's pages show these."""
+    with expert_settings():
+        form = settings_form(snapshot, "sites")
+        form.choice("classifier", "Classifier of sites", "On divergence, |TV| and any position.", CLASSIFIER_NAMES)
+        form.number("components", "Most principal components", "With all kept, PCA changes no classifier.", (1, 4))
+        settings_form(snapshot).number("seed", "Random seed", "For splits, folds and relabellings.", SEEDS)
+        form.tick(
+            "use_log_p",
+            "Add log P, which reveals whose site it is",
+            "Sanchez et al. use it. Together with the divergence it identifies the sample, and so gives high accuracy "
+            "even when the groups do not differ.",
+        )

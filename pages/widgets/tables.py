@@ -7,8 +7,8 @@ import streamlit as st
 
 from core.figures.ranking import TEST_NAMES
 from core.phrases import quoted
+from core.report.score_notes import with_group_names
 from core.study.samples import Groups
-from core.workflow.scoring import with_group_names
 
 ROWS_SHOWN = 1000
 TITLES: dict[str, str | None] = {

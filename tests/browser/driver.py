@@ -18,6 +18,8 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 TAB_CONTENT = ".js-plotly-plot, .stDataFrame, .stAlert, .stButton, .stFileUploader"
 
+FIRST_STEPS = {"Predict a phenotype": "CpG ranking", "Detect a signal": "Divergence fits"}
+
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -79,7 +81,7 @@ class User:
 
     def next_page(self, title):
         self.press(f"Next: {title}")
-        expect(self.page.get_by_role("heading", level=1)).to_contain_text(title)
+        expect(self.page.get_by_role("heading", level=1)).to_contain_text(FIRST_STEPS.get(title, title))
         self.sees("Back")
 
     def link(self, name):

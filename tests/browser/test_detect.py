@@ -3,8 +3,8 @@ from tests.support import command, write_counts
 
 def test_upload_counts_and_walk_every_page(user, server, tmp_path):
     sheet = write_counts(tmp_path / "study", n_cases=4, n_controls=4)
-    user.page.goto(f"{server.url}/detect-data")
-    user.upload("Count files", *sorted(sheet.parent.glob("*.cov")))
+    user.page.goto(f"{server.url}/study-data")
+    user.upload("Methylation data", *sorted(sheet.parent.glob("*.cov")))
     user.press("Load the files")
     user.choose("Which group is the case?", "case (4)")
     user.sees("With no reference, each sample is compared")
@@ -17,7 +17,7 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
         user.type_in_table(row=row, column_offset=220, text="control")
     user.sees("4 controls")
 
-    for title in ("Quality", "Divergence fits", "Cutoff", "DMPs", "Performance"):
+    for title in ("Quality", "Detect a signal", "Cutoff", "DMPs", "Performance"):
         user.next_page(title)
         user.open_every_tab()
     user.sees("Verdict: signal")
@@ -26,8 +26,8 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
 
 
 def test_demo_opens_finished(user, server):
-    user.page.goto(f"{server.url}/detect-data")
-    user.press("Open the demo")
+    user.page.goto(server.url)
+    user.press("Open the demo of sequencing")
     user.sees("3 reference samples")
     user.go_to("6. Performance")
     user.sees("Verdict: signal")
@@ -41,12 +41,12 @@ def test_a_simulated_study_opens_in_the_app_and_back_returns_to_it(user, server)
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Shared sites find")
     user.press("Open the first study in the app")
-    user.sees("5 cases (“case”) and 5 controls")
+    user.sees("5 cases, 5 controls")
 
     user.go_to("Start")
     user.page.get_by_role("button", name="Open the demo").last.click()
-    user.sees("6 cases (“case”) and 6 controls")
+    user.sees("6 cases, 6 controls")
     for _ in range(3):  # Streamlit enters Start into the history twice
         user.page.go_back()
         user.settle()
-    user.sees("5 cases (“case”) and 5 controls")
+    user.sees("5 cases, 5 controls")

@@ -8,10 +8,11 @@ from playwright.sync_api import expect
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look
 from core.figures.printing.page import file_of, laid_out
+from core.pipelines.batch import build_demo
+from core.pipelines.plan import Plan
+from core.pipelines.snapshot import METHODS, Snapshot
 from core.project.project import Project
 from core.report.bundle import report_bytes, styled_figures
-from core.workflow.methods import METHODS
-from core.workflow.steps import Analysis, unannounced
 from tests.print_checks import faults
 from tests.support import ODD_NAMES, command, simulated, write_cohort
 
@@ -33,9 +34,8 @@ def open_report(user, path):
 
 @pytest.mark.parametrize("kind", METHODS)
 def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_path, kind):
-    project = Project.create(METHODS[kind].plan_type)
-    METHODS[kind].build_demo(project, unannounced)
-    figures = styled_figures(analysis := Analysis.of(project))
+    build_demo(project := Project.create(Plan), kind)
+    figures = styled_figures(snapshot := Snapshot.of(project))
     for name, figure in figures.items():
         assert len(figure_data(figure)), name
         assert any(map(str.isdigit, caption_of(figure))), name
@@ -44,7 +44,7 @@ def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_pat
             for file_format in get_args(Format):
                 assert file_of(sheet, file_format, 100).startswith(STARTS[file_format]), name
 
-    (tmp_path / "report.html").write_bytes(report_bytes(analysis))
+    (tmp_path / "report.html").write_bytes(report_bytes(snapshot))
     assert open_report(user, tmp_path / "report.html") == len(figures) > 20
     assert user.page.locator("h2").first.inner_text() == "Verdict"
 

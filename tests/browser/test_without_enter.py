@@ -7,8 +7,16 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from core.project.project import list_projects
-from tests.pages_driver import finished
-from tests.support import command, detect_project, predict_project, simulated, source, write_cohort, write_counts
+from tests.support import (
+    command,
+    detect_project,
+    finished,
+    predict_project,
+    simulated,
+    source,
+    write_cohort,
+    write_counts,
+)
 
 
 def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):

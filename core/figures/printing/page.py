@@ -120,8 +120,10 @@ def _subplot_columns(n_subplots: int, width_mm: float) -> int:
 
 
 def _natural_height(figure: Figure, width_mm: float, font_size: float) -> float:
-    subplots, line = _subplots(figure), 1.35 * font_size * MM_PER_POINT
-    traces, n_columns = next(iter(subplots.values())), _subplot_columns(len(subplots), width_mm)
+    subplots = _subplots(figure)
+    line = 1.35 * font_size * MM_PER_POINT
+    traces = next(iter(subplots.values()))
+    n_columns = _subplot_columns(len(subplots), width_mm)
     characters = width_mm / (0.62 * font_size * MM_PER_POINT)
     row_names = categories(traces, "y") or list(figure.layout.yaxis.ticktext or ())
     lines_per_row = max((len(name) // int(0.3 * characters) + 1 for name in row_names), default=0)
@@ -138,11 +140,13 @@ def _natural_height(figure: Figure, width_mm: float, font_size: float) -> float:
 
 
 def _draw(panel: SubFigure, figure: Figure, letter: str, pixels: float) -> None:
-    layout, subplots = figure.layout, _subplots(figure)
+    layout = figure.layout
+    subplots = _subplots(figure)
     if layout.shapes or layout.images:
         raise UnknownTraceError("A shape or an image")
     n_columns = _subplot_columns(len(subplots), pixels / LAYOUT_DPI * MM_PER_INCH)
-    grid, notes = panel.add_gridspec(-(-len(subplots) // n_columns), n_columns), list(layout.annotations)
+    grid = panel.add_gridspec(-(-len(subplots) // n_columns), n_columns)
+    notes = list(layout.annotations)
     for place, (suffix, traces) in enumerate(subplots.items()):
         axes = panel.add_subplot(grid[place])
         draw_traces(axes, traces, layout.barmode)
@@ -159,7 +163,8 @@ def _draw(panel: SubFigure, figure: Figure, letter: str, pixels: float) -> None:
 
 
 def _set_axis(axes: Axes, name: str, options: Any, names: list[str]) -> None:
-    axis, is_log = getattr(axes, f"{name}axis"), options.type == "log"
+    axis = getattr(axes, f"{name}axis")
+    is_log = options.type == "log"
     axis.set_label_text(literal(options.title.text))
     if is_log:
         axes.set(**{f"{name}scale": "log"})

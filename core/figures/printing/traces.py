@@ -34,7 +34,8 @@ def categories(traces: list[Any], axis: str) -> list[str]:
 
 
 def draw_traces(axes: Axes, traces: list[Any], bar_mode: str | None) -> None:
-    bars, names = [trace for trace in traces if trace.type == "bar"], {axis: categories(traces, axis) for axis in "xy"}
+    bars = [trace for trace in traces if trace.type == "bar"]
+    names = {axis: categories(traces, axis) for axis in "xy"}
     for order, trace in enumerate(traces):
         label = literal(trace.name) if trace.name and trace.showlegend is not False else None
         if options := UNSUPPORTED & set(trace.to_plotly_json()):
@@ -63,7 +64,9 @@ def draw_traces(axes: Axes, traces: list[Any], bar_mode: str | None) -> None:
 
 
 def _scatter(axes: Axes, trace: Any, common: dict[str, Any]) -> None:
-    x, y, marker = np.asarray(trace.x, float), np.asarray(trace.y, float), trace.marker
+    x = np.asarray(trace.x, float)
+    y = np.asarray(trace.y, float)
+    marker = trace.marker
     if trace.mode == "none" and trace.fill == "toself":
         axes.fill(x, y, color=_colour(trace.fillcolor), linewidth=0, **common)
     elif (

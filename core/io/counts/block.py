@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from core.arrays import Floats, Integers, Mask
+from core.cells import parse_number
 from core.errors import InputError
 from core.io.counts.recognise import Recognised, split_cells
-from core.io.delimited import parse_number
 from core.io.source import SourceFile
 from core.phrases import counted, quoted
 
@@ -20,7 +20,10 @@ LABELS = pa.dictionary(pa.int32(), pa.string())
 
 class Block:
     def __init__(self, text: str, first_line: int, form: Recognised, source: SourceFile) -> None:
-        self._text, self._first_line, self._form, self._source = text, first_line, form, source
+        self._text = text
+        self._first_line = first_line
+        self._form = form
+        self._source = source
         layout = form.layout
         numbers = (layout.position, layout.methylated, layout.unmethylated, layout.total, layout.level,
                    layout.unmethylated_level)  # fmt: skip
@@ -63,7 +66,9 @@ class Block:
 
     def _parse_tidy(self) -> pa.Table | None:
         """The fast way. None if anything needs a closer look."""
-        text = self._text.replace(" ", "\t") if self._form.layout.row_kind else self._text
+        text = (
+            self._text.replace(" ", "\t") if self._form.layout.row_kind and self._form.separator == "\t" else self._text
+        )
         try:
             table = pyarrow.csv.read_csv(
                 io.BytesIO(text.encode()),

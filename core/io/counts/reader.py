@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,37 +18,15 @@ from core.io.source import SourceFile
 from core.io.text import open_text
 from core.phrases import counted, joined, listed
 from core.progress import Progress, checkpoint, unreported
+from core.study.counts import CONTEXTS, SampleCounts
 from core.study.sites import Sites, chromosome_key, natural_order
 
-CONTEXTS = ("CG", "CHG", "CHH")
 OTHER_CONTEXT = len(CONTEXTS)
 LAST_POSITION = 2**32 - 2
 JOINING_BYTES_PER_ROW = 16
 MOST_READS = 100_000_000
 LEVEL_TOLERANCE = 1.01
 """In percent: some tools cut the level down to a whole number."""
-
-
-@dataclass(frozen=True)
-class SampleCounts:
-    """Covered sites only: no reads means missing."""
-
-    layout: str
-    sites: Sites
-    methylated: Integers
-    total: Integers
-    strand: Integers | None
-    """1, -1, or 0 where unknown. None if the layout has no strands."""
-    context: Integers | None
-    """Places in CONTEXTS."""
-    n_repeats: int
-    """Rows that repeated a position."""
-
-    def __post_init__(self) -> None:
-        """A damaged project could hold anything."""
-        columns = (self.sites.positions, self.methylated, self.total, self.strand, self.context)
-        if any(column is not None and column.shape != (self.sites.bounds[-1],) for column in columns):
-            raise ValueError("the counts do not fit their sites")
 
 
 def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = unreported) -> SampleCounts:
@@ -162,7 +139,8 @@ def _counts(block: Block, layout: CountLayout) -> tuple[Integers, Integers]:
         lambda row: f"There are more methylated reads ({methylated[row]}) than reads in all ({total[row]}).",
     )
     if layout.level is not None:
-        stated, implied = block.numbers(layout.level), 100 * methylated / np.maximum(total, 1)
+        stated = block.numbers(layout.level)
+        implied = 100 * methylated / np.maximum(total, 1)
         percent = stated * 100 if np.nanmax(stated, initial=0) <= 1 < implied.max() - LEVEL_TOLERANCE else stated
         block.refuse(
             (total > 0) & ((np.abs(percent - implied) > LEVEL_TOLERANCE) | (percent > 100)),

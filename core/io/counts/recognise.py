@@ -1,15 +1,15 @@
 """Telling a count file's layout from its first lines."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from core.cells import parse_number
 from core.errors import InputError
 from core.io.counts import layouts
 from core.io.counts.layouts import CountLayout
-from core.io.delimited import clean, is_geo_series, parse_number, without_trailing_blanks
+from core.io.delimited import guess_separator, is_geo_series, split_line, without_trailing_blanks
 from core.io.probes import SITE_ID
 from core.io.source import SourceFile, container_of
 from core.io.text import open_text
@@ -19,7 +19,6 @@ from core.study.columns import words
 PREVIEW_LINES = 2000
 PREVIEW_CHARACTERS = 200_000
 MOST_HEADER_LINES = 100
-WHITESPACE = "\t"
 CHROMOSOME = re.compile(r"chr\w+|\d\d?|[XY]|MT?", re.IGNORECASE)
 
 
@@ -32,9 +31,9 @@ class Recognised:
 
 
 def split_cells(line: str, separator: str) -> list[str]:
-    """Tabs and spaces are alike: some tools switch from one to the other within a row."""
-    cells = line.split() if separator == WHITESPACE else next(csv.reader([line], delimiter=separator), [])
-    return without_trailing_blanks([clean(cell).strip('"') for cell in cells])
+    """Tabs and spaces are alike here: some tools switch from one to the other within a row."""
+    cells = split_line(line.replace("\t", " "), " ") if separator in "\t " else split_line(line, separator)
+    return without_trailing_blanks([cell.strip('"') for cell in cells])
 
 
 def is_count_file(source: SourceFile) -> bool:
@@ -43,7 +42,8 @@ def is_count_file(source: SourceFile) -> bool:
         return False
     with open_text(source) as text:
         lines = [line[:200] for line in text.stream.read(PREVIEW_CHARACTERS).splitlines()[:PREVIEW_LINES]]
-    rows = [cells for line in lines if len(cells := re.findall(r'[^\s;,"]+', line)) > 1]
+    separator = guess_separator(lines)
+    rows = [cells for line in lines if len(cells := list(filter(None, split_cells(line, separator)))) > 1]
     if any(re.match(r"chr[ _]?base", line.lstrip('"'), re.IGNORECASE) for line in lines[:MOST_HEADER_LINES]):
         return True
     is_place = re.compile(r"\d+(\.0)?|[CG]|[\d.]+e\+\d+").fullmatch
@@ -57,20 +57,15 @@ def recognise(source: SourceFile, layout_id: str = "") -> Recognised:
     with open_text(source) as text:
         lines = [line.rstrip("\n")[: PREVIEW_CHARACTERS // 100] for line in islice(text.stream, PREVIEW_LINES)]
     candidates = [_named(layout_id)] if layout_id else list(layouts.LAYOUTS.values())
-    for number, line in enumerate(lines[:MOST_HEADER_LINES]):
-        for separator in (WHITESPACE, ";", ","):
-            cells = split_cells(line, separator)
-            fitting = [layout for layout in candidates if layout.fits(cells)]
-            if not fitting or line.startswith("#"):
-                continue
-            rows = [row for each in lines[number:] if (row := split_cells(each, separator))]
-            width = Counter(map(len, rows)).most_common(1)[0][0]
-            if len(cells) != width:
-                break
-            header = [split_cells(each, separator) for each in lines[:number]]
+    separator = guess_separator(lines)
+    split = [split_cells(line, separator) for line in lines]
+    for number, cells in enumerate(split[:MOST_HEADER_LINES]):
+        fitting = [layout for layout in candidates if layout.fits(cells)]
+        rows = list(filter(None, split[number:]))
+        if fitting and not lines[number].startswith("#") and len(cells) == Counter(map(len, rows)).most_common(1)[0][0]:
             _check_nothing_is_passed_over(lines[:number], source)
             rows = [row for row in rows if fitting[0].fits(row)]
-            return Recognised(_choose(fitting, header, rows, source), separator, width, number)
+            return Recognised(_choose(fitting, split[:number], rows, source), separator, len(cells), number)
     if not any(line.strip() for line in lines):
         raise InputError("The file is empty.", "Check that it is the right file.", file=source.name)
     raise InputError(
@@ -90,7 +85,7 @@ def _named(layout_id: str) -> CountLayout:
 def _check_nothing_is_passed_over(lines: list[str], source: SourceFile) -> None:
     """A damaged first row must not be mistaken for a title: it has a cell that is just a number."""
     for line, text in enumerate(lines, 1):
-        cells = re.split(r"[\t;,]" if re.search(r"[\t;,]", text) else " ", text.strip())
+        cells = split_line(text, guess_separator([text]))
         n_numbers = sum(bool(re.fullmatch(r"[\d.]+", cell.strip())) for cell in cells)
         if (n_numbers >= 2 or re.search(r"\t\s*\d", text)) and not text.startswith(("#", "track")):
             raise InputError(

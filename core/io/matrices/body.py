@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from core.arrays import Floats
+from core.cells import clean, parse_number
 from core.errors import InputError
-from core.io.delimited import Layout, clean, parse_number, split_rows, without_trailing_blanks
+from core.io.delimited import Layout, split_rows, without_trailing_blanks
 from core.io.matrices.header import Columns
 from core.io.source import SourceFile
 from core.io.text import open_text
@@ -42,7 +43,8 @@ def _parse_tidy(block: str, layout: Layout, columns: Columns) -> tuple[list[str]
     if len(layout.names) > MOST_COLUMNS_FOR_ARROW:
         return None
     n_blank = max(len(layout.preview[0]) - len(layout.names), 0)
-    numeric, blank = list(map(str, columns.numeric)), [f"blank{index}" for index in range(n_blank)]
+    numeric = list(map(str, columns.numeric))
+    blank = [f"blank{index}" for index in range(n_blank)]
     types = {str(columns.ids): pa.string()} | dict.fromkeys(numeric, pa.float64()) | dict.fromkeys(blank, pa.null())
     try:
         table = pyarrow.csv.read_csv(
@@ -68,8 +70,11 @@ def _parse_cell_by_cell(
     block: str, layout: Layout, columns: Columns, source: SourceFile, first_line: int
 ) -> tuple[list[str], Floats]:
     """Allows stray spaces, blank rows and other spellings, and names the line of anything else."""
-    width, numeric, detection = len(layout.names), columns.numeric, set(columns.detection.values())
-    ids, rows = [], []
+    width = len(layout.names)
+    numeric = columns.numeric
+    detection = set(columns.detection.values())
+    ids = []
+    rows = []
     for line, cells in split_rows(block.split("\n"), layout.separator, source, first_line):
         name = cells[min(columns.ids, len(cells) - 1)]
         if len(cells) <= max(numeric[-1], columns.ids) or len(without_trailing_blanks(cells)) > width:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from core.cells import is_missing, parse_number, repeated
 from core.errors import InputError
-from core.io.delimited import Layout, is_missing, parse_number, repeated, short_header
+from core.io.delimited import Layout, short_header
 from core.io.probes import SITE_ID, mostly_site_ids
 from core.phrases import listed, quoted
 
@@ -99,7 +100,9 @@ def sort_columns(
     names: Sequence[str], preview: Sequence[Sequence[str]], ids: int, lone_sample: str, file: str, line: int
 ) -> Columns:
     """`lone_sample` names a column that is headed just “beta” or “VALUE”."""
-    found, seen, previous = Columns(ids), [], lone_sample
+    found = Columns(ids)
+    seen = []
+    previous = lone_sample
     is_lone = sum(not SUFFIXED.fullmatch(name) and not _is_text(_cells(preview, at)) and at != ids
                   for at, name in enumerate(names[:20])) == 1  # fmt: skip
     for index, name in enumerate(names):
@@ -116,31 +119,21 @@ def sort_columns(
         getattr(found, kind)[sample], previous = index, sample
         seen.append((kind, sample))
     if twice := [sample for (kind, sample), times in Counter(seen).items() if times > 1]:
-        cause, remedy = (
-            f"Sample names are repeated in the header: {listed(twice)}.",
-            "Give each its own name, or remove the copies.",
-        )
+        cause = f"Sample names are repeated in the header: {listed(twice)}."
+        remedy = "Give each its own name, or remove the copies."
     elif odd := sorted(found.methylated.keys() ^ found.unmethylated.keys()):
-        cause, remedy = (
-            f"{listed(odd)} has only one of the two signals.",
-            "Export both methylated and unmethylated signals.",
-        )
+        cause = f"{listed(odd)} has only one of the two signals."
+        remedy = "Export both methylated and unmethylated signals."
     elif odd := sorted(found.detection.keys() - set(found.samples)):
-        cause, remedy = (
-            f"There are detection p-values for {listed(odd)}, but no such sample.",
-            "Name both columns alike.",
-        )
+        cause = f"There are detection p-values for {listed(odd)}, but no such sample."
+        remedy = "Name both columns alike."
     elif not found.samples and found.text:
         name, example = next(iter(found.text.items()))
-        cause, remedy = (
-            f"There is text among the values: {quoted(example)} in column {quoted(name)}.",
-            "A matrix needs a column of numbers for each sample. Check that it is not the sample sheet.",
-        )
+        cause = f"There is text among the values: {quoted(example)} in column {quoted(name)}."
+        remedy = "A matrix needs a column of numbers for each sample. Check that it is not the sample sheet."
     elif not found.samples:
-        cause, remedy = (
-            "No column holds a sample's values.",
-            "A matrix needs CpG ids, then a column of numbers for each sample.",
-        )
+        cause = "No column holds a sample's values."
+        remedy = "A matrix needs CpG ids, then a column of numbers for each sample."
     else:
         return found
     raise InputError(cause, remedy, file=file, line=line)
@@ -148,7 +141,8 @@ def sort_columns(
 
 def sort_cpg_columns(names: Sequence[str], preview: Sequence[Sequence[str]], ids: int, file: str, line: int) -> Columns:
     """For samples in rows. A column such as age or group must not slip in among the CpGs."""
-    found, are_probes = Columns(ids), mostly_site_ids(names[:1000])
+    found = Columns(ids)
+    are_probes = mostly_site_ids(names[:1000])
     for index, name in enumerate(names):
         if index != ids and (SITE_ID.fullmatch(name) if are_probes else name and not _is_text(_cells(preview, index))):
             found.value[name] = index

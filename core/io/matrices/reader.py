@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core import memory
-from core.arrays import Floats, Strings
+from core.arrays import Floats
+from core.cells import repeated
 from core.errors import InputError
 from core.io import limits
-from core.io.delimited import PREVIEW_LINES, Layout, find_layout, repeated
+from core.io.delimited import PREVIEW_LINES, Layout, find_layout
 from core.io.matrices.body import read_body
 from core.io.matrices.header import Columns, check_header, find_id_column, sort_columns, sort_cpg_columns
 from core.io.names import sample_name
@@ -21,9 +21,10 @@ from core.io.rds import read_rds
 from core.io.source import SourceFile, container_of
 from core.io.workbook import with_worksheet
 from core.phrases import counted, listed, quoted
-from core.preprocessing.scale import Scale, convert_in_place, find_missing_code, guess_scale
+from core.preprocessing.scale import convert_in_place, find_missing_code, guess_scale
 from core.progress import Progress, checkpoint, unreported
 from core.study.columns import PHENOTYPE_WORDS
+from core.study.matrix import Matrix, MatrixOptions, Scale
 
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
@@ -36,35 +37,6 @@ SCALE_NOTES: dict[Scale, str] = {
     "M-values": "The values are M-values, and were turned into betas.",
     "transformed": "The values are already transformed, and are used as they are.",
 }
-
-
-@dataclass(frozen=True)
-class MatrixOptions:
-    """The user's overrides. None leaves it to our guess."""
-
-    samples_in: Literal["columns", "rows"] | None = None
-    scale: Scale | None = None
-    worksheet: str | None = None
-    mask_undetected: bool = True
-    merge_replicates: bool = True
-
-
-@dataclass(frozen=True)
-class Matrix:
-    cpgs: Strings
-    samples: tuple[str, ...]
-    values: Floats
-    """CpGs × samples, in the file's order; NaN where missing."""
-    are_betas: bool
-    notes: tuple[str, ...]
-    """What was understood, dropped and masked."""
-    text_columns: dict[str, str] = field(default_factory=dict)
-    """Dropped for holding no numbers, each with an example."""
-
-    def __post_init__(self) -> None:
-        """A damaged project could hold anything."""
-        if self.values.shape != (len(self.cpgs), len(self.samples)) or self.values.dtype.kind != "f":
-            raise ValueError("the values do not fit their names")
 
 
 def read_matrix(
@@ -108,10 +80,15 @@ def read_matrix(
     matrix = Matrix(
         np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
     )
+    return as_levels(matrix, options, source.name)
+
+
+def as_levels(matrix: Matrix, options: MatrixOptions, file: str) -> Matrix:
+    """Values as they were written, checked and turned into betas in place."""
     checkpoint()
     matrix = _without_other_rows(matrix)
     if options.scale != "transformed":
-        check_no_missing_code(matrix, source.name)
+        check_no_missing_code(matrix, file)
     matrix = _as_betas(matrix, options.scale)
     return with_replicates_merged(matrix) if options.merge_replicates else matrix
 
@@ -142,7 +119,8 @@ def _with_header(layout: Layout) -> Layout:
 
 
 def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str], known_cpgs: Collection[str]) -> bool:
-    row_ids, names = [row[ids] for row in layout.preview if ids < len(row)], layout.names[ids + 1 :][:1000]
+    row_ids = [row[ids] for row in layout.preview if ids < len(row)]
+    names = layout.names[ids + 1 :][:1000]
     if mostly_site_ids(row_ids) or mostly_site_ids(names):
         return not mostly_site_ids(row_ids)
     if any(name in known_cpgs for name in names):
@@ -162,17 +140,18 @@ def _gather(
         members = [index for index, sample in enumerate(samples) if sample in kind]
         return members, [place[kind[samples[index]]] for index in members]
 
-    (with_signals, methylated), (_, unmethylated) = pick(columns.methylated), pick(columns.unmethylated)
-    (with_values, value), (with_p, detection) = (
-        pick(columns.value),
-        pick(columns.detection if options.mask_undetected else {}),
-    )
+    (with_signals, methylated) = pick(columns.methylated)
+    (_, unmethylated) = pick(columns.unmethylated)
+    (with_values, value) = pick(columns.value)
+    (with_p, detection) = pick(columns.detection if options.mask_undetected else {})
     ids: list[str] = []
-    pieces, n_masked = [], 0
+    pieces = []
+    n_masked = 0
     for block_ids, raw in blocks:
         numbers = np.where(np.abs(raw) < LARGEST_VALUE, raw, np.nan)
         levels = np.empty((len(numbers), len(samples)), np.float32)
-        signal, other = numbers[:, methylated].clip(0), numbers[:, unmethylated].clip(0)
+        signal = numbers[:, methylated].clip(0)
+        other = numbers[:, unmethylated].clip(0)
         levels[:, with_signals] = signal / (signal + other + SIGNAL_OFFSET)
         levels[:, with_values] = numbers[:, value]
         undetected = numbers[:, detection] > DETECTION_P
@@ -234,7 +213,8 @@ def with_replicates_merged(matrix: Matrix) -> Matrix:
     if not (suffixed := ids.str.fullmatch(PROBE + DESIGN_SUFFIX)).any():
         return matrix
     bare = ids.mask(suffixed, ids.str.replace(re.compile(DESIGN_SUFFIX + "$"), "", regex=True))
-    is_first, has_replicates = ~bare.duplicated().to_numpy(), bare.duplicated(keep=False).to_numpy()
+    is_first = ~bare.duplicated().to_numpy()
+    has_replicates = bare.duplicated(keep=False).to_numpy()
     values = matrix.values[is_first]
     means = pd.DataFrame(matrix.values[has_replicates]).groupby(bare[has_replicates].to_numpy(), sort=False).mean()
     values[has_replicates[is_first]] = means.to_numpy()

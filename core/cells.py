@@ -1,0 +1,32 @@
+"""The text of a table's cells."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
+
+
+def clean(cell: str) -> str:
+    text = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b\x1a")
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # as our own tables guard it
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in MISSING_CODES
+
+
+def parse_number(cell: str) -> float | None:
+    """The number in a trimmed cell, as people write it; NaN if it is missing, None if it is text."""
+    if is_missing(cell):
+        return float("nan")
+    digits = cell.removesuffix("%").rstrip().replace(",", ".").replace("−", "-")
+    if not NUMBER.fullmatch(digits):
+        return None
+    return float(digits) / 100 if cell.endswith("%") else float(digits)
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, times in Counter(names).items() if times > 1]

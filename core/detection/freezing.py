@@ -1,0 +1,28 @@
+"""Turning a signature into a saved model."""
+
+import numpy as np
+
+from core.arrays import evenly_spaced
+from core.saved_models.model import PANEL_SITES, Card, Model, Reading, Validation, distances
+from core.saved_models.signature import Signature
+from core.study.measurements import Measurements, Reads
+from core.study.samples import Groups
+
+
+def freeze_signature(
+    signature: Signature, measured: Measurements, groups: Groups, validation: Validation, reading: Reading
+) -> Model:
+    spread = measured.spread_sites(10 * PANEL_SITES)
+    well_covered = spread[np.isnan(measured.levels(measured.everyone, spread)).mean(axis=0) <= 0.5]
+    panel = well_covered[evenly_spaced(len(well_covered), PANEL_SITES)]
+    rows = np.union1d(panel, signature.sites)
+    levels = measured.levels(measured.everyone, rows).T.astype(np.float64)
+    in_panel = np.isin(rows, panel)
+    means = np.nanmean(levels, axis=1)
+    ends = np.full((2, len(rows)), np.nan)
+    ends[:, np.searchsorted(rows, signature.sites)] = signature.control_levels, signature.case_levels
+    farthest = float(distances(levels[in_panel], means[in_panel]).max())
+    filters = measured.filters if isinstance(measured, Reads) else None
+    card = Card("detection", groups, True, validation, farthest, filters=filters, reading=reading)
+    arrays = {"means": means, "panel": in_panel.astype(float), "control_levels": ends[0], "case_levels": ends[1]}
+    return Model(card, measured.sites.ids(rows), arrays)

@@ -1,0 +1,228 @@
+"""Signal detection on a study in memory: its steps, in the order of the pages."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.detection import dmps
+from core.detection.dmps import GenomeView, SiteSummary
+from core.detection.freezing import freeze_signature
+from core.detection.genes import GeneTests, compare_genes
+from core.detection.locus import Locus, locus_signal
+from core.detection.monte_carlo import SiteClassification
+from core.detection.other_cohorts import OtherSites, other_sites, score_cohort
+from core.detection.panel import Panel
+from core.detection.potential import PotentialDmps, find_potential, stack_rows
+from core.detection.profile import Profile
+from core.detection.regions import region_table
+from core.detection.rivals import RivalTests, compare_with_rivals
+from core.detection.settings import CutoffMethod, DetectSettings
+from core.detection.site_classes import ROWS_FOR_FIT, classify_dmps, place_cutoffs
+from core.detection.validation import HeldOut, Learner, held_out_groups, panel_curve, score_held_out, validated_outcome
+from core.detection.verdict import Verdict, can_be_judged, reach_verdict
+from core.differences.site_tests import SiteTests, find_shared_sites
+from core.errors import InputError
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.method import Method, Outcome
+from core.phrases import counted, listed
+from core.progress import Progress, part
+from core.saved_models.model import Model, validation_of
+from core.saved_models.signature import CASE_LIKE_ABOVE, FEWEST_COVERED, Signature
+from core.steps import Step, step
+from core.study.measurements import Measurements, Reads
+
+AT_CUTOFF = "cutoff_method cutoff"
+
+
+class SignalDetection(Method):
+    """Sanchez et al. 2019, with a verdict and held-out scores. `SignalDetection(study, settings).verdict` runs it."""
+
+    kind = "detect"
+    title = "Signal detection"
+    score_title = "Score (0 control mean, 1 case mean)"
+    score_cutoff = CASE_LIKE_ABOVE
+    settings: DetectSettings
+
+    def check(self) -> None:
+        training = self.study.training
+        if not training.loaded.are_betas:
+            raise InputError(
+                "Its values are transformed, and signal detection needs methylation levels.",
+                "Load betas, percents or M-values.",
+                file=training.loaded.data_file,
+            )
+        if not training.can_be_compared:
+            raise InputError(
+                f"Too few samples: {counted(training.n_people(training.is_case), 'case')}, "
+                f"{counted(training.n_people(training.is_control), 'control')} and "
+                f"{training.n_people(training.is_reference) or 'no'} reference, counted as people. "
+                "Natural variation is "
+                "measured by comparing a control with other healthy individuals, and there is nobody to compare.",
+                "Give at least 2 controls, or a control and a reference from someone else. A verdict needs 3 cases "
+                "and 3 controls.",
+                file=training.loaded.sheet_file,
+            )
+
+    @property
+    def main_steps(self) -> list[Step[Any]]:
+        steps = type(self)
+        along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests, steps.regions, steps.panel]
+        always: list[Step[Any]] = [steps.site_summary, steps.site_table, steps.outcomes, steps.classification]
+        if self.study.tests:
+            always.append(steps.test_sites)
+        return always + along_genome if self.study.has_reads else always
+
+    @cached_property
+    def measured(self) -> Measurements:
+        return self.examinations[0].measurements
+
+    @property
+    def learner(self) -> Learner:
+        chosen = self.settings
+        return Learner(
+            self.measured, self.study.training, chosen.divergence, chosen.families, chosen.tv_cut, self.profiles
+        )
+
+    @step("Fitting each sample's divergences", data="study.training.key", settings="filters divergence")
+    def profiles(self, progress: Progress) -> dict[str, Profile]:
+        profiles = Learner(self.measured, self.study.training, self.settings.divergence).profiles(progress=progress)
+        if empty := [sample for sample, profile in profiles.items() if profile is None]:
+            usable = f"{self.settings.filters.min_depth} reads or more" if self.study.has_reads else "a value"
+            raise InputError(
+                f"Nothing can be fitted for {listed(empty)}: there are almost no sites at which both the sample and "
+                f"its reference have {usable}.",
+                "Leave out nearly empty samples, on the Quality page or from the sheet.",
+            )
+        return {sample: profile for sample, profile in profiles.items() if profile}
+
+    @step("Finding potential DMPs", profiles, settings="families tv_cut")
+    def potential(self, progress: Progress) -> PotentialDmps:
+        is_case = self.study.training.is_case[self.study.training.is_labelled]
+        return find_potential(self.profiles, is_case, self.settings.families, self.settings.tv_cut)
+
+    @step("Placing the cutoffs", potential, settings="sites seed")
+    def cutoffs(self, progress: Progress) -> dict[CutoffMethod, float | None]:
+        return place_cutoffs(self.potential, self.measured.sites, self.settings.sites, self.settings.seed)
+
+    @property
+    def cutoff(self) -> float:
+        """Youden's where the chosen method finds none; infinite where no case has a potential DMP."""
+        if self.settings.cutoff is not None:
+            return self.settings.cutoff
+        return self.cutoffs[self.settings.cutoff_method] or self.cutoffs["youden"] or np.inf
+
+    @property
+    def dmp_counts(self) -> pd.DataFrame:
+        return dmps.dmp_counts(self.potential, self.cutoff)
+
+    @step("Testing every site", data="study.training.key", settings="filters")
+    def site_tests(self, progress: Progress) -> SiteTests:
+        """With too few people to judge the groups, sites get a difference and no p-value."""
+        tests = find_shared_sites(self.measured, self.study.training, progress)
+        if can_be_judged(self.study.training, tests):
+            return tests
+        return replace(tests, p=np.full_like(tests.p, np.nan), q=np.full_like(tests.q, np.nan))
+
+    @step("Counting sites", site_tests)
+    def site_summary(self, progress: Progress) -> SiteSummary:
+        q = self.site_tests.q
+        return SiteSummary(
+            int(np.sum(~np.isnan(q))), int(np.sum(q < SIGNIFICANT_Q)), self.site_tests.references_set_aside
+        )
+
+    @step("Checking against chance", site_tests, settings="seed")
+    def verdict(self, progress: Progress) -> Verdict:
+        return reach_verdict(self.measured, self.study.training, self.site_tests, self.settings.seed, progress)
+
+    @step("Listing the sites", cutoffs, site_tests, settings=AT_CUTOFF)
+    def site_table(self, progress: Progress) -> pd.DataFrame:
+        return dmps.site_table(self.potential, self.measured.sites, self.site_tests, self.cutoff)
+
+    @step("Mapping the DMPs", site_table)
+    def genome_view(self, progress: Progress) -> GenomeView:
+        return self.view_of(None)
+
+    def view_of(self, chromosome: int | None) -> GenomeView:
+        return dmps.genome_view(self.potential, self.measured.sites, self.site_table, self.cutoff, chromosome)
+
+    @step("Testing the genes", cutoffs, site_tests, data="genes.annotation_key", settings=AT_CUTOFF)
+    def gene_tests(self, progress: Progress) -> GeneTests | None:
+        if not (self.genes.annotation and isinstance(self.measured, Reads)):
+            return None
+        training = self.study.training
+        return compare_genes(
+            self.measured, training, self.potential, self.cutoff, self.genes.annotation, self.site_tests
+        )
+
+    @step("Clustering DMPs", cutoffs, site_tests, settings=f"{AT_CUTOFF} region_gap")
+    def regions(self, progress: Progress) -> pd.DataFrame:
+        return region_table(self.potential, self.measured.sites, self.site_tests, self.cutoff, self.settings.region_gap)
+
+    def locus(self, wanted: str) -> Locus:
+        return locus_signal(self.learner, self.potential, self.cutoff, self.genes.annotation, wanted)
+
+    @step("Redoing everything without each person", profiles, settings="families tv_cut seed region_gap")
+    def held_out(self, progress: Progress) -> HeldOut:
+        folds = held_out_groups(self.study.training, self.settings.seed)
+        return score_held_out(self.learner, folds, self.settings.region_gap, progress)
+
+    @step("Measuring performance", held_out, verdict)
+    def validation(self, progress: Progress) -> Outcome:
+        return validated_outcome(self.held_out, self.study.training, self.verdict.call == "signal", self.settings.seed)
+
+    @step("Learning the signature from everyone", potential)
+    def candidates(self, progress: Progress) -> Signature | None:
+        return self.learner.candidates(progress=progress)
+
+    @step("Saving the model", validation, candidates, data="groups reading")
+    def model(self, progress: Progress) -> Model | None:
+        """None when too few sites recur among the cases."""
+        if self.candidates is None or len(self.candidates.sites) < FEWEST_COVERED:
+            return None
+        found = self.validation
+        scores = found.scores["score"].to_numpy()
+        validation = validation_of(scores, self.potential.is_case, found.performance, found.makes_calls)
+        return freeze_signature(self.candidates.take(), self.measured, self.groups, validation, self.reading)
+
+    @step("Scoring the test cohorts", model, data="cohort_keys")
+    def outcomes(self, progress: Progress) -> tuple[Outcome, ...]:
+        """One for each cohort."""
+        tests = self.examinations[1:]
+        return self.validation, *(
+            score_cohort(self.model, each.measurements, each.cohort, self.settings.seed) for each in tests
+        )
+
+    @step("Choosing a panel", held_out, candidates)
+    def panel(self, progress: Progress) -> dict[str, pd.DataFrame]:
+        """The held-out curve, and the regions chosen from everyone, best first."""
+        sites = self.measured.sites
+        regions = (
+            Panel.of(self.candidates, sites, self.settings.region_gap).table(sites)
+            if self.candidates
+            else pd.DataFrame()
+        )
+        return {"curve": panel_curve(self.held_out, self.study.training, self.settings.seed), "regions": regions}
+
+    @step("Classifying sites in 999 splits", cutoffs, settings=AT_CUTOFF)
+    def classification(self, progress: Progress) -> SiteClassification:
+        return classify_dmps(self.potential, self.measured.sites, self.cutoff, self.settings, progress)
+
+    @step("Finding the test cohorts' DMPs", cutoffs, data="cohort_keys", settings=AT_CUTOFF)
+    def test_sites(self, progress: Progress) -> tuple[OtherSites | None, ...]:
+        """One for each test cohort. Divergences of reads and of betas differ in scale, and are never compared."""
+        training = stack_rows(self.potential, self.measured.sites, self.cutoff, ROWS_FOR_FIT)
+        found = []
+        for index, each in enumerate(self.examinations[1:]):
+            other = Learner(each.measurements, each.cohort, self.settings.divergence)
+            report = part(progress, index, len(self.study.tests))
+            is_alike = each.cohort.loaded.has_reads == self.study.has_reads
+            chosen = self.potential.tv_cut, self.cutoff, self.settings.sites
+            found.append(other_sites(other, training, *chosen, report) if is_alike else None)
+        return tuple(found)
+
+    @step("Running the rival tests", cutoffs, settings=AT_CUTOFF)
+    def rival_tests(self, progress: Progress) -> RivalTests:
+        return compare_with_rivals(self.learner, self.potential, self.cutoff, self.settings, progress)

@@ -1,0 +1,40 @@
+"""Performance within parts of a cohort."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Mask
+from core.evaluation.performance import assess
+from core.study import columns
+from core.study.samples import Samples
+
+MOST_SUBGROUPS = 20
+
+
+def subgroups(cohort: Samples, column: str) -> dict[str, Mask]:
+    """The members of each level; a measurement is split at its median."""
+    if columns.is_measurement(cohort.sheet, column):
+        numbers = columns.as_numbers(cohort.sheet[column])
+        middle = np.nanmedian(numbers)
+        return {f"{column} ≤ {middle:g}": numbers <= middle, f"{column} > {middle:g}": numbers > middle}
+    keys = cohort.sheet[column].map(columns.label_key).to_numpy()
+    sizes = columns.group_sizes(cohort.sheet[column])
+    largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_SUBGROUPS]
+    return {f"{column}: {label}": keys == columns.label_key(label) for label in sizes if label in largest}
+
+
+def subgroup_table(cohort: Samples, scores: Floats, column: str, *, cross_validated: bool) -> pd.DataFrame:
+    """The AUC in each subgroup that has at least two people in each group."""
+    rows = []
+    for name, members in subgroups(cohort, column).items():
+        own = members & cohort.is_labelled
+        if found := assess(
+            scores[own],
+            scores[own] > 0,
+            cohort.is_case[own],
+            cohort.people[own],
+            cross_validated=cross_validated,
+            seed=0,
+        ):
+            rows.append((f"{name} (n = {own.sum()})", found.roc.auc, found.roc.low, found.roc.high))
+    return pd.DataFrame(rows, columns=["subgroup", "value", "low", "high"])

@@ -1,0 +1,85 @@
+"""The one dispatch on the kind of file: count files, a matrix, or a sample sheet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.io.counts.reader import counts_table, describe_counts, describe_layouts, read_counts
+from core.io.counts.recognise import is_count_file
+from core.io.delimited import is_geo_series
+from core.io.matrices.files import read_matrix_files
+from core.io.names import distinct_samples, sample_name
+from core.io.probes import mostly_site_ids
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.phrases import counted, listed
+from core.progress import Progress, part, unreported
+from core.study.columns import propose_age, propose_phenotype, propose_subject
+from core.study.counts import align, check_sites_meet
+from core.study.matrix import Matrix, MatrixOptions
+from core.study.measurements import Filters, filter_reads
+
+MOST_SHEET_BYTES = 5_000_000
+
+
+def are_count_files(sources: Sequence[SourceFile], layout: str = "") -> bool:
+    """By content, unless the user has chosen a layout. All of a cohort's files are of one kind."""
+    return bool(layout) or any(map(is_count_file, sources[:3]))
+
+
+def own_sheet(sources: Sequence[SourceFile]) -> SourceFile | None:
+    """A GEO series matrix is its own sample sheet."""
+    return sources[0] if is_geo_series(sources[0]) else None
+
+
+def understand(
+    sources: Sequence[SourceFile], layout: str, options: MatrixOptions, progress: Progress = unreported
+) -> tuple[pd.DataFrame, list[str]]:
+    """What the files hold as one table, and notes on how it was read. Several count files become levels."""
+    if are_count_files(sources, layout):
+        names = distinct_samples([sample_name(source.name) for source in sources])
+        counts = [read_counts(each, layout, part(progress, index, len(names))) for index, each in enumerate(sources)]
+        if len(counts) == 1:
+            return counts_table(counts[0]), describe_counts(counts[0])
+        check_sites_meet(by_name := dict(zip(names, counts, strict=True)))
+        matrix = filter_reads(align(by_name), Filters(top_depth_share=0)).as_matrix(names, describe_layouts(by_name))
+        return matrix_table(matrix), describe_matrix(matrix)
+    if len(sources) == 1 and options == MatrixOptions() and (sheet := _as_sheet(sources[0])) is not None:
+        return sheet, _describe_sheet(sheet)
+    matrix = read_matrix_files(sources, options, progress=progress)
+    sheet_notes = _describe_sheet(read_sheet(sources[0])) if own_sheet(sources) else []
+    return matrix_table(matrix), describe_matrix(matrix) + sheet_notes
+
+
+def describe_matrix(matrix: Matrix) -> list[str]:
+    size = f"{counted(len(matrix.cpgs), 'CpG')} × {counted(len(matrix.samples), 'sample')}"
+    return [f"A matrix of {size}, with {counted(int(np.isnan(matrix.values).sum()), 'missing value')}.", *matrix.notes]
+
+
+def matrix_table(matrix: Matrix, rows: slice = slice(None)) -> pd.DataFrame:
+    index = pd.Index(matrix.cpgs[rows], name="cpg")
+    return pd.DataFrame(matrix.values[rows], index, list(matrix.samples)).reset_index(allow_duplicates=True)
+
+
+def _as_sheet(source: SourceFile) -> pd.DataFrame | None:
+    """A small table that names a phenotype or a chip, and no CpGs."""
+    if is_geo_series(source) or source.path.stat().st_size > MOST_SHEET_BYTES:
+        return None
+    try:
+        sheet = read_sheet(source)
+    except InputError:
+        return None
+    lists_cpgs = mostly_site_ids(list(sheet.columns)) or any(
+        mostly_site_ids(sheet[name][:100]) for name in sheet.columns[:20]
+    )
+    return sheet if not lists_cpgs and (propose_phenotype(sheet) or "chip and position" in sheet) else None
+
+
+def _describe_sheet(sheet: pd.DataFrame) -> list[str]:
+    roles = {"Phenotype": propose_phenotype(sheet), "Age": propose_age(sheet), "Subject": propose_subject(sheet)}
+    return [
+        f"A sample sheet of {counted(len(sheet), 'sample')}, with the columns {listed(sheet.columns, 30)}.",
+        " ".join(f"{role} column: {listed([name]) if name else 'none found'}." for role, name in roles.items()),
+    ]

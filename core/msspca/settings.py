@@ -1,0 +1,60 @@
+"""What the user may choose about MS-SPCA, and the parts of the procedure that those choices decide."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from core.arrays import Integers, Mask
+from core.evaluation.folds import stratified_folds
+from core.msspca.grid import shortlisted
+from core.msspca.selection import Prediction, Shortlist, refit_shortlist
+from core.msspca.training import Training, prepare_training
+from core.progress import Progress, unreported
+from core.study.contrast import Contrast
+from core.study.design import StudySettings
+from core.study.samples import Samples
+from core.study.window import Values
+
+MOST_FOR_LEAVE_ONE_OUT = 200
+OUTER_FOLDS = 5
+INNER_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class PredictSettings(StudySettings):
+    shortlist_accuracy: Annotated[float, Field(ge=0, le=1)] | None = None
+    """None shortlists the best tenth of the grid."""
+    frozen: bool = False
+    scale_each_cohort: bool = False
+    sva: bool = False
+    covariates: tuple[str, ...] | None = None
+    """For the comparators. None takes age and sex, where the sheet has them."""
+    permutations: Annotated[int, Field(ge=0)] = 0
+    split_by: str = ""
+    """A column that divides cohorts into sub-cohorts, when they are compared."""
+
+    @property
+    def sva_seed(self) -> int | None:
+        return self.seed if self.sva else None
+
+    def prepare(self, cohort: Contrast) -> Training:
+        return prepare_training(cohort.values, cohort.is_case, cohort.ages, self.sva_seed)
+
+    def grid_folds(self, is_case: Mask, people: Integers) -> Integers:
+        """Leave one person out; 10 folds for a large cohort, or when each needs its own surrogate variables."""
+        is_costly = self.sva or len(people) > MOST_FOR_LEAVE_ONE_OUT
+        return stratified_folds(is_case, people, INNER_FOLDS, self.seed) if is_costly else people
+
+    def inner_folds(self, cohort: Samples) -> Integers:
+        return stratified_folds(cohort.is_case, cohort.people, INNER_FOLDS, self.seed)
+
+    def outer_folds(self, cohort: Contrast) -> Integers:
+        return stratified_folds(cohort.is_case, cohort.people, OUTER_FOLDS, self.seed)
+
+    def shortlist(self, training: Training, grid: pd.DataFrame, progress: Progress = unreported) -> Shortlist:
+        return refit_shortlist(training, grid[shortlisted(grid, self.shortlist_accuracy)], progress)
+
+    def predict(self, shortlist: Shortlist, values: Values, progress: Progress = unreported) -> Prediction:
+        return shortlist.predict(values, frozen=self.frozen, own_scaling=self.scale_each_cohort, progress=progress)

@@ -1,0 +1,138 @@
+"""The user's edits to a project. Each applies to the plan as it is at that moment.
+
+A table of samples passes through unfinished states as it is edited, so those are saved too.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.io.names import sample_name
+from core.msspca.method import MsSpca
+from core.phrases import quoted
+from core.pipelines.choices import without_absent, without_outdated
+from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyProject
+from core.pipelines.snapshot import Snapshot, load_cohort
+from core.project.store import Store
+from core.project.stored import StoredFile, keep, store_sheet, with_ids
+from core.study.design import exclusion_names, propose_design
+from core.study.matrix import Matrix
+
+
+def change_settings(project: StudyProject, edit: Callable[[Settings], Settings]) -> None:
+    project.change(lambda plan: replace(plan, settings=without_outdated(plan.settings, edit(plan.settings))))
+
+
+def report_on(project: StudyProject, kinds: Iterable[MethodKind]) -> None:
+    project.change(lambda plan: replace(plan, methods=tuple(sorted(set(kinds)))))
+
+
+def exclude(project: StudyProject, number: int, samples: Mapping[str, bool]) -> None:
+    """Leaves some of a cohort's samples out (True), or brings them back (False)."""
+
+    def edit(plan: Plan) -> Plan:
+        sheets = [each.sheet for each in Snapshot(project, plan).loaded]
+        names = dict(zip(sheets[number].index, exclusion_names(sheets, number), strict=True))
+        wanted = dict.fromkeys(plan.settings.design.excluded, True)
+        wanted |= {names[sample]: is_out for sample, is_out in samples.items() if sample in names}
+        return plan.with_design(excluded=tuple(sorted(name for name, is_out in wanted.items() if is_out)))
+
+    project.change(edit)
+
+
+def edit_cells(project: StudyProject, number: int, cells: Mapping[str, Mapping[str, str]]) -> None:
+    """`cells` holds the typed cells of each sample. Rows and columns that the sheet lacks are added."""
+
+    def edit(plan: Plan) -> Plan:
+        old = load_cohort(project.data, plan.cohorts[number]).sheet
+        sheet = pd.DataFrame(cells, dtype=str).T.combine_first(old).fillna("")
+        sheet = sheet[list(dict.fromkeys([*old.columns, *sheet.columns]))]
+        if sheet.equals(old):
+            return plan
+        changed = plan.with_cohort(
+            number, replace(plan.cohorts[number], sheet=store_sheet(project.data, with_ids(sheet)))
+        )
+        if number:
+            return changed
+        design = plan.settings.design
+        return changed.with_design(
+            phenotype=design.phenotype or propose_design(sheet).phenotype,
+            subject=design.subject or propose_design(sheet.drop(columns=old.columns)).subject,
+        )
+
+    project.change(edit)
+
+
+def rename_cohort(project: StudyProject, number: int, name: str) -> None:
+    old_name = project.read_plan().cohorts[number].name
+
+    def edit(plan: Plan) -> Plan:
+        if any(each.name == name != old_name for each in plan.cohorts):
+            raise InputError(f"Another cohort is called {quoted(name)}.", "Choose another name.")
+        return plan.with_cohort(number, replace(plan.cohorts[number], name=name.strip() or old_name))
+
+    project.change(edit)
+    if project.name == old_name:
+        project.rename(name)
+
+
+def remove_test(project: StudyProject, files: CohortFiles) -> None:
+    def edit(plan: Plan) -> Plan:
+        return without_absent(
+            project, plan, replace(plan, cohorts=tuple(each for each in plan.cohorts if each != files))
+        )
+
+    project.change(edit)
+    forget_removed(project)
+
+
+def remove_samples(project: StudyProject, number: int, gone: Collection[str]) -> None:
+    """With their values, their rows of the sheet, and every setting that names them."""
+
+    def edit(plan: Plan) -> Plan:
+        files = plan.cohorts[number]
+        loaded = load_cohort(project.data, files)
+        if set(loaded.sheet.index) <= set(gone):
+            raise InputError("That would leave the cohort with no samples.", "Remove or replace the cohort instead.")
+        files = replace(
+            files,
+            matrix=files.matrix and _without_columns(project.data, files.matrix, gone),
+            counts=tuple(each for each in files.counts if each.sample not in gone),
+            sheet=store_sheet(project.data, with_ids(loaded.sheet.drop(index=list(gone)))),
+        )
+        return without_absent(project, plan, plan.with_cohort(number, files))
+
+    project.change(edit)
+    forget_removed(project)
+
+
+def _without_columns(data: Store, file: StoredFile, gone: Collection[str]) -> StoredFile:
+    """The originals still hold them, so the project lets go of those."""
+    whole = data.load(file.key, Matrix)
+    kept = [sample not in gone for sample in whole.samples]
+    matrix = replace(whole, samples=tuple(compress(whole.samples, kept)), values=whole.values[:, kept])
+    originals = (replace(each, path="", is_held=False) for each in file.originals if sample_name(each.name) not in gone)
+    return replace(keep(data, "matrix", matrix, []), originals=tuple(originals))
+
+
+def forget_removed(project: StudyProject) -> None:
+    """Earlier results hold the reads, names and scores of whoever has been removed."""
+    with project.lock():
+        project.results.discard(set(project.results.keys("*")) - set(Snapshot.of(project).finished()))
+
+
+def back_to_finished_permutations(project: StudyProject) -> None:
+    """For a cancelled test, which would otherwise start again on every page that reports it."""
+
+    def edit(plan: Plan) -> Plan:
+        keys = reversed(project.results.keys(MsSpca.permuted_aucs.name))
+        counts = filter(None, (len(project.results.load(key, np.ndarray)) for key in keys))
+        plans = (plan.with_settings(permutations=count) for count in counts)
+        finished = (each for each in plans if Snapshot(project, each).method(MsSpca).is_done(MsSpca.permuted_aucs))
+        return next(finished, plan.with_settings(permutations=0))
+
+    project.change(edit)

@@ -1,0 +1,81 @@
+"""Roughly how long a whole analysis takes, and how much memory it needs.
+
+The constants are from the runs in docs/performance.md, in seconds on one core and bytes.
+"""
+
+from dataclasses import dataclass
+
+from core import memory
+from core.detection.validation import PROFILE_BYTES_PER_SITE, held_out_groups
+from core.method import Method
+from core.msspca.grid import fold_bytes
+from core.msspca.method import MsSpca
+from core.msspca.orders import SIZES, all_orders
+from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
+from core.parallel import core_count
+from core.quality.examination import Examination
+from core.steps import Analysis
+
+MOST_USEFUL_CORES = 8
+FEWER_SITES = "use fewer samples, or keep only the CpG rows or some chromosomes"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    core_seconds: float
+    least_bytes: float
+    """With one thread; more are used only as memory allows. Mapped files can leave memory, and do not count."""
+    remedy: str
+
+    @property
+    def note(self) -> str:
+        minutes = self.core_seconds / min(core_count(), MOST_USEFUL_CORES) / 60
+        time = "under a minute" if minutes < 1 else f"roughly {minutes:,.0f} min"
+        needs = f", and needs {self.least_bytes / 1e9:.1f} GB of free memory" if self.least_bytes > 5e8 else ""
+        return f"The whole analysis should take {time}{needs}."
+
+    def check(self) -> None:
+        memory.require(self.least_bytes, "This analysis", self.remedy)
+
+
+def estimate(method: Method) -> Estimate:
+    return _of_prediction(method) if isinstance(method, MsSpca) else _of_detection(method)
+
+
+def check_memory(analysis: Analysis) -> None:
+    if isinstance(analysis, Method):
+        estimate(analysis).check()
+    elif isinstance(analysis, Examination) and (cohort := analysis.cohort).loaded.has_reads:
+        memory.require(6 * len(cohort.loaded.sites) * len(cohort.people), "Lining up the sites", FEWER_SITES)
+
+
+def _of_prediction(method: MsSpca) -> Estimate:
+    settings = method.settings
+    training = method.study.training
+    n_cpgs = min(len(cohort.loaded.sites) for cohort in method.study.cohorts)
+    n_samples = int(training.is_labelled.sum())
+    n_orders = len(all_orders(bool(settings.design.age)))
+    n_values = n_cpgs * n_samples
+    fold = 6e-7 * n_cpgs + 1e-9 * n_values + n_orders * (2.5e-4 + 3e-11 * min(n_cpgs, SIZES[-1]) * n_samples**2)
+    if settings.sva:
+        fold += 0.1 + 4e-8 * n_values
+    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + 2e-7 * n_values
+    n_folds = len(set(settings.grid_folds(training.is_case, training.people)))
+    return Estimate(
+        (n_folds + 2 * OUTER_FOLDS * INNER_FOLDS) * fold + (1 + settings.permutations) * nested + 7e-7 * n_values,
+        (12 if settings.sva else 4) * n_values + 400 * n_cpgs + fold_bytes(n_cpgs, n_samples, sva=settings.sva),
+        "use fewer samples or CpGs, or no surrogate variables" if settings.sva else "use fewer samples or CpGs",
+    )
+
+
+def _of_detection(method: Method) -> Estimate:
+    training = method.study.training
+    n_sites = len(training.loaded.sites)
+    n_samples = len(training.people)
+    folds = () if training.is_reference.any() else held_out_groups(training, 0)
+    n_refits = sum(any(training.is_control & fold) for fold in folds)
+    return Estimate(
+        n_sites * (4e-7 * n_samples + 1e-7 * int(training.is_labelled.sum()) * (1 + n_refits)),
+        n_sites * (6 * n_samples + 2 * PROFILE_BYTES_PER_SITE),
+        FEWER_SITES,
+    )

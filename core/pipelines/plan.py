@@ -1,0 +1,74 @@
+"""What a project holds: its cohorts' files, its settings and its genes."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+from core.detection.settings import DetectSettings
+from core.figures.look import Look
+from core.msspca.settings import PredictSettings
+from core.project.project import Project
+from core.project.stored import StoredFile
+from core.study.matrix import MatrixOptions
+
+MethodKind: TypeAlias = Literal["predict", "detect"]
+
+
+@dataclass(frozen=True)
+class Settings(PredictSettings, DetectSettings):
+    look: Look = Look()
+
+
+@dataclass(frozen=True)
+class CountFile:
+    sample: str
+    file: StoredFile
+    layout: str = ""
+    """The user's choice, if any."""
+
+
+@dataclass(frozen=True)
+class CohortFiles:
+    """A matrix or count files, with the sheet as it was given."""
+
+    name: str
+    matrix: StoredFile | None = None
+    counts: tuple[CountFile, ...] = ()
+    sheet: StoredFile | None = None
+    reading: MatrixOptions = MatrixOptions()
+
+    @property
+    def data_files(self) -> list[StoredFile]:
+        return [self.matrix] if self.matrix else [each.file for each in self.counts]
+
+
+@dataclass(frozen=True)
+class Plan:
+    cohorts: tuple[CohortFiles, ...] = ()
+    """The training cohort, then the test cohorts."""
+    settings: Settings = field(default_factory=Settings)
+    methods: tuple[MethodKind, ...] = ()
+    """Those that the report covers."""
+    annotation: StoredFile | None = None
+    probe_genes: StoredFile | None = None
+    gene_sets: tuple[StoredFile, ...] = ()
+
+    @property
+    def files(self) -> list[StoredFile]:
+        of_cohorts = (file for each in self.cohorts for file in (*each.data_files, each.sheet))
+        return [file for file in (*of_cohorts, self.annotation, self.probe_genes, *self.gene_sets) if file]
+
+    def stored_keys(self) -> set[str]:
+        return {key for file in self.files for key in file.keys}
+
+    def with_cohort(self, number: int, files: CohortFiles) -> "Plan":
+        """In place of the one with that number, or after the last."""
+        return replace(self, cohorts=(*self.cohorts[:number], files, *self.cohorts[number + 1 :]))
+
+    def with_settings(self, **changes: Any) -> "Plan":
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def with_design(self, **changes: Any) -> "Plan":
+        return self.with_settings(design=replace(self.settings.design, **changes))
+
+
+StudyProject: TypeAlias = Project[Plan]

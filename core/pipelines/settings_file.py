@@ -1,0 +1,128 @@
+"""settings.toml, and settings given as plain data."""
+
+import math
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields, replace
+from typing import Any, TypeVar
+
+import pandas as pd
+import tomli_w
+from pydantic import TypeAdapter, ValidationError
+
+from core.detection.settings import DetectSettings
+from core.errors import InputError
+from core.io import limits
+from core.io.source import SourceFile
+from core.io.text import open_text
+from core.msspca.settings import PredictSettings
+from core.pipelines.plan import Plan, Settings
+from core.study.design import NO_COLUMN, Design, propose_design, with_test_labels_following
+
+Kind = TypeVar("Kind")
+DEEPEST_SETTING = 5
+ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
+METHOD_SETTINGS = {"predict": PredictSettings, "detect": DetectSettings}
+
+
+def settings_toml(plan: Plan, kind: str) -> bytes:
+    """The settings that one method reads, and how each cohort's files were read."""
+    names = {"look", *(each.name for each in fields(METHOD_SETTINGS[kind]))}
+    chosen = {name: value for name, value in _as_plain(plan.settings).items() if name in names}
+    chosen["reading"] = [_as_plain(each.reading) for each in plan.cohorts]
+    chosen["layouts"] = {
+        layout_name(number, each.sample): each.layout
+        for number, files in enumerate(plan.cohorts)
+        for each in files.counts
+        if each.layout
+    }
+    return tomli_w.dumps(chosen).encode()
+
+
+def layout_name(number: int, sample: str) -> str:
+    return f"test{number}:{sample}" if number else sample
+
+
+def _as_plain(settings: object) -> Any:
+    return TypeAdapter(type(settings)).dump_python(settings, exclude_none=True)
+
+
+def overridden(saved: Mapping[str, Any], options: Mapping[str, Any], file: str) -> dict[str, Any]:
+    """A file's settings with the options that were given. A new choice of groups clears what was made for the old."""
+    given = {name: value for name, value in options.items() if value is not None}
+    of_design = {name: given.pop(name) for name in list(given) if name in Design.__dataclass_fields__}
+    design = saved.get("design", {})
+    old = validated(Design, design, file, "design")
+    new = validated(Design, design | of_design, file, "design")
+    design = design | of_design
+    settings = {**saved, **given}
+    if old.case and any(
+        getattr(old, name) not in ("", getattr(new, name)) for name in ("phenotype", "case", "controls")
+    ):
+        following = with_test_labels_following(old, replace(new, test_phenotypes=old.test_phenotypes))
+        design |= {
+            name: getattr(following, name) for name in ("test_cases", "test_controls", "test_phenotypes")
+        } | of_design
+        if isinstance(look := settings.get("look"), dict):
+            settings["look"] = look | {"case_name": "", "control_name": ""}
+    design |= {name: "" for name in ("phenotype", "age", "subject") if getattr(new, name).casefold() == NO_COLUMN}
+    if not new.case:
+        raise InputError("The case is not named.", "Give the label of the cases, as in --case tumour.")
+    return settings | {"design": design}
+
+
+def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "") -> Settings:
+    """Columns that were not chosen are found by name."""
+    settings = validated(Settings, {**chosen, "design": asdict(propose_design(sheet)) | chosen["design"]}, file)
+    if settings.permutations > limits.PERMUTATIONS:
+        raise InputError(
+            f"{settings.permutations:,} permutations would never finish.",
+            f"Ask for at most {limits.PERMUTATIONS:,}; 99 or 999 are usual.",
+        )
+    return settings
+
+
+def read_toml(source: SourceFile) -> dict[str, Any]:
+    with open_text(source) as text:
+        content = text.stream.read(limits.SETTINGS_CHARACTERS + 1)
+    limits.check(len(content), limits.SETTINGS_CHARACTERS, "characters", source.name)
+    try:
+        if ENDLESS_KEY.search(content):  # the parser's time grows with the square of a key's parts
+            raise RecursionError
+        settings = tomllib.loads(content)
+        _check_plausible(settings, (), source.name)
+    except RecursionError:
+        cause = "Its settings are nested far too deeply."
+    except ValueError as error:
+        cause = f"This is not valid TOML: {str(error)[:200]}."
+    else:
+        return settings
+    raise InputError(cause, "Start from a run's settings.toml.", file=source.name)
+
+
+def _check_plausible(value: object, place: tuple[str, ...], file: str) -> None:
+    """TOML's integers have 64 bits, though Python reads any."""
+    if len(place) > DEEPEST_SETTING:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for name, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_plausible(entry, (*place, str(name)), file)
+    elif (isinstance(value, int) and abs(value) >= 2**63) or (isinstance(value, float) and not math.isfinite(value)):
+        raise _unusable(place, "the number is out of all range", file)
+    elif isinstance(value, str) and len(value) > limits.SETTING_LETTERS:
+        raise _unusable(place, f"it has over {limits.SETTING_LETTERS:,} characters", file)
+
+
+def _unusable(place: Iterable[object], reason: str, file: str) -> InputError:
+    name = ".".join(map(str, place))[:100]
+    return InputError(f"The setting {name} cannot be used: {reason}.", "Correct or remove it.", file=file)
+
+
+def validated(kind: type[Kind], values: object, file: str, *place: str) -> Kind:
+    try:
+        return TypeAdapter(kind).validate_python(values, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = "there is no such setting" if first["type"].startswith("unexpected") else first["msg"].lower()
+        raise _unusable((*place, *first["loc"]), reason, file) from None

@@ -1,0 +1,148 @@
+"""A project as a study in memory, with the methods on it."""
+
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, TypeAlias, TypeVar, cast
+
+import pandas as pd
+
+from core.arrays import OnDemand
+from core.detection.method import SignalDetection
+from core.errors import InputError
+from core.io.matching import match_samples
+from core.method import Method
+from core.msspca.method import MsSpca
+from core.phrases import counted, numbered
+from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyProject
+from core.project.project import read_manifest
+from core.project.store import Store
+from core.quality.examination import Examination, examine
+from core.steps import Step
+from core.study.assembly import assemble_study
+from core.study.counts import SampleCounts
+from core.study.design import Design
+from core.study.genes import Annotation, Genes
+from core.study.matrix import Matrix
+from core.study.study import Data, LoadedCohort, Study
+
+METHODS: dict[MethodKind, type[Method]] = {"predict": MsSpca, "detect": SignalDetection}
+GeneSets: TypeAlias = dict[str, tuple[str, ...]]
+AnyMethod = TypeVar("AnyMethod", bound=Method)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A project with its plan as it was at one moment, whatever another tab does next."""
+
+    project: StudyProject
+    plan: Plan
+    _methods: dict[type[Method], Any] = field(default_factory=dict)
+
+    @staticmethod
+    def of(project: StudyProject) -> "Snapshot":
+        """The same object while the plan stays the same, so that a page need not work out its tables again."""
+        return _snapshot(project, json.dumps(read_manifest(project.folder)["plan"]))
+
+    @property
+    def settings(self) -> Settings:
+        return self.plan.settings
+
+    @property
+    def loaded(self) -> list[LoadedCohort]:
+        return [load_cohort(self.project.data, files) for files in self.plan.cohorts]
+
+    @property
+    def study(self) -> Study:
+        """Raises InputError, with the reason, while the samples or the design cannot be analysed."""
+        if not (self.plan.cohorts and self.settings.design.case):
+            raise InputError("The case is not named.", "Load your files, and say which group is the case.")
+        return _study(self.project.data, self.plan.cohorts, self.settings.design)
+
+    @cached_property
+    def examinations(self) -> list[Examination]:
+        return examine(self.study, self.settings, self.project.results)
+
+    @cached_property
+    def genes(self) -> Genes:
+        """Gene sets of one name are numbered."""
+        data = self.project.data
+        annotation = self.plan.annotation
+        probes = self.plan.probe_genes
+        sets: GeneSets = {}
+        for file in self.plan.gene_sets:
+            for name, genes in data.load(file.key, GeneSets).items():
+                sets[numbered(name, sets)] = genes
+        return Genes(
+            annotation=data.load(annotation.key, Annotation) if annotation else None,
+            annotation_key=annotation.key if annotation else "",
+            of_probes=data.load(probes.key, pd.DataFrame) if probes else None,
+            sets=sets,
+        )
+
+    def method(self, kind: type[AnyMethod]) -> AnyMethod:
+        if kind not in self._methods:
+            self._methods[kind] = kind(self.study, self.settings, self.genes, self.project.results)
+        return cast(AnyMethod, self._methods[kind])
+
+    def obstacle(self, kind: MethodKind | None = None) -> str:
+        """Why the study cannot be analysed, by this method or at all. Empty if it can."""
+        try:
+            _ = self.method(METHODS[kind]) if kind else self.study
+        except InputError as error:
+            return str(error)
+        return ""
+
+    @property
+    def hindrance(self) -> str:
+        """Why neither method can take the study. Empty if one can."""
+        return self.obstacle() or self.obstacle(self.suggested)
+
+    @property
+    def usual(self) -> MethodKind:
+        """The method whose paper was written for this kind of data."""
+        return "detect" if self.study.has_reads else "predict"
+
+    @property
+    def suggested(self) -> MethodKind:
+        """The usual one, unless only the other can take the study."""
+        return min((self.usual, *METHODS), key=lambda kind: bool(self.obstacle(kind)))
+
+    @property
+    def reported(self) -> list[Method]:
+        """The methods that the report covers."""
+        kinds = [kind for kind in METHODS if kind in self.plan.methods and not self.obstacle(kind)]
+        return [self.method(METHODS[kind]) for kind in kinds or [self.suggested]]
+
+    def finished(self) -> dict[str, Step[Any]]:
+        """By key, every stored result that holds for this plan."""
+        if self.obstacle():
+            return {}
+        methods = [self.method(method) for kind, method in METHODS.items() if not self.obstacle(kind)]
+        return {key: each for analysis in (*self.examinations, *methods) for key, each in analysis.finished().items()}
+
+
+@lru_cache(maxsize=2)
+def _snapshot(project: StudyProject, plan: str) -> Snapshot:
+    return Snapshot(project, project.parse_plan(json.loads(plan)))
+
+
+@lru_cache(maxsize=16)
+def load_cohort(data: Store, files: CohortFiles) -> LoadedCohort:
+    values: Data
+    if files.matrix:
+        values = matrix = data.load(files.matrix.key, Matrix)
+        keys = dict.fromkeys(matrix.samples, files.matrix.key)
+    else:
+        keys = {each.sample: each.file.key for each in files.counts}
+        values = OnDemand(keys, lambda sample: data.open(keys[sample], SampleCounts))
+    sheet = data.load(files.sheet.key, pd.DataFrame) if files.sheet else None
+    data_file = files.matrix.name if files.matrix else counted(len(keys), "count file")
+    loaded = match_samples(files.name, values, data_file, sheet, files.sheet.name if files.sheet else "")
+    layouts = tuple(sorted({each.layout for each in files.counts} - {""}))
+    return replace(loaded, keys=keys, reading=files.reading, layouts=layouts)
+
+
+@lru_cache(maxsize=4)
+def _study(data: Store, cohorts: tuple[CohortFiles, ...], design: Design) -> Study:
+    return assemble_study([load_cohort(data, files) for files in cohorts], design)

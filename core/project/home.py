@@ -1,0 +1,37 @@
+"""The user's data directory."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from core.project.store import writing_to
+from core.scratch import OWNER_ONLY, sweep
+
+
+def home_folder() -> Path:
+    home = os.environ.get("METHYLSIFT_HOME")
+    return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)
+
+
+def private_folder(name: str) -> Path:
+    """A folder in the data directory that only its owner can read, even if it was made otherwise."""
+    folder = home_folder() / name
+    with writing_to(folder.parent.parent):
+        folder.parent.mkdir(OWNER_ONLY, exist_ok=True)
+        folder.mkdir(OWNER_ONLY, exist_ok=True)
+    with suppress(PermissionError):  # some network drives have no modes
+        folder.chmod(OWNER_ONLY)
+    return folder
+
+
+def tidy_home() -> None:
+    """Makes the data private, and deletes what killed processes have left there."""
+    for folder in map(private_folder, ("projects", "geo", "models")):
+        for each in (folder, *folder.glob("[!.]*/"), *folder.glob("[!.]*/[!.]*/")):
+            sweep(each)
+
+
+def projects_folder() -> Path:
+    return home_folder() / "projects"

@@ -1,0 +1,85 @@
+"""How a figure is wired, once, for its page, the panels, the report and the exports."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias
+
+from core.figures.contents import with_subject
+from core.figures.style import Figure
+
+Draw: TypeAlias = Callable[..., Figure]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One thing that a set of figures can be drawn for, such as a cohort."""
+
+    id: str = ""
+    subject: str = ""
+    """It opens the caption."""
+    arguments: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`draw` and `when` take the analysis, and then the scope's arguments. A page may give `draw` options too."""
+
+    name: str
+    """Of its files. {} stands for the scope's id."""
+    title: str
+    how_to_read: str
+    draw: Draw
+    when: Callable[..., object]
+    """Whether these data can give it, without starting any work."""
+    otherwise: str
+    """What a page says when they cannot."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    draw: Callable[[], Figure]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    scopes: Callable[[Any], Iterable[Scope]] = lambda _: [Scope()]
+    ids: str = ""
+    """A pattern for the scopes' ids. It lets a run refuse to overwrite a user's file before any work is done."""
+    charts: list[Chart] = field(default_factory=list)
+
+    def add(
+        self,
+        name: str,
+        title: str,
+        how_to_read: str,
+        when: Callable[..., object] = lambda *_: True,
+        otherwise: str = "",
+    ) -> Callable[[Draw], Chart]:
+        def register(draw: Draw) -> Chart:
+            self.charts.append(Chart(name, title, how_to_read, draw, when, otherwise))
+            return self.charts[-1]
+
+        return register
+
+    @property
+    def name_pattern(self) -> str:
+        return "|".join(chart.name.format(f"(?:{self.ids})") for chart in self.charts)
+
+    def entries(self, analysis: Any) -> dict[str, Entry]:
+        """By file name, every figure that these data can give."""
+        return {
+            chart.name.format(scope.id): Entry(
+                f"{chart.title}: {scope.subject}" if scope.subject else chart.title,
+                partial(_drawn, chart, analysis, scope),
+            )
+            for scope in self.scopes(analysis)
+            for chart in self.charts
+            if chart.when(analysis, *scope.arguments)
+        }
+
+
+def _drawn(chart: Chart, analysis: Any, scope: Scope) -> Figure:
+    figure = chart.draw(analysis, *scope.arguments)
+    return with_subject(figure, scope.subject) if scope.subject else figure

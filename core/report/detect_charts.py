@@ -1,0 +1,207 @@
+"""Signal detection's figures. Those of optional analyses join the report once they have been run."""
+
+import math
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import thinned
+from core.detection.dmps import GenomeView, tail_densities
+from core.detection.locus import intervals
+from core.detection.method import SignalDetection
+from core.figures import counts, detection, genome, rivals, style
+from core.figures.style import Figure
+from core.report.catalogue import Catalogue, Scope
+from core.study.study import cohort_id
+
+DEFAULT_INDICATOR = "Balanced accuracy"
+
+
+def _first_case(method: SignalDetection) -> list[Scope]:
+    place = int(method.potential.is_case.argmax())
+    return [Scope(subject=method.potential.samples[place], arguments=(place,))]
+
+
+FITS = Catalogue(_first_case)
+DMPS = Catalogue()
+TEST_SITES = Catalogue(
+    lambda method: [Scope(cohort_id(n), test.name, (n,)) for n, test in enumerate(method.study.tests, 1)], r"test\d+"
+)
+
+
+def _fit(method: SignalDetection, place: int, *, tail: bool) -> Figure:
+    profile = method.profiles[method.potential.samples[place]]
+    return detection.fit_figure(profile, method.potential.fits[place], method.settings.divergence.measure, tail=tail)
+
+
+whole_fit = FITS.add(
+    "fit_whole",
+    "Fitted distribution",
+    "A good fit lies on the grey band. Sites to the right of the dashed line are unusual for this sample.",
+)(partial(_fit, tail=False))
+tail_fit = FITS.add(
+    "fit_tail",
+    "Fitted tail",
+    "The same, magnified. Where the grey band rises above a fit, large changes outnumber what it predicts.",
+)(partial(_fit, tail=True))
+
+
+def _has_positions(method: SignalDetection, *_: object) -> bool:
+    return method.study.has_reads
+
+
+def _view(method: SignalDetection, chromosome: int | None) -> GenomeView:
+    return method.genome_view if chromosome is None else method.view_of(chromosome)
+
+
+@DMPS.add(
+    "dmps_cutoff",
+    "The cutoff",
+    "Figure 1 of Sanchez et al. Shaded sites are DMPs; those of controls are false alarms. Sensitivity is the shaded "
+    "share of the cases' potential DMPs, specificity the unshaded share of the controls'.",
+    lambda method: any(map(len, method.potential.tails)) and method.cutoff < math.inf,
+)
+def cutoff(method: SignalDetection) -> Figure:
+    densities = tail_densities(method.potential)
+    return detection.cutoff_figure(densities, method.cutoff, method.groups, method.settings.divergence.measure)
+
+
+@DMPS.add(
+    "dmps_per_sample",
+    "DMPs per sample",
+    "A gain is more methylation than the reference has, a loss less. The controls' bars show the background.",
+)
+def per_sample(method: SignalDetection) -> Figure:
+    return detection.counts_figure(method.dmp_counts, method.groups)
+
+
+@DMPS.add(
+    "dmps_genome", "DMPs along the genome", "Peaks in the cases alone are regions worth a closer look.", _has_positions
+)
+def along_genome(method: SignalDetection, chromosome: int | None = None) -> Figure:
+    return detection.genome_figure(_view(method, chromosome), method.groups)
+
+
+@DMPS.add(
+    "dmps_shared_sites",
+    "Shared sites",
+    "Each dot is a site, tested in the cases against everyone else. Only sites that are significant or are somebody's "
+    "DMP are drawn.",
+    lambda method, *_: method.verdict.call != "too few samples",
+    "With so few people, no site is tested for a difference between the groups.",
+)
+def shared_sites(method: SignalDetection, chromosome: int | None = None) -> Figure:
+    if method.study.has_reads:
+        view = _view(method, chromosome)
+        return detection.shared_sites_figure(view.sites, view.n_significant, method.groups, view)
+    drawn = method.site_table.iloc[thinned(-method.site_table["q"].to_numpy())]
+    return detection.shared_sites_figure(drawn, method.site_summary.n_significant, method.groups)
+
+
+@DMPS.add(
+    "dmps_best_site",
+    "The best site",
+    "Each dot is a sample with a value there; bars are medians.",
+    lambda method, *row: row or method.site_table["p"].count(),
+)
+def site(method: SignalDetection, row: int | None = None) -> Figure:
+    """By default, the one with the smallest p."""
+    rows = np.array([method.site_table["p"].idxmin() if row is None else row])
+    measured = method.measured
+    training = method.study.training
+    levels = pd.Series(measured.levels(measured.everyone, rows)[:, 0], training.samples)
+    title = f"Level at {detection.site_names(measured.sites.table(rows)).iloc[0]}"
+    return counts.by_group_figure(levels, style.role_colours(training), title).update_layout(height=320)
+
+
+@DMPS.add(
+    "sites_classification",
+    "Classifying sites",
+    "The mean and the middle 95% of the splits. With all components kept, PCA changes no classifier.",
+    lambda method, *_: len(method.classification.indicators),
+)
+def classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) -> Figure:
+    return detection.classification_figure(method.classification.indicators, indicator)
+
+
+@DMPS.add(
+    "locus_best_region",
+    "The best region",
+    "Bars point up for a gain of methylation and down for a loss (Figure 5 of Sanchez et al.).",
+    lambda method, *wanted: _has_positions(method) and (wanted or len(method.regions)),
+)
+def locus(method: SignalDetection, wanted: str | None = None) -> Figure:
+    """By default, the first of the regions."""
+    found = method.locus(intervals(method.regions.head(1))[0] if wanted is None else wanted)
+    return genome.locus_figure(found, method.groups, detection.MEASURE_NAMES[method.settings.divergence.measure])
+
+
+def _has_genes(method: SignalDetection) -> bool:
+    return bool(_has_positions(method) and method.gene_tests and len(method.gene_tests.table))
+
+
+@DMPS.add(
+    "genes",
+    "Genes",
+    "Each dot is a gene with 5 DMPs or more, tested for having more in cases.",
+    _has_genes,
+    "No gene could be tested. That takes 5 DMPs in it, and enough people for a verdict.",
+)
+def genes(method: SignalDetection) -> Figure:
+    assert method.gene_tests
+    return genome.genes_figure(method.gene_tests.table, method.groups)
+
+
+@DMPS.add("locus_best_gene", "The best gene", locus.how_to_read, _has_genes)
+def best_gene(method: SignalDetection) -> Figure:
+    assert method.gene_tests
+    return locus.draw(method, intervals(method.gene_tests.table.head(1))[0])
+
+
+@DMPS.add(
+    "panel",
+    "A small panel",
+    "Regions were chosen anew without each held-out person, so yours may differ from theirs. The band is the 95% "
+    "interval. Picking the best point flatters it: confirm a panel in another cohort.",
+    lambda method: _has_positions(method) and all(map(len, method.panel.values())),
+    "Too few people could be scored to measure a panel.",
+)
+def panel(method: SignalDetection) -> Figure:
+    return genome.panel_figure(method.panel["curve"])
+
+
+@DMPS.add(
+    "rivals_counts",
+    "Rival tests, DMPs per group",
+    "Figure 3 of Sanchez et al. All methods need the same least change in level. “+ cutoff” is the test followed by "
+    "signal detection's Youden cutoff.",
+    lambda method: method.is_done(SignalDetection.rival_tests),
+)
+def rival_counts(method: SignalDetection) -> Figure:
+    return rivals.rival_counts_figure(method.rival_tests.counts, method.groups)
+
+
+@DMPS.add(
+    "rivals_classification",
+    "Rival tests, classifying sites",
+    "Over 999 splits (Figure 4 of Sanchez et al.). It classifies sites, not people. A method that leaves under 10 DMPs "
+    "in a group is not shown.",
+    lambda method, *_: method.is_done(SignalDetection.rival_tests) and len(method.rival_tests.indicators),
+    "No method leaves 10 DMPs in each group, which classifying them takes.",
+)
+def rival_classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) -> Figure:
+    return rivals.rival_performance_figure(method.rival_tests.indicators, indicator)
+
+
+@TEST_SITES.add(
+    "dmps_{}_per_sample",
+    "DMPs per sample",
+    "Against the test cohort's own reference, at the training cohort's cutoff.",
+    lambda method, number: method.test_sites[number - 1],
+    "A test cohort's own DMPs need its cases and controls, and data of the same kind as the training cohort's.",
+)
+def other_per_sample(method: SignalDetection, number: int) -> Figure:
+    found = method.test_sites[number - 1]
+    assert found
+    return detection.counts_figure(found.counts, method.groups)

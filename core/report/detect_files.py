@@ -1,0 +1,132 @@
+"""Signal detection's result files."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from core.detection.dmps import background_share, dmp_table
+from core.detection.method import SignalDetection
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.report import detect_notes, score_notes
+from core.report.study_files import by_cohort, describe_cohort
+from core.report.tracks import bed_bytes, bedgraph_bytes
+from core.study.study import cohort_id
+
+FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
+               "status", "share_beyond"]  # fmt: skip
+FILE_NAMES = ("sites.csv", "dmps.csv", "fits.csv", "regions.csv", "regions.bed", "panel.csv", "panel.bed",
+              "shared_sites.bedGraph", "site_classification.csv", "samples_as_used.csv")  # fmt: skip
+
+
+def result_tables(method: SignalDetection) -> dict[str, pd.DataFrame]:
+    found = {
+        "scores": scores_table(method),
+        "sites": sites_table(method),
+        "dmps": dmps_table(method),
+        "fits": fits_table(method),
+        "site_classification": method.classification.indicators,
+    }
+    if method.study.has_reads:
+        found["regions"] = regions_table(method)
+        found["panel"] = method.panel["curve"].rename(columns={"value": "auc"})
+        if method.gene_tests:
+            found["genes"] = method.gene_tests.table
+    tests = enumerate(method.test_sites if method.study.tests else (), 1)
+    if classified := {cohort_id(number): each.indicators for number, each in tests if each and len(each.indicators)}:
+        found["test_site_classification"] = by_cohort(classified)
+    return found
+
+
+def genome_files(method: SignalDetection) -> dict[str, bytes]:
+    if not method.study.has_reads:
+        return {}
+    return {
+        "regions.bed": bed_bytes(method.regions, "region"),
+        "shared_sites.bedGraph": bedgraph_bytes(
+            shared_sites_table(method), "difference", "Shared sites: cases minus others"
+        ),
+        "panel.bed": bed_bytes(method.panel["regions"], "panel"),
+    }
+
+
+def signal_tracks(method: SignalDetection) -> bytes:
+    """Each sample's DMPs as a bedGraph track of signed divergence."""
+    table = dmps_table(method)
+    signed = table.assign(signed=np.sign(table["tv"]) * table["hdiv"])
+    return b"".join(bedgraph_bytes(rows, "signed", str(sample)) for sample, rows in signed.groupby("sample"))
+
+
+def with_genes(method: SignalDetection, table: pd.DataFrame) -> pd.DataFrame:
+    """For a table indexed by the study's rows; a region's is its first site. Empty without an annotation."""
+    genes = method.gene_tests if method.study.has_reads else None
+    return table.assign(gene=genes.rows.names_at(table.index.to_numpy()) if genes else "")
+
+
+def _in_file_order(table: pd.DataFrame) -> pd.DataFrame:
+    """A probe has no position, so those columns stay empty and its id comes last."""
+    if "cpg" not in table:
+        return table
+    names = [each for name in table.columns for each in (["chrom", "pos"] if name == "cpg" else [name])]
+    return table.reindex(columns=[*names, "cpg"])
+
+
+def regions_table(method: SignalDetection) -> pd.DataFrame:
+    return with_genes(method, method.regions)
+
+
+def fits_table(method: SignalDetection) -> pd.DataFrame:
+    rows = [
+        vars(fit) | fit.parameters | {"sample": sample, "best": fit.family == used.family}
+        for (sample, profile), used in zip(method.profiles.items(), method.potential.fits, strict=True)
+        for fit in profile.fits
+    ]
+    return pd.DataFrame(rows, columns=FIT_COLUMNS)
+
+
+def dmps_table(method: SignalDetection) -> pd.DataFrame:
+    table = dmp_table(method.potential, method.measured.sites, method.cutoff)
+    return _in_file_order(with_genes(method, table) if method.genes.annotation else table)
+
+
+def sites_table(method: SignalDetection) -> pd.DataFrame:
+    return _in_file_order(with_genes(method, method.site_table))
+
+
+def shared_sites_table(method: SignalDetection) -> pd.DataFrame:
+    table = sites_table(method)
+    return table[table["q"] < SIGNIFICANT_Q]
+
+
+def scores_table(method: SignalDetection) -> pd.DataFrame:
+    table = by_cohort({cohort_id(number): outcome.scores for number, outcome in enumerate(method.outcomes)})
+    if method.study.tests:
+        table["cohort_name"] = table["cohort"].map(
+            {cohort_id(n): each.name for n, each in enumerate(method.study.cohorts)}
+        )
+    return score_notes.with_group_names(table, method.groups)
+
+
+def summary(method: SignalDetection) -> dict[str, object]:
+    training = method.study.training
+    tested = method.site_summary
+    held_out, *tests = (each.performance and each.performance.roc.auc for each in method.outcomes)
+    return {
+        "verdict": method.verdict.call,
+        "cutoff": method.cutoff if np.isfinite(method.cutoff) else None,
+        "auc": {"held_out_people": held_out, "test": tests},
+        "claim": detect_notes.claim(method, 0),
+        "evidence": {name: value for name, value in asdict(method.verdict).items() if name != "call"},
+        "cutoffs": method.cutoffs,
+        "tv_cut": method.potential.tv_cut,
+        "background_share": background_share(method.dmp_counts),
+        "sites": {"all": len(method.measured), "tested": tested.n_tested, "significant": tested.n_significant},
+        "groups": vars(method.groups),
+        "roles": dict(zip(training.samples, training.roles, strict=True)),
+        "left_out": training.left_out,
+        "cohorts": {
+            cohort_id(number): describe_cohort(method, number)
+            | {"left_out": test.left_out, "claim": detect_notes.claim(method, number)}
+            for number, test in enumerate(method.study.tests, 1)
+        },
+    }

@@ -1,0 +1,121 @@
+"""The methods paragraph, written from the settings that were used."""
+
+import math
+
+from core.detection.method import SignalDetection
+from core.detection.validation import held_out_groups
+from core.figures.detection import MEASURE_NAMES
+from core.msspca.method import MsSpca
+from core.msspca.selection import MODELS_COMBINED
+from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
+from core.phrases import counted
+from core.preprocessing.preparation import MOST_MISSING
+from core.saved_models.signature import SIGNATURE_SITES
+from core.study.measurements import Filters
+
+CUTOFF_NAMES = {"youden": "Youden's index", "posterior": "a classifier's posterior", "mixture": "a gamma mixture"}
+
+
+def of_prediction(method: MsSpca) -> str:
+    settings = method.settings
+    grid = method.grid
+    table = method.models
+    n_shortlisted = int(table["shortlisted"].sum())
+    frozen = {method.selection_of(number).frozen for number in range(len(method.cohorts))}
+    shortlist = "the best tenth, with all ties"
+    if settings.shortlist_accuracy is not None:
+        shortlist = f"those reaching {settings.shortlist_accuracy:g}, or else the best"
+    folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
+    age = " and age-correlation" if table["w_age"].any() else ""
+    return _paragraph(
+        "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",
+        method.study.has_reads and f"Levels were methylated over total reads. {_filters(settings.filters)}",
+        f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
+        "gaps filled with the training mean.",
+        settings.sva
+        and "Surrogate variables (Leek and Storey 2008) were removed; unlike in the paper, they were estimated within "
+        "each training fold and applied to other samples without labels (Parker et al. 2014).",
+        "Values were COPA-scaled by the median and MAD. Departing from the paper, these were the training samples', "
+        "the MAD was floored at its 5% quantile, and the result was clipped to ±5.",
+        settings.scale_each_cohort
+        and False in frozen
+        and "For the selected score, each cohort was instead scaled by itself, as in the paper.",
+        f"CpGs were ordered by weighted ranks of t or Mann–Whitney, Bartlett or Levene{age} tests.",
+        f"The {len(table):,} models, whose grid is our reconstruction, were compared by balanced accuracy in {folds} "
+        f"cross-validation, and {n_shortlisted:,} were shortlisted ({shortlist}).",
+        False in frozen
+        and f"The selected score is the mean of the {counted(min(MODELS_COMBINED, n_shortlisted), 'model')} "
+        "ranked first "
+        "by Eval1 − EV1dist on the unlabelled cohort.",
+        True in frozen and "The frozen score is the mean of the whole shortlist.",
+        f"In a further departure, the training cohort was assessed by nested cross-validation ({OUTER_FOLDS} outer "
+        f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
+        settings.permutations
+        and f"The whole procedure was redone with {settings.permutations} shuffles of people's labels.",
+        "AUC intervals follow DeLong et al. (1988), or a bootstrap of people where they repeat; q-values follow "
+        "Storey and Tibshirani (2003), on each person's mean within a group.",
+        f"The random seed was {settings.seed}.",
+    )
+
+
+def of_detection(method: SignalDetection) -> str:
+    settings = method.settings
+    roles = method.study.training
+    chosen = method.settings.divergence
+    pool = (
+        f"{roles.is_reference.sum()} reference samples"
+        if roles.is_reference.any()
+        else "the other people's controls (a departure)"
+    )
+    how = "hand"
+    if settings.cutoff is None:
+        how = CUTOFF_NAMES[settings.cutoff_method if method.cutoffs[settings.cutoff_method] else "youden"]
+    by_hand = f", or by hand for {len(settings.families)} of the samples" if settings.families else ""
+    others = "the controls" if method.site_summary.references_set_aside else "everyone else"
+    log_p = "with" if settings.sites.use_log_p else "without (a departure)"
+    has_verdict = method.verdict.call != "too few samples"
+    return _paragraph(
+        "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",
+        f"Each sample was compared with the {chosen.pooling} of {pool}.",
+        f"{_filters(settings.filters)} The least depth held for the reference too (a departure), and "
+        f"levels were {chosen.levels}."
+        if method.study.has_reads
+        else "Betas were compared without weights.",
+        method.study.has_reads
+        and settings.filters.min_methylated
+        and f"{settings.filters.min_methylated} methylated reads were required.",
+        f"The distribution of each sample's {MEASURE_NAMES[chosen.measure]} was fitted by ordinary least "
+        "squares on the "
+        f"ECDF (a departure) and chosen by AIC, with the ECDF itself where the tail fitted poorly{by_hand}.",
+        f"Potential DMPs lay beyond the {1 - chosen.alpha:g} quantile with |TV| > {method.potential.tv_cut:.3g};",
+        f"DMPs reached a cutoff of {method.cutoff:.3g}, set by {how}."
+        if method.cutoff < math.inf
+        else "no case had any.",
+        has_verdict
+        and f"In addition to the paper, each site was tested in cases against {others} by a moderated quasi-binomial F "
+        "test (after Smyth 2004) with Benjamini–Hochberg q-values. The verdict combined this, checked by relabelling "
+        "people, with their rates of large changes, at 5% overall.",
+        method.validation.scores["score"].count()
+        and f"People were scored on a signature of up to {SIGNATURE_SITES} sites, with every step redone in each of "
+        f"{len(held_out_groups(roles, settings.seed))} folds.",
+        method.study.tests and "Test cohorts were scored on the signature learned from all training samples.",
+        len(method.classification.indicators) and f"Sites were classified {log_p} log P among the predictors.",
+        method.study.has_reads
+        and method.gene_tests
+        and "Genes were tested by a one-sided quasi-Poisson model, corrected over all tested genes (a departure).",
+        f"The random seed was {settings.seed}.",
+    )
+
+
+def _filters(filters: Filters) -> str:
+    return (
+        f"Sites needed {filters.min_depth} reads, each sample's deepest "
+        f"{100 * filters.top_depth_share:g}% were dropped, "
+        f"the context was {filters.context} where stated, and strands were "
+        f"{'' if filters.pool_strands else 'not '}pooled."
+    )
+
+
+def _paragraph(*sentences: object) -> str:
+    """A sentence that does not apply is given as whatever false value says so."""
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))

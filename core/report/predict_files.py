@@ -1,0 +1,73 @@
+"""MS-SPCA's result files."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.performance import Performance
+from core.msspca.comparison import COMPARATORS, Comparison
+from core.msspca.method import MsSpca
+from core.report import predict_charts, predict_notes, score_notes
+from core.report.study_files import by_cohort, describe_cohort
+from core.study.study import cohort_id
+
+FILE_NAMES = ("cpgs.csv", "models.csv", "selection.csv")
+
+
+def result_tables(method: MsSpca) -> dict[str, pd.DataFrame]:
+    found = {
+        "scores": scores_table(method),
+        "cpgs": method.cpg_table,
+        "models": method.models,
+        "selection": selection_table(method),
+    }
+    if method.is_done(MsSpca.cohort_comparison):
+        found["cohort_aucs"] = method.cohort_comparison.auc_table(method.study)
+        found["cohort_overlaps"] = method.cohort_comparison.overlap_table(method.study)
+    return found
+
+
+def selection_table(method: MsSpca) -> pd.DataFrame:
+    scopes = predict_charts.selection_scopes(method)
+    return by_cohort({scope.id: each.models for scope, each in zip(scopes, method.selections, strict=True)})
+
+
+def scores_table(method: MsSpca) -> pd.DataFrame:
+    """Training samples get no probability: their own labels helped to calibrate it."""
+    tables = {
+        cohort_id(number): outcome.scores.assign(
+            probability=method.probabilities(number) if number else np.nan,
+            cohort_name=method.study.cohorts[number].name,
+        )
+        for number, outcome in enumerate(method.outcomes)
+    }
+    return score_notes.with_group_names(by_cohort(tables), method.groups)
+
+
+def summary(method: MsSpca) -> dict[str, object]:
+    cohorts = {
+        cohort_id(number): describe_cohort(method, number)
+        | {
+            "score": "frozen" if method.selection_of(number).frozen else "selected",
+            "left_out": cohort.left_out,
+            "claim": predict_notes.claim(method, number),
+        }
+        for number, cohort in enumerate(method.cohorts)
+    }
+    return {
+        "auc": _areas([outcome.performance for outcome in method.outcomes]),
+        "comparators": {name: _areas([each.get(name) for each in method.comparisons]) for name in COMPARATORS},
+        "permutation_p": method.permutation_p if method.settings.permutations else None,
+        "surrogate_variables": method.model.arrays["sva_effects"].shape[1],
+        "seconds": {"grid": round(method.grid.seconds, 3)},
+        "groups": vars(method.groups),
+        "cpgs": {"shared": len(method.training.cpgs), "used": len(method.ranking.table)},
+        "models": {"grid": len(method.models), "shortlisted": int(method.models["shortlisted"].sum())},
+        "cohorts": cohorts,
+    }
+
+
+def _areas(by_cohort: Sequence[Performance | Comparison | None]) -> dict[str, object]:
+    training, *tests = (each and each.roc.auc for each in by_cohort)
+    return {"nested_cv": training, "test": tests}

@@ -1,0 +1,172 @@
+"""What MS-SPCA's results mean, in plain words. The pages, the report and the command say the same."""
+
+from core.evaluation import calibration
+from core.evaluation.performance import Performance
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.msspca.comparison import COMPARATORS, Comparison
+from core.msspca.method import MsSpca
+from core.msspca.ranking import Ranking
+from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
+from core.msspca.validation import Selection
+from core.phrases import counted, joined, quoted
+from core.preprocessing.preparation import MOST_MISSING
+from core.quality.samples import Quality
+from core.report import study_notes
+
+LOPSIDED_CALLS = 0.15
+"""How far balanced accuracy may trail the AUC before the cutoff is called into question."""
+
+
+def findings(method: MsSpca) -> list[str]:
+    notes = [
+        " ".join(filter(None, [claim(method, number), score_kind(method, number), comparators_note(comparisons)]))
+        for number, comparisons in enumerate(method.comparisons)
+    ]
+    if method.settings.permutations:
+        notes.append(permutation_note(method))
+    return [*notes, cpg_note(method)]
+
+
+def claim(method: MsSpca, number: int) -> str:
+    outcome = method.outcomes[number]
+    if not (performance := outcome.performance):
+        return study_notes.unmeasured_note(outcome)
+    opening = "In" if number else "In nested cross-validation on"
+    sentences = [
+        study_notes.measured_note(method.study.cohorts[number], outcome, opening),
+        _verdict(performance, number),
+    ]
+    if performance.beats_chance:
+        sentences += _caveats(performance, method.quality(number))
+    return " ".join(sentences)
+
+
+def score_kind(method: MsSpca, number: int, selection: Selection | None = None) -> str:
+    selection = selection or method.selection_of(number)
+    if not selection.frozen:
+        return (
+            f"Selected score: the mean of the {counted(min(MODELS_COMBINED, len(selection.models)), 'model')} that fit "
+            "these samples best, judged without their labels. A score therefore depends a little on who else is tested."
+        )
+    where = "this cohort" if number else "a held-out fold"
+    reason = (
+        "as you asked" if method.settings.frozen else f"because {where} has fewer than {FEWEST_FOR_SELECTION} samples"
+    )
+    return f"Frozen score, {reason}: the mean of the whole shortlist. It does not depend on who else is tested."
+
+
+def cpg_note(method: MsSpca) -> str:
+    """Also names any samples that are in the study but too empty for this method."""
+    ranking = method.ranking
+    source = "that all cohorts list" if method.study.tests else "in the data"
+    n_listed = len(method.training.cpgs)
+    note = f"All {n_listed:,} CpGs {source} are used."
+    if len(ranking.table) < n_listed:
+        note = (
+            f"{len(ranking.table):,} of the {n_listed:,} CpGs {source} are used: "
+            f"{ranking.n_too_missing:,} are missing in "
+            f"over {MOST_MISSING:.0%} of the training samples, and {ranking.n_constant:,} are constant."
+        )
+    pairs = zip(method.cohorts, method.study.cohorts, strict=True)
+    further = {
+        sample: why for ours, all_of in pairs for sample, why in ours.left_out.items() if sample not in all_of.left_out
+    }
+    return " ".join([note, *study_notes.left_out_notes(further)])
+
+
+def ranking_note(ranking: Ranking) -> str:
+    counts = ranking.significant_counts().iloc[0]
+    note = (
+        f"At q < {SIGNIFICANT_Q}, {counted(counts['t'], 'CpG differs', 'CpGs differ')} in mean (t-test) and "
+        f"{counts['levene']:,} in variance (Levene)."
+    )
+    if fragile := int(ranking.table["bartlett_one_sample"].sum()):
+        note += f" Bartlett's test finds {counts['bartlett']:,}, but {fragile:,} of those rest on one sample."
+    if not counts["t"] and not counts["levene"]:
+        note += " Many weak CpGs together may still predict, which the next steps test."
+    return note
+
+
+def grid_note(method: MsSpca) -> str:
+    grid = method.grid
+    asked = method.settings.shortlist_accuracy
+    how = "leaving out one person at a time" if grid.leaves_one_out else f"in {grid.n_folds} folds"
+    missed = f"None reaches your threshold of {asked:g}. " if asked and asked > grid.models["cv_accuracy"].max() else ""
+    return (
+        f"{len(grid.models):,} models were cross-validated, {how}. {missed}The shortlist has the "
+        f"{counted(int(method.models['shortlisted'].sum()), 'model')} with a balanced accuracy of "
+        f"{method.threshold:g} or "
+        "more. These accuracies only rank the models: the best of thousands looks good even on noise. The figure to "
+        "report is on the Performance page."
+    )
+
+
+def permutation_note(method: MsSpca) -> str:
+    shuffled = method.permuted_aucs
+    floor = ", the smallest that this many shuffles can give" if method.permutation_p == 1 / (1 + len(shuffled)) else ""
+    return (
+        f"In the training cohort {quoted(method.study.training.name)}, with people's labels shuffled and the whole "
+        f"procedure redone {len(shuffled)} times, the nested AUC averaged {shuffled.mean():.2f} and reached "
+        f"{shuffled.max():.2f} at most. For the true labels, p = {method.permutation_p:.3g}{floor}."
+    )
+
+
+def brier_note(method: MsSpca, number: int) -> str:
+    cohort = method.cohorts[number]
+    is_case = cohort.is_case[cohort.is_labelled]
+    brier = calibration.brier_score(method.probabilities(number)[cohort.is_labelled], is_case)
+    return (
+        f"The Brier score is {brier:.3f}; 0 is perfect, and always answering with this cohort's share of cases gives "
+        f"{is_case.var():.3f}. The probabilities assume the training cohort's share of cases."
+    )
+
+
+def clear_winners(comparisons: dict[str, Comparison]) -> list[str]:
+    return [name for name in _simpler(comparisons) if comparisons[name].low > 0]
+
+
+def comparators_note(comparisons: dict[str, Comparison]) -> str | None:
+    if not comparisons:
+        return None
+    if winners := clear_winners(comparisons):
+        listing = joined([f"{COMPARATORS[name]} (AUC {comparisons[name].roc.auc:.2f})" for name in winners])
+        return f"A simpler method wins here: {listing} did clearly better than MS-SPCA. Report that too."
+    best = max(_simpler(comparisons), key=lambda name: comparisons[name].gain)
+    if comparisons[best].gain < 0.005:
+        return "None of the simpler methods does better here."
+    return (
+        f"{COMPARATORS[best]} does better here (AUC {comparisons[best].roc.auc:.2f}), though by no more "
+        "than chance could "
+        "explain."
+    )
+
+
+def _simpler(comparisons: dict[str, Comparison]) -> list[str]:
+    return [name for name in comparisons if name != "covariates_and_score"]
+
+
+def _verdict(performance: Performance, number: int) -> str:
+    if not performance.beats_chance:
+        reason = (
+            "With this many people, chance alone can reach that"
+            if performance.roc.low > 0.5
+            else "That is no clear gain on guessing (0.5)"
+        )
+        return f"{reason}: do not claim that the score predicts the phenotype here."
+    if number == 0:
+        return (
+            "You may claim that the score separates the groups better than chance within this cohort. Whether "
+            "it holds elsewhere only a test cohort can show."
+        )
+    return "You may claim that the score separates the groups better than chance in people it was not trained on."
+
+
+def _caveats(performance: Performance, quality: Quality) -> list[str]:
+    caveats = study_notes.batch_caveat(quality.imbalances)
+    values = performance.indicators.set_index("indicator")["value"]
+    if values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
+        caveats.append(
+            f"The calls at the cutoff of 0 are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
+            f"specificity {values['Specificity']:.0%})."
+        )
+    return caveats

@@ -1,0 +1,64 @@
+"""The command that redoes a run, and the sheets that it needs."""
+
+import shlex
+
+import pandas as pd
+
+from core.io.names import without_folders
+from core.method import Method
+from core.msspca.method import MsSpca
+from core.pipelines.plan import CohortFiles, Plan
+from core.pipelines.snapshot import Snapshot
+from core.project.stored import StoredFile
+from core.study.study import cohort_id
+
+
+def sheet_name(number: int) -> str:
+    return f"test{number}_samples_as_used.csv" if number else "samples_as_used.csv"
+
+
+def sheets_as_used(snapshot: Snapshot, kind: str) -> dict[str, pd.DataFrame]:
+    """By file name, each sample's file and cells. MS-SPCA needs one only where groups were typed in the app."""
+    sheets = {}
+    for number, (files, loaded) in enumerate(zip(snapshot.plan.cohorts, snapshot.loaded, strict=True)):
+        if kind == "detect" or _was_typed(files):
+            names = pd.Series(
+                without_folders([each.file.name for each in files.counts]), [each.sample for each in files.counts]
+            )
+            sheet = loaded.sheet.drop(columns=["sample", "file"], errors="ignore")
+            sheet.insert(0, "file", _place(snapshot.plan, number, files.data_files) if files.matrix else names)
+            sheets[sheet_name(number)] = sheet.reset_index(names="sample")
+    return sheets
+
+
+def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
+    """`folder` holds the method's result files."""
+    plan = snapshot.plan
+    words = ["methylsift", method.kind]
+    for number, files in enumerate(plan.cohorts):
+        data = _place(plan, number, files.data_files)
+        sheet = folder + sheet_name(number)
+        if method.kind == "predict" and not _was_typed(files):
+            sheet = _place(plan, number, [files.sheet]) if files.sheet else "none"
+        if number:
+            words.append("--test")
+        words += [data, sheet] if method.kind == "predict" else [sheet]
+    words += [word for files in plan.cohorts for word in ("--cohort-name", files.name)]
+    if genes := plan.probe_genes if method.kind == "predict" else plan.annotation:
+        words += ["--genes", genes.name]
+    if isinstance(method, MsSpca) and method.is_done(MsSpca.cohort_comparison):
+        words.append("--compare-cohorts")
+    return shlex.join([*words, "--settings", f"{folder}settings.toml", "--out", "replay"])
+
+
+def _was_typed(files: CohortFiles) -> bool:
+    return bool(files.sheet and not files.sheet.originals)
+
+
+def _place(plan: Plan, number: int, files: list[StoredFile]) -> str:
+    """A lone file goes by its name. Several, and those whose names repeat, go in a folder named after the cohort."""
+    first, *others = (each.name for file in files for each in file.originals)
+    if others:
+        return f"{cohort_id(number)}/"
+    (name,) = without_folders([first])
+    return f"{cohort_id(number)}/{name}" if [file.name for file in plan.files].count(first) > 1 else name

@@ -1,0 +1,177 @@
+"""The figures that belong to no one method: each cohort's quality, and the performance of held-out scores."""
+
+from collections.abc import Iterator
+
+from core.evaluation.performance import Performance
+from core.figures import counts, performance, quality, style
+from core.figures.style import Figure
+from core.method import Method
+from core.quality.depth import Depth
+from core.quality.examination import Examination
+from core.report.catalogue import Catalogue, Scope
+from core.study.study import cohort_id
+
+MOST_SAMPLES_CORRELATED = 200
+NO_COVARIATES = "The sheet has no column to compare with the components."
+
+
+def cohort_scopes(method: Method) -> Iterator[Scope]:
+    for number, cohort in enumerate(method.study.cohorts):
+        if method.kind == "predict":
+            role = "test cohort" if number else "nested cross-validation"
+            yield Scope(cohort_id(number), f"{cohort.name}, {role}", (number,))
+        else:
+            role = "test cohort" if number else "held-out people"
+            yield Scope(f"people_test{number}" if number else "people", f"{cohort.name}, {role}", (number,))
+
+
+QUALITY = Catalogue(lambda examined: [Scope(subject=examined.cohort.name)])
+PERFORMANCE = Catalogue(cohort_scopes, r"train|test\d+|people|people_test\d+")
+
+
+def _has_reads(examined: Examination) -> bool:
+    return examined.cohort.loaded.has_reads
+
+
+def _depth(examined: Examination) -> Depth:
+    assert examined.quality.depth
+    return examined.quality.depth
+
+
+@QUALITY.add(
+    "quality_components",
+    "Principal components",
+    "Each dot is a sample, and near dots have similar methylation. Clusters that follow a batch are a warning.",
+    lambda examined: len(examined.quality.components.variance_shares) > 1,
+    "Principal components need at least three samples.",
+)
+def components(examined: Examination, column: str | None = None, first: int = 0) -> Figure:
+    cohort = examined.cohort
+    found = examined.quality
+    colouring = style.role_colours(cohort) if column is None or column == cohort.phenotype else column
+    return quality.components_figure(found.components, cohort.sheet, colouring, found.flagged, (first, first + 1))
+
+
+@QUALITY.add(
+    "quality_covariates",
+    "Components and covariates",
+    "Each cell gives the share of a component that the column explains; the darker, the stronger the evidence. A dark "
+    "cell for a batch column means a batch effect.",
+    lambda examined: len(examined.quality.associations),
+    NO_COVARIATES,
+)
+def covariates(examined: Examination) -> Figure:
+    return quality.associations_figure(examined.quality.associations, examined.quality.components.variance_shares)
+
+
+@QUALITY.add(
+    "quality_densities",
+    "Value densities",
+    "One curve for each sample. Betas usually peak near 0 and near 1; a flattened curve suggests a failed array.",
+    lambda examined: not _has_reads(examined),
+)
+def densities(examined: Examination, title: str = "Methylation value") -> Figure:
+    found = examined.quality
+    return quality.density_figure(found.bin_centres, found.densities, style.role_colours(examined.cohort), title)
+
+
+@QUALITY.add(
+    "quality_levels",
+    "Levels",
+    "One curve for each sample. One that lacks the peak at 0 may be poorly converted.",
+    _has_reads,
+)
+def levels(examined: Examination) -> Figure:
+    return densities.draw(examined, "Methylation level")
+
+
+@QUALITY.add(
+    "quality_missing",
+    "Missing values",
+    "CpGs that most samples lack are not counted here.",
+    lambda examined: not _has_reads(examined),
+)
+def missing(examined: Examination) -> Figure:
+    percents = 100 * examined.quality.samples["missing"]
+    return quality.per_sample_figure(percents, style.role_colours(examined.cohort), "Missing values (%)")
+
+
+@QUALITY.add(
+    "quality_sites", "Usable sites", "Sites with enough reads. A very short bar is a failed library.", _has_reads
+)
+def usable_sites(examined: Examination) -> Figure:
+    return counts.per_sample_bars(
+        _depth(examined).samples["usable_sites"], style.role_colours(examined.cohort), "Usable sites"
+    )
+
+
+@QUALITY.add(
+    "quality_sharing", "Overlap of sites", "The more sites on the right, the more can be compared.", _has_reads
+)
+def sharing(examined: Examination) -> Figure:
+    return counts.sharing_figure(_depth(examined).sharing)
+
+
+@QUALITY.add("quality_depth", "Depth", "One curve for each sample.", _has_reads)
+def depth(examined: Examination) -> Figure:
+    return counts.depth_figure(
+        _depth(examined).depths, _depth(examined).deep_enough, style.role_colours(examined.cohort)
+    )
+
+
+@QUALITY.add("quality_depth_by_group", "Depth by group", "The groups should overlap.", _has_reads)
+def depth_by_group(examined: Examination) -> Figure:
+    medians = _depth(examined).samples["median_depth"]
+    return counts.by_group_figure(medians, style.role_colours(examined.cohort), "Median depth (reads)")
+
+
+@QUALITY.add(
+    "quality_correlation",
+    "Correlation",
+    "At the sites that both samples have. A dark row is a sample unlike the rest.",
+    lambda examined: 1 < len(examined.cohort.people) <= MOST_SAMPLES_CORRELATED,
+    f"This is drawn for 2 to {MOST_SAMPLES_CORRELATED} samples.",
+)
+def correlation(examined: Examination) -> Figure:
+    cohort = examined.cohort
+    return counts.correlation_figure(examined.quality.correlations, cohort.samples, style.role_colours(cohort))
+
+
+def is_measured(method: Method, number: int) -> bool:
+    return bool(method.outcomes[number].performance)
+
+
+def performance_of(method: Method, number: int) -> Performance:
+    found = method.outcomes[number].performance
+    assert found
+    return found
+
+
+@PERFORMANCE.add(
+    "{}_roc",
+    "ROC curve",
+    "The nearer the top left corner, the better; the diagonal is guessing. Any band is the curve's 95% range.",
+    is_measured,
+)
+def roc(method: Method, number: int) -> Figure:
+    return performance.roc_figure(performance_of(method, number).roc)
+
+
+@PERFORMANCE.add(
+    "{}_scores", "Scores", "Each dot is a sample, scored by an analysis that never saw that person; bars are medians."
+)
+def scores(method: Method, number: int) -> Figure:
+    return performance.scores_figure(
+        method.outcomes[number].scores, method.groups, method.score_cutoff, method.score_title
+    )
+
+
+@PERFORMANCE.add(
+    "{}_confusion",
+    "Calls against truth",
+    "Samples on the diagonal were called rightly. Those that got “cannot tell” are not counted.",
+    lambda method, number: is_measured(method, number) and method.outcomes[number].makes_calls,
+    "Right and wrong calls can be counted only where labelled cases and controls were given a call.",
+)
+def confusion(method: Method, number: int) -> Figure:
+    return performance.confusion_figure(performance_of(method, number).confusion, method.groups)

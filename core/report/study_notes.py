@@ -1,0 +1,180 @@
+"""The samples and their quality, in plain words. The pages, the report and the command say the same."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from core.evaluation.performance import FEWEST_PER_GROUP
+from core.evaluation.roc import Roc
+from core.io.counts.reader import describe_layouts
+from core.method import Outcome
+from core.phrases import counted, joined, listed, quoted
+from core.pipelines.snapshot import METHODS, Snapshot
+from core.quality.confounding import Imbalance
+from core.quality.samples import Quality
+from core.study.matrix import Matrix
+from core.study.samples import number_people
+from core.study.study import Cohort, LoadedCohort
+
+
+def auc_with_interval(roc: Roc) -> str:
+    if roc.low == roc.high and roc.auc in (0, 1):
+        return f"{roc.auc:.2f} (no interval can be estimated when the groups do not overlap)"
+    return f"{roc.auc:.2f} (95% interval {roc.low:.2f} to {roc.high:.2f})"
+
+
+def imbalance_warning(imbalance: Imbalance) -> str:
+    column = quoted(imbalance.column)
+    if not imbalance.is_batch:
+        return (
+            f"Cases and controls differ in {column} (p = {imbalance.p:.1g}). If it affects methylation, a "
+            "model may learn it in place of the phenotype."
+        )
+    return (
+        f"{column} is confounded with the phenotype: {imbalance.n_one_group} of its {imbalance.n_levels} "
+        "levels hold one group only. A model may learn the batch in place of the biology, and "
+        "cross-validation cannot tell the two apart. Only a separately processed cohort can."
+    )
+
+
+def batch_caveat(imbalances: Sequence[Imbalance]) -> list[str]:
+    batches = [imbalance.column for imbalance in imbalances if imbalance.is_batch]
+    caveat = f"But the phenotype is confounded with {listed(batches)} here, so the separation may be technical."
+    return [caveat] if batches else []
+
+
+def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
+    """`cohort` is None while the study is unfinished."""
+    n_samples = len(cohort.people if cohort else loaded.sheet)
+    sites = " of read counts" if loaded.has_reads else f" × {counted(len(loaded.sites), 'CpG')}"
+    line = f"{loaded.name}: {counted(n_samples, 'sample')}{sites}"
+    if cohort is None:
+        return line
+    if not cohort.is_labelled.any():
+        return f"{line}; no labels"
+    sizes = [counted(int(cohort.is_case.sum()), "case"), counted(int(cohort.is_control.sum()), "control")]
+    if cohort.is_reference.any():
+        sizes.append(counted(int(cohort.is_reference.sum()), "reference sample"))
+    return f"{line}; {joined(sizes)}, by the column {quoted(cohort.phenotype)}"
+
+
+def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
+    """Every sample that is in a file but not in the analysis, with the reason; and other surprises."""
+    data = "files" if loaded.has_reads else "matrix"
+    notes = left_out_notes(
+        dict.fromkeys(sorted(set(loaded.all_samples) - set(loaded.sheet.index)), f"in the {data} but not the sheet")
+        | dict.fromkeys(loaded.only_in_sheet, f"in the sheet but not the {data}")
+        | (cohort.left_out if cohort else {})
+    )
+    if cohort is None:
+        return notes
+    joined_up = pd.Series(number_people(list(cohort.subjects))).groupby(cohort.people).transform("nunique") > 1
+    if joined_up.any():
+        notes.append(
+            f"{listed(cohort.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
+            "than people are to each other. Such samples are held out together, and count as one person."
+        )
+    if cohort.unknown_labels:
+        notes.append(
+            f"Samples labelled {listed(cohort.unknown_labels)} are scored but not evaluated, since that is neither the "
+            "case nor the control."
+        )
+    return notes
+
+
+def left_out_notes(reason_of: Mapping[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for sample, reason in reason_of.items():
+        by_reason.setdefault(reason, []).append(sample)
+    return [
+        f"{counted(len(samples), 'sample')} left out, {reason}: {listed(samples, 20)}."
+        for reason, samples in by_reason.items()
+    ]
+
+
+def file_notes(loaded: LoadedCohort) -> list[str]:
+    """How the files were understood."""
+    return list(loaded.data.notes) if isinstance(loaded.data, Matrix) else describe_layouts(loaded.data)
+
+
+def quality_note(quality: Quality) -> str:
+    if not (depth := quality.depth):
+        return f"{_outlier_note(quality)} This rests on {quality.n_sites_looked_at:,} CpGs."
+    sites, reads = depth.samples.median()
+    note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {reads:.0f} reads."
+    if not quality.has_unequal_depth:
+        return f"{note} The groups are about equally deep."
+    return (
+        f"{note} Cases have {depth.ratio:.2f} times the depth of controls. Divergence grows with depth, so their DMP "
+        "counts are not comparable. The verdict and the shared sites allow for this."
+    )
+
+
+def quality_cautions(quality: Quality) -> list[str]:
+    cautions = list(map(imbalance_warning, quality.imbalances))
+    if quality.depth and quality.flagged.any():
+        usable = quality.depth.samples["usable_sites"]
+        empty = usable[quality.flagged]
+        cautions.append(
+            f"Nearly empty: {listed(empty.index)}, with at most {counted(int(empty.max()), 'usable site')} where a "
+            f"typical sample has {usable.median():,.0f}. Such a sample adds noise, and is best left out."
+        )
+    return cautions
+
+
+def _outlier_note(quality: Quality) -> str:
+    concerns = quality.samples["concern"]
+    notes = [
+        f"{counted(len(samples), 'possible outlier')} ({concern}): {listed(samples.index, 8)}."
+        for concern, samples in concerns[concerns != ""].groupby(concerns)
+    ]
+    if not notes:
+        return f"No sample stands out among these {len(concerns):,}."
+    return " ".join([*notes, "Outliers stay in unless you exclude them; a tumour can be unusual and still sound."])
+
+
+def suggestion(snapshot: Snapshot) -> str:
+    """Which method comes next, and why."""
+    kind = snapshot.suggested
+    if kind != snapshot.usual:
+        reason = snapshot.obstacle(snapshot.usual)
+        return f"{METHODS[kind].title} can take this study, and {METHODS[snapshot.usual].title} cannot. {reason}"
+    if kind == "detect":
+        return "Signal detection suits read counts, since it weighs each site by its depth."
+    return "MS-SPCA suits a matrix with this many people: it learns a score, and tests it on people it has not seen."
+
+
+def measured_note(cohort: Cohort, outcome: Outcome, opening: str) -> str:
+    """A cohort's AUC, with the column that it was judged on."""
+    assert outcome.performance
+    people = counted(outcome.performance.n_people, "person", "people")
+    judged = outcome.scores["group"].isin(("case", "control")) & outcome.scores["score"].notna()
+    if judged.sum() > outcome.performance.n_people:
+        people = f"{judged.sum():,} samples from {people}"
+    return (
+        f"{opening} {quoted(cohort.name)} ({people}), the AUC for {quoted(cohort.groups.case)} against "
+        f"{quoted(cohort.groups.control)} in column {quoted(cohort.phenotype)} is "
+        f"{auc_with_interval(outcome.performance.roc)}."
+    )
+
+
+def unmeasured_note(outcome: Outcome) -> str:
+    return (
+        f"{counted(int(outcome.scores['score'].count()), 'sample')} scored. Accuracy cannot be measured "
+        "here without at "
+        f"least {FEWEST_PER_GROUP} labelled and scored people in each group; the held-out training "
+        "samples are the only "
+        "guide to how far these scores can be trusted."
+    )
+
+
+def enrichment_note(table: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]) -> str:
+    """How many names matched, and what could not be tested."""
+    notes = [f"{table['measured'].sum():,} of {table['listed'].sum():,} names in the gene sets match measured genes."]
+    for reason, names in table[table["not_tested"] != ""].groupby("not_tested")["set"]:
+        notes.append(f"{listed(names, 3)} could not be tested: {reason}.")
+    unmatched = [gene for name in table["set"][table["measured"] == 0] for gene in gene_sets[name][:2]]
+    if unmatched:
+        notes.append(f"Names such as {listed(unmatched[:2])} must be spelt as in the annotation.")
+        notes.append("Entrez and Ensembl ids are not translated.")
+    return " ".join(notes)

@@ -1,0 +1,144 @@
+"""The steps of an analysis, each worked out once and when it is first asked for.
+
+In a project, a result is stored under a digest of the data and settings that it depends on. A change gives another
+digest, so a stale result cannot be found, let alone shown.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Generic, Protocol, Self, TypeVar, get_type_hints, overload
+
+from core import memory
+from core.digests import digest
+from core.parallel import one_blas_thread
+from core.progress import Announce, Progress, checkpoint, unannounced
+
+Result = TypeVar("Result", covariant=True)
+Value = TypeVar("Value")
+
+
+class Results(Protocol):
+    """Where a project keeps them."""
+
+    @property
+    def folder(self) -> Path: ...
+
+    def keys(self, prefix: str) -> list[str]: ...
+
+    def has(self, key: str) -> bool: ...
+
+    def load(self, key: str, kind: Any) -> Any: ...
+
+    def save_latest(self, key: str, value: object, n_kept: int) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Generic[Result]):
+    """A method of an `Analysis` that reads as an attribute. See `step`."""
+
+    compute: Callable[[Any, Progress], Result]
+    title: str
+    data: tuple[str, ...]
+    settings: tuple[str, ...]
+    needs: tuple["Step[Any]", ...]
+    version: int
+    n_kept: int
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    @cached_property
+    def result_type(self) -> Any:
+        return get_type_hints(self.compute)["return"]
+
+    @overload
+    def __get__(self, analysis: None, owner: type) -> Self: ...
+
+    @overload
+    def __get__(self, analysis: "Analysis", owner: type) -> Result: ...
+
+    def __get__(self, analysis: "Analysis | None", owner: type) -> Self | Result:
+        return self if analysis is None else analysis.result(self)
+
+
+def step(
+    title: str, *needs: Step[Any], data: str = "", settings: str = "", version: int = 1, n_kept: int = 4
+) -> Callable[[Callable[[Any, Progress], Value]], Step[Value]]:
+    """Declares a step, and all that it reads: earlier steps, and the names of attributes and of settings.
+
+    Raise `version` when its result changes, or the default of a setting that it reads. A few earlier results are
+    kept, so that going back to an earlier setting costs nothing.
+    """
+    return lambda compute: Step(compute, title, tuple(data.split()), tuple(settings.split()), needs, version, n_kept)
+
+
+class Analysis:
+    """Steps with their settings. Without `results`, they are kept in memory alone."""
+
+    def __init__(self, settings: Any, results: Results | None = None) -> None:
+        self.settings = settings
+        self.results = results
+        self._in_memory: dict[Step[Any], Any] = {}
+        self._keys: dict[Step[Any], str] = {}
+
+    @classmethod
+    def all_steps(cls) -> list[Step[Any]]:
+        return [each for owner in cls.__mro__ for each in vars(owner).values() if isinstance(each, Step)]
+
+    def key(self, step: Step[Any]) -> str:
+        if step not in self._keys:
+            chosen = {name: attrgetter(name)(self.settings) for name in step.settings}
+            defaults = type(self.settings)()
+            changed = {name: value for name, value in chosen.items() if value != attrgetter(name)(defaults)}
+            data = [attrgetter(name)(self) for name in step.data]
+            self._keys[step] = f"{step.name}-{digest(step.version, data, changed, *map(self.key, step.needs))}"
+        return self._keys[step]
+
+    def is_done(self, step: Step[Any]) -> bool:
+        return self.results.has(self.key(step)) if self.results else step in self._in_memory
+
+    def finished(self) -> dict[str, Step[Any]]:
+        """By key, the steps whose results hold for these data and settings."""
+        return {self.key(each): each for each in self.all_steps() if self.is_done(each)}
+
+    def result(self, step: Step[Value]) -> Value:
+        self.run([step])
+        found: Value = self.results.load(self.key(step), step.result_type) if self.results else self._in_memory[step]
+        return found
+
+    def run(self, steps: Sequence[Step[Any]], announce: Announce = unannounced) -> None:
+        checkpoint()
+        pending = self.pending(steps)
+        for number, (analysis, each) in enumerate(pending, 1):
+            analysis._work_out(
+                each, announce(f"{each.title} ({number} of {len(pending)})" if pending[1:] else each.title)
+            )
+
+    def pending(self, steps: Sequence[Step[Any]]) -> list[tuple["Analysis", Step[Any]]]:
+        """Unfinished steps, each after those that it needs."""
+        ordered = []
+        for each in steps:
+            if not self.is_done(each):
+                ordered += [*self.groundwork(each), *self.pending(each.needs), (self, each)]
+        return list(dict.fromkeys(ordered))
+
+    def _work_out(self, step: Step[Any], progress: Progress) -> None:
+        memory.release_unused()
+        with one_blas_thread():
+            found = step.compute(self, progress)
+        if self.results:
+            self.results.save_latest(self.key(step), found, self.n_kept(step))
+            self.results.load(self.key(step), step.result_type)  # now, so that no page has to wait for it
+        else:
+            self._in_memory[step] = found
+
+    def groundwork(self, step: Step[Any]) -> list[tuple["Analysis", Step[Any]]]:
+        """Unfinished steps that only some data need first. They would run anyway; naming them shows their progress."""
+        return []
+
+    def n_kept(self, step: Step[Any]) -> int:
+        return step.n_kept

@@ -1,0 +1,137 @@
+"""Which columns of the sheet, and which labels, play which role."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from core.errors import InputError
+from core.phrases import listed, quoted
+from core.study import columns
+from core.study.measurements import Filters
+from core.study.samples import REFERENCE
+
+NO_COLUMN = "none"
+
+
+@dataclass(frozen=True)
+class Design:
+    """An empty name means none. Cohorts are numbered from 0, which is the training cohort."""
+
+    phenotype: str = ""
+    case: str = ""
+    controls: tuple[str, ...] = ()
+    """Needed only when there is more than one group besides the case and the reference."""
+    age: str = ""
+    subject: str = ""
+    test_cases: tuple[str, ...] = ()
+    """Further labels that mean case in a test cohort's sheet."""
+    test_controls: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    """See `exclusion_names`."""
+    test_phenotypes: tuple[str, ...] = ()
+    """For each test cohort, the column of its labels, or “none”. Empty where it is named as in training."""
+
+    @property
+    def contrast(self) -> tuple[str, str, tuple[str, ...]]:
+        return self.phenotype, self.case, self.controls
+
+    def chosen_column(self, number: int) -> str:
+        return self.test_phenotypes[number - 1] if 0 < number <= len(self.test_phenotypes) else ""
+
+    def phenotype_column(self, number: int, sheet: pd.DataFrame, file: str) -> str | None:
+        """Never guessed: another column may well have the same labels, such as yes and no, for something else."""
+        chosen = self.chosen_column(number)
+        if chosen.casefold() == NO_COLUMN:
+            return None
+        return columns.require_column(sheet, chosen, file) if chosen else columns.find_column(sheet, self.phenotype)
+
+
+@dataclass(frozen=True)
+class StudySettings:
+    """The settings that every method shares."""
+
+    design: Design = Design()
+    seed: Annotated[int, Field(ge=0)] = 0
+    filters: Filters = Filters()
+
+
+def propose_design(sheet: pd.DataFrame) -> Design:
+    """The case is never guessed: a wrong guess would turn every result around."""
+    return Design(
+        phenotype=columns.propose_phenotype(sheet) or "",
+        age=columns.propose_age(sheet) or "",
+        subject=columns.propose_subject(sheet) or "",
+    )
+
+
+def with_test_labels_following(old: Design, new: Design) -> Design:
+    """A test label was declared to mean a training group. It follows that group, or goes if that is not compared."""
+    if (old.test_cases, old.test_controls) != (new.test_cases, new.test_controls) or not old.case:
+        return new
+    if columns.label_key(old.phenotype) not in ("", columns.label_key(new.phenotype)):
+        return replace(new, test_cases=(), test_controls=(), test_phenotypes=())
+    old_case = columns.label_key(old.case)
+    new_case = columns.label_key(new.case)
+    # With two groups the controls need not be named.
+    old_controls = set(map(columns.label_key, old.controls)) or {new_case} - {old_case}
+    new_controls = set(map(columns.label_key, new.controls)) or {old_case} - {new_case}
+    cases: list[str] = []
+    controls: list[str] = []
+    for labels, meant in ((old.test_cases, {old_case}), (old.test_controls, old_controls)):
+        if meant == {new_case}:
+            cases += labels
+        elif meant <= new_controls:
+            controls += labels
+    return replace(new, test_cases=tuple(cases), test_controls=tuple(controls))
+
+
+def exclusion_names(sheets: Sequence[pd.DataFrame], number: int) -> "pd.Index[str]":
+    """What a cohort's samples are called in `excluded`: as in “test1:S01” where an earlier cohort has that name."""
+    taken = {sample for sheet in sheets[:number] for sample in sheet.index}
+    return pd.Index([f"test{number}:{name}" if name in taken else name for name in sheets[number].index], dtype=str)
+
+
+def name_groups(sheet: pd.DataFrame, design: Design, file: str) -> tuple[str, list[str]]:
+    """The case and the controls, as the sheet spells them. A third label is never taken for a control."""
+    if not design.phenotype:
+        raise InputError(
+            f"None of the columns {listed(sheet.columns, 12)} is named like a phenotype.",
+            "Choose the column that tells cases from controls (--phenotype on the command line).",
+            file=file,
+        )
+    column = columns.require_column(sheet, design.phenotype, file)
+    groups = {columns.label_key(label): label for label in columns.group_sizes(sheet[column])}
+    if len(groups) < 2:
+        found = f"only one class, {listed(groups.values())}" if groups else "no labels"
+        raise InputError(
+            f"Among the samples in use, column {quoted(column)} has {found}.",
+            "Both cases and controls are needed: add the other group, or choose the column that tells them apart.",
+            file=file,
+        )
+    for label in (design.case, *design.controls):
+        if columns.label_key(label) not in groups:
+            raise InputError(
+                f"No sample has the label {quoted(label)} in column {quoted(column)}.",
+                f"Choose among {listed(groups.values(), 12)}.",
+                file=file,
+            )
+    case = groups.pop(columns.label_key(design.case))
+    named = set(map(columns.label_key, design.controls))
+    if columns.label_key(case) in named:
+        raise InputError(f"{quoted(case)} is named as both case and control.", "Choose one role for it.")
+    controls = [label for key, label in groups.items() if key in named] or possible_controls(groups.values())
+    if len(controls) > 1 and not named:
+        raise InputError(
+            f"Besides {quoted(case)}, column {quoted(column)} has {listed(controls, 12)}.",
+            "Say which are the controls (--control on the command line), or mend a misspelt label.",
+            file=file,
+        )
+    return case, controls
+
+
+def possible_controls(others: Collection[str]) -> list[str]:
+    """Of the labels besides the case. “reference” has a role of its own, unless it is the only one."""
+    return [label for label in others if columns.label_key(label) != REFERENCE] or list(others)

@@ -1,0 +1,33 @@
+"""Genes, as the user's files give them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """Positions count from 1, and both ends belong to the feature."""
+
+    genes: pd.DataFrame
+    """name, chrom, start, end, strand."""
+    exons: pd.DataFrame
+    """gene (a row of `genes`), start, end."""
+
+
+@dataclass(frozen=True)
+class Genes:
+    """Where the genes lie on the genome, and which gene each probe belongs to; either may be unknown."""
+
+    annotation: Annotation | None = None
+    annotation_key: str = ""
+    of_probes: pd.DataFrame | None = None
+    """cpg, gene."""
+    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def names_by_probe(self) -> "pd.Series[str]":
+        assert self.of_probes is not None
+        return (self.of_probes["gene"] + ";").groupby(self.of_probes["cpg"]).sum().str.removesuffix(";")

@@ -1,0 +1,65 @@
+"""Methylation levels as a file gave them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Floats, Integers, Strings
+from core.study.sites import Sites
+from core.study.window import Window
+
+Scale: TypeAlias = Literal["betas", "percents", "M-values", "transformed"]
+
+
+@dataclass(frozen=True)
+class MatrixOptions:
+    """The user's overrides. None leaves it to our guess."""
+
+    samples_in: Literal["columns", "rows"] | None = None
+    scale: Scale | None = None
+    worksheet: str | None = None
+    mask_undetected: bool = True
+    merge_replicates: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    cpgs: Strings
+    samples: tuple[str, ...]
+    values: Floats
+    """CpGs × samples, in the file's order; NaN where missing."""
+    are_betas: bool
+    notes: tuple[str, ...]
+    """What was understood, dropped and masked."""
+    text_columns: dict[str, str] = field(default_factory=dict)
+    """Dropped for holding no numbers, each with an example."""
+
+    def __post_init__(self) -> None:
+        """A damaged project could hold anything."""
+        if self.values.shape != (len(self.cpgs), len(self.samples)) or self.values.dtype.kind != "f":
+            raise ValueError("the values do not fit their names")
+
+    @cached_property
+    def order(self) -> Integers:
+        """The rows by id, so that the order of a file changes no result."""
+        return np.asarray(pc.sort_indices(pa.array(self.cpgs))).astype(np.intp)
+
+    @cached_property
+    def sites(self) -> Sites:
+        return Sites.of_probes(self.cpgs[self.order])
+
+    @cached_property
+    def extremes(self) -> pd.DataFrame:
+        """Each sample's lowest and highest value."""
+        ends = {"low": np.fmin.reduce(self.values, axis=0), "high": np.fmax.reduce(self.values, axis=0)}
+        return pd.DataFrame(ends, list(self.samples))
+
+    def window(self, samples: Sequence[str], sites: Integers | slice = slice(None)) -> Window:
+        """`sites` are rows of `self.sites`."""
+        return Window(self.values, self.order[sites], pd.Index(self.samples).get_indexer(pd.Index(samples)))

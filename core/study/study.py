@@ -1,0 +1,136 @@
+"""One study: a training cohort and its test cohorts, of arrays or of counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.digests import digest
+from core.study import columns
+from core.study.counts import SampleCounts
+from core.study.design import Design
+from core.study.matrix import Matrix, MatrixOptions
+from core.study.measurements import Filters, Levels
+from core.study.samples import Groups, Samples
+from core.study.sites import SiteIds, Sites
+
+Data: TypeAlias = Matrix | Mapping[str, SampleCounts]
+FEWEST_READS = Filters.min_depth
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedCohort:
+    """A cohort's data with its sheet, before any column has been given a role."""
+
+    name: str
+    data: Data
+    sheet: pd.DataFrame
+    """Indexed by the data's sample names, sorted; matched samples only."""
+    data_file: str = ""
+    sheet_file: str = ""
+    only_in_sheet: tuple[str, ...] = ()
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """For each sample, a digest of the data that hold it. Only a project needs them."""
+    reading: MatrixOptions = MatrixOptions()
+    layouts: tuple[str, ...] = ()
+    """These two are what the user chose by hand in reading the files."""
+
+    @property
+    def has_reads(self) -> bool:
+        return not isinstance(self.data, Matrix)
+
+    @property
+    def are_betas(self) -> bool:
+        return not isinstance(self.data, Matrix) or self.data.are_betas
+
+    @property
+    def all_samples(self) -> list[str]:
+        return sorted(self.data.samples if isinstance(self.data, Matrix) else self.data)
+
+    @cached_property
+    def sites(self) -> Sites:
+        """Of counts, the fullest sample's: lining all of them up is long work."""
+        return self.data.sites if isinstance(self.data, Matrix) else max((c.sites for c in self.data.values()), key=len)
+
+    def levels_by_id(self, wanted: SiteIds) -> Floats:
+        """Ids × the sheet's samples. A quick look for the checks, before any filter is chosen."""
+        if isinstance(self.data, Matrix):
+            return Levels(self.data, list(self.sheet.index)).levels_by_id(wanted)
+        levels = np.full((len(wanted.ids), len(self.sheet)), np.nan)
+        for column, sample in enumerate(self.sheet.index):
+            counts = self.data[sample]
+            rows = counts.sites.rows_of(wanted)
+            covered = (rows >= 0) & (counts.total[rows] >= FEWEST_READS)
+            levels[covered, column] = counts.methylated[rows[covered]] / counts.total[rows[covered]]
+        return levels
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cohort(Samples):
+    """The samples in use, with their data."""
+
+    loaded: LoadedCohort
+    subjects: "pd.Series[str]"
+    """As the sheet names them; empty where it does not. `people` also joins samples that look like replicates."""
+
+    @property
+    def name(self) -> str:
+        return self.loaded.name
+
+    @cached_property
+    def data_key(self) -> str:
+        return digest(self.samples, [self.loaded.keys[sample] for sample in self.samples])
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the data, the roles and the people."""
+        return digest(self.data_key, self.roles, self.people)
+
+    @property
+    def unknown_labels(self) -> list[str]:
+        """A test cohort's labels that have no role."""
+        unknown = ~self.is_labelled & ~self.is_reference
+        return list(columns.group_sizes(self.sheet[self.phenotype][unknown])) if self.phenotype else []
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Made by `assemble_study`, which runs every check. Either method takes it."""
+
+    cohorts: tuple[Cohort, ...]
+    """The training cohort, then the test cohorts."""
+    design: Design
+    notes: tuple[str, ...] = ()
+
+    @property
+    def training(self) -> Cohort:
+        return self.cohorts[0]
+
+    @property
+    def tests(self) -> tuple[Cohort, ...]:
+        return self.cohorts[1:]
+
+    @property
+    def groups(self) -> Groups:
+        return self.training.groups
+
+    @property
+    def has_reads(self) -> bool:
+        return self.training.loaded.has_reads
+
+    def lacks_phenotype_column(self, number: int) -> bool:
+        """Whether a test sheet lacks the training's column, yet seems to hold labels. The user must then choose."""
+        sheet = self.cohorts[number].sheet
+        if self.cohorts[number].phenotype or self.design.chosen_column(number):
+            return False
+        has_case = sheet.map(columns.label_key).eq(columns.label_key(self.groups.case)).any(axis=None)
+        return bool(has_case or columns.propose_phenotype(sheet))
+
+
+def cohort_id(number: int) -> str:
+    """As result files name it."""
+    return f"test{number}" if number else "train"

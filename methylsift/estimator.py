@@ -1,0 +1,127 @@
+"""MS-SPCA as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pydantic import TypeAdapter
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.msspca.grid import cross_validate_grid
+from core.msspca.selection import Prediction
+from core.msspca.settings import PredictSettings
+from core.msspca.training import prepare_training
+from core.parallel import one_blas_thread
+from core.study.samples import number_people
+
+FEWEST_PEOPLE_PER_CLASS = 3
+"""Two are left to give a variance when one is held out."""
+
+
+class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Model-selection supervised principal component analysis (Wilhelm 2014), for two classes.
+
+    `fit` ranks the CpGs, cross-validates the grid of models, and refits the best of them. `predict` and
+    `decision_function` use the frozen score, which does not depend on who else is scored. The paper's selection of
+    models for a cohort does, and so is a method of its own, `score_cohort`.
+
+    Parameters
+    ----------
+    shortlist_accuracy : float, optional
+        The least cross-validated accuracy of a model on the shortlist. By default the best tenth are kept.
+    sva : bool, default=False
+        Remove surrogate variables, learned anew in each fold.
+    random_state : int, default=0
+        For folds and surrogate variables.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The labels, sorted. High scores mean the second.
+    grid_ : DataFrame
+        Every model. Its accuracies only rank them: the best of thousands looks good even on noise.
+
+    Examples
+    --------
+    >>> MSSPCA().fit(betas, is_case).decision_function(new_betas)
+    """
+
+    def __init__(self, shortlist_accuracy: float | None = None, sva: bool = False, random_state: int = 0) -> None:
+        self.shortlist_accuracy = shortlist_accuracy
+        self.sva = sva
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    @one_blas_thread()
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, ages: ArrayLike | None = None) -> Self:
+        """Learn from levels with samples in rows; NaN is a missing value.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_cpgs)
+        y : array-like of shape (n_samples,)
+        groups : array-like of shape (n_samples,), optional
+            Who gave each sample. A person's samples are held out together.
+        ages : array-like of shape (n_samples,), optional
+            Lets models also rank CpGs by their change with age.
+        """
+        levels, labels = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
+        check_consistent_length(labels, groups, ages)
+        check_classification_targets(labels)
+        if type_of_target(labels) != "binary":
+            raise ValueError("Only binary classification is supported.")
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        is_case = codes == 1
+        people = number_people(
+            [""] * len(codes) if groups is None else list(pd.Series(np.asarray(groups), dtype=str).fillna(""))
+        )
+        if min(len(set(people[is_case])), len(set(people[~is_case]))) < FEWEST_PEOPLE_PER_CLASS:
+            raise ValueError(f"It takes more than one class, and {FEWEST_PEOPLE_PER_CLASS} people in each.")
+        chosen = {"shortlist_accuracy": self.shortlist_accuracy, "sva": self.sva, "seed": self.random_state}
+        settings = TypeAdapter(PredictSettings).validate_python(chosen)
+        # Ties between ranks go by the CpG's name, as in the app.
+        self._order = np.argsort(getattr(self, "feature_names_in_", np.arange(levels.shape[1])))
+        known_ages = np.full(len(codes), np.nan) if ages is None else np.asarray(ages, float)
+        try:
+            training = prepare_training(levels.T[self._order], is_case, known_ages, settings.sva_seed, fewest_cpgs=1)
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        self.grid_ = cross_validate_grid(training, settings.grid_folds(is_case, people))
+        self._shortlist = settings.shortlist(training, self.grid_)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The frozen score of each sample: the mean of the whole shortlist. Above 0 means the second class."""
+        return self._apply(X, frozen=True).scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of each sample, by its frozen score."""
+        is_second = self.decision_function(X) > 0
+        return np.asarray(self.classes_[is_second.astype(int)])
+
+    def score_cohort(self, X: ArrayLike) -> Floats:
+        """The paper's score: the mean of the five models that fit this cohort best, by Eval1 − EV1dist.
+
+        It uses no labels, but a sample's score depends on the others. Under 10 samples get the frozen score.
+        """
+        return self._apply(X, frozen=False).scores
+
+    def rank_models(self, X: ArrayLike) -> pd.DataFrame:
+        """The shortlist with its Eval1 and EV1dist in this cohort, best first."""
+        return self._apply(X, frozen=False).models
+
+    @one_blas_thread()
+    def _apply(self, X: ArrayLike, *, frozen: bool) -> Prediction:
+        check_is_fitted(self)
+        levels = validate_data(self, X, dtype=np.float32, ensure_all_finite="allow-nan", reset=False)
+        return self._shortlist.predict(levels.T[self._order], frozen=frozen)

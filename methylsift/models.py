@@ -1,0 +1,60 @@
+"""Saved models from Python."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from core.io.source import SourceFile
+from core.pipelines.places import files_at
+from core.report.formats import model_bytes
+from core.report.score_notes import model_note, with_group_names
+from core.saved_models.model import Model
+from core.saved_models.model_file import read_model
+from core.saved_models.new_samples import score_files, score_matrix
+from methylsift.tables import Place, Table, matrix_of
+
+
+class SavedModel:
+    """A finished model of either method. A sample gets the same score alone as in any cohort."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __repr__(self) -> str:
+        return model_note(self._model)
+
+    @property
+    def sites(self) -> list[str]:
+        """The ids of the sites that it reads."""
+        return list(map(str, self._model.ids))
+
+    def score(self, *data: Table) -> pd.DataFrame:
+        """The table that `methylsift score` writes.
+
+        Parameters
+        ----------
+        *data
+            Tables of levels with samples in rows, files, or folders of files.
+        """
+        tables = [
+            score_matrix(self._model, matrix_of(each))
+            if isinstance(each, pd.DataFrame)
+            else score_files(self._model, files_at(os.fspath(each)))
+            for each in data
+        ]
+        return with_group_names(pd.concat(tables, ignore_index=True), self._model.card.groups)
+
+    def save(self, path: Place) -> None:
+        """Write a model.zip, which the app and the command also open."""
+        Path(path).write_bytes(model_bytes(self._model))
+
+
+def load_model(path: Place) -> SavedModel:
+    """Open the model.zip of either method.
+
+    Examples
+    --------
+    >>> load_model("results/model.zip").score("new_betas.csv")
+    """
+    return SavedModel(read_model(SourceFile.at(os.fspath(path))))

@@ -1,0 +1,105 @@
+"""Between pandas tables, which have samples in rows, and the study's own types."""
+
+import os
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from core.cells import repeated
+from core.errors import InputError
+from core.io.counts.listing import name_samples
+from core.io.counts.reader import read_counts
+from core.io.kinds import are_count_files, understand
+from core.io.matching import match_samples
+from core.io.matrices.files import read_matrix_files
+from core.io.matrices.reader import as_levels
+from core.io.names import distinct_samples
+from core.io.probes import mostly_site_ids
+from core.io.sheet import read_sheet
+from core.io.source import SourceFile
+from core.parallel import parallel_map
+from core.phrases import counted, listed
+from core.pipelines.places import files_at, source_at
+from core.pipelines.settings_file import validated
+from core.project.stored import with_ids
+from core.study.checks import check_count_files
+from core.study.matrix import Matrix, MatrixOptions
+from core.study.study import LoadedCohort
+
+Place: TypeAlias = str | PathLike[str]
+Table: TypeAlias = Place | pd.DataFrame
+
+
+def read(path: Place, *, layout: str = "", **options: Any) -> pd.DataFrame:
+    """Read a file, or a folder of files, just as the app does.
+
+    Parameters
+    ----------
+    path
+        A matrix, a count file, a sample sheet, or a folder with a file for each sample.
+    layout
+        Overrides our guess for count files, as in "bismark-zero".
+    **options
+        Override our guesses for a matrix: `samples_in`, `scale` and `worksheet`.
+
+    Returns
+    -------
+    For a matrix or a folder, levels with a row for each sample and a column for each site. For one count file, a row
+    for each site. For a sheet, its cells as text. `attrs["notes"]` says how the file was understood.
+
+    Examples
+    --------
+    >>> betas = read("betas.csv.gz")
+    """
+    table, notes = understand(files_at(os.fspath(path)), layout, validated(MatrixOptions, options, ""))
+    if table.columns[0] == "cpg":
+        table = table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0])).rename_axis(columns="sample").T
+    table.attrs["notes"] = notes
+    return table
+
+
+def matrix_of(table: pd.DataFrame) -> Matrix:
+    """A copy of the values as they are given, on any scale."""
+    samples = distinct_samples(list(table.index.astype(str)))
+    if twice := repeated(table.columns.astype(str)):
+        raise InputError(f"CpG ids are repeated: {listed(twice)}.", "Keep one column for each.")
+    if table.empty or mostly_site_ids(samples[:100]):
+        raise InputError(
+            "The table needs a row for each sample, and a column for each CpG.", "Try its transpose, `.T`."
+        )
+    try:
+        values = np.array(table.to_numpy(np.float32, na_value=np.nan).T, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"There is text among the values ({error}).", "Put the samples' names in the index.") from None
+    values[np.isinf(values)] = np.nan
+    return Matrix(table.columns.to_numpy(str), tuple(samples), values, True, ())
+
+
+def load_cohort(name: str, sheet: Table, data: Table | None) -> LoadedCohort:
+    """Without `data`, the sheet names the files."""
+    sheet_file = None if isinstance(sheet, pd.DataFrame) else SourceFile.at(os.fspath(sheet))
+    cells = _as_text(sheet) if isinstance(sheet, pd.DataFrame) else read_sheet(SourceFile.at(os.fspath(sheet)))
+    sheet_name = sheet_file.name if sheet_file else "the sheet"
+    if isinstance(data, pd.DataFrame):
+        return match_samples(name, as_levels(matrix_of(data), MatrixOptions(), ""), "the table", cells, sheet_name)
+    if data is not None:
+        files = files_at(os.fspath(data), sheet=sheet_file)
+    elif sheet_file:
+        files = list(source_at(None, os.fspath(sheet_file.path)).files)
+    else:
+        raise InputError("There are no data.", "With a sheet in memory, give a table, a file or a folder as `data`.")
+    if not are_count_files(files):
+        matrix = read_matrix_files(files, MatrixOptions(), set(cells.to_numpy().ravel()))
+        return match_samples(name, matrix, files[0].name, cells, sheet_name)
+    samples, named = name_samples(files, cells)
+    counts = dict(zip(samples, parallel_map(read_counts, files), strict=True))
+    check_count_files(counts, {sample: file.name for sample, file in zip(samples, files, strict=True)})
+    return match_samples(name, counts, counted(len(files), "count file"), named, sheet_name)
+
+
+def _as_text(sheet: pd.DataFrame) -> pd.DataFrame:
+    """Whole numbers lose the “.0” that a gap in their column gave them."""
+    cells = sheet if isinstance(sheet.index, pd.RangeIndex) else with_ids(sheet)
+    return cells.convert_dtypes().astype(str).fillna("").rename(columns=str).map(str.strip)

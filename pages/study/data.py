@@ -1,0 +1,75 @@
+import streamlit as st
+
+from core.detection.method import SignalDetection
+from core.detection.verdict import has_enough_people
+from core.phrases import quoted
+from core.pipelines import loading
+from core.pipelines.estimates import estimate
+from core.pipelines.snapshot import METHODS, Snapshot
+from core.report import detect_notes, study_notes
+from core.study import columns
+from pages.widgets import cohorts, design, session, work
+from pages.widgets.navigation import START, STUDY, begin_step, end_step
+from pages.widgets.text import caution, finding, problem
+
+
+def tests_section(snapshot: Snapshot) -> None:
+    """Shown even while the study is refused, since a test cohort may be the reason."""
+    is_ready = not snapshot.obstacle()
+    st.subheader("Test cohorts", anchor=False)
+    st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
+    for number in range(1, len(snapshot.plan.cohorts)):
+        cohorts.heading(snapshot, number)
+        if is_ready:
+            design.test_phenotype_form(snapshot, number)
+        cohorts.details(snapshot, number)
+    if is_ready:
+        design.test_labels_form(snapshot)
+    with st.expander("Add a test cohort"):
+        cohorts.files_form("test", "Load the test cohort", loading.add_test)
+
+
+def readiness(snapshot: Snapshot) -> None:
+    chosen = snapshot.settings.design
+    if not chosen.case:
+        has_groups = columns.group_sizes(snapshot.loaded[0].sheet.get(chosen.phenotype, ()))
+        first = "" if has_groups else "choose the phenotype column or type each sample's group, and "
+        st.info(f"To go on, {first}say which group is the case.")
+    elif obstacle := snapshot.hindrance:
+        problem(obstacle)
+    else:
+        method = snapshot.method(METHODS[snapshot.suggested])
+        is_detection = isinstance(method, SignalDetection)
+        notes = [f"Ready to compare {quoted(method.groups.case)} with {quoted(method.groups.control)}."]
+        if is_detection:
+            notes += [
+                detect_notes.reference_note(method.study.training),
+                detect_notes.support_note(method.study.training),
+            ]
+        is_too_small = is_detection and not has_enough_people(method.study.training)
+        (caution if is_too_small else finding)(" ".join([*notes, estimate(method).note]))
+        if snapshot.suggested != snapshot.usual:
+            caution(study_notes.suggestion(snapshot))
+        for note in method.study.notes:
+            caution(note)
+
+
+begin_step(STUDY, "data", "Load your files, and say who is a case and who is a control.")
+if (project := work.loaded_project()) and project.read_plan().cohorts:
+    current = session.snapshot_of(project)
+    with st.container():
+        readiness(current)
+    st.subheader("Training cohort", anchor=False)
+    with st.container():
+        cohorts.heading(current, 0)
+    design.design_form(current)
+    with st.container(key="training-details", gap="xsmall"):
+        cohorts.details(current, 0)
+        with st.expander("Replace the training cohort", type="compact"):
+            cohorts.files_form("training", "Load the files", loading.set_training)
+    tests_section(current)
+    if not current.hindrance:
+        end_step(STUDY, "data")
+else:
+    cohorts.files_form("training", "Load the files", loading.set_training)
+    st.page_link(START, label="No files at hand? Start has two demos.")

@@ -1,0 +1,114 @@
+from functools import partial
+
+import streamlit as st
+
+from core.msspca.method import MsSpca
+from core.phrases import counted
+from core.pipelines import edits
+from core.quality.examination import Examination
+from core.report import predict_charts, study_notes
+from core.report import study_charts as charts
+from core.study.design import exclusion_names
+from pages.widgets import display, work
+from pages.widgets.navigation import METHOD_SECTIONS, STUDY, begin_step, end_step
+from pages.widgets.settings import expert_settings, on_change, save, settings_form
+from pages.widgets.text import caution, finding
+
+
+def filter_settings() -> None:
+    with expert_settings():
+        form = settings_form(snapshot, "filters")
+        form.number("min_depth", "Least depth", "Reads needed in the sample, and also in its reference.", (1, 10_000))
+        form.number(
+            "top_depth_share",
+            "Share of deepest sites dropped",
+            "They are mostly repeats and PCR copies.",
+            (0, 0.5),
+            step=0.001,
+            format="%.3f",
+        )
+        form.number(
+            "min_methylated",
+            "Least methylated reads",
+            "For signal detection, in the sample or its reference.",
+            (0, 10_000),
+        )
+        contexts = {"CG": "CpG", "CHG": "CHG", "CHH": "CHH", "all": "All"}
+        form.choice("context", "Context", "Applies to files that state it; Bismark coverage files do not.", contexts)
+        form.tick("pool_strands", "Pool the two strands of a CpG", "Applies to files that state the strand.")
+
+
+corner = begin_step(
+    STUDY, "quality", "Decide whether every sample is fit to use, and whether batches could pass for biology."
+)
+snapshot = work.ready_study()
+study = snapshot.study
+number = display.choose(
+    corner, "Cohort", [f"{study.training.name} (training)", *(test.name for test in study.tests)], "quality-cohort"
+)
+examined = snapshot.examinations[number]
+cohort = examined.cohort
+work.require(examined, Examination.quality, if_stuck=filter_settings if cohort.loaded.has_reads else lambda: None)
+quality = examined.quality
+
+
+def components_view() -> None:
+    plot, choices = st.columns([4, 1])
+    pairs = range(len(quality.components.variance_shares) - 1)
+    column = choices.selectbox("Colour by", sorted(cohort.sheet.columns, key=lambda name: name != cohort.phenotype))
+    first = choices.selectbox("Components", pairs, format_func=lambda n: f"PC{n + 1} and PC{n + 2}")
+    with plot:
+        details = partial(display.sample_details, cohort.sheet)
+        display.chart(charts.components, examined, details=details, column=column, first=first)
+
+
+def surrogates_view() -> None:
+    settings_form(snapshot).tick(
+        "sva",
+        "Remove surrogate variables (SVA)",
+        "For MS-SPCA. Finds hidden factors, such as batches, while protecting phenotype and age. They are learned anew "
+        "inside each fold and applied to other samples without labels, so the later steps take longer.",
+    )
+    work.require(method := snapshot.method(MsSpca), MsSpca.adjusted)
+    st.text(f"{counted(method.adjusted.n_variables, 'surrogate variable')} found in the training cohort.")
+    display.chart(charts.covariates, examined)
+    display.chart(predict_charts.adjusted_covariates, method, number)
+
+
+def exclusion_form() -> None:
+    names = exclusion_names([each.sheet for each in snapshot.loaded], number)
+    excluded = list(cohort.loaded.sheet.index[names.isin(study.design.excluded)])
+
+    def choose(chosen: list[str]) -> None:
+        save(snapshot, edits.exclude, number, dict.fromkeys(excluded, False) | dict.fromkeys(chosen, True))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Samples to exclude",
+            sorted({*cohort.samples, *excluded}),
+            excluded,
+            placeholder="None",
+            help="Exclude only for technical faults. Dropping samples because they look unlike their group would "
+            "inflate the accuracy. Remove a name to bring the sample back.",
+            **on_change(f"excluded-{number}", choose),
+        )
+        if flagged := dict.fromkeys(cohort.sheet.index[quality.flagged], True):
+            label = f"Exclude {counted(len(flagged), 'nearly empty sample' if quality.depth else 'possible outlier')}"
+            st.button(label, on_click=partial(save, snapshot, edits.exclude, number, flagged, by_button=True))
+
+
+for note in study_notes.quality_cautions(quality):
+    caution(note)
+(caution if quality.has_unequal_depth else finding)(study_notes.quality_note(quality))
+views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
+if views.pop(charts.depth_by_group.title, None):
+    views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)
+if not snapshot.obstacle("predict"):
+    views["Surrogate variables"] = surrogates_view
+display.tabs(views, "quality-view")
+exclusion_form()
+if cohort.loaded.has_reads:
+    filter_settings()
+st.caption(study_notes.suggestion(snapshot))
+others = (each for kind, each in METHOD_SECTIONS.items() if kind != snapshot.suggested and not snapshot.obstacle(kind))
+end_step(STUDY, "quality", METHOD_SECTIONS[snapshot.suggested], next(others, None))
