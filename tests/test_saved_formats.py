@@ -13,7 +13,7 @@ from core.pipelines.snapshot import Snapshot
 from core.project.project import Project, list_projects
 from core.report.story import all_figures
 from tests.pages_driver import read_every_view
-from tests.support import command, detecting, finished, folder_contents, predicting, summary_in
+from tests.support import DATA, command, detecting, finished, folder_contents, predicting, summary_in
 
 SAVED = DATA / "format_1"
 

@@ -52,7 +52,7 @@ class StoredFile:
     @property
     def name(self) -> str:
         if not self.originals:
-            return "the table of samples"
+            return "The table of samples"
         first, *others = self.originals
         return f"{first.name} and {counted(len(others), 'more file')}" if others else first.name
 

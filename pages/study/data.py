@@ -22,7 +22,8 @@ def tests_section(snapshot: Snapshot) -> None:
         cohorts.heading(snapshot, number)
         if is_ready:
             design.test_phenotype_form(snapshot, number)
-        cohorts.details(snapshot, number)
+        with st.container(key=f"details-{number}", gap="xsmall"):
+            cohorts.details(snapshot, number)
     if is_ready:
         design.test_labels_form(snapshot)
     with st.expander("Add a test cohort"):

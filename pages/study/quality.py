@@ -100,6 +100,7 @@ def exclusion_form() -> None:
 for note in study_notes.quality_cautions(quality):
     caution(note)
 (caution if quality.has_unequal_depth else finding)(study_notes.quality_note(quality))
+st.text(f"What comes next: {study_notes.suggestion(snapshot)}")
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
 if views.pop(charts.depth_by_group.title, None):
     views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)
@@ -109,6 +110,5 @@ display.tabs(views, "quality-view")
 exclusion_form()
 if cohort.loaded.has_reads:
     filter_settings()
-st.caption(study_notes.suggestion(snapshot))
 others = (each for kind, each in METHOD_SECTIONS.items() if kind != snapshot.suggested and not snapshot.obstacle(kind))
 end_step(STUDY, "quality", METHOD_SECTIONS[snapshot.suggested], next(others, None))
