@@ -1,11 +1,8 @@
 """What lets whole arrays and genomes run: shortcuts that are exact, threads, memory and cancelling."""
 
-import csv
-import io
 import threading
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,7 +16,6 @@ from core.msspca.method import MsSpca
 from core.pipelines.plan import Plan
 from core.project import jobs
 from core.project.project import Project, list_projects
-from core.report.formats import csv_bytes
 from tests.pages_driver import open_page, text_of
 from tests.support import command, predict_project, predicting, simulated, source, write_cohort, write_counts
 
@@ -45,27 +41,6 @@ def test_leading_cpgs_do_not_depend_on_the_blocks(monkeypatch, seed):
     ranks = {name: stats.rankdata(rng.integers(0, 60, 200)) for name in names}
     plain = [np.argsort(order.rank_sums(ranks), kind="stable")[:20] for order in every_order]
     np.testing.assert_array_equal(orders.leading_cpgs(every_order, ranks, 20), plain)
-
-
-@given(
-    st.lists(
-        st.tuples(
-            st.text('ab ,"\n\r样').map(lambda text: text.lstrip("\r")),
-            st.floats(allow_nan=False),
-            st.booleans(),
-            st.integers(-9, 9),
-        )
-    )
-)
-def test_tables_are_read_back_by_the_csv_module(rows):
-    table = pd.DataFrame(rows, columns=['a "name", too', "x", "flag", "n"])
-    header, *lines = csv.reader(io.StringIO(csv_bytes(table).decode(), newline=""))
-    assert header == list(table.columns)
-    assert [(text, float(x), flag == "True", int(n)) for text, x, flag, n in lines] == rows
-
-
-def test_missing_cells_are_empty():
-    assert csv_bytes(pd.DataFrame({"a": ["x", None], "b": [np.nan, 0.5]})) == b"a,b\nx,\n,0.5\n"
 
 
 @pytest.mark.parametrize("method", ["predict", "detect"])

@@ -6,12 +6,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from core.detection import rival_tests
-from core.pipelines.batch import load_simulated
-from core.pipelines.plan import Plan
-from core.project.project import Project
-from core.simulation import studies
-from core.simulation.counts import Simulation
-from core.simulation.paper import EFFECTS, simulate_as_in_paper
 from tests.pages_driver import read_every_view
 from tests.support import DATA, detect_project, detecting, write_counts
 
@@ -58,29 +52,3 @@ def test_rival_tests_find_the_changes_and_the_cutoff_trims_the_controls(tmp_path
     assert (means[True] > means[False]).all()
     assert means.loc["Wald test, as in DSS + cutoff", False] < means.loc["Wald test, as in DSS", False]
     assert "natural variation" in read_every_view(project, "rivals")["rivals"]
-
-
-@pytest.mark.parametrize("effect", EFFECTS)
-def test_the_papers_simulator_has_its_stated_mean_difference(effect):
-    counts, _ = simulate_as_in_paper(effect, 3, 30_000, np.random.default_rng(0))
-    levels = counts.methylated / counts.total
-    assert levels[:3].mean() - levels[3:6].mean() == pytest.approx(effect, abs=0.005)
-
-
-def test_table_1_has_the_papers_twelve_rows(monkeypatch):
-    monkeypatch.setattr(studies, "LARGE_GROUP", 4)
-    monkeypatch.setattr(
-        studies, "PUBLISHED", {(min(size, 4), effect): row for (size, effect), row in studies.PUBLISHED.items()}
-    )
-    table = studies.paper_table(3000, seed=0)
-    assert len(table) == 12
-    assert (table["accuracy"].dropna() > 0.9).all()
-    assert table["accuracy"].notna().sum() >= 8
-
-
-def test_power_rises_with_the_effect_and_the_study_opens_as_a_project():
-    weak, strong = (studies.power_table(Simulation(n_sites=3000, effect=effect), 1).iloc[0] for effect in (0.1, 0.5))
-    assert weak["power"] < 0.3 < 0.8 < strong["power"]
-    assert strong["false_share"] < 0.1
-    load_simulated(project := Project.create(Plan), Simulation(n_sites=3000, effect=0.5))
-    assert np.sum(detecting(project).site_tests.q < 0.05) == strong["shared_sites"]

@@ -1,0 +1,44 @@
+"""Calibration, predictive values and shuffles."""
+
+import numpy as np
+import pytest
+from scipy import special
+from sklearn import metrics
+
+from core.evaluation import calibration
+from core.evaluation.folds import shuffle_labels
+from core.evaluation.indicators import indicators
+
+
+def test_calibration_recovers_the_true_curve_and_metrics_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=5000).round(2)
+    is_case = rng.random(5000) < special.expit(2 * scores - 1)
+    fitted = calibration.fit_calibration(scores, is_case, np.arange(len(scores)))
+    assert (fitted.slope, fitted.intercept) == pytest.approx((2, -1), abs=0.12)
+    probabilities = fitted.probability(scores)
+    assert calibration.brier_score(probabilities, is_case) == pytest.approx(
+        metrics.brier_score_loss(is_case, probabilities)
+    )
+    curve = calibration.calibration_curve(probabilities, is_case, np.arange(len(scores)))
+    np.testing.assert_allclose(curve["observed"], curve["predicted"], atol=0.05)
+    average = calibration.average_precision(calibration.precision_recall(scores, is_case))
+    assert average == pytest.approx(metrics.average_precision_score(is_case, scores))
+    assert calibration.fit_calibration(-scores, is_case, np.arange(len(scores))).slope == 0
+
+
+def test_predictive_values_and_net_benefit_by_hand():
+    is_case, calls = np.arange(110) < 10, (np.arange(110) > 0) & (np.arange(110) < 15)  # 9 of 10, and 5 of 100
+    values = calibration.predictive_values(indicators(calls, is_case, np.arange(110)), 0.01)["value"]
+    assert list(values) == pytest.approx([0.009 / (0.009 + 0.0495), 0.9405 / (0.9405 + 0.001)])
+    benefit = calibration.net_benefit(calls.astype(float), is_case).set_index("threshold").loc[0.2]
+    assert list(benefit) == pytest.approx([(9 - 5 / 4) / 110, (10 - 100 / 4) / 110])
+
+
+def test_shuffling_moves_whole_people():
+    people, is_case = np.repeat(np.arange(12), 2), np.array([True] * 8 + [False] * 8 + [True, False] * 4)
+    shuffles = np.array([shuffle_labels(is_case, people, np.random.default_rng(seed)) for seed in range(50)])
+    assert (shuffles[:, :16:2] == shuffles[:, 1:16:2]).all()
+    assert (shuffles[:, 16::2] != shuffles[:, 17::2]).all()
+    assert (shuffles.sum(axis=1) == 12).all()
+    assert (shuffles.std(axis=0) > 0).all()
