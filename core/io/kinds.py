@@ -16,7 +16,7 @@ from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.phrases import counted, listed
 from core.progress import Progress, part, unreported
-from core.study.columns import propose_age, propose_phenotype, propose_subject
+from core.study.columns import propose_age, propose_phenotype, propose_subject, words
 from core.study.counts import align, check_sites_meet
 from core.study.matrix import Matrix, MatrixOptions
 from core.study.measurements import Filters, filter_reads
@@ -38,7 +38,12 @@ def understand(
     sources: Sequence[SourceFile], layout: str, options: MatrixOptions, progress: Progress = unreported
 ) -> tuple[pd.DataFrame, list[str]]:
     """What the files hold as one table, and notes on how it was read. Several count files become levels."""
-    if are_count_files(sources, layout):
+    is_counts = are_count_files(sources, layout)
+    sheet = _as_sheet(sources[0]) if len(sources) == 1 and not layout and options == MatrixOptions() else None
+    # A sheet that begins with a batch and an age looks like chromosomes and positions.
+    if sheet is not None and (not is_counts or any("sample" in words(name) for name in sheet.columns)):
+        return sheet, _describe_sheet(sheet)
+    if is_counts:
         names = distinct_samples([sample_name(source.name) for source in sources])
         counts = [read_counts(each, layout, part(progress, index, len(names))) for index, each in enumerate(sources)]
         if len(counts) == 1:
@@ -46,8 +51,6 @@ def understand(
         check_sites_meet(by_name := dict(zip(names, counts, strict=True)))
         matrix = filter_reads(align(by_name), Filters(top_depth_share=0)).as_matrix(names, describe_layouts(by_name))
         return matrix_table(matrix), describe_matrix(matrix)
-    if len(sources) == 1 and options == MatrixOptions() and (sheet := _as_sheet(sources[0])) is not None:
-        return sheet, _describe_sheet(sheet)
     matrix = read_matrix_files(sources, options, progress=progress)
     sheet_notes = _describe_sheet(read_sheet(sources[0])) if own_sheet(sources) else []
     return matrix_table(matrix), describe_matrix(matrix) + sheet_notes

@@ -20,7 +20,7 @@ from core.io.matrices.reader import read_matrix
 from core.io.sheet import read_sheet
 from core.study.counts import align
 from core.study.matrix import MatrixOptions
-from tests.support import command
+from tests.support import command, simulated
 
 METHYLKIT = "chrBase chr base strand coverage freqC freqT\n"
 REPORT = "1\t10\t+\t3\t1\tCG\tCGA\n1\t11\t-\t2\t4\tCG\tCGT\n1\t15\t+\t0\t9\tCHH\tCAA\n"
@@ -240,3 +240,13 @@ def test_damage_to_a_gzipped_file_is_refused_or_harmless(file_of, lines, place, 
     place %= len(whole)
     found = command("read", file_of(whole[:place] + byte + whole[place + 1 :] * bool(byte)).path)
     assert found == expected or found[0] == 2
+
+
+def test_a_sheet_that_begins_with_a_batch_and_an_age_is_still_a_sheet(file_of):
+    text = simulated()[1][["batch", "age", "phenotype", "sample"]].to_csv(index=False)
+    assert "A sample sheet of 24 samples" in command("read", file_of(text).path)[1]
+
+
+def test_a_matrix_saved_without_its_row_names_is_refused(file_of):
+    code, _, error = command("read", file_of(simulated(n_cpgs=12)[0].to_csv(index=False)).path)
+    assert (code, "with its row names" in error) == (2, True)

@@ -70,6 +70,12 @@ def read_matrix(
         blocks, columns, options, source.name, limits.SAMPLES if in_rows else limits.CPGS
     )
     checkpoint()
+    if not in_rows and sum(bool(re.fullmatch(r"-?0[.,]\d+", each)) for each in row_ids[:100]) > len(row_ids[:100]) / 2:
+        raise InputError(
+            f"The first column holds values, such as {listed(row_ids[:2])}, where the CpG ids belong.",
+            "Export the table again with its row names.",
+            file=source.name,
+        )
     if twice := repeated(row_ids):
         what = "Sample names" if in_rows else "CpG ids"
         raise InputError(f"{what} are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
