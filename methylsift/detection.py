@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from core.detection.method import SignalDetection
+from core.errors import InputError
 from core.pipelines.batch import check_test_labels
 from core.pipelines.settings_file import overridden, settings_for
 from core.report import detect_files, detect_notes
 from core.report.story import quality_notes, sample_flow
 from core.study.assembly import assemble_study
-from core.study.study import cohort_id
 from methylsift.models import SavedModel
 from methylsift.tables import Table, load_cohort
 
@@ -60,7 +60,8 @@ def detect(
     control: str | Sequence[object] | None = None,
     phenotype: str | None = None,
     subject: str | None = None,
-    test: Sequence[Table | tuple[Table, Table]] = (),
+    test: Sequence[Table | tuple[Table | None, Table]] = (),
+    test_phenotypes: Sequence[str] | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Detection:
@@ -79,7 +80,9 @@ def detect(
     phenotype, subject
         Columns of the sheet, or "none". Found by name when left out.
     test
-        Test cohorts, each a sheet or a pair of a sheet and its data.
+        Test cohorts, in a list. Each is a sheet, or a pair of a sheet (or None) and its data.
+    test_phenotypes
+        For each test cohort, the column of its labels or "none", if it is not named as in training.
     seed
         For folds and resampling. Default: 0.
     settings
@@ -90,10 +93,18 @@ def detect(
     >>> detect("study/samples.csv", case="tumour").verdict
     'signal'
     """
-    pairs = [(sheet, data), *(each if isinstance(each, tuple) else (each, None) for each in test)]
-    loaded = [load_cohort(cohort_id(number), *pair) for number, pair in enumerate(pairs)]
-    controls = None if control is None else list(map(str, np.atleast_1d(np.array(control))))
-    options = {"case": str(case), "controls": controls, "phenotype": phenotype, "subject": subject, "seed": seed}
+    if not isinstance(test, list) and len(test):
+        raise InputError("`test` must be a list of cohorts.", "Write test=[sheet], or test=[(sheet, data)].")
+    pairs = [(sheet, data), *(each if isinstance(each, tuple | list) else (each, None) for each in test)]
+    loaded = [load_cohort(f"Test {number}" if number else "Training", *pair) for number, pair in enumerate(pairs)]
+    options = {
+        "case": _as_labels(case)[0],
+        "controls": None if control is None else _as_labels(control),
+        "phenotype": phenotype,
+        "subject": subject,
+        "test_phenotypes": test_phenotypes,
+        "seed": seed,
+    }
     chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, ""))
     study = assemble_study(loaded, chosen.design)
     check_test_labels(study)
@@ -104,3 +115,8 @@ def detect(
         {name: table.reset_index(drop=True) for name, table in detect_files.result_tables(method).items()},
         SavedModel(method.model) if method.model else None,
     )
+
+
+def _as_labels(labels: object) -> list[str]:
+    """Spelt as a sheet's cells are, so that 1.0 is “1”."""
+    return list(pd.Series(np.atleast_1d(np.array(labels))).convert_dtypes().astype(str))

@@ -75,6 +75,8 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ages : array-like of shape (n_samples,), optional
             Lets models also rank CpGs by their change with age.
         """
+        for each in (y, groups, ages):
+            _check_same_order(X, each)
         levels, labels = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
         check_consistent_length(labels, groups, ages)
         check_classification_targets(labels)
@@ -125,3 +127,11 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         levels = validate_data(self, X, dtype=np.float32, ensure_all_finite="allow-nan", reset=False)
         return self._shortlist.predict(levels.T[self._order], frozen=frozen)
+
+
+def _check_same_order(X: object, other: object) -> None:
+    """Rows are paired by position, as everywhere in scikit-learn. Names in another order are surely a slip."""
+    if not (isinstance(X, pd.DataFrame) and isinstance(other, pd.Series)):
+        return
+    if not X.index.equals(other.index) and set(X.index) == set(other.index):
+        raise ValueError("X and a Series list the same samples in different orders. Align them, as in y.loc[X.index].")

@@ -29,7 +29,7 @@ class SavedModel:
         """The ids of the sites that it reads."""
         return list(map(str, self._model.ids))
 
-    def score(self, *data: Table) -> pd.DataFrame:
+    def score(self, *data: "Table | pd.Series[float]") -> pd.DataFrame:
         """The table that `methylsift score` writes.
 
         Parameters
@@ -38,8 +38,8 @@ class SavedModel:
             Tables of levels with samples in rows, files, or folders of files.
         """
         tables = [
-            score_matrix(self._model, matrix_of(each))
-            if isinstance(each, pd.DataFrame)
+            score_matrix(self._model, matrix_of(each.to_frame().T if isinstance(each, pd.Series) else each))
+            if isinstance(each, pd.DataFrame | pd.Series)
             else score_files(self._model, files_at(os.fspath(each)))
             for each in data
         ]

@@ -20,10 +20,9 @@ from core.io.probes import mostly_site_ids
 from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.parallel import parallel_map
-from core.phrases import counted, listed
+from core.phrases import counted, listed, numbered
 from core.pipelines.places import files_at, source_at
 from core.pipelines.settings_file import validated
-from core.project.stored import with_ids
 from core.study.checks import check_count_files
 from core.study.matrix import Matrix, MatrixOptions
 from core.study.study import LoadedCohort
@@ -77,11 +76,13 @@ def matrix_of(table: pd.DataFrame) -> Matrix:
     return Matrix(table.columns.to_numpy(str), tuple(samples), values, True, ())
 
 
-def load_cohort(name: str, sheet: Table, data: Table | None) -> LoadedCohort:
+def load_cohort(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort:
     """Without `data`, the sheet names the files."""
-    sheet_file = None if isinstance(sheet, pd.DataFrame) else SourceFile.at(os.fspath(sheet))
-    cells = _as_text(sheet) if isinstance(sheet, pd.DataFrame) else read_sheet(SourceFile.at(os.fspath(sheet)))
-    sheet_name = sheet_file.name if sheet_file else "the sheet"
+    sheet_file = SourceFile.at(os.fspath(sheet)) if isinstance(sheet, str | PathLike) else None
+    cells = read_sheet(sheet_file) if sheet_file else None
+    if isinstance(sheet, pd.DataFrame | pd.Series):
+        cells = _as_text(pd.DataFrame(sheet))
+    sheet_name = sheet_file.name if sheet_file else "The sheet"
     if isinstance(data, pd.DataFrame):
         return match_samples(name, as_levels(matrix_of(data), MatrixOptions(), ""), "the table", cells, sheet_name)
     if data is not None:
@@ -91,7 +92,7 @@ def load_cohort(name: str, sheet: Table, data: Table | None) -> LoadedCohort:
     else:
         raise InputError("There are no data.", "With a sheet in memory, give a table, a file or a folder as `data`.")
     if not are_count_files(files):
-        matrix = read_matrix_files(files, MatrixOptions(), set(cells.to_numpy().ravel()))
+        matrix = read_matrix_files(files, MatrixOptions(), () if cells is None else set(cells.to_numpy().ravel()))
         return match_samples(name, matrix, files[0].name, cells, sheet_name)
     samples, named = name_samples(files, cells)
     counts = dict(zip(samples, parallel_map(read_counts, files), strict=True))
@@ -100,6 +101,7 @@ def load_cohort(name: str, sheet: Table, data: Table | None) -> LoadedCohort:
 
 
 def _as_text(sheet: pd.DataFrame) -> pd.DataFrame:
-    """Whole numbers lose the “.0” that a gap in their column gave them."""
-    cells = sheet if isinstance(sheet.index, pd.RangeIndex) else with_ids(sheet)
-    return cells.convert_dtypes().astype(str).fillna("").rename(columns=str).map(str.strip)
+    """The index joins the columns, as it may hold the ids. Whole numbers lose the “.0” that a gap gave them."""
+    cells = sheet.rename(columns=str)
+    name = numbered(str(sheet.index.name or "index"), cells.columns)
+    return cells.reset_index(names=name).convert_dtypes().astype(str).fillna("").map(str.strip)

@@ -20,7 +20,7 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
     if sheet is None:
         return LoadedCohort(name, data, pd.DataFrame(index=pd.Index(samples, dtype=str)), data_file)
     matches = {column: _pair_up(sheet[column], samples) for column in sheet.columns}
-    id_column = max(matches, key=lambda column: (len(matches[column]), "sample" in words(column)))
+    id_column = _id_column(sheet, matches, sheet_file)
     sample_of = matches[id_column]
     ids = sheet[id_column]
     if isinstance(data, Matrix):
@@ -37,6 +37,29 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
     rows = sheet[matched].drop(columns=id_column).set_axis([sample_of[each] for each in ids[matched]])
     only_in_sheet = tuple(sorted(each or "(a row with no id)" for each in ids[~matched]))
     return LoadedCohort(name, data, rows.sort_index(), data_file, sheet_file, only_in_sheet)
+
+
+def _id_column(sheet: pd.DataFrame, matches: dict[str, dict[str, str]], file: str) -> str:
+    """Row numbers can match samples that are called 1, 2, 3 as well as their ids do, and would scramble the labels."""
+    is_named = {column: "sample" in words(column) for column in matches}
+    best = max(matches, key=lambda column: (len(matches[column]), is_named[column]))
+    rows = {column: sheet[column].map(found).dropna() for column, found in matches.items()}
+    rivals = [
+        column
+        for column, samples in rows.items()
+        if len(samples) > len(matches[best]) / 2
+        and samples.is_unique
+        and (samples != rows[best].reindex(samples.index)).any()
+    ]
+    named = [column for column in (best, *rivals) if is_named[column]]
+    if rivals and len(named) != 1:
+        raise InputError(
+            f"Column {quoted(best or 'of row names')} and column {quoted(rivals[0] or 'of row names')} both match the "
+            "samples' names, but in different orders.",
+            "Call the right one “sample”, and no other.",
+            file=file,
+        )
+    return named[0] if rivals else best
 
 
 def _check_no_text_sample(matrix: Matrix, sheet: pd.DataFrame, file: str) -> None:

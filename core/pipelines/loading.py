@@ -79,8 +79,15 @@ def add_count_files(
             )
         new = store_cohort(project.data, source, (), announce, is_training=number == 0)
         distinct_samples([each.sample for each in (*old.counts, *new.counts)], source.files[0].name)
-        sheet = pd.concat([load_cohort(project.data, each).sheet for each in (old, new)]).fillna("")
-        grown = replace(old, counts=old.counts + new.counts, sheet=store_sheet(project.data, with_ids(sheet)))
+        grown = replace(old, counts=old.counts + new.counts)
+        known = load_cohort(project.data, grown).sheet  # the first sheet may already have rows for them
+        added = load_cohort(project.data, new).sheet
+        added = added.rename(columns=lambda name: columns.find_column(known, name) or name)
+        if source.sheet is None:  # any groups were only guessed from the files' names
+            added = added.drop(index=known.index, errors="ignore").filter(known.columns)
+        if len(added):
+            sheet = added.combine_first(known)[list(dict.fromkeys([*known.columns, *added.columns]))].fillna("")
+            grown = replace(grown, sheet=store_sheet(project.data, with_ids(sheet)))
         _check_counts(project.data, grown.counts)
         return plan.with_cohort(number, grown)
 

@@ -155,7 +155,7 @@ def people_note(method: SignalDetection, number: int) -> str:
     area = study_notes.auc_with_interval(outcome.performance.roc)
     measured = f"On {outcome.performance.n_people} held-out people the AUC is {area}"
     if not outcome.makes_calls:
-        return f"{measured}. That shows nothing beyond chance, so every call is “cannot tell”."
+        return f"{measured}. That is not enough to rule out chance, so every call is “cannot tell”."
     rows = outcome.performance.indicators.set_index("indicator").loc[["Sensitivity", "Specificity"]]
     sensitivity, specificity = (f"{row.value:.0%} ({row.low:.0%} to {row.high:.0%})" for row in rows.itertuples())
     notes = [f"{measured}; sensitivity is {sensitivity} and specificity {specificity}."]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,6 +65,9 @@ class OutFolder:
                 (scratch / "both").replace(self.path / self.record_name)
                 self._swap([name for name in earlier if name not in kept], new, scratch)
                 (scratch / "final").replace(self.path / self.record_name)
+            for folder in {Path(name).parent for name in earlier} - {Path()}:
+                with suppress(OSError):  # it is not empty
+                    (self.path / folder).rmdir()
 
     def _swap(self, old: Collection[str], new: Collection[str], scratch: Path) -> None:
         """All the old leave before any new arrives, so that two runs are never mixed."""

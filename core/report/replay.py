@@ -43,12 +43,14 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
         if number:
             words.append("--test")
         words += [data, sheet] if method.kind == "predict" else [sheet]
+        if method.kind == "detect" and (folder or plan.cohorts[1:]):  # else the files simply lie beside the sheet
+            words += ["--test-matrix" if number else "--matrix", data]
     words += [word for files in plan.cohorts for word in ("--cohort-name", files.name)]
     if genes := plan.probe_genes if method.kind == "predict" else plan.annotation:
         words += ["--genes", genes.name]
     if isinstance(method, MsSpca) and method.is_done(MsSpca.cohort_comparison):
         words.append("--compare-cohorts")
-    return shlex.join([*words, "--settings", f"{folder}settings.toml", "--out", "replay"])
+    return shlex.join([*words, "--settings", f"{folder}settings.toml", "--out", f"replay/{folder}".rstrip("/")])
 
 
 def _was_typed(files: CohortFiles) -> bool:

@@ -14,10 +14,11 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.phrases import listed, quoted
 from core.study.checks import levels_in_common
-from core.study.likeness import find_copies
+from core.study.likeness import find_copies, find_replicates
 from core.study.study import Cohort
 
 SERIAL_ID = re.compile(r"(.*?)0*(\d+)")
+PLAIN_REPLICATE_SHARE = 0.1
 ONE_PAIR_ALIKE = 5
 ALL_PAIRS_ALIKE = 4
 """In standard deviations of the likeness between strangers."""
@@ -28,6 +29,10 @@ class SamePeople:
     """Each is the first cohort's samples × the second's."""
 
     by_values: Mask
+    by_likeness: Mask
+    """Plainly replicates."""
+    suspected: Mask
+    """As close as replicates often are; but so are two healthy tissues among many tumours."""
     by_name: Mask
     by_subject: Mask
     coincide: Mask
@@ -42,8 +47,16 @@ def same_people(first: Cohort, second: Cohort) -> SamePeople:
     likeness = _personal_parts(ours, first).T @ _personal_parts(theirs, second)
     by_name, names_coincide = _equal_ids(first.samples, second.samples, likeness)
     by_subject, subjects_coincide = _equal_ids(list(first.subjects), list(second.subjects), likeness)
-    copies = find_copies(np.hstack([ours, theirs]))[: ours.shape[1], ours.shape[1] :]
-    return SamePeople(copies, by_name, by_subject, names_coincide | subjects_coincide)
+    both = np.hstack([ours, theirs])
+    across = np.s_[: ours.shape[1], ours.shape[1] :]
+    return SamePeople(
+        by_values=find_copies(both)[across],
+        by_likeness=find_replicates(both, PLAIN_REPLICATE_SHARE)[across],
+        suspected=find_replicates(both)[across],
+        by_name=by_name,
+        by_subject=by_subject,
+        coincide=names_coincide | subjects_coincide,
+    )
 
 
 def check_independent(training: Cohort, test: Cohort) -> list[str]:
@@ -71,11 +84,25 @@ def check_independent(training: Cohort, test: Cohort) -> list[str]:
             "model.",
             "Remove one of them from its sheet.",
         )
+    notes = []
+    if pairs := np.argwhere(same.suspected).tolist():
+        alike = listed(f"{training.samples[ours]} ≈ {test.samples[theirs]}" for ours, theirs in pairs)
+        cause = (
+            f"Samples of the test cohort {quoted(test.name)} look like replicates of training samples: "
+            f"{alike}. Testing "
+            "on the same people would flatter the model."
+        )
+        are_named = np.outer(training.subjects != "", test.subjects != "")
+        if (same.by_likeness & ~are_named).any():
+            raise InputError(
+                cause, "Remove them. If they are different people, say so in a subject column of both sheets."
+            )
+        notes.append(f"{cause} If they are the same, remove them.")
     note = (
         f"{quoted(training.name)} and {quoted(test.name)} both number their samples or people from 1. Those with one "
         "number are no more alike than strangers, and count as different people. If any are the same, remove them."
     )
-    return [note] if same.coincide.any() else []
+    return [*notes, note] if same.coincide.any() else notes
 
 
 def identities(cohorts: Sequence[Cohort]) -> list[Integers]:
@@ -85,7 +112,7 @@ def identities(cohorts: Sequence[Cohort]) -> list[Integers]:
         blocks[number][number] = cohort.people[:, None] == cohort.people
         for earlier in range(number):
             same = same_people(cohorts[earlier], cohort)
-            blocks[earlier][number] = same.by_values | same.by_name | same.by_subject
+            blocks[earlier][number] = same.by_values | same.by_likeness | same.by_name | same.by_subject
     found = connected_components(np.block(blocks).astype(np.int8), directed=False)[1]
     return np.split(found, np.cumsum([len(cohort.people) for cohort in cohorts[:-1]], dtype=int))
 

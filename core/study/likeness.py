@@ -42,23 +42,33 @@ def join_replicates(values: Values, people: Integers, is_named: Mask) -> Integer
     """
     if is_named.all():
         return people
+    linked = (find_replicates(values) & ~(is_named[:, None] & is_named)) | (people[:, None] == people)
+    return np.asarray(connected_components(linked.astype(np.int8), directed=False)[1], np.intp)
+
+
+def find_replicates(values: Values, share: float = REPLICATE_SHARE) -> Mask:
+    """Samples × samples: pairs that are far closer to each other than people are."""
+    n_samples = values.shape[1]
     some = values[evenly_spaced(len(values), CPGS_COMPARED)].astype(np.float64)
     some = some[np.isnan(some).mean(axis=1) <= 0.2]
-    if len(some) < FEWEST_CPGS or len(people) <= 2 * FEWEST_NEIGHBOURS:
-        return people
+    if len(some) < FEWEST_CPGS or n_samples <= 2 * FEWEST_NEIGHBOURS:
+        return np.zeros((n_samples, n_samples), bool)
     centred = np.nan_to_num(some - np.nanmean(some, axis=1, keepdims=True))
     variances, vectors = np.linalg.eigh(centred.T @ centred)
     # Two people may well agree on the few strongest components, so those are levelled.
     gram = vectors * np.minimum(variances, variances[-SHARED_COMPONENTS - 1]) @ vectors.T
     distances = np.diag(gram)[:, None] + np.diag(gram) - 2 * gram
-    near = REPLICATE_SHARE * _distance_to_others(distances, FEWEST_NEIGHBOURS)
-    far = MANY_REPLICATES_SHARE * _distance_to_others(distances, min(len(people) // 4, MOST_NEIGHBOURS))
+    near = share * _distance_to_others(distances, FEWEST_NEIGHBOURS)
+    far = (
+        MANY_REPLICATES_SHARE
+        * share
+        / REPLICATE_SHARE
+        * _distance_to_others(distances, min(n_samples // 4, MOST_NEIGHBOURS))
+    )
     limit = np.maximum(near, far)
-    alike = (distances < np.minimum(limit[:, None], limit)) & ~(is_named[:, None] & is_named)
     # A sample with few values lies near the mean of all, and so near every other such sample.
     is_full = np.isnan(some).mean(axis=0) <= 0.5
-    linked = (alike & is_full & is_full[:, None]) | (people[:, None] == people)
-    return np.asarray(connected_components(linked.astype(np.int8), directed=False)[1], np.intp)
+    return np.asarray((distances < np.minimum(limit[:, None], limit)) & is_full & is_full[:, None])
 
 
 def _distance_to_others(distances: Floats, neighbour: int) -> Floats:

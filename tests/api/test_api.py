@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import methylsift
 from core.report.formats import csv_bytes
-from tests.support import ROOT, run_method, simulated, summary_in, write_as, write_cohort
+from tests.support import ROOT, command, run_method, simulated, summary_in, write_as, write_cohort
 
 BETAS, SHEET = simulated(n_cpgs=300, severity=2.5)
 NEW, NEW_SHEET = simulated("T", n_cpgs=300, severity=2.5, seed=2)
@@ -39,18 +39,21 @@ def test_the_classifier_gives_the_commands_selected_and_frozen_scores(tmp_path):
     np.testing.assert_allclose(model.decision_function(new), frozen, atol=1e-4)
 
 
-def test_groups_hold_a_persons_samples_out_together():
-    rng = np.random.default_rng(0)
-    people = np.repeat(np.arange(12), 3)
-    noise = rng.normal(size=(12, 100))[people] + rng.normal(0, 0.05, (36, 100))
-    apart, together = (methylsift.MSSPCA().fit(noise, people % 2, groups).grid_ for groups in (None, people))
-    assert together["cv_accuracy"].mean() < 0.6 < 0.7 < apart["cv_accuracy"].mean()
+def test_groups_hold_a_persons_samples_out_together_as_a_subject_column_does(tmp_path):
+    betas, sheet = simulated(n_cpgs=60, severity=0.5)
+    patients = sheet["phenotype"] + (sheet.groupby("phenotype").cumcount() // 2).astype(str)
+    files = write_cohort(tmp_path, "a", betas, sheet.assign(patient=patients))
+    command("predict", *files, "--case", "case", "--age", "none", "--out", tmp_path / "out")
+    expected = pd.read_csv(tmp_path / "out" / "models.csv")["cv_accuracy"]
+    for groups in (patients, None):
+        grid = methylsift.MSSPCA().fit(betas.T.to_numpy(), sheet["phenotype"] == "case", groups).grid_
+        assert np.allclose(grid["cv_accuracy"], expected) == (groups is not None)
 
 
 @pytest.mark.parametrize("kind", ["matrix", "counts"])
 def test_detect_gives_the_commands_tables(tmp_path, kind):
     training, test = write_as(kind, tmp_path / "a", BETAS, SHEET), write_as(kind, tmp_path / "b", NEW, NEW_SHEET)
-    names = "--cohort-name", "train", "--cohort-name", "test1"
+    names = "--cohort-name", "Training", "--cohort-name", "Test 1"
     run_method("detect", training, "--case", "case", "--seed", 3, *names, "--out", tmp_path / "out", test=test)
     runs = [methylsift.detect(*training[::-1], case="case", seed=3, test=[test[::-1]])]
     if kind == "matrix":
@@ -92,3 +95,22 @@ def test_labels_may_be_numbers_with_gaps():
     coded = SHEET.assign(phenotype=SHEET["phenotype"].eq("case").astype(float).mask(SHEET.index == 0))
     found = methylsift.detect(coded, BETAS.T, case=1)
     assert (found.summary["groups"], len(found.scores)) == ({"case": "1", "control": "0"}, 23)
+
+
+def test_numbered_samples_are_matched_by_their_ids_and_never_by_row():
+    numbered = SHEET.assign(sample=range(24))
+    levels = BETAS.T.reset_index(drop=True)
+    shuffled = numbered.sample(frac=1, random_state=2).reset_index(drop=True).sort_values("age")
+    for sheet in (shuffled, numbered.set_index("sample"), numbered.set_index("sample")["phenotype"]):
+        scores = methylsift.detect(sheet, levels, case="case").scores
+        assert list(scores["group"]) == list(SHEET["phenotype"][scores["sample"].astype(int)])
+    with pytest.raises(methylsift.InputError, match="in different orders"):
+        methylsift.detect(shuffled.rename(columns={"sample": "id"}), levels, case="case")
+    with pytest.raises(ValueError, match="in different orders"):
+        methylsift.MSSPCA().fit(levels, SHEET["phenotype"].sort_values())
+
+
+def test_a_test_cohort_needs_no_sheet_and_a_model_takes_one_row():
+    found = methylsift.detect(SHEET, BETAS.T, case="case", test=[(None, NEW.T)])
+    expected = found.scores.set_index("sample").loc["T001", "score"]
+    assert found.model.score(NEW["T001"])["score"].item() == pytest.approx(expected)

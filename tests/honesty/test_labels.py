@@ -6,9 +6,21 @@ import re
 import pandas as pd
 import pytest
 
-from core.pipelines.loading import add_test
+from core.io.source import SourceFile
+from core.pipelines.loading import CohortSource, add_count_files, add_test
+from core.pipelines.snapshot import Snapshot
 from tests.pages_driver import open_page, text_of, widget
-from tests.support import command, finished, predict_project, simulated, source, summary_in, write_cohort
+from tests.support import (
+    command,
+    finished,
+    predict_project,
+    project_of,
+    simulated,
+    source,
+    summary_in,
+    write_as,
+    write_cohort,
+)
 
 BETAS, SHEET = simulated(severity=3)
 NEW, NEW_SHEET = simulated("T", severity=3, seed=2)
@@ -122,3 +134,29 @@ def test_scores_are_in_the_users_words(tmp_path, file_of):
     new = pd.read_csv(tmp_path / "new" / "scores.csv")
     assert list(new["sample"]) == ["T001", "T002", "T003"]
     assert set(new["probability_of"]) == {"tumour"}
+
+
+def test_row_numbers_are_never_taken_for_the_ids_of_numbered_samples(tmp_path, file_of):
+    numbers = [str(number) for number in range(1, 25)]
+    matrix = file_of(BETAS.set_axis(numbers, axis=1).to_csv(), "betas.csv").path
+    rows = SHEET.assign(sample=numbers).sample(frac=1, random_state=0).set_axis(numbers)
+    arguments = "--matrix", matrix, "--case", "case", "--out", tmp_path / "out"
+    code, _, error = command("detect", file_of(rows.rename(columns={"sample": "id"}).to_csv()).path, *arguments)
+    assert (code, "in different orders" in error) == (2, True)
+    assert command("detect", file_of(rows.replace({"sample": {"7": "77"}}).to_csv()).path, *arguments)[0] == 0
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv")
+    assert list(scores["group"]) == list(SHEET["phenotype"][scores["sample"] - 1])
+
+
+def test_added_count_files_keep_their_rows_of_either_sheet(tmp_path):
+    folder, sheet = write_as("counts", tmp_path / "study", BETAS, SHEET)
+    files = [SourceFile.at(folder / f"{sample}.cov") for sample in SHEET["sample"]]
+    SHEET[:22].to_csv(sheet, index=False)
+    project = project_of("detect", CohortSource(files[:20], SourceFile.at(sheet)))
+    add_count_files(project, CohortSource(files[20:22]))
+    SHEET[22:].rename(columns=str.upper).to_csv(sheet, index=False)
+    add_count_files(project, CohortSource(files[22:], SourceFile.at(sheet)))
+    assert (
+        Snapshot.of(project).study.training.sheet.to_numpy().tolist()
+        == SHEET.iloc[:, 1:].astype(str).to_numpy().tolist()
+    )

@@ -12,10 +12,10 @@ from python_calamine import CalamineWorkbook
 from core.digests import file_digest
 from core.figures.look import Look
 from core.io.source import SourceFile
-from core.pipelines.edits import edit_cells
+from core.pipelines.edits import edit_cells, report_on
 from core.pipelines.loading import CohortSource, set_training
 from core.pipelines.plan import Plan
-from core.pipelines.snapshot import Snapshot
+from core.pipelines.snapshot import METHODS, Snapshot
 from core.project.project import Project
 from core.report.bundle import Download, result_files
 from core.report.formats import workbook_bytes, zip_bytes
@@ -110,3 +110,14 @@ def test_cohorts_whose_files_share_names_replay(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         sources.append(source(tmp_path / name, "betas", *simulated(name, n_cpgs=20, seed=seed)))
     replay(unzipped(zip_bytes(result_files(Snapshot.of(predict_project(*sources))))), tmp_path, monkeypatch)
+
+
+def test_both_methods_replay_from_one_copy_of_the_inputs(tmp_path, monkeypatch):
+    sources = (source(tmp_path, name, *simulated(name, 5, 5, 200, 3, seed)) for seed, name in enumerate("ab"))
+    report_on(project := predict_project(*sources), METHODS)
+    assert command("export", project.folder, "--out", tmp_path)[0] == 0
+    monkeypatch.chdir(tmp_path)
+    for line in re.findall(r"<code>(methylsift .*?)</code>", (tmp_path / "report.html").read_text("utf-8")):
+        assert command(*shlex.split(html.unescape(line))[1:])[0] == 0
+    for kind in METHODS:
+        assert (tmp_path / "replay" / kind / "scores.csv").read_bytes() == (tmp_path / kind / "scores.csv").read_bytes()

@@ -15,6 +15,7 @@ from tests.support import folder_contents, project_of, run_method, simulated, so
 BETAS, SHEET = simulated(n_cases=6, n_controls=6, n_cpgs=300)
 SHEET["patient"] = [f"p{number}" for number in range(12)]
 NEW, NEW_SHEET = simulated("T", 6, 6, n_cpgs=300, seed=2)
+NOISE = np.random.default_rng(0).normal(0, 0.01, 300)
 TYPO = SHEET["phenotype"].mask(SHEET.index == SHEET["phenotype"].eq("case").idxmax(), "csae")
 
 BAD_TRAINING = {
@@ -34,6 +35,11 @@ BAD_TESTS = {
     "no shared sites": (NEW.add_prefix("x", axis=0), NEW_SHEET, "share no"),
     "same name": (NEW.rename(columns={"T001": "S001"}), NEW_SHEET.replace("T001", "S001"), "in both.*“S001”"),
     "same values": (NEW.assign(T005=BETAS["S009"]), NEW_SHEET, "“S009”.*“T005”.*same values"),
+    "a replicate": (
+        NEW.assign(T005=(BETAS["S009"] + NOISE).clip(0, 1)),
+        NEW_SHEET,
+        "replicates of training.*S009 ≈ T005",
+    ),
     "same person": (NEW, NEW_SHEET.assign(donor=["p3", *"abcdefghijk"]), "gave “T001”"),
 }
 BAD_MATRICES = {
