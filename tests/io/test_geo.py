@@ -17,7 +17,7 @@ def test_an_accession_gives_the_cohort_and_its_sheet_and_is_fetched_once(request
     assert len(requests) == 2  # the folder's listing, and the file
     command(
         "predict",
-        *write_cohort(tmp_path, "gse30758", *simulated("GSM", n_cpgs=60)),
+        *write_cohort(tmp_path, "GSE30758", *simulated("GSM", n_cpgs=60)),
         "--case",
         "case",
         "--out",
