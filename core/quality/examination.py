@@ -28,11 +28,8 @@ class Examination(Analysis):
         return step.n_kept * self._n_cohorts
 
     def groundwork(self, step: Step[Any]) -> list[tuple[Analysis, Step[Any]]]:
-        return self.unmeasured() if step is Examination.quality else []
-
-    def unmeasured(self) -> list[tuple[Analysis, Step[Any]]]:
-        """The long work behind `measurements` that is still to do."""
-        return self.pending([Examination.depth_caps]) if self.cohort.loaded.has_reads else []
+        needs_reads = step is Examination.quality and self.cohort.loaded.has_reads
+        return self.pending([Examination.depth_caps]) if needs_reads else []
 
     @property
     def measurements(self) -> Measurements:
