@@ -22,7 +22,7 @@ def write_cohorts(folder: Path, n_cpgs: int) -> None:
     for name in ("train", "test"):
         betas, sheet = simulate_cohort(array, name, PER_GROUP, PER_GROUP, SEVERITY, rng)
         shuffled = betas.iloc[rng.permutation(n_cpgs)].reset_index()
-        OutFolder(folder).write({f"{name}.csv": shuffled, f"{name}_samples.csv": sheet}, keep_earlier=True)
+        OutFolder(folder, keeps_earlier=True).write({f"{name}.csv": shuffled, f"{name}_samples.csv": sheet})
 
 
 def main(home: Path, sizes: list[int]) -> None:

@@ -3,9 +3,12 @@
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 
@@ -14,6 +17,9 @@ DELETED = ".methylsift-deleted-"
 OWNER_ONLY = 0o700
 LOCK = "lock"
 WORK = "work"
+PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
+
+Value = TypeVar("Value")
 
 
 @contextmanager
@@ -45,4 +51,14 @@ def sweep(parent: Path) -> None:
 
 def delete_folder(folder: Path) -> None:
     """Renames it first, so that a half-deleted folder is never taken for a whole one."""
-    shutil.rmtree(folder.rename(folder.with_name(f"{DELETED}{secrets.token_hex(6)}")), ignore_errors=True)
+    doomed = folder.with_name(f"{DELETED}{secrets.token_hex(6)}")
+    shutil.rmtree(when_free(partial(folder.rename, doomed)), ignore_errors=True)
+
+
+def when_free(action: Callable[[], Value]) -> Value:
+    """Windows refuses to move a file while anything reads it, as another tab or a virus scanner may for a moment."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()

@@ -14,7 +14,7 @@ from core.io.counts.reader import read_counts
 from core.io.kinds import are_count_files, understand
 from core.io.matching import match_samples
 from core.io.matrices.files import read_matrix_files
-from core.io.matrices.reader import as_levels
+from core.io.matrices.levels import as_levels
 from core.io.names import distinct_samples
 from core.io.probes import mostly_site_ids
 from core.io.sheet import read_sheet

@@ -17,6 +17,7 @@ def series_matrix(with_values=True):
     text = (
         '!Series_title\t"Simulated"\n\n'
         + line("!Sample_geo_accession", sheet["sample"])
+        + line("!Sample_platform_id", ["GPL8490"] * len(sheet))
         + line("!Sample_characteristics_ch1", "disease state: " + sheet["phenotype"])
         + line("!Sample_characteristics_ch1", "age: " + sheet["age"].astype(str))
         + "!series_matrix_table_begin\n"
@@ -28,9 +29,11 @@ def series_matrix(with_values=True):
 
 FILES = {
     "/GSE30nnn/GSE30758/matrix/GSE30758": series_matrix(),
-    "/GSEnnn/GSE12/matrix/GSE12-GPL1": series_matrix(),
-    "/GSEnnn/GSE12/matrix/GSE12-GPL2": series_matrix(with_values=False),
-    "/GSE1nnn/GSE1001/matrix/GSE1001": series_matrix(),  # the connection drops halfway
+    "/GSEnnn/GSE12/matrix/GSE12-GPL8490": series_matrix(),
+    "/GSEnnn/GSE12/matrix/GSE12-GPL570": series_matrix(with_values=False),
+    "/GSE1nnn/GSE1001/matrix/GSE1001": series_matrix(),  # the connection drops after every 1,000 bytes
+    "/GSE1nnn/GSE1004/matrix/GSE1004": series_matrix(),  # the same, and the server cannot resume
+    "/GSE1nnn/GSE1005/matrix/GSE1005": series_matrix(),  # the server is busy at first
     "/GSE1nnn/GSE1002/matrix/GSE1002": series_matrix()[:-200],
     "/GSE1nnn/GSE1003/matrix/GSE1003": b"<html>Please log in</html>",
 }
@@ -48,11 +51,15 @@ def geo_server():
             if not links:
                 self.send_error(404)
                 return
-            body = files.get(self.path, links.encode())
-            self.send_response(200)
+            if "GSE1005" in self.path and requests.count(self.path) < 3:
+                self.send_error(503)
+                return
+            start = 0 if "GSE1004" in self.path else int(self.headers.get("Range", "bytes=0-")[6:-1])
+            body = files.get(self.path, links.encode())[start:]
+            self.send_response(206 if start else 200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(body[:1000] if "GSE1001_" in self.path else body)
+            self.wfile.write(body[:1000] if "GSE1001_" in self.path or "GSE1004_" in self.path else body)
 
         def log_message(self, *arguments):
             pass

@@ -20,6 +20,8 @@ GEO_TABLE = "!series_matrix_table_begin"
 SECTIONS = {
     GEO_TABLE: ("GEO series matrix", '^"?!series_matrix_table_end'),
     "[sample methylation profile]": ("GenomeStudio report", r'^"?\['),
+    "!sample_table_begin": ("GEO sample table", "^!sample_table_end"),
+    "!platform_table_begin": ("GEO platform table", "^!platform_table_end"),
     "[assay]": ("Illumina manifest", r'^"?\['),
     "[data]": ("Illumina sample sheet", r'^"?\['),
 }
@@ -77,8 +79,9 @@ def find_layout(source: SourceFile) -> Layout:
         )
     if not rows:
         raise InputError("The file is empty.", "Check that it is the right file.", file=source.name)
-    width = _usual(len(cells) for _, cells in rows)
-    filled_width = _usual(len(without_trailing_blanks(cells)) for _, cells in rows)
+    uncommented = [cells for _, cells in rows if not cells[0].startswith("#")] or [rows[0][1]]
+    width = _usual(map(len, uncommented))
+    filled_width = _usual(len(without_trailing_blanks(cells)) for cells in uncommented)
     header = next((index for index, (_, cells) in enumerate(rows) if _could_be_header(cells, width, filled_width)), 0)
     body = tuple(cells for _, cells in rows[header + 1 :])
     if not body:
@@ -149,7 +152,7 @@ def _find_section(source: SourceFile) -> tuple[str, int, str]:
     with open_text(source) as text:
         for number, line in enumerate(islice(text.stream, MOST_LINES_BEFORE_TABLE), 1):
             start = line[:40].lstrip('"').casefold()
-            if number == 1 and not start.startswith(("!", "[", "illumina")):
+            if number == 1 and not start.startswith(("!", "^", "[", "illumina")):
                 break
             for mark, (form, end) in SECTIONS.items():
                 if start.startswith(mark):
@@ -160,11 +163,14 @@ def _find_section(source: SourceFile) -> tuple[str, int, str]:
 
 
 def _first_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Fewer of them when they are very long."""
+    """Fewer of them when they are very long. Comments do not count."""
     n_characters = 0
-    for number, line in enumerate(islice(lines, PREVIEW_LINES), 1):
+    n_rows = 0
+    for line in islice(lines, MOST_LINES_BEFORE_TABLE):
         yield line
-        if (n_characters := n_characters + len(line)) > PREVIEW_CHARACTERS and number >= 4:
+        n_characters += len(line)
+        n_rows += not line.startswith("#")
+        if n_rows == PREVIEW_LINES or (n_characters > PREVIEW_CHARACTERS and n_rows >= 4):
             return
 
 

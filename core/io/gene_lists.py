@@ -1,12 +1,13 @@
 """Which gene each probe belongs to, and the user's gene sets."""
 
 import re
+from itertools import chain
 
 import pandas as pd
 
 from core.cells import clean, is_missing, parse_number
 from core.errors import InputError
-from core.io.delimited import body_rows, find_layout, guess_separator, split_line
+from core.io.delimited import body_rows, find_layout, guess_separator, split_line, without_trailing_blanks
 from core.io.matrices.header import find_id_column
 from core.io.names import base_name, sample_name
 from core.io.probes import DESIGN_SUFFIX
@@ -49,10 +50,12 @@ def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
     with open_text(source) as text:
         lines = [line.rstrip("\n") for line in text.stream if clean(line) and not line.startswith("#")]
     sets: dict[str, tuple[str, ...]] = {}
-    if ".gmt" in base_name(source.name).casefold():
+    if ".gmt" in base_name(source.name).casefold() or _has_a_set_on_each(lines):
         for line in lines:
             name, *cells = split_line(line, "\t")
-            sets[numbered(name, sets)] = tuple(filter(None, cells[1:]))
+            sets[numbered(name, sets)] = tuple(
+                cell.partition(",")[0] for cell in cells[1:] if cell
+            )  # Enrichr adds weights
     elif lines:
         sets[sample_name(source.name)] = _listed_genes(lines)
     if not any(sets.values()):
@@ -60,6 +63,19 @@ def read_gene_sets(source: SourceFile) -> dict[str, tuple[str, ...]]:
             "It names no genes.", "Give one gene on each line, or a tab-separated GMT file.", file=source.name
         )
     return sets
+
+
+def _has_a_set_on_each(lines: list[str]) -> bool:
+    """A GMT file under another name, as Enrichr's are: descriptions are blank or links, or rows are ragged."""
+    rows = [without_trailing_blanks(split_line(line, "\t")) for line in lines]
+    if not rows or min(map(len, rows)) < 3 or any(_letters(cell) in LIST_HEADINGS for cell in rows[0]):
+        return False
+    if any(cell and parse_number(cell) is not None for cell in chain(*(row[1:2] for row in rows))):
+        return False
+    return (
+        all(re.fullmatch(r"|na|https?://.*", row[1], re.IGNORECASE) for row in rows)
+        or len(set(map(len, rows))) > len(rows) / 2 + 0.5
+    )
 
 
 def _listed_genes(lines: list[str]) -> tuple[str, ...]:

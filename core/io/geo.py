@@ -5,20 +5,28 @@ import os
 import re
 import urllib.error
 import urllib.request
+from functools import partial
 from pathlib import Path
 
 from core.errors import InputError
+from core.io.download import CUT_SHORT, download, read_page
 from core.io.source import SourceFile, open_bytes
 from core.phrases import joined
-from core.progress import Progress, unreported
-from core.scratch import scratch_folder
+from core.progress import Progress, checkpoint, unreported
 
 GEO_SERIES = "https://ftp.ncbi.nlm.nih.gov/geo/series"
 ACCESSION = re.compile(r"(GSE\d{1,9})(-GPL\d{1,9})?", re.IGNORECASE)
 ENDING = "_series_matrix.txt.gz"
-TIMEOUT_SECONDS = 20
-CHUNK_BYTES = 1 << 16
-MOST_LISTING_BYTES = 1 << 20
+HEADER_BYTES = 1 << 24
+PLATFORMS = {
+    "GPL8490": "methylation, 27K",
+    **dict.fromkeys(["GPL13534", "GPL16304", "GPL18809"], "methylation, 450K"),
+    **dict.fromkeys(["GPL21145", "GPL23976", "GPL29753"], "methylation, EPIC"),
+    "GPL33022": "methylation, EPICv2",
+    "GPL34394": "methylation, MSA",
+    "GPL28271": "methylation, mammalian array",
+    **dict.fromkeys(["GPL96", "GPL570", "GPL10558", "GPL21185"], "gene expression"),
+}
 PAPER_SERIES = {
     "GSE30758": "normal cytology, 75 women who later developed CIN2+ and 77 who did not",
     "GSE20080": "CIN2+ (a), 18 cases and 30 controls",
@@ -37,9 +45,9 @@ def fetch_series(accession: str, cache: Path, progress: Progress = unreported) -
         series = match[1]
         folder = f"{os.environ.get('METHYLSIFT_GEO_URL', GEO_SERIES)}/GSE{series[3:-3]}nnn/{series}/matrix/"
         try:
-            _download(folder + _file_to_fetch(folder, series, name), path, progress)
+            url = folder + _file_to_fetch(read_page(folder), series, name)
+            download(url, path, partial(_check, name=name, is_sure=url.endswith(path.name)), progress)
         except urllib.error.HTTPError as error:
-            error.close()
             if error.code == http.client.NOT_FOUND:
                 raise InputError(f"GEO has no public series {name}.", "Check the accession.") from None
             raise InputError(f"GEO answered with error {error.code}.", "Try again later.") from None
@@ -48,8 +56,8 @@ def fetch_series(accession: str, cache: Path, progress: Progress = unreported) -
                 f"GEO could not be reached ({error.reason}).",
                 f"Check the internet connection, or fetch the file elsewhere from {folder} and load it.",
             ) from None
-        except (http.client.HTTPException, ConnectionError, TimeoutError):
-            raise InputError(f"The download of {name} was cut short.", "Try again.") from None
+        except CUT_SHORT:
+            raise InputError(f"The download of {name} was cut short.", "Try again: it will go on from there.") from None
         except OSError as error:
             raise InputError(
                 f"The download of {name} failed ({error}).", "Check the disk space, and try again."
@@ -57,32 +65,30 @@ def fetch_series(accession: str, cache: Path, progress: Progress = unreported) -
     return SourceFile.at(path)
 
 
-def _file_to_fetch(folder: str, series: str, name: str) -> str:
-    with urllib.request.urlopen(folder, timeout=TIMEOUT_SECONDS) as listing:
-        page = listing.read(MOST_LISTING_BYTES).decode(errors="replace")
-    offered = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?){re.escape(ENDING)}", page)))
-    if name in offered or (name == series and len(offered) == 1):
+def _file_to_fetch(listing: str, series: str, name: str) -> str:
+    """GEO puts the platform in a file's name only where the series has several."""
+    offered = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?){re.escape(ENDING)}", listing)))
+    if name in offered or offered == [series] or (name == series and len(offered) == 1):
         return (name if name in offered else offered[0]) + ENDING
     if not offered:
         raise InputError(f"GEO lists no series matrix for {series}.", "Look under its supplementary files.")
-    raise InputError(f"{series} has a file for each platform: {joined(offered)}.", "Type one of those.")
+    described = [
+        f"{each} ({PLATFORMS.get(each.partition('-')[2], 'no methylation array that we know')})" for each in offered
+    ]
+    raise InputError(f"{series} has a file for each platform: {joined(described)}.", "Type one of those.")
 
 
-def _download(url: str, path: Path, progress: Progress) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(path.parent) as scratch:
-        partial = scratch / "download"
-        with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response, partial.open("wb") as file:
-            size = int(response.headers.get("Content-Length", 0))
-            while chunk := response.read(CHUNK_BYTES):
-                file.write(chunk)
-                progress(file.tell() / size if size else 0)
-            if file.tell() < size:
-                raise http.client.IncompleteRead(b"")
-        # Read to the end, so that neither a damaged file nor a proxy's error page is ever cached.
-        with open_bytes(SourceFile(partial, path.name)) as (content, _):
-            if not content.peek().startswith(b"!Series"):
-                raise InputError("What came back is not a series matrix.", "Try again later.", file=path.name)
-            while content.read(1 << 24):
-                progress(1)
-        partial.replace(path)
+def _check(path: Path, name: str, is_sure: bool) -> None:
+    """Reads to the end, so that neither a damaged file nor a proxy's error page is ever kept.
+
+    `is_sure` says that GEO's own name for the file has the platform that was asked for.
+    """
+    with open_bytes(SourceFile(path, name + ENDING)) as (content, _):
+        if not content.peek().startswith(b"!Series"):
+            raise InputError("What came back is not a series matrix.", "Try again later.", file=name + ENDING)
+        used = set(re.findall(rb'!Sample_platform_id\t"?(GPL\d+)', content.read(HEADER_BYTES)))
+        if (platform := name.partition("-")[2]) and used and not is_sure and platform.encode() not in used:
+            series = name.partition("-")[0]
+            raise InputError(f"{series} has only the platform {min(used).decode()}.", f"Type just {series}.")
+        while content.read(HEADER_BYTES):
+            checkpoint()

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.io.counts.reader import counts_table, describe_counts, describe_layouts, read_counts
 from core.io.counts.recognise import is_count_file
 from core.io.delimited import is_geo_series
+from core.io.folders import passed_over_notes
 from core.io.matrices.files import read_matrix_files
 from core.io.names import distinct_samples, sample_name
 from core.io.probes import mostly_site_ids
@@ -16,8 +17,9 @@ from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.phrases import counted, listed
 from core.progress import Progress, part, unreported
-from core.study.columns import propose_age, propose_phenotype, propose_subject, words
-from core.study.counts import align, check_sites_meet
+from core.study.checks import check_betas
+from core.study.columns import CHIP_AND_POSITION, propose_age, propose_phenotype, propose_subject, words
+from core.study.counts import SampleCounts, align, check_sites_meet
 from core.study.matrix import Matrix, MatrixOptions
 from core.study.measurements import Filters, filter_reads
 
@@ -38,6 +40,13 @@ def understand(
     sources: Sequence[SourceFile], layout: str, options: MatrixOptions, progress: Progress = unreported
 ) -> tuple[pd.DataFrame, list[str]]:
     """What the files hold as one table, and notes on how it was read. Several count files become levels."""
+    table, notes = _understood(sources, layout, options, progress)
+    return table, notes + passed_over_notes(sources[0].passed_over)
+
+
+def _understood(
+    sources: Sequence[SourceFile], layout: str, options: MatrixOptions, progress: Progress
+) -> tuple[pd.DataFrame, list[str]]:
     is_counts = are_count_files(sources, layout)
     sheet = _as_sheet(sources[0]) if len(sources) == 1 and not layout and options == MatrixOptions() else None
     # A sheet that begins with a batch and an age looks like chromosomes and positions.
@@ -50,10 +59,19 @@ def understand(
             return counts_table(counts[0]), describe_counts(counts[0])
         check_sites_meet(by_name := dict(zip(names, counts, strict=True)))
         matrix = filter_reads(align(by_name), Filters(top_depth_share=0)).as_matrix(names, describe_layouts(by_name))
-        return matrix_table(matrix), describe_matrix(matrix)
+        return matrix_table(matrix), describe_matrix(matrix) + _other_contexts(counts)
     matrix = read_matrix_files(sources, options, progress=progress)
+    if matrix.are_betas:
+        check_betas(matrix, matrix.samples, sources[0].name)
     sheet_notes = _describe_sheet(read_sheet(sources[0])) if own_sheet(sources) else []
     return matrix_table(matrix), describe_matrix(matrix) + sheet_notes
+
+
+def _other_contexts(counts: Sequence[SampleCounts]) -> list[str]:
+    n_rows = sum(np.count_nonzero(each.context) for each in counts if each.context is not None)
+    return (
+        [f"{counted(int(n_rows), 'row')} in contexts other than CpG, such as CHG and CHH, set aside."] if n_rows else []
+    )
 
 
 def describe_matrix(matrix: Matrix) -> list[str]:
@@ -77,7 +95,7 @@ def _as_sheet(source: SourceFile) -> pd.DataFrame | None:
     lists_cpgs = mostly_site_ids(list(sheet.columns)) or any(
         mostly_site_ids(sheet[name][:100]) for name in sheet.columns[:20]
     )
-    return sheet if not lists_cpgs and (propose_phenotype(sheet) or "chip and position" in sheet) else None
+    return sheet if not lists_cpgs and (propose_phenotype(sheet) or CHIP_AND_POSITION in sheet) else None
 
 
 def _describe_sheet(sheet: pd.DataFrame) -> list[str]:

@@ -1,13 +1,13 @@
 """Matching a cohort's samples to the rows of its sheet."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
 from core.cells import repeated
 from core.errors import InputError
-from core.io.names import sample_name
+from core.io.names import sample_name, stem_of
 from core.phrases import listed, quoted
 from core.study.columns import words
 from core.study.matrix import Matrix
@@ -76,15 +76,28 @@ def _pair_up(ids: Iterable[str], samples: Sequence[str]) -> dict[str, str]:
     """Sheet id to sample name: exact matches, then those that are unique apart from spelling."""
     distinct = set(ids)
     exact = distinct & set(samples)
-    loose_ids = _by_loose_name(distinct - exact)
-    loose_samples = _by_loose_name(set(samples) - exact)
-    loose = {loose_ids[key]: loose_samples[key] for key in loose_ids.keys() & loose_samples.keys()}
-    return {each: each for each in exact} | loose
+    pairs = {each: each for each in exact}
+    for spelling in (_as_r_spells, lambda name: _as_r_spells(stem_of(name)), _accession_or_chip):
+        if len(pairs) < min(len(distinct), len(samples)):
+            loose_ids = _by_spelling(distinct - pairs.keys(), spelling)
+            loose_samples = _by_spelling(set(samples) - set(pairs.values()), spelling)
+            pairs |= {loose_ids[key]: loose_samples[key] for key in loose_ids.keys() & loose_samples.keys()}
+    return pairs
 
 
-def _by_loose_name(names: set[str]) -> dict[str, str]:
-    # R turns “1-A” into “X1.A” when it reads a header; a sheet may also name a sample by its file.
-    keys = {name: re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", sample_name(name).casefold())) for name in names if name}
+def _as_r_spells(name: str) -> str:
+    """R turns “1-A” into “X1.A” when it reads a header; a sheet may also name a sample by its file."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", sample_name(name).casefold()))
+
+
+def _accession_or_chip(name: str) -> str:
+    """GEO puts the accession before a file's name, and others add to a chip and position."""
+    found = re.search(r"^GSM\d+|\d{9,12}_R\d\dC\d\d", name)
+    return found[0] if found else name
+
+
+def _by_spelling(names: set[str], spelling: Callable[[str], str]) -> dict[str, str]:
+    keys = {name: spelling(name) for name in names if name}
     ambiguous = set(repeated(keys.values()))
     return {key: name for name, key in keys.items() if key not in ambiguous}
 

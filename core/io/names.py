@@ -11,10 +11,15 @@ from core.io.source import SourceFile
 from core.phrases import listed
 
 ENDINGS = re.compile(
-    r"([._](gz|bz2|xz|cov|zero|bismark|txt|tsv|csv|tab|xlsx?|rds|bed|bedgraph|bedmethyl|cgmap|methylkit|methratio|"
+    r"([._](gz|bgz|bz2|xz|cov|zero|bismark|txt|tsv|csv|tab|xlsx?|rds|bed|bedgraph|bedmethyl|cgmap|methylkit|methratio|"
     r"allc|cpg_report|cx_report))+$",
     re.IGNORECASE,
 )
+VARIANT = re.compile(
+    r"[._](combined|hap[12]|ungrouped|nome|cpg|chg|chh|gpc|gch|hcg|gpc_report|merged_cpg_evidence|processed)$",
+    re.IGNORECASE,
+)
+"""What tools add to a sample's name, to tell its files apart."""
 SHEET_IN_FOLDER = "samples.csv"
 PLAIN_NAME = re.compile(
     r"(?:betas?|values|matrix|data|methylation|samples?|sheet|counts|files|raw|input|pheno(?:types?)?|metadata|m|"
@@ -31,6 +36,12 @@ def sample_name(file_name: str) -> str:
     return ENDINGS.sub("", base_name(file_name)) or file_name
 
 
+def stem_of(file_name: str) -> str:
+    """Equal for the files of one sample."""
+    name = sample_name(file_name)
+    return stem_of(name[: found.start()]) if (found := VARIANT.search(name)) and found.start() else name.casefold()
+
+
 def telling_name(data: Sequence[SourceFile], sheet: SourceFile | None) -> str:
     """The first name, of a file or of its folder, that says more than “betas” or “samples”; else empty."""
     candidates = []
@@ -40,23 +51,6 @@ def telling_name(data: Sequence[SourceFile], sheet: SourceFile | None) -> str:
         if not source.is_upload and (folder := source.path.absolute().parent) != Path.home():
             candidates.append(folder.name)
     return next((name for name in candidates if not PLAIN_NAME.fullmatch(name)), "")
-
-
-def data_files_in(folder: Path, but: SourceFile | None = None) -> list[SourceFile]:
-    """The GDC gives each file a folder of its own, so an otherwise empty folder is searched one level down."""
-    for pattern in ("[!.]*", "[!.]*/[!.]*"):
-        paths = [
-            path
-            for path in sorted(folder.glob(pattern))
-            if path.is_file()
-            and ENDINGS.search(path.name)
-            and path.name not in (SHEET_IN_FOLDER, "MANIFEST.txt", "annotations.txt")
-            and not (but and path.name == base_name(but.name))
-        ]
-        if paths:
-            break
-    # Bismark leaves reports and bedGraphs beside its coverage files.
-    return list(map(SourceFile.at, [path for path in paths if ".cov" in path.name] or paths))
 
 
 def without_folders(names: Sequence[str]) -> list[str]:

@@ -41,6 +41,8 @@ class SourceFile:
     name: str
     is_upload: bool = False
     worksheet: str = ""
+    passed_over: tuple[str, ...] = ()
+    """On the first of a folder's data files, the names of the side files that were not read."""
 
     @classmethod
     def at(cls, path: str | Path) -> "SourceFile":

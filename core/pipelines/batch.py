@@ -52,7 +52,10 @@ def set_up(
         list[MatrixOptions], [reading] if isinstance(reading, dict) else reading, settings_file, "reading"
     )
     layouts = validated(dict[str, str], chosen.pop("layouts", {}), settings_file, "layouts")
-    if (sheet_file := sources[0].sheet) and are_count_files(sources[0].files):  # reading whole genomes takes minutes
+    layout = validated(str, chosen.pop("layout", ""), settings_file, "layout")
+    if (sheet_file := sources[0].sheet) and are_count_files(
+        sources[0].files, layout
+    ):  # reading whole genomes takes minutes
         sheet = read_sheet(sheet_file)
         design = settings_for(sheet, chosen, settings_file).design
         if not (design.excluded or pools_controls):
@@ -62,7 +65,9 @@ def set_up(
         for number, source in enumerate(sources):
             prefix = layout_name(number, "")
             own = {sample.removeprefix(prefix): each for sample, each in layouts.items() if sample.startswith(prefix)}
-            source = replace(source, layouts=own, reading=readings[number] if readings[number:] else source.reading)
+            source = replace(
+                source, layout=layout, layouts=own, reading=readings[number] if readings[number:] else source.reading
+            )
             plan = plan.with_cohort(
                 number, store_cohort(project.data, source, plan.cohorts, announce, is_training=number == 0)
             )

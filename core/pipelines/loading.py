@@ -125,7 +125,7 @@ def store_cohort(
     """Training samples that have no sheet get one, with any groups that their names suggest."""
     sheet_file = source.sheet or own_sheet(source.files)
     sheet = read_sheet(sheet_file) if sheet_file else None
-    if are_count_files(source.files, source.layout):
+    if source.layouts or are_count_files(source.files, source.layout):
         samples, sheet = name_samples(source.files, sheet)
         layouts = {sample: source.layouts.get(sample, source.layout) for sample in samples}
         files = CohortFiles(
@@ -139,7 +139,11 @@ def store_cohort(
     if sheet is None and is_training:
         samples = load_cohort(data, files).all_samples
         sheet = pd.DataFrame({"sample": samples, "group": groups_by_name(samples)})
-    files = replace(files, sheet=None if sheet is None else store_sheet(data, sheet, sheet_file))
+    files = replace(
+        files,
+        sheet=None if sheet is None else store_sheet(data, sheet, sheet_file),
+        passed_over=source.files[0].passed_over,
+    )
     taken = {each.name for each in others}
     candidates = (
         source.name,

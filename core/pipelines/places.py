@@ -4,8 +4,8 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.io.counts.listing import files_named_in, names_files
+from core.io.folders import data_files_in
 from core.io.geo import ACCESSION, fetch_series
-from core.io.names import data_files_in
 from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.pipelines.loading import CohortSource

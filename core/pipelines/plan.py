@@ -35,6 +35,8 @@ class CohortFiles:
     counts: tuple[CountFile, ...] = ()
     sheet: StoredFile | None = None
     reading: MatrixOptions = MatrixOptions()
+    passed_over: tuple[str, ...] = ()
+    """The names of the side files that lay among its data."""
 
     @property
     def data_files(self) -> list[StoredFile]:

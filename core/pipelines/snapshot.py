@@ -140,7 +140,7 @@ def load_cohort(data: Store, files: CohortFiles) -> LoadedCohort:
     data_file = files.matrix.name if files.matrix else counted(len(keys), "count file")
     loaded = match_samples(files.name, values, data_file, sheet, files.sheet.name if files.sheet else "")
     layouts = tuple(sorted({each.layout for each in files.counts} - {""}))
-    return replace(loaded, keys=keys, reading=files.reading, layouts=layouts)
+    return replace(loaded, keys=keys, reading=files.reading, layouts=layouts, passed_over=files.passed_over)
 
 
 @lru_cache(maxsize=4)

@@ -7,6 +7,7 @@ from core.arrays import Floats, evenly_spaced
 from core.study.matrix import Scale
 
 CPGS_LOOKED_AT = 2000
+FEWEST_FOR_SCALE = 8
 M_VALUE_SPREAD = (1.2, 8.0)
 """Real M-values have an SD near 3. Standardised values have 1."""
 MISSING_CODES = frozenset([-1, *(sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 8))])
@@ -43,6 +44,23 @@ def guess_scale(values: Floats) -> Scale:
     is_centred = np.median(np.abs(row_means)) < 0.03 * spread
     is_m_like = M_VALUE_SPREAD[0] < spread < M_VALUE_SPREAD[1] and 0.05 < np.mean(some[known] < 0) < 0.95
     return "M-values" if is_m_like and not is_centred else "transformed"
+
+
+def scale_of_each(values: Floats) -> list[str]:
+    """What each sample plainly looks like; empty where that is not plain."""
+    some = values[evenly_spaced(len(values), CPGS_LOOKED_AT)]
+    n_known = (~np.isnan(some)).sum(axis=0)
+    negative, above_one, large, huge = (
+        each.sum(axis=0) / np.maximum(n_known, 1) for each in (some < -0.5, some > 1.5, some > 20, some > 150)
+    )
+    kinds = {
+        "": n_known < FEWEST_FOR_SCALE,
+        "signals": huge > 0.1,
+        "M-values or other signed values": negative > 0.1,
+        "percents": (large > 0.1) & (negative == 0),
+        "betas": (above_one == 0) & ~(some < -0.02).any(axis=0),
+    }
+    return list(np.select(list(kinds.values()), list(kinds), ""))
 
 
 def convert_in_place(values: Floats, scale: Scale) -> None:

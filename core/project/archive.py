@@ -8,6 +8,7 @@ import shutil
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +19,7 @@ from core.project.home import private_folder
 from core.project.jobs import stop_job
 from core.project.project import MANIFEST, Project, read_manifest
 from core.project.store import writing_to
-from core.scratch import OWNER_ONLY, delete_folder, scratch_folder
+from core.scratch import OWNER_ONLY, delete_folder, scratch_folder, when_free
 
 MEMBER = re.compile(rf"{re.escape(MANIFEST)}|(data|results)/[a-z_]+-[0-9a-f]+/(file|value\.json|[0-9]+\.(npy|parquet))")
 """Every path that an export has. Nothing else is unpacked, so no member can lead outside."""
@@ -92,4 +93,4 @@ def new_project_folder() -> Iterator[tuple[Path, Path]]:
     with writing_to(final.parent), scratch_folder(final.parent) as scratch:
         (folder := scratch / "project").mkdir(OWNER_ONLY)
         yield folder, final
-        folder.rename(final)
+        when_free(partial(folder.rename, final))

@@ -1,6 +1,9 @@
 """Frozen dataclasses to and from a folder of JSON, .npy and Parquet. Reading runs no code."""
 
 import json
+import shutil
+import sys
+import tempfile
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from itertools import count
@@ -20,6 +23,9 @@ CONTAINERS = (np.ndarray, pd.DataFrame, dict, tuple)
 LEAST_MAPPED_BYTES = 1 << 20
 ALWAYS_MAPPED_BYTES = 1 << 28
 MOST_MAPPED = 96
+LOCKS_MAPPED_FILES = sys.platform == "win32"
+"""Windows will not delete a mapped file, nor rename its folder, and any open page may still hold its array."""
+
 _mapped: WeakSet[mmap] = WeakSet()
 
 
@@ -92,8 +98,15 @@ def _field_types(kind: type) -> dict[str, Any]:
 def _read_array(path: Path) -> Any:
     """Each mapped array keeps a file open, and macOS allows 256. So only large ones are mapped, and only so many."""
     size = path.stat().st_size
-    if size < LEAST_MAPPED_BYTES or (len(_mapped) >= MOST_MAPPED and size < ALWAYS_MAPPED_BYTES):
+    is_costly = LOCKS_MAPPED_FILES or len(_mapped) >= MOST_MAPPED
+    if size < LEAST_MAPPED_BYTES or (is_costly and size < ALWAYS_MAPPED_BYTES):
         return np.load(path, allow_pickle=False)
     array = np.load(path, mmap_mode="r", allow_pickle=False)
+    if LOCKS_MAPPED_FILES:
+        # The system deletes this copy when the array is no longer used, or the process ends.
+        with tempfile.TemporaryFile() as copy, path.open("rb") as original:
+            shutil.copyfileobj(original, copy, LEAST_MAPPED_BYTES)
+            copy.flush()
+            array = np.memmap(copy, array.dtype, "r", array.offset, array.shape, "F" if np.isfortran(array) else "C")
     _mapped.add(array.base)
     return np.asarray(array)

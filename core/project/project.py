@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -20,7 +20,7 @@ from core.phrases import numbered
 from core.project.home import private_folder, projects_folder
 from core.project.migrations import plan_of_format_1
 from core.project.store import Store, writing_to
-from core.scratch import OWNER_ONLY
+from core.scratch import OWNER_ONLY, when_free
 
 FORMAT_VERSION = 2
 MANIFEST = "project.json"
@@ -146,7 +146,7 @@ class Project(Generic[AnyPlan]):
                 json.dump(manifest, file, indent=2, ensure_ascii=False)
                 file.flush()
                 os.fsync(file.fileno())
-            scratch.replace(self.folder / MANIFEST)
+            when_free(partial(scratch.replace, self.folder / MANIFEST))
 
 
 @cache
@@ -166,7 +166,7 @@ def list_projects() -> list[Listing]:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
-        match manifest := json.loads((folder / MANIFEST).read_text("utf-8")):
+        match manifest := json.loads(when_free(partial((folder / MANIFEST).read_text, "utf-8"))):
             case {"format": int(version)} if version > FORMAT_VERSION:
                 raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
             case {"format": 1 | 2, "name": str(), "plan": dict()}:

@@ -5,13 +5,13 @@ import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from core.errors import ProjectError
 from core.project.codec import read_value, write_value
-from core.scratch import delete_folder, scratch_folder
+from core.scratch import delete_folder, scratch_folder, when_free
 
 Value = TypeVar("Value")
 
@@ -61,7 +61,7 @@ class Store:
             (entry := scratch / "entry").mkdir()
             write(entry)
             try:
-                entry.rename(self.folder / key)
+                when_free(partial(entry.rename, self.folder / key))
             except OSError:
                 if not self.has(key):  # else the same entry is already there
                     raise
@@ -86,7 +86,8 @@ class Store:
 
     def discard(self, keys: Collection[str]) -> None:
         for key in keys:
-            delete_folder(self.folder / key)
+            with writing_to(self.folder):
+                delete_folder(self.folder / key)
 
 
 _kept = lru_cache(maxsize=48)(Store.open)

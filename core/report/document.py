@@ -16,6 +16,7 @@ from core.figures.style import PLOTLY_CONFIG, Figure
 from core.io.names import without_folders
 from core.method import Method
 from core.pipelines.snapshot import Snapshot
+from core.report.commands import launch_words
 from core.report.replay import replay_command
 from core.report.story import CHAPTERS, quality_notes, sample_flow
 
@@ -42,6 +43,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
     page = template.render(
         name=snapshot.project.name,
         chapters=chapters,
+        needs_own_folder=bool(launch_words()[1:]),
         sample_flow=sample_flow(snapshot.study),
         quality=quality_notes(snapshot.examinations),
         inputs=zip(without_folders([each.name for each in originals]), originals, strict=True),

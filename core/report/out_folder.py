@@ -1,5 +1,6 @@
 """Writing results into a folder of the user's, without harming what is not ours."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -29,6 +30,7 @@ class OutFolder:
     path: Path
     record_name: str = ".methylsift-files"
     """Each kind of output has its own record, so that new samples' scores never replace an analysis's."""
+    keeps_earlier: bool = False
 
     def check(self, will_write: Callable[[str], object]) -> None:
         """Refuses if a file that is not ours has the name of a result. It changes nothing."""
@@ -38,6 +40,16 @@ class OutFolder:
         ]
         # Windows and macOS take “Scores.csv” for “scores.csv”.
         at_risk = [name for name in names if will_write(name) or (will_write(name.lower()) and self._has(name.lower()))]
+        if locked := [
+            name
+            for name in sorted({*at_risk, *(() if self.keeps_earlier else self._recorded())})
+            if _is_held_open(self.path / name)
+        ]:
+            raise InputError(
+                f"{listed(locked)} is open in another program, such as Excel, and so cannot be replaced.",
+                "Close it there, and run this again.",
+                file=str(self.path),
+            )
         ours = self._ours(at_risk)
         if foreign := sorted(name for name in at_risk if name not in ours and not _is_empty_file(self.path / name)):
             raise InputError(
@@ -47,10 +59,10 @@ class OutFolder:
                 file=str(self.path),
             )
 
-    def write(self, files: Mapping[str, bytes | pd.DataFrame], *, keep_earlier: bool = False) -> None:
+    def write(self, files: Mapping[str, bytes | pd.DataFrame]) -> None:
         """Puts these files in place of the earlier run's: all of them or, on any failure, none.
 
-        Earlier files stay with `keep_earlier`, and when they are further figures of the very same analysis.
+        Earlier files stay with `keeps_earlier`, and when they are further figures of the very same analysis.
         """
         with writing_to(self.path), scratch_folder(self.path) as scratch:
             new = {name: _stage(scratch / "new" / name, content) for name, content in files.items()}
@@ -58,7 +70,11 @@ class OutFolder:
                 self.check(new.__contains__)
                 earlier = self._ours(self._recorded())
                 is_same_run = all(name in new and earlier.get(name) == new[name] for name in IDENTIFY_A_RUN)
-                kept = {name: sha for name, sha in earlier.items() if name not in new and (keep_earlier or is_same_run)}
+                kept = {
+                    name: sha
+                    for name, sha in earlier.items()
+                    if name not in new and (self.keeps_earlier or is_same_run)
+                }
                 # The record names both runs meanwhile, so that a kill leaves nothing that looks foreign.
                 _stage(scratch / "both", _record([*earlier.items(), *new.items()]))
                 _stage(scratch / "final", _record([*kept.items(), *new.items()]))
@@ -123,6 +139,16 @@ def _stage(path: Path, content: bytes | pd.DataFrame) -> str:
 
 def _record(entries: list[tuple[str, str]]) -> bytes:
     return "".join(f"{sha}  {name}\n" for name, sha in sorted(entries)).encode()
+
+
+def _is_held_open(path: Path) -> bool:
+    """On Windows, Excel keeps others from writing to a file that they otherwise may."""
+    try:
+        if path.is_file() and os.access(path, os.W_OK):
+            path.open("r+b").close()
+    except PermissionError:
+        return True
+    return False
 
 
 def _is_empty_file(path: Path) -> bool:

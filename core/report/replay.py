@@ -1,7 +1,5 @@
 """The command that redoes a run, and the sheets that it needs."""
 
-import shlex
-
 import pandas as pd
 
 from core.io.names import without_folders
@@ -10,6 +8,7 @@ from core.msspca.method import MsSpca
 from core.pipelines.plan import CohortFiles, Plan
 from core.pipelines.snapshot import Snapshot
 from core.project.stored import StoredFile
+from core.report.commands import command_line, launch_words
 from core.study.study import cohort_id
 
 
@@ -34,7 +33,7 @@ def sheets_as_used(snapshot: Snapshot, kind: str) -> dict[str, pd.DataFrame]:
 def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
     """`folder` holds the method's result files."""
     plan = snapshot.plan
-    words = ["methylsift", method.kind]
+    words = [*launch_words(), method.kind]
     for number, files in enumerate(plan.cohorts):
         data = _place(plan, number, files.data_files)
         sheet = folder + sheet_name(number)
@@ -50,7 +49,7 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
         words += ["--genes", genes.name]
     if isinstance(method, MsSpca) and method.is_done(MsSpca.cohort_comparison):
         words.append("--compare-cohorts")
-    return shlex.join([*words, "--settings", f"{folder}settings.toml", "--out", f"replay/{folder}".rstrip("/")])
+    return command_line([*words, "--settings", f"{folder}settings.toml", "--out", f"replay/{folder}".rstrip("/")])
 
 
 def _was_typed(files: CohortFiles) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from core.phrases import quoted
+from core.phrases import listed, quoted
 from core.pipelines.snapshot import Snapshot
 from core.quality.examination import Examination
 from core.report import (
@@ -21,6 +22,7 @@ from core.report import (
     study_notes,
 )
 from core.report.catalogue import Catalogue, Entry
+from core.study import columns
 from core.study.study import Study, cohort_id
 
 
@@ -88,9 +90,20 @@ def sample_flow(study: Study) -> list[str]:
     ]
     design = (
         f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. Age column: "
-        f"{study.design.age or 'none'}. Subject column: {study.design.subject or 'none'}."
+        f"{_age_column(study)}. Subject column: {study.design.subject or 'none'}."
     )
     return [*paragraphs, *study.notes, design]
+
+
+def _age_column(study: Study) -> str:
+    sheet = study.training.sheet
+    if not (column := study.design.age and columns.find_column(sheet, study.design.age)):
+        named = [
+            name for name in sheet.columns if "age" in columns.words(name) and not columns.propose_age(sheet[[name]])
+        ]
+        return f"none, since {listed(named)} holds no numbers" if named else "none"
+    n_missing = int(np.isnan(columns.as_numbers(sheet[column])).sum())
+    return f"{column} (missing for {n_missing} of {len(sheet)} samples)" if n_missing else column
 
 
 def quality_notes(examinations: Sequence[Examination]) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 from core.evaluation.performance import FEWEST_PER_GROUP
 from core.evaluation.roc import Roc
 from core.io.counts.reader import describe_layouts
+from core.io.folders import passed_over_notes
 from core.method import Outcome
 from core.phrases import counted, joined, listed, quoted
 from core.pipelines.snapshot import METHODS, Snapshot
@@ -66,6 +67,7 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
         | dict.fromkeys(loaded.only_in_sheet, f"in the sheet but not the {data}")
         | (cohort.left_out if cohort else {})
     )
+    notes += passed_over_notes(loaded.passed_over)
     if cohort is None:
         return notes
     joined_up = pd.Series(number_people(list(cohort.subjects))).groupby(cohort.people).transform("nunique") > 1

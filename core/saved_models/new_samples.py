@@ -1,15 +1,20 @@
 """Scoring users' files with a saved model. Each file is read by itself, so that none can move another's score."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.io.counts.headings import roles_in
 from core.io.counts.reader import read_counts
+from core.io.counts.recognise import recognise
 from core.io.kinds import are_count_files
-from core.io.matrices.reader import check_no_missing_code, read_matrix, with_replicates_merged
+from core.io.matrices.files import named_by_file
+from core.io.matrices.levels import check_no_missing_code, with_replicates_merged
+from core.io.matrices.reader import read_matrix
 from core.io.names import sample_name, without_folders
 from core.io.probes import DESIGN_SUFFIX, PROBE
 from core.io.source import SourceFile, container_of
@@ -31,10 +36,12 @@ def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress 
     tables = []
     for index, source in enumerate(sources):
         report = part(progress, index, len(sources))
-        if are_count_files([source]):
+        if are_count_files([source]) or _has_chosen_columns(model, source):
             matrix = _counts_as_matrix(model, source, report)
         else:
             matrix = _matrix_as_written(model, source, report)
+        if sources[1:]:
+            matrix = named_by_file(matrix, source)
         tables.append(score_matrix(model, matrix, source.name).assign(file=file_names[index]))
     return pd.concat(tables, ignore_index=True)
 
@@ -98,6 +105,13 @@ def _at_ids(model: Model, matrix: Matrix) -> Floats:
         matrix = with_replicates_merged(matrix)
     rows = pd.Index(matrix.cpgs).get_indexer(pd.Index(model.ids))
     return np.where(rows[:, None] >= 0, matrix.values[rows], np.nan)
+
+
+def _has_chosen_columns(model: Model, source: SourceFile) -> bool:
+    for layout in filter(roles_in, model.card.reading.layouts):
+        with suppress(InputError):
+            return bool(recognise(source, layout))
+    return False
 
 
 def _counts_as_matrix(model: Model, source: SourceFile, progress: Progress) -> Matrix:

@@ -20,6 +20,16 @@ ID_WORDS = frozenset(["id", "ids", "no", "nr", "number", "code", "name", "barcod
 BATCH_WORDS = frozenset(["batch", "chip", "slide", "sentrix", "beadchip", "plate", "array", "run", "lane",
                          "flowcell", "site", "centre", "center", "lab", "date"])  # fmt: skip
 UNKNOWN_CODES = frozenset(["unknown", "missing", "not available", "not reported"])
+CHIP_AND_POSITION = "chip and position"
+LAST_PHENOTYPE_GUESSES = (["sample", "type"], ["tissue", "type"])
+"""The GDC's."""
+UNITS_OF_TIME = {
+    r"y|yo|yrs?|years?": 1,
+    r"mo|mos|mths?|months?": 1 / 12,
+    r"w|wks?|weeks?": 7 / 365.25,
+    r"d|days?": 1 / 365.25,
+}
+WITH_UNIT = re.compile(r"([\d.,]+) ?([a-z]+)\.?(?: old)?", re.IGNORECASE)
 MOST_NUMERIC_LEVELS = 5
 
 
@@ -54,8 +64,14 @@ def require_column(sheet: pd.DataFrame, name: str, file: str) -> str:
 
 
 def propose_phenotype(sheet: pd.DataFrame) -> str | None:
-    """By name: an exact one before one that only contains the word, as “age group” does."""
+    """By name: an exact one before one that only contains the word, as “age group” does. It should have groups."""
     filled = [column for column in sheet.columns if sheet[column].any()]
+    varied = [column for column in filled if len(set(map(label_key, sheet[column].unique())) - {""}) > 1]
+    by_type = (column for column in varied if words(column) in LAST_PHENOTYPE_GUESSES)
+    return _named_like_a_phenotype(varied) or next(by_type, None) or _named_like_a_phenotype(filled)
+
+
+def _named_like_a_phenotype(filled: list[str]) -> str | None:
     for word in PHENOTYPE_WORDS:
         if exact := [column for column in filled if words(column) in ([word], ["sample", word])]:
             return exact[0]
@@ -78,12 +94,25 @@ def propose_subject(sheet: pd.DataFrame) -> str | None:
         for column in sheet.columns:
             if "".join(words(column)) in {word, *(word + suffix for suffix in ID_WORDS)}:
                 return column
-    return None
+    return next(
+        (column for column in sheet.columns if words(column) in (["case", "id"], ["case", "submitter", "id"])), None
+    )
+
+
+def years_in(unit: str) -> float:
+    """0 if it is no unit of time."""
+    return next((years for names, years in UNITS_OF_TIME.items() if re.fullmatch(names, unit.casefold())), 0)
 
 
 def as_numbers(cells: Iterable[str]) -> Floats:
-    """NaN for anything that is not a number."""
-    return np.array([parse_number(cell) for cell in cells], dtype=float)
+    """NaN for anything that is not a number. A unit of time is dropped; where units differ, all become years."""
+    parts = [
+        (found[1], years_in(found[2])) if (found := WITH_UNIT.fullmatch(cell)) and years_in(found[2]) else (cell, 1)
+        for cell in cells
+    ]
+    numbers = np.array([parse_number(number) for number, _ in parts], dtype=float)
+    years = np.array([each for _, each in parts], float)
+    return numbers * years if len(set(years[~np.isnan(numbers)])) > 1 else numbers
 
 
 def read_ages(sheet: pd.DataFrame, column: str, file: str) -> Floats:

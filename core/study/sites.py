@@ -48,7 +48,7 @@ class Sites:
         if self.probes is not None:
             return self.probes[rows]
         rows = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
-        prefixes = np.array([f"chr{chromosome_key(name).upper()}:" for name in self.chromosomes])
+        prefixes = np.array(list(map(id_prefix, self.chromosomes)))
         return np.strings.add(prefixes[self.chromosome_of(rows)], self.positions[rows].astype(str))
 
     def rows_of(self, wanted: "SiteIds") -> Integers:
@@ -85,6 +85,10 @@ def chromosome_key(name: str) -> str:
     """Equal for “chr1” and “1”, and for “chrM” and “MT”."""
     bare = name.casefold().removeprefix("chr")
     return "m" if bare == "mt" else bare
+
+
+def id_prefix(chromosome: str) -> str:
+    return f"chr{chromosome_key(chromosome).upper()}:"
 
 
 def natural_order(name: str) -> tuple[tuple[int, int, str], ...]:

@@ -38,6 +38,7 @@ class LoadedCohort:
     reading: MatrixOptions = MatrixOptions()
     layouts: tuple[str, ...] = ()
     """These two are what the user chose by hand in reading the files."""
+    passed_over: tuple[str, ...] = ()
 
     @property
     def has_reads(self) -> bool:

@@ -1,5 +1,6 @@
 """Sending independent jobs to the user's Dask cluster, whose workers have this version of Methylsift."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -10,6 +11,7 @@ from core import VERSION
 from core.errors import ClusterError
 from core.parallel import gathered, one_blas_thread, use_cluster
 from core.progress import Progress, checkpoint, unreported
+from core.report.commands import command_line
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -28,7 +30,8 @@ def _connect(address: str) -> "Client":
     try:
         from distributed import Client
     except ImportError:
-        raise ClusterError("--scheduler needs Dask.", 'Install it with: pip install ".[cluster]"') from None
+        install = command_line([sys.executable, "-m", "pip", "install", "distributed"])
+        raise ClusterError("--scheduler needs Dask.", f"Install it with: {install}") from None
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT)
     except (OSError, ValueError):

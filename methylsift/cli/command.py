@@ -1,5 +1,6 @@
 """The command line: its arguments, and nothing else."""
 
+import io
 import signal
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import click
 from core.errors import MethylsiftError
 from core.memory import RAN_OUT
 from core.progress import checkpoint, on_checkpoint
+from core.report.commands import command_line, launch_words
 from core.scratch import sweep
 from methylsift.cli.launch import launch
 
@@ -50,6 +52,7 @@ STUDY_OPTIONS = (
     click.option(
         "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
     ),
+    click.option("--layout", metavar="LAYOUT", help="For count files, as for read. Guessed when left out."),
     click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="For folds and resampling. Default: 0."),
     click.option("--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."),
     click.option("--keep-project", is_flag=True, help="Also save the run as a project that the app opens."),
@@ -98,7 +101,9 @@ def commands(context: click.Context, port: int | None, no_browser: bool) -> None
 @click.option("--samples-in", type=click.Choice(["columns", "rows"]), help="For a matrix.")
 @click.option("--scale", type=click.Choice(["betas", "percents", "M-values", "transformed"]), help="For a matrix.")
 @click.option("--worksheet", help="For a workbook.")
-@click.option("--layout", default="", help="For a count file, as in bismark-zero.")
+@click.option(
+    "--layout", default="", help="For a count file, as in bismark-zero or chrom=1,pos=2,methylated=3,total=4."
+)
 def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
     """Say what a file, a folder of files or a GEO series is. The options override our guesses."""
     from methylsift.cli.read import run_read
@@ -182,9 +187,13 @@ def main() -> None:
         # Windows has no SIGHUP, and nohup has asked for it to be ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), stop)
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected on Windows, these would be in a code page that lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     sweep(Path(tempfile.gettempdir()))
     try:
-        commands(prog_name="methylsift")
+        commands(prog_name=command_line(launch_words(with_folder=True)))
     except MethylsiftError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT)

@@ -18,7 +18,7 @@ PREVIEW_COLUMNS = 6
 
 
 def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | None) -> None:
-    folder = OutFolder(out.parent if out else Path(), ".methylsift-tables")
+    folder = OutFolder(out.parent if out else Path(), ".methylsift-tables", keeps_earlier=True)
     with progress_bars() as announce:
         sources = files_at(place, announce)
         if out and any(out.resolve() == source.path.resolve() for source in sources):
@@ -29,4 +29,4 @@ def run_read(place: str, layout: str, overrides: Mapping[str, Any], out: Path | 
     preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].to_string(index=False, float_format="{:.4g}".format)
     click.echo("\n".join([*notes, "", preview]))
     if out:
-        folder.write({out.name: table}, keep_earlier=True)
+        folder.write({out.name: table})

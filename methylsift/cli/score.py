@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from core.io.folders import passed_over_notes
 from core.io.source import SourceFile
 from core.pipelines.places import files_at
 from core.report.out_folder import OutFolder
@@ -22,4 +23,6 @@ def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
         sources = [source for place in places for source in files_at(place, announce)]
         scores = score_files(model, sources, announce("Scoring"))
     folder.write({"scores.csv": with_group_names(scores, model.card.groups)})
+    for note in passed_over_notes([name for source in sources for name in source.passed_over]):
+        click.echo(note)
     click.echo(f"{model_note(model)}\n{calls_note(scores, model.card.groups)}\nThe scores are in {out / 'scores.csv'}")

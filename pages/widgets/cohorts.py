@@ -47,7 +47,7 @@ def files_form(
             name = st.text_input("Name for this cohort (optional)", "", loading.LONGEST_NAME, f"name-{key}", width=400)
         with st.popover("How to read the files", type="tertiary"):
             options = reading.matrix_options(MatrixOptions(), key)
-            layout = reading.layout_choice("", key)
+            layout = reading.layout_choice("", key, chosen.header)
     if not files.load_pressed(label, chosen, f"load-{role}"):
         return
     target = project or session.new_project()

@@ -10,11 +10,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
+from core.io.counts.recognise import top_of
+from core.io.folders import samples_among
 from core.io.geo import ACCESSION, PAPER_SERIES
 from core.io.names import SHEET_IN_FOLDER
 from core.io.source import SourceFile
 from core.pipelines.places import file_at, files_at
-from core.progress import Announce
+from core.progress import Announce, unannounced
 from core.project.store import writing_to
 from core.scratch import scratch_folder
 from pages.widgets.text import caution
@@ -32,6 +34,15 @@ class Chosen:
     data: Sequence[UploadedFile] | str
     sheet: UploadedFile | str | None
     from_geo: bool = False
+    are_samples: bool = False
+
+    def header(self) -> list[str]:
+        """The headings of the first data file, which is taken for a table of counts."""
+        if self.from_geo or not self.data or ACCESSION.fullmatch(str(self.data)):
+            raise InputError("There is no count file to look at.", "Choose the files first.")
+        first = self.data if isinstance(self.data, str) else self.data[:1]
+        with Chosen(first, None).on_disk(None, unannounced) as (sources, _):
+            return top_of(sources[0]).names
 
     @contextmanager
     def on_disk(
@@ -55,7 +66,8 @@ class Chosen:
             if isinstance(self.data, str):
                 yield files_at(self.data, announce, sheet), sheet
             else:
-                yield [saved(upload, number) for number, upload in enumerate(self.data, 1)], sheet
+                uploads = [saved(upload, number) for number, upload in enumerate(self.data, 1)]
+                yield samples_among(uploads) if self.are_samples else uploads, sheet
 
 
 def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, str] | None) -> Chosen:
@@ -85,7 +97,7 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
         uploads = left.file_uploader(data[0], accept_multiple_files=True, key=data_key, help=data[1])
         among_them = next((upload for upload in uploads if upload.name == SHEET_IN_FOLDER and uploads[1:]), None)
         given = right.file_uploader(sheet[0], key=sheet_key, help=sheet[1]) if sheet else None
-        return Chosen([upload for upload in uploads if upload is not among_them], given or among_them)
+        return Chosen([upload for upload in uploads if upload is not among_them], given or among_them, are_samples=True)
     return Chosen(
         _typed(left.text_input(data[0], key=data_key, help=data[1], placeholder="A file, or a folder of files")),
         _typed(right.text_input(sheet[0], key=sheet_key, help=sheet[1], placeholder="A file")) if sheet else None,

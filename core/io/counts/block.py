@@ -66,9 +66,8 @@ class Block:
 
     def _parse_tidy(self) -> pa.Table | None:
         """The fast way. None if anything needs a closer look."""
-        text = (
-            self._text.replace(" ", "\t") if self._form.layout.row_kind and self._form.separator == "\t" else self._text
-        )
+        may_mix = self._form.layout.id == "modkit" and self._form.separator == "\t"
+        text = self._text.replace(" ", "\t") if may_mix else self._text
         try:
             table = pyarrow.csv.read_csv(
                 io.BytesIO(text.encode()),

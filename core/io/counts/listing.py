@@ -1,12 +1,14 @@
 """Which count file holds which sample."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from core.errors import InputError
-from core.io.names import base_name, data_files_in, distinct_samples, sample_name
+from core.io.folders import data_files_in
+from core.io.names import base_name, distinct_samples, sample_name, stem_of
 from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.phrases import listed, quoted
@@ -67,18 +69,23 @@ def files_named_in(source: SourceFile, folder: Path) -> list[SourceFile]:
         raise InputError(
             f"The row {listed(filter(None, row))} names no file.", "Complete or remove it.", file=source.name
         )
-    return [_locate(folder, wanted) for wanted in sheet[column].unique()]
+    by_sample = cache(lambda: _by_sample(folder))
+    return [_locate(folder, wanted, by_sample) for wanted in sheet[column].unique()]
 
 
-def _locate(folder: Path, wanted: str) -> SourceFile:
+def _by_sample(folder: Path) -> dict[str, list[SourceFile]]:
+    found: dict[str, list[SourceFile]] = {}
+    for file in data_files_in(folder):
+        for key in {sample_name(file.name).casefold(), stem_of(file.name)}:
+            found.setdefault(key, []).append(file)
+    return found
+
+
+def _locate(folder: Path, wanted: str, by_sample: Callable[[], dict[str, list[SourceFile]]]) -> SourceFile:
     path = folder / wanted.replace("\\", "/")
-    if not path.exists():
-        alike = [
-            file
-            for file in data_files_in(folder)
-            if sample_name(file.name).casefold() == sample_name(wanted).casefold()
-        ]
-        if len(alike) == 1 and wanted == base_name(wanted):
+    if not path.exists() and wanted == base_name(wanted):
+        alike = by_sample().get(sample_name(wanted).casefold(), [])
+        if len(alike) == 1:
             return alike[0]
     return SourceFile(path, wanted)
 

@@ -12,8 +12,10 @@ from core.arrays import Integers
 from core.errors import InputError
 from core.io import limits
 from core.io.counts.block import Block
+from core.io.counts.headings import roles_in, title_of
 from core.io.counts.layouts import LAYOUTS, CountLayout
-from core.io.counts.recognise import recognise
+from core.io.counts.recognise import Recognised, recognise
+from core.io.counts.sense import FEWEST_ROWS, LEVEL_TOLERANCE
 from core.io.source import SourceFile
 from core.io.text import open_text
 from core.phrases import counted, joined, listed
@@ -25,18 +27,19 @@ OTHER_CONTEXT = len(CONTEXTS)
 LAST_POSITION = 2**32 - 2
 JOINING_BYTES_PER_ROW = 16
 MOST_READS = 100_000_000
-LEVEL_TOLERANCE = 1.01
-"""In percent: some tools cut the level down to a whole number."""
+NOT_STATED = -1
+MOST_REPEATED_SHARE = 0.25
 
 
 def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = unreported) -> SampleCounts:
     form = recognise(source, layout_id)
     names: dict[str, str] = {}
     pieces = []
+    other_kinds: set[str] = set()
     with open_text(source) as text:
         for line, content in text.blocks(form.header_lines):
             if len(block := Block(content, line, form, source)):
-                pieces.append(_covered_rows(block, form.layout, names))
+                pieces.append(_covered_rows(block, form, names, other_kinds))
             limits.check(line, limits.COUNT_ROWS, "rows", source.name)
             memory.require(
                 JOINING_BYTES_PER_ROW * sum(len(piece["total"]) for piece in pieces),
@@ -49,14 +52,31 @@ def read_counts(source: SourceFile, layout_id: str = "", progress: Progress = un
     for name in list(pieces[0]):
         columns[name] = np.concatenate([piece.pop(name) for piece in pieces])
         checkpoint()
+    if not len(columns["total"]) and other_kinds:
+        raise InputError(
+            f"It has no 5mC rows, only the modification codes {listed(sorted(other_kinds))}.",
+            "Count 5mC, as modkit pileup does under the code m.",
+            file=source.name,
+        )
     if not len(columns["total"]):
         raise InputError("No site has any reads.", "Leave this sample out.", file=source.name)
-    return _in_genome_order(form.layout, list(names.values()), columns)
+    if "context" in columns and (columns["context"] == NOT_STATED).all():
+        del columns["context"]
+    n_rows = len(columns["total"])
+    counts = _in_genome_order(form.layout, list(names.values()), columns)
+    if n_rows >= FEWEST_ROWS and counts.n_repeats > MOST_REPEATED_SHARE * n_rows:
+        raise InputError(
+            f"{counts.n_repeats:,} of its {n_rows:,} rows repeat a position, so it may hold several "
+            "samples, haplotypes or modifications.",
+            "Keep one row for each site. For lanes of one sample, count the merged reads.",
+            file=source.name,
+        )
+    return counts
 
 
 def describe_layouts(samples: Mapping[str, SampleCounts]) -> list[str]:
     """How a set of files was understood."""
-    layouts = Counter(LAYOUTS[counts.layout].title for counts in samples.values())
+    layouts = Counter(title_of(counts.layout) for counts in samples.values())
     notes = [f"Read as {joined([f'{count} × {title}' for title, count in layouts.items()])}."]
     if repeats := [sample for sample, counts in samples.items() if counts.n_repeats]:
         notes.append(
@@ -67,14 +87,16 @@ def describe_layouts(samples: Mapping[str, SampleCounts]) -> list[str]:
 
 def describe_counts(counts: SampleCounts) -> list[str]:
     """How one file was understood."""
-    layout = LAYOUTS[counts.layout]
+    layout = LAYOUTS.get(counts.layout)
+    zero_based = layout.zero_based if layout else "start" in roles_in(counts.layout)
     strands = (
         "Each site is a whole CpG, with both strands pooled."
-        if layout.strands_pooled or (counts.strand is not None and not counts.strand.any())
+        if (layout and layout.strands_pooled) or (counts.strand is not None and not counts.strand.any())
         else f"Each site is one cytosine, whose strand is {'not given' if counts.strand is None else 'known'}."
     )
     notes = [
-        f"{layout.title}. Positions count from {'0, and were moved to count from 1' if layout.zero_based else '1'}.",
+        f"{title_of(counts.layout)}. Positions count from "
+        f"{'0, and were moved to count from 1' if zero_based else '1'}.",
         f"{counted(len(counts.sites), 'covered site')} on {counted(len(counts.sites.chromosomes), 'chromosome')}, with "
         f"{counts.methylated.sum(dtype=np.int64):,} of {counts.total.sum(dtype=np.int64):,} reads methylated.",
         strands,
@@ -94,8 +116,9 @@ def counts_table(counts: SampleCounts, rows: slice = slice(None)) -> pd.DataFram
     return table.assign(methylated=counts.methylated[rows], total=counts.total[rows])
 
 
-def _covered_rows(block: Block, layout: CountLayout, names: dict[str, str]) -> dict[str, Integers]:
-    """`names` gathers the file's chromosomes, by key, in order of appearance."""
+def _covered_rows(block: Block, form: Recognised, names: dict[str, str], other_kinds: set[str]) -> dict[str, Integers]:
+    """`names` gathers the file's chromosomes, by key, in order of appearance; `other_kinds`, the codes passed over."""
+    layout = form.layout
     texts, places = block.labels(layout.chromosome)
     for text in texts:
         names.setdefault(chromosome_key(text), text)
@@ -113,11 +136,18 @@ def _covered_rows(block: Block, layout: CountLayout, names: dict[str, str]) -> d
         signs = {"+": 1, "-": -1} | dict(zip(layout.plus_minus, (1, -1), strict=True))
         columns["strand"] = block.translated(layout.strand, lambda text: signs.get(text.upper(), 0))
     if layout.context is not None:
-        strand = columns["strand"]
+        strand = columns.get("strand", 1)
         plus, minus = (block.translated(layout.context, _context_reader(layout, sign)) for sign in (1, -1))
         columns["context"] = np.where(strand < 0, minus, plus)
+    elif form.context:
+        columns["context"] = np.full(len(block), _context_of(form.context), np.int8)
+    elif layout.row_kind is not None:
+        columns["context"] = block.translated(layout.row_kind, _context_of_motif)
     kept = total > 0
     if layout.row_kind is not None:
+        other_kinds.update(
+            text for text in block.labels(layout.row_kind)[0] if not re.fullmatch(layout.kinds_kept, text)
+        )
         kept &= block.translated(layout.row_kind, lambda text: bool(re.fullmatch(layout.kinds_kept, text))) > 0
     return columns if kept.all() else {name: values[kept] for name, values in columns.items()}
 
@@ -127,13 +157,13 @@ def _counts(block: Block, layout: CountLayout) -> tuple[Integers, Integers]:
         return np.zeros(len(block), int) if column is None else block.whole_numbers(column, meaning, MOST_READS)
 
     methylated = count(layout.methylated, "count of methylated reads")
-    total = (
-        methylated + count(layout.unmethylated, "count of unmethylated reads")
-        if layout.total is None
-        else count(layout.total, "depth")
-    )
-    if layout.methylated is None:
+    unmethylated = count(layout.unmethylated, "count of unmethylated reads")
+    total = methylated + unmethylated if layout.total is None else count(layout.total, "depth")
+    if layout.methylated is None and layout.unmethylated is None:
         return _rebuilt_counts(block, layout, total)
+    if layout.methylated is None:
+        block.refuse(unmethylated > total, lambda row: "There are more unmethylated reads than reads in all.")
+        methylated = total - unmethylated
     block.refuse(
         methylated > total,
         lambda row: f"There are more methylated reads ({methylated[row]}) than reads in all ({total[row]}).",
@@ -141,7 +171,8 @@ def _counts(block: Block, layout: CountLayout) -> tuple[Integers, Integers]:
     if layout.level is not None:
         stated = block.numbers(layout.level)
         implied = 100 * methylated / np.maximum(total, 1)
-        percent = stated * 100 if np.nanmax(stated, initial=0) <= 1 < implied.max() - LEVEL_TOLERANCE else stated
+        is_fraction = layout.level_is_fraction or np.nanmax(stated, initial=0) <= 1 < implied.max() - LEVEL_TOLERANCE
+        percent = stated * 100 if is_fraction else stated
         block.refuse(
             (total > 0) & ((np.abs(percent - implied) > LEVEL_TOLERANCE) | (percent > 100)),
             lambda row: (
@@ -177,12 +208,23 @@ def _rebuilt_counts(block: Block, layout: CountLayout, depth: Integers) -> tuple
 def _context_reader(layout: CountLayout, strand: int) -> Callable[[str], int]:
     def context(text: str) -> int:
         bases = text.upper()
-        if layout.id == "bsmap" and len(bases) == 5:  # old BSMAP: forward-strand bases around the site
+        if layout.id.startswith("bsmap") and len(bases) == 5:  # early BSMAP: forward-strand bases around the site
             bases = bases[2:] if strand > 0 else bases[2::-1].translate(str.maketrans("ACGT", "TGCA"))
-        patterns = ("CG", "C[ACTH]G", "C[ACTH][ACTH]")
-        return next((place for place, start in enumerate(patterns) if re.match(start, bases)), OTHER_CONTEXT)
+        return _context_of(bases)
 
     return context
+
+
+def _context_of_motif(code: str) -> int:
+    """modkit writes “m,CHG,0”: the code, a motif, and the cytosine's place in it."""
+    motif = re.fullmatch(r"\w+,([A-Z]+),([0-9])", code)
+    return _context_of(motif[1][int(motif[2]) :]) if motif else NOT_STATED
+
+
+def _context_of(bases: str) -> int:
+    """From the cytosine onwards, as in “CGA”, “CpG” or “CHH”."""
+    patterns = ("CP?G", "C[ACTHW]G", "C[ACTHW][ACTHW]")
+    return next((place for place, start in enumerate(patterns) if re.match(start, bases.upper())), OTHER_CONTEXT)
 
 
 def _in_genome_order(layout: CountLayout, names: list[str], columns: dict[str, Integers]) -> SampleCounts:

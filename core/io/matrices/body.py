@@ -12,7 +12,7 @@ from core.arrays import Floats
 from core.cells import clean, parse_number
 from core.errors import InputError
 from core.io.delimited import Layout, split_rows, without_trailing_blanks
-from core.io.matrices.header import Columns
+from core.io.matrices.columns import Columns
 from core.io.source import SourceFile
 from core.io.text import open_text
 from core.phrases import counted, quoted

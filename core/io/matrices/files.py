@@ -1,13 +1,14 @@
 """A cohort's matrix from one file or many."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
 from core.io.matrices.reader import read_matrix
-from core.io.names import distinct_samples
+from core.io.names import distinct_samples, sample_name
 from core.io.source import SourceFile
 from core.phrases import counted
 from core.progress import Progress, part, unreported
@@ -24,7 +25,16 @@ def read_matrix_files(
         read_matrix(source, options, sheet_cells, part(progress, index, len(sources)))
         for index, source in enumerate(sources)
     ]
-    return matrices[0] if len(matrices) == 1 else _joined(matrices, sources)
+    if len(matrices) == 1:
+        return matrices[0]
+    return _joined([named_by_file(*pair, sheet_cells) for pair in zip(matrices, sources, strict=True)], sources)
+
+
+def named_by_file(matrix: Matrix, source: SourceFile, sheet_cells: Collection[str] = ()) -> Matrix:
+    """For one of several files. A lone column's heading is often the same in all, and stands only if in the sheet."""
+    if matrix.samples[1:] or matrix.samples[0] in sheet_cells:
+        return matrix
+    return replace(matrix, samples=(sample_name(source.name),))
 
 
 def _joined(matrices: list[Matrix], sources: Sequence[SourceFile]) -> Matrix:

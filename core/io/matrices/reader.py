@@ -12,31 +12,25 @@ from core.arrays import Floats
 from core.cells import repeated
 from core.errors import InputError
 from core.io import limits
-from core.io.delimited import PREVIEW_LINES, Layout, find_layout
+from core.io.delimited import PREVIEW_LINES, Layout, find_layout, is_geo_series
+from core.io.geo_samples import check_measures_dna
 from core.io.matrices.body import read_body
-from core.io.matrices.header import Columns, check_header, find_id_column, sort_columns, sort_cpg_columns
-from core.io.names import sample_name
-from core.io.probes import DESIGN_SUFFIX, PROBE, SITE_ID, mostly_site_ids
+from core.io.matrices.columns import Columns, sort_columns, sort_cpg_columns
+from core.io.matrices.header import check_header, find_id_column, with_whole_header
+from core.io.matrices.levels import as_levels
+from core.io.probes import mostly_site_ids
 from core.io.rds import read_rds
 from core.io.source import SourceFile, container_of
 from core.io.workbook import with_worksheet
 from core.phrases import counted, listed, quoted
-from core.preprocessing.scale import convert_in_place, find_missing_code, guess_scale
 from core.progress import Progress, checkpoint, unreported
-from core.study.columns import PHENOTYPE_WORDS
-from core.study.matrix import Matrix, MatrixOptions, Scale
+from core.study.matrix import Matrix, MatrixOptions
+from core.study.sites import id_prefix
 
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
 DETECTION_P = 0.01
 SIGNAL_OFFSET = 100
-NOT_CPGS = frozenset(["total", "sum", "mean", "average", "median", "age", "sex", "batch", *PHENOTYPE_WORDS])
-SCALE_NOTES: dict[Scale, str] = {
-    "betas": "The values are betas, from 0 to 1.",
-    "percents": "The values are percents, and were turned into betas.",
-    "M-values": "The values are M-values, and were turned into betas.",
-    "transformed": "The values are already transformed, and are used as they are.",
-}
 
 
 def read_matrix(
@@ -50,7 +44,7 @@ def read_matrix(
     options = options or MatrixOptions()
     source = with_worksheet(replace(source, worksheet=options.worksheet or ""), of_cpgs=True)
     frame = _named_rows(read_rds(source)) if container_of(source) == "rds" else None
-    layout = _with_header(find_layout(source)) if frame is None else _layout_of(frame)
+    layout = with_whole_header(find_layout(source)) if frame is None else _layout_of(frame)
     limits.check(len(layout.names), limits.COLUMNS, "columns", source.name)
     ids = find_id_column(layout.names, layout.preview)
     in_rows = (
@@ -58,12 +52,13 @@ def read_matrix(
         if options.samples_in
         else _has_samples_in_rows(layout, ids, sheet_cells, known_cpgs)
     )
-    place = source.name, layout.header_line
+    if not options.scale and is_geo_series(source):
+        check_measures_dna(source)
     if in_rows:
-        columns = sort_cpg_columns(layout.names, layout.preview, ids, *place)
+        columns = sort_cpg_columns(layout.names, layout.preview, ids, source.name, layout.header_line)
     else:
         check_header(layout, sheet_cells, source.name)
-        columns = sort_columns(layout.names, layout.preview, ids, sample_name(source.name), *place)
+        columns = sort_columns(layout, ids, sheet_cells, source.name)
         limits.check(len(columns.samples), limits.SAMPLES, "samples", source.name, "Choose samples in rows.")
     blocks = read_body(source, layout, columns, progress) if frame is None else [_frame_body(frame, columns, source)]
     row_ids, values, n_masked = _gather(
@@ -76,9 +71,8 @@ def read_matrix(
             "Export the table again with its row names.",
             file=source.name,
         )
-    if twice := repeated(row_ids):
-        what = "Sample names" if in_rows else "CpG ids"
-        raise InputError(f"{what} are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
+    if in_rows and (twice := repeated(row_ids)):
+        raise InputError(f"Sample names are repeated: {listed(twice)}.", "Keep one row for each.", file=source.name)
 
     form = f"Worksheet {quoted(source.worksheet)}" if source.worksheet else layout.form
     notes = [f"{form}; samples are in {'rows' if in_rows else 'columns'}.", *_column_notes(columns, n_masked, options)]
@@ -87,16 +81,6 @@ def read_matrix(
         np.array(cpgs, dtype=str), tuple(samples), values.T if in_rows else values, True, tuple(notes), columns.text
     )
     return as_levels(matrix, options, source.name)
-
-
-def as_levels(matrix: Matrix, options: MatrixOptions, file: str) -> Matrix:
-    """Values as they were written, checked and turned into betas in place."""
-    checkpoint()
-    matrix = _without_other_rows(matrix)
-    if options.scale != "transformed":
-        check_no_missing_code(matrix, file)
-    matrix = _as_betas(matrix, options.scale)
-    return with_replicates_merged(matrix) if options.merge_replicates else matrix
 
 
 def _named_rows(frame: pd.DataFrame) -> pd.DataFrame:
@@ -115,13 +99,6 @@ def _frame_body(frame: pd.DataFrame, columns: Columns, source: SourceFile) -> tu
         )
     except ValueError as error:
         raise InputError(f"There is text among the values ({error}).", "Make it NA in R.", file=source.name) from None
-
-
-def _with_header(layout: Layout) -> Layout:
-    """The GDC's files of one sample have none."""
-    if len(layout.preview[0]) == 2 and SITE_ID.fullmatch(layout.names[0]):
-        return replace(layout, names=("", "beta"), header_line=layout.header_line - 1)
-    return layout
 
 
 def _has_samples_in_rows(layout: Layout, ids: int, sheet_cells: Collection[str], known_cpgs: Collection[str]) -> bool:
@@ -163,7 +140,11 @@ def _gather(
         undetected = numbers[:, detection] > DETECTION_P
         levels[:, with_p] = np.where(undetected, np.nan, levels[:, with_p])
         n_masked += int(undetected.sum())
-        ids += block_ids
+        ids += (
+            block_ids
+            if columns.position is None
+            else _site_ids(block_ids, raw[:, place[columns.position]], columns, file)
+        )
         pieces.append(levels)
         limits.check(len(ids), most_rows, "rows", file)
         limits.check(len(ids) * len(samples), limits.VALUES, "values", file)
@@ -172,58 +153,25 @@ def _gather(
     return ids, np.concatenate(pieces), n_masked
 
 
+def _site_ids(chromosomes: list[str], positions: Floats, columns: Columns, file: str) -> list[str]:
+    """Spelt as those of count files, so that the two meet."""
+    for row in np.flatnonzero(~((positions >= 0) & (positions % 1 == 0)))[:1]:
+        raise InputError(
+            f"A position on {quoted(chromosomes[row])} is {positions[row]:g}.", "Mend or remove that row.", file=file
+        )
+    prefixes = {name: id_prefix(name) for name in set(chromosomes)}
+    return [f"{prefixes[name]}{int(at)}" for name, at in zip(chromosomes, positions + columns.zero_based, strict=True)]
+
+
 def _column_notes(columns: Columns, n_masked: int, options: MatrixOptions) -> list[str]:
     notes = []
     if dropped := [*columns.annotation, *columns.text]:
-        notes.append(f"{counted(len(dropped), 'column')} of annotation dropped: {listed(dropped)}.")
+        notes.append(f"{counted(len(dropped), 'column')} dropped as no sample: {listed(dict.fromkeys(dropped), 8)}.")
+    if columns.position is not None:
+        notes.append(f"Sites are named by chromosome and position, which counts from {int(not columns.zero_based)}.")
     if columns.methylated.keys() - columns.value.keys():
         notes.append(f"Betas were computed from the two signals, as M / (M + U + {SIGNAL_OFFSET}).")
     if columns.detection:
         masked = f"{counted(n_masked, 'value')} with a detection p above {DETECTION_P} masked as missing."
         notes.append(masked if options.mask_undetected else "Detection p-values were ignored, as you asked.")
     return notes
-
-
-def _without_other_rows(matrix: Matrix) -> Matrix:
-    """A row of totals, or of the phenotype itself, must not become a predictor."""
-    ids = pd.Series(matrix.cpgs, dtype=str)
-    is_probe = ids.str.fullmatch(SITE_ID.pattern, case=False)
-    other = (~ids.str.contains(r"\d") if is_probe.mean() > 0.9 else ids.str.lower().isin(NOT_CPGS)).to_numpy()
-    if not other.any():
-        return matrix
-    note = f"{counted(int(other.sum()), 'row')} dropped as not a CpG: {listed(ids[other])}."
-    return replace(matrix, cpgs=matrix.cpgs[~other], values=matrix.values[~other], notes=(*matrix.notes, note))
-
-
-def check_no_missing_code(matrix: Matrix, file: str) -> None:
-    if (code := find_missing_code(matrix.values)) is None:
-        return
-    row, column = np.unravel_index(np.argmax(matrix.values == code), matrix.values.shape)
-    raise InputError(
-        f"{quoted(matrix.samples[column])} has {code:g} in row {quoted(matrix.cpgs[row])}. That lies far from all "
-        "other values, and looks like a code for a missing one.",
-        f"Write NA in place of every {code:g}.",
-        file=file,
-    )
-
-
-def _as_betas(matrix: Matrix, chosen: Scale | None) -> Matrix:
-    scale = chosen or guess_scale(matrix.values)
-    convert_in_place(matrix.values, scale)
-    return replace(matrix, are_betas=scale != "transformed", notes=(*matrix.notes, SCALE_NOTES[scale]))
-
-
-def with_replicates_merged(matrix: Matrix) -> Matrix:
-    """Without their design suffixes, EPICv2 probes meet those of older arrays."""
-    ids = pd.Series(matrix.cpgs, dtype=str)
-    if not (suffixed := ids.str.fullmatch(PROBE + DESIGN_SUFFIX)).any():
-        return matrix
-    bare = ids.mask(suffixed, ids.str.replace(re.compile(DESIGN_SUFFIX + "$"), "", regex=True))
-    is_first = ~bare.duplicated().to_numpy()
-    has_replicates = bare.duplicated(keep=False).to_numpy()
-    values = matrix.values[is_first]
-    means = pd.DataFrame(matrix.values[has_replicates]).groupby(bare[has_replicates].to_numpy(), sort=False).mean()
-    values[has_replicates[is_first]] = means.to_numpy()
-    averaged = f", and replicates averaged for {counted(len(means), 'CpG')}" if len(means) else ""
-    note = f"Design suffixes were dropped from the probe ids{averaged}."
-    return replace(matrix, cpgs=bare[is_first].to_numpy(str), values=values, notes=(*matrix.notes, note))

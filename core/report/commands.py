@@ -1,0 +1,23 @@
+"""Commands for the user to type, in the way that they started Methylsift."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from core.io.names import base_name
+
+STARTED_BY = "METHYLSIFT_STARTED_BY"
+"""start.py sets this to the name of Python and its own path, since it puts no `methylsift` on the PATH."""
+
+
+def launch_words(*, with_folder: bool = False) -> list[str]:
+    """Without the folder, they are fit to show to others, and work in Methylsift's own."""
+    python, _, script = os.environ.get(STARTED_BY, "").partition(" ")
+    return [python, script if with_folder else base_name(script)] if script else ["methylsift"]
+
+
+def command_line(words: Sequence[str]) -> str:
+    """Windows's prompt knows no single quotation marks."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
