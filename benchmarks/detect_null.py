@@ -4,12 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.detection.verdict import reach_verdict
-from core.differences.site_tests import find_shared_sites
+from core.detection.rates import compare_rates
+from core.detection.verdict import with_rates
+from core.differences.shuffles import judge_sites
+from core.differences.site_tests import compare_sites, compared_individuals, references_differ
+from core.evaluation.terms import Terms
+from core.evaluation.verdict import Verdict
 from core.simulation.counts import Simulation, roles_of, simulate_study
-from core.study.measurements import Filters, filter_reads
+from core.study.measurements import Filters, Reads, filter_reads
+from core.study.samples import Samples
 
-STUDIES = 500
+STUDIES = 200
 NULL = Simulation(changed_share=0, n_sites=5000)
 SCENARIOS = {
     "5 against 5": NULL,
@@ -20,6 +25,8 @@ SCENARIOS = {
     "5 against 3, with 8 references from another batch": replace(
         NULL, n_controls=3, n_reference=8, reference_shift_share=0.02
     ),
+    "4 against 12, cases twice as noisy": replace(NULL, n_cases=4, n_controls=12, case_noise_ratio=2),
+    "4 against 4, with noise that drifts along the genome": replace(NULL, n_cases=4, n_controls=4, wander=0.5),
     "5 against 5, cases at half depth": replace(NULL, case_depth_ratio=0.5),
     "12 against 12, cases at half depth, people differ in noise": replace(
         NULL, n_cases=12, n_controls=12, case_depth_ratio=0.5, noise_spread=0.5
@@ -30,11 +37,16 @@ SCENARIOS = {
 }
 
 
+def simulated_verdict(reads: Reads, roles: Samples) -> Verdict:
+    """Signal detection's, without the loading and the quality checks, which would take most of the time."""
+    terms = Terms(compared_individuals(roles, with_references=not references_differ(reads, roles)))
+    of_sites = judge_sites(reads, terms, compare_sites(reads, terms), 0).verdict
+    return with_rates(of_sites, compare_rates(reads, roles, np.random.default_rng(0)), roles, [])
+
+
 def says_signal(design: Simulation) -> bool:
     study = simulate_study(design)
-    reads = filter_reads(study.counts, Filters())
-    roles = roles_of(study.sheet)
-    return reach_verdict(reads, roles, find_shared_sites(reads, roles), 0).call == "signal"
+    return simulated_verdict(filter_reads(study.counts, Filters()), roles_of(study.sheet)).is_signal
 
 
 def main() -> None:

@@ -15,13 +15,26 @@ if TYPE_CHECKING:
     from methylsift.detection import Detection, detect
     from methylsift.estimator import MSSPCA
     from methylsift.models import SavedModel, load_model
+    from methylsift.site_tests import Differences, differences
     from methylsift.tables import read
 
-__all__ = ["MSSPCA", "Detection", "InputError", "SavedModel", "detect", "load_model", "read"]
+__all__ = [
+    "MSSPCA",
+    "Detection",
+    "Differences",
+    "InputError",
+    "SavedModel",
+    "detect",
+    "differences",
+    "load_model",
+    "read",
+]
 _MODULES = {
     "InputError": "core.errors",
     "Detection": "methylsift.detection",
     "detect": "methylsift.detection",
+    "Differences": "methylsift.site_tests",
+    "differences": "methylsift.site_tests",
     "MSSPCA": "methylsift.estimator",
     "SavedModel": "methylsift.models",
     "load_model": "methylsift.models",

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from core.detection.method import SignalDetection
@@ -15,7 +14,7 @@ from core.report import detect_files, detect_notes
 from core.report.story import quality_notes, sample_flow
 from core.study.assembly import assemble_study
 from methylsift.models import SavedModel
-from methylsift.tables import Table, load_cohort
+from methylsift.tables import Table, as_labels, load_cohort
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Detection:
 
     @property
     def verdict(self) -> str:
-        """One of “signal”, “no signal” and “too few samples”."""
+        """One of “signal”, “confounded”, “inconclusive”, “no signal” and “too few samples”."""
         return str(self.summary["verdict"])
 
     @property
@@ -60,6 +59,7 @@ def detect(
     control: str | Sequence[object] | None = None,
     phenotype: str | None = None,
     subject: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     test: Sequence[Table | tuple[Table | None, Table]] = (),
     test_phenotypes: Sequence[str] | None = None,
     seed: int | None = None,
@@ -79,6 +79,8 @@ def detect(
         With over two groups, the label or labels of the controls.
     phenotype, subject
         Columns of the sheet, or "none". Found by name when left out.
+    adjust
+        The covariates, or "none". By default age, sex, smoking, batches and cell fractions.
     test
         Test cohorts, in a list. Each is a sheet, or a pair of a sheet (or None) and its data.
     test_phenotypes
@@ -98,10 +100,11 @@ def detect(
     pairs = [(sheet, data), *(each if isinstance(each, tuple | list) else (each, None) for each in test)]
     loaded = [load_cohort(f"Test {number}" if number else "Training", *pair) for number, pair in enumerate(pairs)]
     options = {
-        "case": _as_labels(case)[0],
-        "controls": None if control is None else _as_labels(control),
+        "case": as_labels(case)[0],
+        "controls": None if control is None else as_labels(control),
         "phenotype": phenotype,
         "subject": subject,
+        "adjust": adjust,
         "test_phenotypes": test_phenotypes,
         "seed": seed,
     }
@@ -111,12 +114,7 @@ def detect(
     method = SignalDetection(study, chosen)
     return Detection(
         detect_files.summary(method),
-        [*sample_flow(study), *quality_notes(method.examinations), *detect_notes.findings(method)],
+        [*sample_flow(study), *quality_notes(method), *detect_notes.findings(method)],
         {name: table.reset_index(drop=True) for name, table in detect_files.result_tables(method).items()},
         SavedModel(method.model) if method.model else None,
     )
-
-
-def _as_labels(labels: object) -> list[str]:
-    """Spelt as a sheet's cells are, so that 1.0 is “1”."""
-    return list(pd.Series(np.atleast_1d(np.array(labels))).convert_dtypes().astype(str))

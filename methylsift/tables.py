@@ -105,3 +105,8 @@ def _as_text(sheet: pd.DataFrame) -> pd.DataFrame:
     cells = sheet.rename(columns=str)
     name = numbered(str(sheet.index.name or "index"), cells.columns)
     return cells.reset_index(names=name).convert_dtypes().astype(str).fillna("").map(str.strip)
+
+
+def as_labels(labels: object) -> list[str]:
+    """Spelt as a sheet's cells are, so that 1.0 is “1”."""
+    return list(pd.Series(np.atleast_1d(np.array(labels))).convert_dtypes().astype(str))

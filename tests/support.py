@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from core.detection.method import SignalDetection
+from core.differences.method import Differences
 from core.io.counts.listing import files_named_in
 from core.io.source import SourceFile
 from core.msspca.method import MsSpca
@@ -74,7 +75,8 @@ def detecting(project):
 
 
 def finished(project):
-    for method in Snapshot.of(project).reported:
+    snapshot = Snapshot.of(project)
+    for method in (*snapshot.reported, snapshot.method(Differences)):
         method.run(method.main_steps)
     return project
 

@@ -36,13 +36,6 @@ class GenomeView:
     n_significant: int
 
 
-@dataclass(frozen=True)
-class SiteSummary:
-    n_tested: int
-    n_significant: int
-    references_set_aside: bool
-
-
 def dmp_counts(potential: PotentialDmps, cutoff: float) -> pd.DataFrame:
     """Gains and losses are exclusive, and add up to the DMPs."""
     dmps = potential.dmps(cutoff)

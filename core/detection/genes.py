@@ -1,6 +1,5 @@
 """Whether cases have more DMPs in a gene."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,10 @@ from scipy import special, stats
 
 from core.arrays import Floats, Mask
 from core.detection.potential import PotentialDmps
-from core.detection.verdict import can_be_judged
-from core.differences.enrichment import enrichment
 from core.differences.genes import GeneRows, locate_genes
-from core.differences.site_tests import Individuals, SiteTests
+from core.differences.site_genes import direction_of
+from core.differences.site_tests import SiteTests
+from core.evaluation.individuals import Individuals
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.study.genes import Annotation
 from core.study.measurements import Reads
@@ -30,15 +29,11 @@ class GeneTests:
     table: pd.DataFrame
     """The columns of genes.csv, by p."""
 
-    def enrichment(self, hits: Collection[str], gene_sets: Mapping[str, Collection[str]]) -> pd.DataFrame:
-        sites = pd.Series(self.rows.stop - self.rows.first, pd.Index(self.rows.names))
-        return enrichment(hits, sites[sites > 0], gene_sets)
-
 
 def compare_genes(
     reads: Reads, roles: Samples, potential: PotentialDmps, cutoff: float, annotation: Annotation, tests: SiteTests
 ) -> GeneTests:
-    """With too few people to judge the groups, no gene is tested."""
+    """Where no site could be tested, neither is any gene."""
     genes = locate_genes(annotation.genes, reads.sites, "")
     samples = np.flatnonzero(roles.is_labelled)
     people = Individuals.of(roles.people[samples], potential.is_case, ~potential.is_case)
@@ -50,8 +45,14 @@ def compare_genes(
     places = annotation.genes.drop(columns="name").assign(
         sites=genes.stop - genes.first, shared_sites=genes.count(np.flatnonzero(tests.q < SIGNIFICANT_Q))
     )
-    table = table.join(places).sort_values("p", kind="stable")
-    return GeneTests(genes, table if can_be_judged(roles, tests) else table.head(0))
+    of_cases = (tail for tail, is_case in zip(potential.dmps(cutoff), potential.is_case, strict=True) if is_case)
+    gains = np.sum([genes.count(np.sort(tail.sites[tail.tv > 0])) for tail in of_cases], axis=0)
+    places = places.assign(case_gains=gains)
+    table = table.join(places)
+    table = table.assign(direction=direction_of(table["case_gains"] / table["case_dmps"])).sort_values(
+        "p", kind="stable"
+    )
+    return GeneTests(genes, table.head(0) if np.isnan(tests.p).all() else table)
 
 
 def compare_counts(dmps: Floats, covered: Floats, is_case: Mask) -> pd.DataFrame:

@@ -1,14 +1,14 @@
 """Signal detection on a study in memory: its steps, in the order of the pages."""
 
 from dataclasses import replace
-from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.detection import dmps
-from core.detection.dmps import GenomeView, SiteSummary
+from core.detection.dmps import GenomeView
 from core.detection.freezing import freeze_signature
 from core.detection.genes import GeneTests, compare_genes
 from core.detection.locus import Locus, locus_signal
@@ -17,27 +17,28 @@ from core.detection.other_cohorts import OtherSites, other_sites, score_cohort
 from core.detection.panel import Panel
 from core.detection.potential import PotentialDmps, find_potential, stack_rows
 from core.detection.profile import Profile
-from core.detection.regions import region_table
+from core.detection.rates import Rates, compare_rates
 from core.detection.rivals import RivalTests, compare_with_rivals
 from core.detection.settings import CutoffMethod, DetectSettings
 from core.detection.site_classes import ROWS_FOR_FIT, classify_dmps, place_cutoffs
 from core.detection.validation import HeldOut, Learner, held_out_groups, panel_curve, score_held_out, validated_outcome
-from core.detection.verdict import Verdict, can_be_judged, reach_verdict
-from core.differences.site_tests import SiteTests, find_shared_sites
+from core.detection.verdict import with_rates
+from core.differences.method import SiteTesting, has_enough_people
 from core.errors import InputError
-from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.method import Method, Outcome
+from core.evaluation.covariates import covariate_aucs
+from core.evaluation.verdict import ScoreEvidence, Verdict
+from core.method import Outcome, ScoringMethod
 from core.phrases import counted, listed
 from core.progress import Progress, part
-from core.saved_models.model import Model, validation_of
+from core.saved_models.model import Model, validation_of, with_verdict
 from core.saved_models.signature import CASE_LIKE_ABOVE, FEWEST_COVERED, Signature
 from core.steps import Step, step
-from core.study.measurements import Measurements, Reads
+from core.study.measurements import Reads
 
 AT_CUTOFF = "cutoff_method cutoff"
 
 
-class SignalDetection(Method):
+class SignalDetection(SiteTesting, ScoringMethod):
     """Sanchez et al. 2019, with a verdict and held-out scores. `SignalDetection(study, settings).verdict` runs it."""
 
     kind = "detect"
@@ -47,6 +48,7 @@ class SignalDetection(Method):
     settings: DetectSettings
 
     def check(self) -> None:
+        super().check()
         training = self.study.training
         if not training.loaded.are_betas:
             raise InputError(
@@ -69,15 +71,12 @@ class SignalDetection(Method):
     @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
-        along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests, steps.regions, steps.panel]
-        always: list[Step[Any]] = [steps.site_summary, steps.site_table, steps.outcomes, steps.classification]
+        along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests, steps.panel]
+        always: list[Step[Any]] = [steps.site_summary, steps.site_table, steps.regions, steps.score_evidence]
+        always += [steps.covariate_aucs, steps.classification]
         if self.study.tests:
             always.append(steps.test_sites)
         return always + along_genome if self.study.has_reads else always
-
-    @cached_property
-    def measured(self) -> Measurements:
-        return self.examinations[0].measurements
 
     @property
     def learner(self) -> Learner:
@@ -118,26 +117,20 @@ class SignalDetection(Method):
     def dmp_counts(self) -> pd.DataFrame:
         return dmps.dmp_counts(self.potential, self.cutoff)
 
-    @step("Testing every site", data="study.training.key", settings="filters")
-    def site_tests(self, progress: Progress) -> SiteTests:
-        """With too few people to judge the groups, sites get a difference and no p-value."""
-        tests = find_shared_sites(self.measured, self.study.training, progress)
-        if can_be_judged(self.study.training, tests):
-            return tests
-        return replace(tests, p=np.full_like(tests.p, np.nan), q=np.full_like(tests.q, np.nan))
-
-    @step("Counting sites", site_tests)
-    def site_summary(self, progress: Progress) -> SiteSummary:
-        q = self.site_tests.q
-        return SiteSummary(
-            int(np.sum(~np.isnan(q))), int(np.sum(q < SIGNIFICANT_Q)), self.site_tests.references_set_aside
+    @step("Counting large changes", data="study.training.key", settings="filters seed")
+    def rates(self, progress: Progress) -> Rates | None:
+        rng = np.random.default_rng(self.settings.seed)
+        return (
+            compare_rates(self.measured, self.study.training, rng) if has_enough_people(self.study.training) else None
         )
 
-    @step("Checking against chance", site_tests, settings="seed")
+    @step("Reaching the verdict", SiteTesting.site_verdict, rates, version=2)
     def verdict(self, progress: Progress) -> Verdict:
-        return reach_verdict(self.measured, self.study.training, self.site_tests, self.settings.seed, progress)
+        of_sites = self.site_verdict.verdict
+        covariates = self.study.covariates_of(0)
+        return with_rates(of_sites, self.rates, self.study.training, covariates) if self.rates else of_sites
 
-    @step("Listing the sites", cutoffs, site_tests, settings=AT_CUTOFF)
+    @step("Listing the sites", cutoffs, SiteTesting.site_tests, settings=AT_CUTOFF)
     def site_table(self, progress: Progress) -> pd.DataFrame:
         return dmps.site_table(self.potential, self.measured.sites, self.site_tests, self.cutoff)
 
@@ -148,7 +141,7 @@ class SignalDetection(Method):
     def view_of(self, chromosome: int | None) -> GenomeView:
         return dmps.genome_view(self.potential, self.measured.sites, self.site_table, self.cutoff, chromosome)
 
-    @step("Testing the genes", cutoffs, site_tests, data="genes.annotation_key", settings=AT_CUTOFF)
+    @step("Testing the genes", cutoffs, SiteTesting.site_tests, data="genes.annotation_key", settings=AT_CUTOFF)
     def gene_tests(self, progress: Progress) -> GeneTests | None:
         if not (self.genes.annotation and isinstance(self.measured, Reads)):
             return None
@@ -156,10 +149,6 @@ class SignalDetection(Method):
         return compare_genes(
             self.measured, training, self.potential, self.cutoff, self.genes.annotation, self.site_tests
         )
-
-    @step("Clustering DMPs", cutoffs, site_tests, settings=f"{AT_CUTOFF} region_gap")
-    def regions(self, progress: Progress) -> pd.DataFrame:
-        return region_table(self.potential, self.measured.sites, self.site_tests, self.cutoff, self.settings.region_gap)
 
     def locus(self, wanted: str) -> Locus:
         return locus_signal(self.learner, self.potential, self.cutoff, self.genes.annotation, wanted)
@@ -171,7 +160,11 @@ class SignalDetection(Method):
 
     @step("Measuring performance", held_out, verdict)
     def validation(self, progress: Progress) -> Outcome:
-        return validated_outcome(self.held_out, self.study.training, self.verdict.call == "signal", self.settings.seed)
+        outcome = validated_outcome(self.held_out, self.study.training, self.verdict.is_signal, self.settings.seed)
+        # The groups may truly differ, and the score still have learned a covariate.
+        if self.judge(0, self.study.training, outcome).verdict.call == "confounded":
+            return replace(outcome, scores=outcome.scores.assign(call="cannot tell"), makes_calls=False)
+        return outcome
 
     @step("Learning the signature from everyone", potential)
     def candidates(self, progress: Progress) -> Signature | None:
@@ -185,6 +178,8 @@ class SignalDetection(Method):
         found = self.validation
         scores = found.scores["score"].to_numpy()
         validation = validation_of(scores, self.potential.is_case, found.performance, found.makes_calls)
+        of_score = self.judge(0, self.study.training, found).verdict
+        validation = with_verdict(validation, self.verdict, of_score)
         return freeze_signature(self.candidates.take(), self.measured, self.groups, validation, self.reading)
 
     @step("Scoring the test cohorts", model, data="cohort_keys")
@@ -193,6 +188,20 @@ class SignalDetection(Method):
         tests = self.examinations[1:]
         return self.validation, *(
             score_cohort(self.model, each.measurements, each.cohort, self.settings.seed) for each in tests
+        )
+
+    @step("Allowing for the covariates", outcomes, data="covariate_keys")
+    def score_evidence(self, progress: Progress) -> tuple[ScoreEvidence, ...]:
+        return tuple(map(self.judge, count(), self.study.cohorts, self.outcomes))
+
+    @step("Scoring by the covariates alone", validation, data="training_covariates")
+    def covariate_aucs(self, progress: Progress) -> tuple[float, ...]:
+        training = self.study.training
+        folds = held_out_groups(training, self.settings.seed)
+        return (
+            covariate_aucs(training, self.terms.names, self.held_out.scores, folds)
+            if self.validation.performance
+            else ()
         )
 
     @step("Choosing a panel", held_out, candidates)

@@ -25,6 +25,8 @@ class Rates:
     """The cases' mean rate over the controls'."""
     libraries_alike: bool
     """The groups have similar depth and coverage. Poor libraries have more outliers, even when thinned."""
+    by_sample: Floats
+    """NaN for a reference."""
 
 
 def compare_rates(measured: Measurements, roles: Samples, rng: np.random.Generator) -> Rates:
@@ -56,6 +58,7 @@ def compare_rates(measured: Measurements, roles: Samples, rng: np.random.Generat
         p=float(stats.mannwhitneyu(cases["rate"], controls["rate"], alternative="greater", method=method).pvalue),  # type: ignore[call-overload]
         ratio=float(cases["rate"].mean() / max(controls["rate"].mean(), 1e-9)),
         libraries_alike=all(1 / UNEQUAL <= ratio <= UNEQUAL for ratio in ratios),
+        by_sample=pd.Series(by_sample["rate"], np.flatnonzero(compared)).reindex(measured.everyone).to_numpy(),
     )
 
 

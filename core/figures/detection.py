@@ -95,7 +95,7 @@ def counts_figure(counts: pd.DataFrame, groups: Groups) -> Figure:
     )
 )
 def genome_figure(view: GenomeView, groups: Groups) -> Figure:
-    figure = _along_genome(view, "DMPs per sample (+ gains, − losses)")
+    figure = style.along_genome(view.chromosomes, view.chromosome_ends, "DMPs per sample (+ gains, − losses)")
     x = np.repeat(view.edges, 2)[1:-1]
     for group, name, colour in (("case", groups.case, style.CASE), ("control", groups.control, style.CONTROL)):
         style.add_line(figure, x, np.repeat(view.dmps[f"{group}_gains"], 2), name, colour, width=1.3)
@@ -118,7 +118,7 @@ def shared_sites_figure(
 ) -> Figure:
     """Along the genome; or for probes, which have no position, by their difference."""
     figure = (
-        _along_genome(view, "−log₁₀ q")
+        style.along_genome(view.chromosomes, view.chromosome_ends, "−log₁₀ q")
         if view
         else style.new_figure(f"Difference in level ({groups.case} − others)", "−log₁₀ q")
     )
@@ -156,18 +156,3 @@ def classification_figure(indicators: pd.DataFrame, indicator: str) -> Figure:
     if indicator in baselines:
         style.add_guide(figure, [baselines[indicator]] * 2, [-0.5, len(rows) - 0.5], "with no information")
     return figure.update_layout(showlegend=True)
-
-
-def _along_genome(view: GenomeView, y_title: str) -> Figure:
-    if len(view.chromosomes) == 1:
-        return style.new_figure(f"Position on {view.chromosomes[0]}", y_title, height=340)
-    figure = style.new_figure("Chromosome", y_title, height=340)
-    starts = np.append(0, view.chromosome_ends[:-1])
-    ends = view.chromosome_ends
-    wide = np.flatnonzero(ends - starts > 0.012 * ends[-1])
-    return figure.update_xaxes(
-        tickvals=((starts + ends) / 2)[wide],
-        ticktext=[style.plain(view.chromosomes[index]) for index in wide],
-        ticks="",
-        minor={"tickvals": ends[wide], "showgrid": True, "gridcolor": style.PALE},
-    )

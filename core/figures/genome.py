@@ -55,21 +55,7 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         (f"DMP in {groups.case}", style.CASE, is_dmp & is_case),
     ):
         _segments(figure, x[members], x[members], base[members], tips[members], name, colour, 1.5)
-    for row, (number, gene) in enumerate(genes.iterrows(), len(samples)):
-        exons = locus.exons[locus.exons["gene"] == number]
-        _segments(figure, [gene["start"]], [gene["end"]], [-row], [-row], "", style.GREEN, 1.5)
-        _segments(
-            figure,
-            exons["start"],
-            exons["end"],
-            [-row] * len(exons),
-            [-row] * len(exons),
-            "exons" if row == len(samples) else "",
-            style.GREEN,
-            9,
-        )
-    arrows = {"+": " →", "-": " ←"}
-    names = [*samples, *(f"{gene.name}{arrows.get(str(gene.strand), '')}" for gene in genes.itertuples())]
+    names = [*samples, *add_genes(figure, genes, locus.exons, -np.arange(len(samples), n_rows))]
     figure.update_yaxes(
         tickvals=-np.arange(n_rows),
         ticktext=list(map(style.plain, names)),
@@ -78,6 +64,26 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         showline=False,
     )
     return figure.update_xaxes(range=[locus.start, locus.end], tickformat=",")
+
+
+def add_genes(figure: Figure, genes: pd.DataFrame, exons: pd.DataFrame, heights: ArrayLike) -> list[str]:
+    """Returns their names, with the direction in which each is read."""
+    for place, ((number, gene), y) in enumerate(zip(genes.iterrows(), np.asarray(heights), strict=True)):
+        own = exons[exons["gene"] == number]
+        _segments(figure, [gene["start"]], [gene["end"]], [y], [y], "", style.GREEN, 1.5)
+        if len(own):
+            _segments(
+                figure,
+                own["start"],
+                own["end"],
+                [y] * len(own),
+                [y] * len(own),
+                "" if place else "exons",
+                style.GREEN,
+                9,
+            )
+    arrows = {"+": " →", "-": " ←"}
+    return [f"{gene.name}{arrows.get(str(gene.strand), '')}" for gene in genes.itertuples()]
 
 
 def _segments(

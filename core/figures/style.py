@@ -203,13 +203,21 @@ def add_shaded_table(
     )
 
 
+def strip_places(values: Floats, groups: ColouredGroups) -> Floats:
+    x = np.full(len(values), np.nan)
+    for place, (_, _, members) in enumerate(groups):
+        shown = members & ~np.isnan(values)
+        x[shown] = place + (np.arange(shown.sum()) * 0.618034 % 1 - 0.5) * 0.5
+    return x
+
+
 def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: ColouredGroups) -> None:
     """Each group's samples side by side, with a bar at the median."""
+    x = strip_places(values, groups)
     for place, (_, colour, members) in enumerate(groups):
         shown = members & ~np.isnan(values)
         names = list(compress(samples, shown))
-        sideways = (np.arange(len(names)) * 0.618034 % 1 - 0.5) * 0.5
-        add_points(figure, place + sideways, values[shown], "", colour, labels=names, ids=names)
+        add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names)
         figure.data[-1].hoverinfo = "text+y"
         if names:
             add_line(figure, [place - 0.3, place + 0.3], [np.median(values[shown])] * 2, "", colour, width=3)
@@ -229,9 +237,25 @@ def coloured_groups(groups: Groups, is_case: Mask, is_control: Mask, others: str
 
 
 def role_colours(samples: Samples) -> ColouredGroups:
+    if samples.compares != "two groups":
+        return [("all samples", GREY, np.ones(len(samples.people), bool))]
     others = REFERENCE if (samples.is_labelled | samples.is_reference).all() else "no label"
     return coloured_groups(samples.groups, samples.is_case, samples.is_control, others)
 
 
 def minus_log10(p: ArrayLike) -> Floats:
     return np.asarray(-np.log10(np.maximum(np.asarray(p, float), 1e-300)))
+
+
+def along_genome(chromosomes: Sequence[str], ends: Floats, y_title: str) -> Figure:
+    if len(chromosomes) == 1:
+        return new_figure(f"Position on {chromosomes[0]}", y_title, height=340).update_xaxes(tickformat=",")
+    figure = new_figure("Chromosome", y_title, height=340)
+    starts = np.append(0, ends[:-1])
+    wide = np.flatnonzero(ends - starts > 0.012 * ends[-1]).tolist()
+    return figure.update_xaxes(
+        tickvals=((starts + ends) / 2)[wide],
+        ticktext=[plain(chromosomes[index]) for index in wide],
+        ticks="",
+        minor={"tickvals": ends[wide], "showgrid": True, "gridcolor": PALE},
+    )

@@ -9,7 +9,9 @@ import pandas as pd
 
 from core.cells import clean
 from core.errors import InputError
+from core.io.counts.headings import field_of
 from core.io.delimited import PREVIEW_LINES, guess_separator, split_line
+from core.io.probes import DESIGN_SUFFIX, PROBE
 from core.io.source import SourceFile
 from core.io.text import OpenText, open_text
 from core.phrases import quoted
@@ -36,6 +38,17 @@ def read_annotation(source: SourceFile, progress: Progress = unreported) -> Anno
     if features.empty:
         raise InputError("It holds no genes.", "Load a GTF, GFF3 or BED file of genes.", file=source.name)
     return _assemble(features)
+
+
+def is_annotation(source: SourceFile) -> bool:
+    """As opposed to a probe table: it begins with a place on the genome, and names no probe."""
+    with open_text(source) as text:
+        top = [line for _, line in islice(_feature_lines(text, unreported), 3)]
+    rows = [split_line(line, guess_separator(top)) for line in top]
+    places = [row[3:5] if len(row) >= 9 and not row[1].isdecimal() else row[1:3] for row in rows[-1:]]
+    has_probes = any(re.fullmatch(f"{PROBE}({DESIGN_SUFFIX})?", cell) for row in rows for cell in row[:12])
+    is_place = any(len(each) == 2 and all(map(str.isdecimal, each)) for each in places)
+    return is_place and not has_probes and "chromosome" not in map(field_of, rows[0][1:])
 
 
 def _feature_lines(text: OpenText, progress: Progress) -> Iterator[tuple[int, str]]:

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.io.names import sample_name, stem_of
 from core.phrases import listed, quoted
 from core.study.columns import words
+from core.study.covariates import with_chips
 from core.study.matrix import Matrix
 from core.study.study import Data, LoadedCohort
 
@@ -18,7 +19,7 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
     """The id column is the one that names most samples. With no sheet, every sample is kept, unlabelled."""
     samples = sorted(data.samples if isinstance(data, Matrix) else data)
     if sheet is None:
-        return LoadedCohort(name, data, pd.DataFrame(index=pd.Index(samples, dtype=str)), data_file)
+        return LoadedCohort(name, data, with_chips(pd.DataFrame(index=pd.Index(samples, dtype=str))), data_file)
     matches = {column: _pair_up(sheet[column], samples) for column in sheet.columns}
     id_column = _id_column(sheet, matches, sheet_file)
     sample_of = matches[id_column]
@@ -36,7 +37,7 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
         )
     rows = sheet[matched].drop(columns=id_column).set_axis([sample_of[each] for each in ids[matched]])
     only_in_sheet = tuple(sorted(each or "(a row with no id)" for each in ids[~matched]))
-    return LoadedCohort(name, data, rows.sort_index(), data_file, sheet_file, only_in_sheet)
+    return LoadedCohort(name, data, with_chips(rows.sort_index()), data_file, sheet_file, only_in_sheet)
 
 
 def _id_column(sheet: pd.DataFrame, matches: dict[str, dict[str, str]], file: str) -> str:

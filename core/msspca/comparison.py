@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
+from core.evaluation.covariates import covariate_scores
 from core.evaluation.roc import Roc, auc_difference, roc_with_interval
 from core.msspca.comparators import Candidates, elastic_net, evora, pam, tuned_scores
 from core.msspca.grid import fold_bytes
@@ -16,7 +17,6 @@ from core.msspca.training import Training
 from core.msspca.validation import OuterFold, pool_folds
 from core.parallel import parallel_map
 from core.progress import Progress
-from core.study import columns
 from core.study.contrast import Contrast
 
 STAND_IN_MODELS = 5
@@ -80,7 +80,7 @@ def comparator_scores(
     new: Sequence[Contrast],
     risk: Sequence[Floats],
 ) -> dict[str, list[Floats]]:
-    """All but the vote. `risk` holds MS-SPCA's scores of the new cohorts. NaN where a cohort lacks a covariate."""
+    """All but the vote. `risk` holds MS-SPCA's scores of the new cohorts. NaN where a cohort has no covariate."""
     training = settings.prepare(cohort)
     folds = settings.inner_folds(cohort)
     methods: dict[str, Candidates] = {"evora": evora, "pam": pam, "elastic_net": elastic_net}
@@ -90,34 +90,12 @@ def comparator_scores(
     plain = refit_shortlist(training, tied.iloc[[len(tied) // 2]])
     scores["spca"] = [plain.predict(each.values, frozen=True).scores for each in new]
     own_risk = _held_out_risk(training, folds, grid) if covariates else np.zeros(len(folds))
-    scores["covariates"] = [covariate_scores(cohort, each, covariates) for each in new]
+    scores["covariates"] = [covariate_scores(cohort.sheet, cohort.is_case, each.sheet, covariates) for each in new]
     scores["covariates_and_score"] = [
-        covariate_scores(cohort, each, covariates, np.append(own_risk, theirs))
+        covariate_scores(cohort.sheet, cohort.is_case, each.sheet, covariates, np.append(own_risk, theirs))
         for each, theirs in zip(new, risk, strict=True)
     ]
     return scores
-
-
-def covariate_scores(cohort: Contrast, new: Contrast, names: Sequence[str], risk: Floats | None = None) -> Floats:
-    """Log odds from a ridge logistic regression. `risk`, for both cohorts end to end, joins the covariates."""
-    from sklearn.linear_model import LogisticRegression  # slow to import
-
-    n = len(cohort.people)
-    theirs = [columns.find_column(new.sheet, name) for name in names]
-    if not names or None in theirs:
-        return np.full(len(new.people), np.nan)
-    features = [] if risk is None else [risk]
-    for name, other in zip(names, theirs, strict=True):
-        cells = pd.concat([cohort.sheet[name], new.sheet[other or name]])
-        if columns.is_measurement(cohort.sheet, name):
-            numbers = columns.as_numbers(cells)
-            features.append(np.where(np.isfinite(numbers), numbers, np.nanmean(numbers[:n])))
-        else:
-            keys = cells.map(columns.label_key).to_numpy()
-            features += [(keys == level).astype(float) for level in sorted(set(keys[:n]))]
-    x = np.column_stack(features)
-    x = (x - x[:n].mean(axis=0)) / np.where(x[:n].std(axis=0) > 0, x[:n].std(axis=0), np.inf)
-    return np.asarray(LogisticRegression(class_weight="balanced").fit(x[:n], cohort.is_case).decision_function(x[n:]))
 
 
 def _held_out_risk(training: Training, folds: Integers, grid: pd.DataFrame) -> Floats:

@@ -7,13 +7,21 @@ import numpy as np
 from core.arrays import Floats, evenly_spaced
 from core.evaluation.calibration import fit_calibration
 from core.evaluation.performance import assess
+from core.evaluation.verdict import Verdict
 from core.msspca.selection import Shortlist
-from core.saved_models.model import PANEL_SITES, Card, Model, distances, validation_of
+from core.saved_models.model import PANEL_SITES, Card, Model, distances, validation_of, with_verdict
 from core.study.contrast import Contrast
 
 
-def freeze_shortlist(shortlist: Shortlist, cohort: Contrast, held_out: Floats, seed: int, **card_fields: Any) -> Model:
-    """The mean risk score of the shortlist is one weight for each CpG."""
+def freeze_shortlist(
+    shortlist: Shortlist,
+    cohort: Contrast,
+    held_out: Floats,
+    seed: int,
+    verdicts: tuple[Verdict, Verdict],
+    **card_fields: Any,
+) -> Model:
+    """The mean risk score of the shortlist is one weight for each CpG. `verdicts` are the study's and this score's."""
     training = shortlist.training
     performance = assess(held_out, held_out > 0, cohort.is_case, cohort.people, cross_validated=True, seed=seed)
     kept = training.preparation.kept
@@ -42,7 +50,7 @@ def freeze_shortlist(shortlist: Shortlist, cohort: Contrast, held_out: Floats, s
     card = Card(
         method="msspca",
         groups=cohort.groups,
-        validation=validation_of(held_out, cohort.is_case, performance, bool(performance and performance.beats_chance)),
+        validation=with_verdict(validation_of(held_out, cohort.is_case, performance, verdicts[1].is_signal), *verdicts),
         farthest_in_training=float(distances(cohort.values[kept[panel]], training.preparation.means[panel]).max()),
         intercept=intercept,
         calibration=fit_calibration(held_out, cohort.is_case, cohort.people),

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from core.digests import digest
 from core.errors import InputError
 from core.evaluation.calibration import fit_calibration
 from core.evaluation.subgroups import subgroup_table
-from core.method import Method, Outcome
+from core.evaluation.verdict import ScoreEvidence, Verdict
+from core.method import Outcome, ScoringMethod
 from core.msspca.cohorts import FEWEST_PEOPLE_PER_GROUP, CohortComparison, compare_cohorts
 from core.msspca.comparison import Comparison, comparator_scores, comparators_in_folds, compare
 from core.msspca.freezing import freeze_shortlist
@@ -46,7 +48,6 @@ from core.study.contrast import Contrast, contrasts_of, shared_cpgs
 from core.study.matrix import Matrix
 from core.study.samples import Samples
 
-SEX_COLUMNS = ("sex", "gender")
 FOR_SELECTION = "shortlist_accuracy frozen scale_each_cohort"
 
 
@@ -58,7 +59,7 @@ class Adjusted:
     qualities: tuple[Quality, ...]
 
 
-class MsSpca(Method):
+class MsSpca(ScoringMethod):
     """Wilhelm 2014, with nested cross-validation. `MsSpca(study, settings).outcomes` runs it."""
 
     kind = "predict"
@@ -68,6 +69,7 @@ class MsSpca(Method):
     settings: PredictSettings
 
     def check(self) -> None:
+        super().check()
         training = self.study.training
         _check_group_sizes(training, training.loaded.sheet_file)
         if len(training.loaded.sites) < FEWEST_CPGS:
@@ -83,7 +85,7 @@ class MsSpca(Method):
     @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
-        always: list[Step[Any]] = [steps.ranking, steps.comparisons, steps.model]
+        always: list[Step[Any]] = [steps.ranking, steps.comparisons, steps.model, steps.score_evidence]
         return [*always, steps.permuted_aucs] if self.settings.permutations else always
 
     def groundwork(self, step: Step[Any]) -> list[tuple[Analysis, Step[Any]]]:
@@ -118,13 +120,11 @@ class MsSpca(Method):
     def sheets(self) -> list[pd.DataFrame]:
         return [cohort.sheet for cohort in self.study.cohorts]
 
-    @step("Finding surrogate variables", data="training_key cohort_keys sheets", settings="seed")
+    @step("Finding surrogate variables", data="training_key cohort_keys sheets", settings="seed", version=2)
     def adjusted(self, progress: Progress) -> Adjusted:
         training = replace(self.settings, sva=True).prepare(self.training)
         rows = evenly_spaced(len(training.filled), SITES_LOOKED_AT)
-        qualities = [
-            describe_values(training.prepare_new(each.values)[rows], each, self.settings.seed) for each in self.cohorts
-        ]
+        qualities = [describe_values(training.prepare_new(each.values)[rows], each) for each in self.cohorts]
         return Adjusted(training.adjustment.surrogates.effects.shape[1] if training.adjustment else 0, tuple(qualities))
 
     @step("Testing every CpG", data="training_key")
@@ -206,6 +206,23 @@ class MsSpca(Method):
             for cohort, scores in zip(self.cohorts, self.nested.scores + self.test_scores.scores, strict=True)
         )
 
+    @step("Allowing for the covariates", outcomes, data="covariate_keys")
+    def score_evidence(self, progress: Progress) -> tuple[ScoreEvidence, ...]:
+        return tuple(map(self.judge, count(), self.cohorts, self.outcomes))
+
+    @step("Reaching the verdict", nested, data="training_covariates")
+    def verdict(self, progress: Progress) -> Verdict:
+        return self._judge_held_out(self.nested.scores[0])
+
+    def _judge_held_out(self, scores: Floats) -> Verdict:
+        outcome = outcome_of(self.training, scores, cross_validated=True, seed=self.settings.seed)
+        return self.judge(0, self.training, outcome).verdict
+
+    @property
+    def covariate_aucs(self) -> tuple[float, ...]:
+        found = self.comparisons[0]
+        return tuple(found[name].roc.auc for name in ("covariates", "covariates_and_score") if name in found)
+
     @property
     def covariates(self) -> tuple[str, ...]:
         training = self.study.training
@@ -213,8 +230,7 @@ class MsSpca(Method):
             return tuple(
                 columns.require_column(training.sheet, name, "covariates") for name in self.settings.covariates
             )
-        found = (columns.find_column(training.sheet, name) for name in (self.study.design.age, *SEX_COLUMNS))
-        return tuple(name for name in found if name and name != training.phenotype)
+        return tuple(self.terms.names + [each.name for each in self.terms.aliased])
 
     @step("Running the other methods", outcomes, data="covariates sheets")
     def comparisons(self, progress: Progress) -> tuple[dict[str, Comparison], ...]:
@@ -253,13 +269,14 @@ class MsSpca(Method):
             cohort, self.outcomes[number].scores["score"].to_numpy(), found, cross_validated=number == 0
         )
 
-    @step("Saving the model", grid, nested, data="groups reading")
+    @step("Saving the model", grid, verdict, data="groups reading")
     def model(self, progress: Progress) -> Model:
         return freeze_shortlist(
             self.shortlist(progress),
             self.training,
             self.nested.votes[0],
             self.settings.seed,
+            (self.verdict, self._judge_held_out(self.nested.votes[0])),
             are_betas=self.study.training.loaded.are_betas,
             filters=self.settings.filters if self.study.has_reads else None,
             reading=self.reading,
@@ -298,8 +315,7 @@ class MsSpca(Method):
         return table.sort_values(["share_of_models", "t_p"], ascending=[False, True], ignore_index=True)
 
     def enrichment(self, cpgs: Collection[str], gene_sets: Mapping[str, Collection[str]]) -> pd.DataFrame:
-        assert self.genes.of_probes is not None
-        measured = self.genes.of_probes[self.genes.of_probes["cpg"].isin(self.ranking.table["cpg"])]
+        measured = self.genes.probe_pairs[self.genes.probe_pairs["cpg"].isin(self.ranking.table["cpg"])]
         return enrichment(set(measured["gene"][measured["cpg"].isin(cpgs)]), measured["gene"].value_counts(), gene_sets)
 
 

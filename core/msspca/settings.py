@@ -30,7 +30,7 @@ class PredictSettings(StudySettings):
     scale_each_cohort: bool = False
     sva: bool = False
     covariates: tuple[str, ...] | None = None
-    """For the comparators. None takes age and sex, where the sheet has them."""
+    """For the comparators. None takes those that the study adjusts for."""
     permutations: Annotated[int, Field(ge=0)] = 0
     split_by: str = ""
     """A column that divides cohorts into sub-cohorts, when they are compared."""

@@ -12,3 +12,10 @@ if __name__ == "__main__":
 
     is_case = np.arange(10) < 5
     gather_evidence(training := prepare_training(np.eye(10), is_case, is_case * np.nan), training.everyone)
+    from core.differences.regression import Predictors, fit_binomial, fit_linear
+    from core.evaluation.individuals import Individuals
+    from core.evaluation.terms import Terms
+
+    terms = Terms(Individuals.of(np.arange(10), is_case, ~is_case))
+    fit_linear(np.eye(10), np.eye(10), terms)
+    fit_binomial(np.eye(10), np.eye(10), Predictors.for_binomial(terms))

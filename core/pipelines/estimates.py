@@ -6,6 +6,7 @@ The constants are from the runs in docs/performance.md, in seconds on one core a
 from dataclasses import dataclass
 
 from core import memory
+from core.detection.method import SignalDetection
 from core.detection.validation import PROFILE_BYTES_PER_SITE, held_out_groups
 from core.method import Method
 from core.msspca.grid import fold_bytes
@@ -39,7 +40,9 @@ class Estimate:
 
 
 def estimate(method: Method) -> Estimate:
-    return _of_prediction(method) if isinstance(method, MsSpca) else _of_detection(method)
+    if isinstance(method, MsSpca):
+        return _of_prediction(method)
+    return _of_detection(method) if isinstance(method, SignalDetection) else _of_differences(method)
 
 
 def check_memory(analysis: Analysis) -> None:
@@ -79,3 +82,11 @@ def _of_detection(method: Method) -> Estimate:
         n_sites * (6 * n_samples + 2 * PROFILE_BYTES_PER_SITE),
         FEWER_SITES,
     )
+
+
+def _of_differences(method: Method) -> Estimate:
+    training = method.study.training
+    n_sites = len(training.loaded.sites)
+    n_values = n_sites * len(training.people)
+    each = (4e-7 if method.study.has_reads else 1e-7) * (1 + len(method.study.covariates_of(0)) / 2)
+    return Estimate(each * n_values, 6 * n_values + 160 * n_sites, FEWER_SITES)

@@ -5,43 +5,64 @@ from dataclasses import replace
 
 from core.differences.genes import locate_genes
 from core.errors import InputError
-from core.io.annotation import read_annotation
-from core.io.gene_lists import read_gene_sets, read_probe_genes
+from core.io.annotation import is_annotation, read_annotation
+from core.io.gene_lists import read_gene_sets
+from core.io.probe_table import read_probe_genes
 from core.io.source import SourceFile
 from core.phrases import listed
 from core.pipelines.plan import MethodKind, Plan, StudyProject
-from core.pipelines.snapshot import load_cohort
-from core.progress import Announce, unannounced
+from core.pipelines.snapshot import Snapshot, load_cohort
+from core.progress import Announce, Progress, unannounced, unreported
 from core.project.stored import StoredFile, keep
+from core.study.genes import Genes
+from core.study.placement import place_sites
 from core.study.sites import SiteIds
+from core.study.study import LoadedCohort
 
 
 def set_genes(project: StudyProject, kind: MethodKind, source: SourceFile, announce: Announce = unannounced) -> None:
-    """MS-SPCA takes a table of CpGs and their genes; signal detection, the genes' places on the genome."""
+    """Takes a table of probes, which MS-SPCA needs, or the genes' places on the genome."""
     progress = announce(f"Reading {source.name}")
 
     def edit(plan: Plan) -> Plan:
         training = load_cohort(project.data, plan.cohorts[0])
-        if kind == "predict":
-            pairs = read_probe_genes(source, progress)
-            if (training.sites.rows_of(SiteIds(pairs["cpg"].to_numpy(str))) < 0).all():
-                raise InputError(
-                    f"It gives a gene for none of the data's CpGs, such as {listed(training.sites.ids(slice(2)))}.",
-                    "Load the manifest of the array that was used.",
-                    file=source.name,
-                )
-            return replace(plan, probe_genes=keep(project.data, "genes", pairs, [source]))
-        if not training.has_reads:
-            raise InputError(
-                "A matrix gives no positions, so its CpGs cannot be placed in genes.",
-                "Use count files.",
-                file=source.name,
-            )
-        annotation = read_annotation(source, progress)
-        locate_genes(annotation.genes, training.sites, source.name)
-        return replace(plan, annotation=keep(project.data, "annotation", annotation, [source]))
+        is_probe_table = kind == "predict" or not (training.has_reads or is_annotation(source))
+        genes = with_gene_file(Snapshot(project, plan).genes, training, source, progress, is_probe_table=is_probe_table)
+        if is_probe_table:
+            return replace(plan, probe_genes=keep(project.data, "genes", genes.of_probes, [source]))
+        return replace(plan, annotation=keep(project.data, "annotation", genes.annotation, [source]))
 
     project.change(edit)
+
+
+def with_gene_file(
+    genes: Genes, training: LoadedCohort, source: SourceFile, progress: Progress = unreported, *, is_probe_table: bool
+) -> Genes:
+    """Refuses a file that has nothing to do with the data."""
+    if is_probe_table:
+        pairs = read_probe_genes(source, progress)
+        if (training.sites.rows_of(SiteIds(pairs["cpg"].to_numpy(str))) < 0).all():
+            raise InputError(
+                f"It gives a gene for none of the data's CpGs, such as {listed(training.sites.ids(slice(2)))}.",
+                "Load the manifest of the array that was used.",
+                file=source.name,
+            )
+        return replace(genes, of_probes=pairs)
+    if not (placement := place_sites(training.sites, genes.of_probes)):
+        raise InputError(
+            "This matrix gives no positions, so its CpGs cannot be placed in genes.",
+            "First load the array's manifest, or a table of probes with their chromosomes and positions.",
+            file=source.name,
+        )
+    annotation = read_annotation(source, progress)
+    locate_genes(annotation.genes, placement.sites, source.name)
+    return replace(genes, annotation=annotation)
+
+
+def set_all_genes(project: StudyProject, kind: MethodKind, sources: Sequence[SourceFile], announce: Announce) -> None:
+    """A probe table comes first, since it gives the positions that genes need."""
+    for source in sorted(sources, key=is_annotation):
+        set_genes(project, kind, source, announce)
 
 
 def add_gene_sets(project: StudyProject, sources: Sequence[SourceFile]) -> None:

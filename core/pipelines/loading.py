@@ -204,7 +204,8 @@ def _change_data(project: StudyProject, edit: Callable[[Plan], Plan]) -> None:
         design = changed.settings.design
         labels = possible_controls(columns.group_sizes(snapshot.loaded[0].sheet.get(design.phenotype, ())))
         if snapshot.obstacle() and labels[1:]:
-            assemble_study(snapshot.loaded, replace(design, case=labels[0], controls=tuple(labels[1:]), excluded=()))
+            any_design = replace(design, case=labels[0], controls=tuple(labels[1:]), excluded=(), compares="two groups")
+            assemble_study(snapshot.loaded, any_design)
         return changed
 
     project.change(checked, name_if_new=lambda plan: plan.cohorts[0].name)

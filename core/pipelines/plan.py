@@ -10,7 +10,7 @@ from core.project.project import Project
 from core.project.stored import StoredFile
 from core.study.matrix import MatrixOptions
 
-MethodKind: TypeAlias = Literal["predict", "detect"]
+MethodKind: TypeAlias = Literal["differences", "predict", "detect"]
 
 
 @dataclass(frozen=True)

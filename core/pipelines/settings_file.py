@@ -17,13 +17,23 @@ from core.io import limits
 from core.io.source import SourceFile
 from core.io.text import open_text
 from core.msspca.settings import PredictSettings
+from core.phrases import listed
 from core.pipelines.plan import Plan, Settings
-from core.study.design import NO_COLUMN, Design, propose_design, with_test_labels_following
+from core.study import columns
+from core.study.design import (
+    NO_COLUMN,
+    Design,
+    StudySettings,
+    comparisons_without_case,
+    propose_design,
+    with_test_labels_following,
+)
+from core.study.samples import Compared
 
 Kind = TypeVar("Kind")
 DEEPEST_SETTING = 5
 ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
-METHOD_SETTINGS = {"predict": PredictSettings, "detect": DetectSettings}
+METHOD_SETTINGS = {"differences": StudySettings, "predict": PredictSettings, "detect": DetectSettings}
 
 
 def settings_toml(plan: Plan, kind: str) -> bytes:
@@ -48,9 +58,16 @@ def _as_plain(settings: object) -> Any:
     return TypeAdapter(type(settings)).dump_python(settings, exclude_none=True)
 
 
-def overridden(saved: Mapping[str, Any], options: Mapping[str, Any], file: str) -> dict[str, Any]:
+def overridden(
+    saved: Mapping[str, Any], options: Mapping[str, Any], file: str, *, needs_case: bool = True
+) -> dict[str, Any]:
     """A file's settings with the options that were given. A new choice of groups clears what was made for the old."""
     given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(adjust := given.get("adjust"), str | list | tuple):
+        names = [adjust] if isinstance(adjust, str) else adjust
+        given["adjust"] = tuple(name for name in names if str(name).casefold() != NO_COLUMN)
+    if "case" in given:
+        given["compares"] = "two groups"
     of_design = {name: given.pop(name) for name in list(given) if name in Design.__dataclass_fields__}
     design = saved.get("design", {})
     old = validated(Design, design, file, "design")
@@ -67,7 +84,7 @@ def overridden(saved: Mapping[str, Any], options: Mapping[str, Any], file: str) 
         if isinstance(look := settings.get("look"), dict):
             settings["look"] = look | {"case_name": "", "control_name": ""}
     design |= {name: "" for name in ("phenotype", "age", "subject") if getattr(new, name).casefold() == NO_COLUMN}
-    if not new.case:
+    if needs_case and not new.case:
         raise InputError("The case is not named.", "Give the label of the cases, as in --case tumour.")
     return settings | {"design": design}
 
@@ -75,12 +92,26 @@ def overridden(saved: Mapping[str, Any], options: Mapping[str, Any], file: str) 
 def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "") -> Settings:
     """Columns that were not chosen are found by name."""
     settings = validated(Settings, {**chosen, "design": asdict(propose_design(sheet)) | chosen["design"]}, file)
+    if not settings.design.is_complete:
+        settings = replace(settings, design=replace(settings.design, compares=_without_case(sheet, settings.design)))
     if settings.permutations > limits.PERMUTATIONS:
         raise InputError(
             f"{settings.permutations:,} permutations would never finish.",
             f"Ask for at most {limits.PERMUTATIONS:,}; 99 or 999 are usual.",
         )
     return settings
+
+
+def _without_case(sheet: pd.DataFrame, design: Design) -> Compared:
+    column = columns.require_column(sheet, design.phenotype, "") if design.phenotype else None
+    if not (found := column and comparisons_without_case(sheet, column)):
+        labels = f", one of {listed(columns.group_sizes(sheet[column]))}" if column else ""
+        raise InputError(
+            "The case is not named.",
+            f"Give the label of the cases with --case{labels}; or a column of numbers or of several "
+            "groups with --phenotype.",
+        )
+    return found[0]
 
 
 def read_toml(source: SourceFile) -> dict[str, Any]:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from core.arrays import OnDemand
 from core.detection.method import SignalDetection
+from core.differences.method import Differences
 from core.errors import InputError
 from core.io.matching import match_samples
-from core.method import Method
+from core.method import Method, ScoringMethod
 from core.msspca.method import MsSpca
 from core.phrases import counted, numbered
 from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyProject
@@ -26,7 +27,7 @@ from core.study.genes import Annotation, Genes
 from core.study.matrix import Matrix
 from core.study.study import Data, LoadedCohort, Study
 
-METHODS: dict[MethodKind, type[Method]] = {"predict": MsSpca, "detect": SignalDetection}
+METHODS: dict[MethodKind, type[Method]] = {"predict": MsSpca, "detect": SignalDetection, "differences": Differences}
 GeneSets: TypeAlias = dict[str, tuple[str, ...]]
 AnyMethod = TypeVar("AnyMethod", bound=Method)
 
@@ -55,7 +56,7 @@ class Snapshot:
     @property
     def study(self) -> Study:
         """Raises InputError, with the reason, while the samples or the design cannot be analysed."""
-        if not (self.plan.cohorts and self.settings.design.case):
+        if not (self.plan.cohorts and self.settings.design.is_complete):
             raise InputError("The case is not named.", "Load your files, and say which group is the case.")
         return _study(self.project.data, self.plan.cohorts, self.settings.design)
 
@@ -77,6 +78,7 @@ class Snapshot:
             annotation=data.load(annotation.key, Annotation) if annotation else None,
             annotation_key=annotation.key if annotation else "",
             of_probes=data.load(probes.key, pd.DataFrame) if probes else None,
+            probes_key=probes.key if probes else "",
             sets=sets,
         )
 
@@ -95,7 +97,7 @@ class Snapshot:
 
     @property
     def hindrance(self) -> str:
-        """Why neither method can take the study. Empty if one can."""
+        """Why no analysis can take the study. Empty if one can."""
         return self.obstacle() or self.obstacle(self.suggested)
 
     @property
@@ -105,7 +107,7 @@ class Snapshot:
 
     @property
     def suggested(self) -> MethodKind:
-        """The usual one, unless only the other can take the study."""
+        """The usual one, unless only the other can take the study. Failing both, Differences."""
         return min((self.usual, *METHODS), key=lambda kind: bool(self.obstacle(kind)))
 
     @property
@@ -113,6 +115,17 @@ class Snapshot:
         """The methods that the report covers."""
         kinds = [kind for kind in METHODS if kind in self.plan.methods and not self.obstacle(kind)]
         return [self.method(METHODS[kind]) for kind in kinds or [self.suggested]]
+
+    @property
+    def scoring(self) -> list[ScoringMethod]:
+        """Those of them that have a model; failing any, the one that is suggested."""
+        found = (*self.reported, self.method(METHODS[self.suggested]))
+        methods = [each for each in found if isinstance(each, ScoringMethod)]
+        return methods[:-1] or methods
+
+    @property
+    def reported_kinds(self) -> list[str]:
+        return [method.kind for method in self.reported]
 
     def finished(self) -> dict[str, Step[Any]]:
         """By key, every stored result that holds for this plan."""

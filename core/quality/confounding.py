@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from core.arrays import Floats, Integers, Mask
+from core.arrays import Floats, Integers
 from core.evaluation.folds import averaging_matrix, number_individuals
+from core.evaluation.individuals import Individuals
+from core.evaluation.terms import covariate_of
 from core.study import columns
 from core.study.samples import Samples
 
-SHUFFLES = 1999
 CONFOUNDED_P = 0.01
 
 
 @dataclass(frozen=True)
 class Imbalance:
-    """A column whose levels hold cases and controls in shares that chance does not explain."""
+    """A column that goes with the phenotype more than chance explains. One of numbers has no levels."""
 
     column: str
     is_batch: bool
@@ -55,38 +56,20 @@ def associations(scores: Floats, cohort: Samples) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["covariate", "component", "explained", "p"])
 
 
-def find_imbalances(cohort: Samples, seed: int) -> tuple[Imbalance, ...]:
-    """A chi-squared test by shuffling people's labels, which holds even for chips of a few samples."""
+def find_imbalances(cohort: Samples) -> tuple[Imbalance, ...]:
+    """Every column is tested, by shuffling people's labels."""
+    individuals = Individuals.of_cohort(cohort)
+    if len(np.unique(individuals.values)) < 2:
+        return ()
     found = []
-    for column in cohort.sheet.columns:
-        levels = _levels(cohort.sheet[column])
-        known = (levels >= 0) & cohort.is_labelled
-        if column == cohort.phenotype or columns.is_measurement(cohort.sheet, column) or not known.any():
-            continue
-        _, levels = np.unique(levels[known], return_inverse=True)
-        is_case = cohort.is_case[known]
-        if (p := _shuffled_p(levels, is_case, cohort.people[known], seed)) < CONFOUNDED_P:
-            sizes = np.bincount(levels)
-            cases = np.bincount(levels, is_case)
-            one_group = int(np.sum((cases == 0) | (cases == sizes)))
-            found.append(Imbalance(column, columns.is_batch(column), len(sizes), one_group, p))
+    for name in cohort.sheet.columns.drop(cohort.phenotype or "", errors="ignore"):
+        covariate = covariate_of(individuals, cohort.sheet, name)
+        if covariate.p < CONFOUNDED_P:
+            n_groups = np.count_nonzero(individuals.groups @ (covariate.columns > 0.5), axis=0)
+            n_groups = n_groups[n_groups > 0] if covariate.columns.shape[1] > 1 else n_groups[:0]
+            n_one_group = 0 if individuals.is_numeric else int(np.sum(n_groups == 1))
+            found.append(Imbalance(name, covariate.kind == "batch", len(n_groups), n_one_group, covariate.p))
     return tuple(found)
-
-
-def _shuffled_p(levels: Integers, is_case: Mask, people: Integers, seed: int) -> float:
-    """A person's replicates keep one label between them, and weigh as one sample."""
-    individuals = number_individuals(people, is_case)
-    weights = 1 / np.bincount(individuals)[individuals]
-    sizes = np.bincount(levels, weights)
-    own_labels = np.bincount(individuals, is_case) > 0
-
-    def unevenness(labels: Mask) -> float:
-        return float(np.sum(np.bincount(levels, weights * labels[individuals]) ** 2 / sizes))
-
-    rng = np.random.default_rng(seed)
-    observed = unevenness(own_labels)
-    as_uneven = sum(unevenness(rng.permutation(own_labels)) >= observed - 1e-9 for _ in range(SHUFFLES))
-    return (as_uneven + 1) / (SHUFFLES + 1)
 
 
 def _levels(cells: "pd.Series[str]") -> Integers:

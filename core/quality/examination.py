@@ -56,9 +56,14 @@ class Examination(Analysis):
     def levels_from_reads(self, progress: Progress) -> Matrix:
         return Reads(self.aligned, self.settings.filters, self.depth_caps).as_matrix(self.cohort.samples)
 
-    @step("Checking quality", data="cohort.key cohort.sheet cohort.phenotype", settings="filters seed")
+    @step(
+        "Checking quality",
+        data="cohort.key cohort.sheet cohort.phenotype cohort.compares",
+        settings="filters",
+        version=2,
+    )
     def quality(self, progress: Progress) -> Quality:
-        return assess_quality(self.measurements, self.cohort, self.settings.seed, progress)
+        return assess_quality(self.measurements, self.cohort, progress)
 
 
 def examine(study: Study, settings: StudySettings, results: Results | None) -> list[Examination]:

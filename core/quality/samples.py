@@ -55,15 +55,15 @@ class Quality:
         return bool(self.depth and not 1 / UNEQUAL <= self.depth.ratio <= UNEQUAL)
 
 
-def assess_quality(measured: Measurements, samples: Samples, seed: int, progress: Progress = unreported) -> Quality:
+def assess_quality(measured: Measurements, samples: Samples, progress: Progress = unreported) -> Quality:
     if isinstance(measured, Reads):
         depth, well_covered = assess_depth(measured, samples, progress)
         rows = well_covered[evenly_spaced(len(well_covered), SITES_LOOKED_AT)]
-        return describe_values(measured.levels(measured.everyone, rows).T, samples, seed, depth)
-    return describe_values(measured.levels(measured.everyone, measured.spread_sites(SITES_LOOKED_AT)).T, samples, seed)
+        return describe_values(measured.levels(measured.everyone, rows).T, samples, depth)
+    return describe_values(measured.levels(measured.everyone, measured.spread_sites(SITES_LOOKED_AT)).T, samples)
 
 
-def describe_values(values: Floats, samples: Samples, seed: int, depth: Depth | None = None) -> Quality:
+def describe_values(values: Floats, samples: Samples, depth: Depth | None = None) -> Quality:
     """`values` is sites × samples."""
     # Sites that most samples lack say nothing about any one of them.
     values = values[np.isnan(values).mean(axis=1) <= 0.5].astype(np.float64)
@@ -81,7 +81,7 @@ def describe_values(values: Floats, samples: Samples, seed: int, depth: Depth | 
         correlations=_correlations(values),
         components=components,
         associations=associations(components.scores, samples),
-        imbalances=find_imbalances(samples, seed),
+        imbalances=find_imbalances(samples),
         n_sites_looked_at=len(values),
         depth=depth,
     )

@@ -10,6 +10,7 @@ from core import VERSION
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look, restyled
 from core.figures.style import Figure
+from core.method import ScoringMethod
 from core.pipelines.settings_file import settings_toml
 from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
@@ -20,13 +21,14 @@ from core.report.replay import sheets_as_used
 from core.report.story import CHAPTERS, all_figures
 from core.steps import Analysis, step
 
-IN_EVERY_RUN = ("scores.csv", "model.zip", "summary.json", "settings.toml", "report.html")
+IN_EVERY_RUN = ("summary.json", "settings.toml", "report.html")
+MOST_CSV_ROWS = 2_000_000
 
 
 def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collection[str] = ()) -> Callable[[str], bool]:
     """Tells the names of result files from others, before any work is done."""
     names = {
-        (f"{kind}/" if kinds[1:] else "") + name
+        folder_of(kind, kinds) + name
         for kind in kinds
         for name in (*IN_EVERY_RUN, *CHAPTERS[kind].file_names, *further)
     }
@@ -46,7 +48,7 @@ def styled_figures(snapshot: Snapshot) -> dict[str, Figure]:
 
 def all_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
     return {
-        f"{folder_of(snapshot, method)}{name}.csv": table
+        f"{folder_of(method.kind, snapshot.reported_kinds)}{name}.csv": table
         for method in snapshot.reported
         for name, table in CHAPTERS[method.kind].tables(method).items()
     }
@@ -63,14 +65,18 @@ def result_files(
     figures = styled_figures(snapshot)
     tables = all_tables(snapshot)
     files: Files = {**tables, "report.html": report_html(snapshot, figures, tables)}
+    for name, table in tables.items():
+        if name.endswith("differences.csv") and len(table) > MOST_CSV_ROWS:
+            files[name.removesuffix("csv") + "parquet"] = table.to_parquet(index=False)
+            del files[name]
     for method in snapshot.reported:
         chapter = CHAPTERS[method.kind]
         own: Files = {**chapter.other_files(method), **sheets_as_used(snapshot, method.kind)}
         own["summary.json"] = json_bytes(chapter.summary(method))
         own["settings.toml"] = settings_toml(snapshot.plan, method.kind)
-        if method.model:
+        if isinstance(method, ScoringMethod) and method.model:
             own["model.zip"] = model_bytes(method.model)
-        files |= {folder_of(snapshot, method) + name: content for name, content in own.items()}
+        files |= {folder_of(method.kind, snapshot.reported_kinds) + name: content for name, content in own.items()}
     if workbook:
         files["tables.xlsx"] = workbook_bytes(
             {name.removesuffix(".csv").replace("/", " "): table for name, table in tables.items()}

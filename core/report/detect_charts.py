@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.arrays import thinned
 from core.detection.dmps import GenomeView, tail_densities
-from core.detection.locus import intervals
 from core.detection.method import SignalDetection
+from core.differences.locus import intervals
 from core.figures import counts, detection, genome, rivals, style
 from core.figures.style import Figure
 from core.report.catalogue import Catalogue, Scope
@@ -88,8 +88,8 @@ def along_genome(method: SignalDetection, chromosome: int | None = None) -> Figu
     "Shared sites",
     "Each dot is a site, tested in the cases against everyone else. Only sites that are significant or are somebody's "
     "DMP are drawn.",
-    lambda method, *_: method.verdict.call != "too few samples",
-    "With so few people, no site is tested for a difference between the groups.",
+    lambda method, *_: method.site_summary.n_tested,
+    "No site has a p-value. The verdict says why.",
 )
 def shared_sites(method: SignalDetection, chromosome: int | None = None) -> Figure:
     if method.study.has_reads:
@@ -129,11 +129,11 @@ def classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) 
     "locus_best_region",
     "The best region",
     "Bars point up for a gain of methylation and down for a loss (Figure 5 of Sanchez et al.).",
-    lambda method, *wanted: _has_positions(method) and (wanted or len(method.regions)),
+    lambda method, *wanted: _has_positions(method) and (wanted or len(method.regions.table)),
 )
 def locus(method: SignalDetection, wanted: str | None = None) -> Figure:
     """By default, the first of the regions."""
-    found = method.locus(intervals(method.regions.head(1))[0] if wanted is None else wanted)
+    found = method.locus(intervals(method.regions.table.head(1))[0] if wanted is None else wanted)
     return genome.locus_figure(found, method.groups, detection.MEASURE_NAMES[method.settings.divergence.measure])
 
 

@@ -1,14 +1,12 @@
 """Signal detection's result files."""
 
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 
 from core.detection.dmps import background_share, dmp_table
 from core.detection.method import SignalDetection
 from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.report import detect_notes, score_notes
+from core.report import detect_notes, differences_files, score_notes
 from core.report.study_files import by_cohort, describe_cohort
 from core.report.tracks import bed_bytes, bedgraph_bytes
 from core.study.study import cohort_id
@@ -27,8 +25,10 @@ def result_tables(method: SignalDetection) -> dict[str, pd.DataFrame]:
         "fits": fits_table(method),
         "site_classification": method.classification.indicators,
     }
+    found |= differences_files.enrichment_tables(method)
+    if method.placement:
+        found["regions"] = method.region_table
     if method.study.has_reads:
-        found["regions"] = regions_table(method)
         found["panel"] = method.panel["curve"].rename(columns={"value": "auc"})
         if method.gene_tests:
             found["genes"] = method.gene_tests.table
@@ -39,10 +39,10 @@ def result_tables(method: SignalDetection) -> dict[str, pd.DataFrame]:
 
 
 def genome_files(method: SignalDetection) -> dict[str, bytes]:
+    files = differences_files.genome_files(method) if method.placement else {}
     if not method.study.has_reads:
-        return {}
-    return {
-        "regions.bed": bed_bytes(method.regions, "region"),
+        return files
+    return files | {
         "shared_sites.bedGraph": bedgraph_bytes(
             shared_sites_table(method), "difference", "Shared sites: cases minus others"
         ),
@@ -58,9 +58,9 @@ def signal_tracks(method: SignalDetection) -> bytes:
 
 
 def with_genes(method: SignalDetection, table: pd.DataFrame) -> pd.DataFrame:
-    """For a table indexed by the study's rows; a region's is its first site. Empty without an annotation."""
-    genes = method.gene_tests if method.study.has_reads else None
-    return table.assign(gene=genes.rows.names_at(table.index.to_numpy()) if genes else "")
+    """For a table indexed by the study's rows. Empty without genes."""
+    genes = method.site_genes
+    return table.join(genes.of_sites(table.index.to_numpy()).set_axis(table.index)) if genes else table.assign(gene="")
 
 
 def _in_file_order(table: pd.DataFrame) -> pd.DataFrame:
@@ -69,10 +69,6 @@ def _in_file_order(table: pd.DataFrame) -> pd.DataFrame:
         return table
     names = [each for name in table.columns for each in (["chrom", "pos"] if name == "cpg" else [name])]
     return table.reindex(columns=[*names, "cpg"])
-
-
-def regions_table(method: SignalDetection) -> pd.DataFrame:
-    return with_genes(method, method.regions)
 
 
 def fits_table(method: SignalDetection) -> pd.DataFrame:
@@ -86,7 +82,9 @@ def fits_table(method: SignalDetection) -> pd.DataFrame:
 
 def dmps_table(method: SignalDetection) -> pd.DataFrame:
     table = dmp_table(method.potential, method.measured.sites, method.cutoff)
-    return _in_file_order(with_genes(method, table) if method.genes.annotation else table)
+    if method.study.has_reads and method.gene_tests:  # those that hold it, as genes.csv counts them
+        table["gene"] = method.gene_tests.rows.names_at(table.index.to_numpy())
+    return _in_file_order(table)
 
 
 def sites_table(method: SignalDetection) -> pd.DataFrame:
@@ -109,21 +107,19 @@ def scores_table(method: SignalDetection) -> pd.DataFrame:
 
 def summary(method: SignalDetection) -> dict[str, object]:
     training = method.study.training
-    tested = method.site_summary
+    of_sites = differences_files.sites_summary(method)
+    rates = method.rates and {name: value for name, value in vars(method.rates).items() if name != "by_sample"}
     held_out, *tests = (each.performance and each.performance.roc.auc for each in method.outcomes)
-    return {
-        "verdict": method.verdict.call,
+    return of_sites | {
         "cutoff": method.cutoff if np.isfinite(method.cutoff) else None,
         "auc": {"held_out_people": held_out, "test": tests},
         "claim": detect_notes.claim(method, 0),
-        "evidence": {name: value for name, value in asdict(method.verdict).items() if name != "call"},
+        "evidence": of_sites["evidence"] | {"rates": rates},
         "cutoffs": method.cutoffs,
         "tv_cut": method.potential.tv_cut,
         "background_share": background_share(method.dmp_counts),
-        "sites": {"all": len(method.measured), "tested": tested.n_tested, "significant": tested.n_significant},
         "groups": vars(method.groups),
         "roles": dict(zip(training.samples, training.roles, strict=True)),
-        "left_out": training.left_out,
         "cohorts": {
             cohort_id(number): describe_cohort(method, number)
             | {"left_out": test.left_out, "claim": detect_notes.claim(method, number)}

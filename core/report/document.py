@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from core import VERSION
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.io.names import without_folders
-from core.method import Method
 from core.pipelines.snapshot import Snapshot
 from core.report.commands import launch_words
 from core.report.replay import replay_command
@@ -35,7 +34,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
             "title": method.title,
             "findings": CHAPTERS[method.kind].findings(method),
             "methods": CHAPTERS[method.kind].methods_paragraph(method),
-            "command": replay_command(snapshot, method, folder_of(snapshot, method)),
+            "command": replay_command(snapshot, method, folder_of(method.kind, snapshot.reported_kinds)),
         }
         for method in snapshot.reported
     ]
@@ -45,7 +44,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         chapters=chapters,
         needs_own_folder=bool(launch_words()[1:]),
         sample_flow=sample_flow(snapshot.study),
-        quality=quality_notes(snapshot.examinations),
+        quality=quality_notes(snapshot.reported[0]),
         inputs=zip(without_folders([each.name for each in originals]), originals, strict=True),
         plotly=get_plotlyjs(),
         config=PLOTLY_CONFIG | {"responsive": True},
@@ -61,9 +60,10 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
     return page.encode()
 
 
-def folder_of(snapshot: Snapshot, method: Method) -> str:
-    """With both methods, each has a folder for its files, since both write a scores.csv and a model.zip."""
-    return f"{method.kind}/" if snapshot.reported[1:] else ""
+def folder_of(kind: str, reported: Collection[str]) -> str:
+    """Analyses that write files of one name get folders. A lone method's stay on top, beside that of Differences."""
+    others = set(reported) - {kind, "differences"}
+    return f"{kind}/" if others else ""
 
 
 def _excerpt(name: str, table: pd.DataFrame) -> dict[str, object]:
@@ -74,7 +74,7 @@ def _excerpt(name: str, table: pd.DataFrame) -> dict[str, object]:
         column, ascending = BEST_FIRST[stem]
         shown = (table.nsmallest if ascending else table.nlargest)(ROWS_SHOWN, column)
         order = f", by {column}"
-    if "cpg" in shown:
+    if "cpg" in shown or ("pos" in shown and shown["pos"].isna().all()):
         shown = shown.drop(columns=["chrom", "pos"], errors="ignore")
     rows = [
         ["" if pd.isna(cell) else f"{cell:.3g}" if isinstance(cell, float) else cell for cell in row]

@@ -4,11 +4,14 @@ import math
 
 from core.detection.method import SignalDetection
 from core.detection.validation import held_out_groups
+from core.differences import regions, site_genes
+from core.differences.method import Differences, SiteTesting
 from core.figures.detection import MEASURE_NAMES
+from core.method import Method
 from core.msspca.method import MsSpca
 from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
-from core.phrases import counted
+from core.phrases import counted, joined
 from core.preprocessing.preparation import MOST_MISSING
 from core.saved_models.signature import SIGNATURE_SITES
 from core.study.measurements import Filters
@@ -52,6 +55,9 @@ def of_prediction(method: MsSpca) -> str:
         f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
         settings.permutations
         and f"The whole procedure was redone with {settings.permutations} shuffles of people's labels.",
+        "The verdict rests on the one-sided partial correlation of the held-out score with the label, counting people, "
+        "with the null variance doubled for cross-validation.",
+        _adjustment(method),
         "AUC intervals follow DeLong et al. (1988), or a bootstrap of people where they repeat; q-values follow "
         "Storey and Tibshirani (2003), on each person's mean within a group.",
         f"The random seed was {settings.seed}.",
@@ -71,9 +77,7 @@ def of_detection(method: SignalDetection) -> str:
     if settings.cutoff is None:
         how = CUTOFF_NAMES[settings.cutoff_method if method.cutoffs[settings.cutoff_method] else "youden"]
     by_hand = f", or by hand for {len(settings.families)} of the samples" if settings.families else ""
-    others = "the controls" if method.site_summary.references_set_aside else "everyone else"
     log_p = "with" if settings.sites.use_log_p else "without (a departure)"
-    has_verdict = method.verdict.call != "too few samples"
     return _paragraph(
         "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",
         f"Each sample was compared with the {chosen.pooling} of {pool}.",
@@ -91,10 +95,9 @@ def of_detection(method: SignalDetection) -> str:
         f"DMPs reached a cutoff of {method.cutoff:.3g}, set by {how}."
         if method.cutoff < math.inf
         else "no case had any.",
-        has_verdict
-        and f"In addition to the paper, each site was tested in cases against {others} by a moderated quasi-binomial F "
-        "test (after Smyth 2004) with Benjamini–Hochberg q-values. The verdict combined this, checked by relabelling "
-        "people, with their rates of large changes, at 5% overall.",
+        method.can_be_judged and "In addition to the paper, sites were tested between the groups.",
+        *_site_tests(method),
+        method.can_be_judged and "The people's rates of large changes counted as further evidence.",
         method.validation.scores["score"].count()
         and f"People were scored on a signature of up to {SIGNATURE_SITES} sites, with every step redone in each of "
         f"{len(held_out_groups(roles, settings.seed))} folds.",
@@ -105,6 +108,51 @@ def of_detection(method: SignalDetection) -> str:
         and "Genes were tested by a one-sided quasi-Poisson model, corrected over all tested genes (a departure).",
         f"The random seed was {settings.seed}.",
     )
+
+
+def of_differences(method: Differences) -> str:
+    return _paragraph(
+        "We tested for differential methylation in Methylsift.",
+        method.study.has_reads and _filters(method.settings.filters),
+        *_site_tests(method),
+        f"The random seed was {method.settings.seed}.",
+    )
+
+
+def _site_tests(method: SiteTesting) -> list[object]:
+    if not method.can_be_judged:
+        return []
+    scale = "M-values" if method.measured.are_betas else "the transformed values"
+    model = (
+        "a quasi-binomial logistic model, weighting each person by depth and by their own overdispersion, with "
+        "dispersions moderated after Smyth (2004)"
+        if method.study.has_reads
+        else f"a linear model of {scale} with empirical Bayes moderated variances (Smyth 2004)"
+    )
+    has_references = method.study.training.is_reference.any()
+    return [
+        f"Each person's replicates were joined, and each site was tested by {model}.",
+        has_references
+        and f"Reference samples {'were left out' if method.sets_references_aside else 'counted as controls'}.",
+        _adjustment(method),
+        "Q-values follow Benjamini and Hochberg (1995).",
+        method.regions.n_tested
+        and f"Sites within {regions.LARGEST_GAP} bases were clustered, people's means over windows "
+        f"of up to {regions.SIZES[-1]} sites were "
+        "tested in the same way, and each cluster's windows were combined by Simes's method before correction over "
+        "clusters (Lun and Smyth 2014).",
+        method.genes.annotation
+        and f"Promoters reached from {site_genes.UPSTREAM} bases before a gene's start "
+        f"to {site_genes.DOWNSTREAM} after it.",
+        f"The verdict compared the sites' evidence with that under {method.site_verdict.adjusted.n_relabellings} "
+        "shuffles of the people's labels.",
+    ]
+
+
+def _adjustment(method: Method) -> str | None:
+    terms = method.terms
+    allowed = [*terms.names, *(["each person's pair of samples"] if terms.n_blocks else [])]
+    return f"The tests allowed for {joined(allowed)}." if allowed else None
 
 
 def _filters(filters: Filters) -> str:

@@ -17,7 +17,7 @@ from core.project.store import writing_to
 from core.report.formats import chunks_of
 from core.scratch import scratch_folder
 
-SUBFOLDERS = ("figures", "predict", "detect")
+SUBFOLDERS = ("figures", "differences", "predict", "detect")
 RECORD_LINE = re.compile(rf"(?:([0-9a-f]{{64}})  )?((?:(?:{'|'.join(SUBFOLDERS)})/)?[^/\\:]+)")
 """As sha256sum writes it. No name can lead outside the folder."""
 IDENTIFY_A_RUN = ("report.html", "settings.toml")

@@ -8,7 +8,7 @@ import pandas as pd
 from core.evaluation.performance import Performance
 from core.msspca.comparison import COMPARATORS, Comparison
 from core.msspca.method import MsSpca
-from core.report import predict_charts, predict_notes, score_notes
+from core.report import predict_charts, predict_notes, score_notes, verdict_notes
 from core.report.study_files import by_cohort, describe_cohort
 from core.study.study import cohort_id
 
@@ -55,7 +55,7 @@ def summary(method: MsSpca) -> dict[str, object]:
         }
         for number, cohort in enumerate(method.cohorts)
     }
-    return {
+    return verdict_notes.verdict_summary(method) | {
         "auc": _areas([outcome.performance for outcome in method.outcomes]),
         "comparators": {name: _areas([each.get(name) for each in method.comparisons]) for name in COMPARATORS},
         "permutation_p": method.permutation_p if method.settings.permutations else None,

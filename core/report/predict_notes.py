@@ -1,7 +1,6 @@
 """What MS-SPCA's results mean, in plain words. The pages, the report and the command say the same."""
 
 from core.evaluation import calibration
-from core.evaluation.performance import Performance
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.msspca.comparison import COMPARATORS, Comparison
 from core.msspca.method import MsSpca
@@ -10,35 +9,46 @@ from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.msspca.validation import Selection
 from core.phrases import counted, joined, quoted
 from core.preprocessing.preparation import MOST_MISSING
-from core.quality.samples import Quality
-from core.report import study_notes
+from core.report import study_notes, verdict_notes
 
 LOPSIDED_CALLS = 0.15
 """How far balanced accuracy may trail the AUC before the cutoff is called into question."""
 
 
 def findings(method: MsSpca) -> list[str]:
-    notes = [
-        " ".join(filter(None, [claim(method, number), score_kind(method, number), comparators_note(comparisons)]))
-        for number, comparisons in enumerate(method.comparisons)
-    ]
+    notes = [verdict_notes.headline(method), verdict_notes.adjustment_note(method)]
+    for number, comparisons in enumerate(method.comparisons):
+        said = claim(method, number) if number else measured(method, 0)
+        notes.append(" ".join(filter(None, [said, score_kind(method, number), comparators_note(comparisons)])))
     if method.settings.permutations:
         notes.append(permutation_note(method))
     return [*notes, cpg_note(method)]
 
 
 def claim(method: MsSpca, number: int) -> str:
+    if not method.outcomes[number].performance:
+        return measured(method, number)
+    return f"{measured(method, number)} {verdict_notes.of_score(method, number)}"
+
+
+def measured(method: MsSpca, number: int) -> str:
     outcome = method.outcomes[number]
     if not (performance := outcome.performance):
         return study_notes.unmeasured_note(outcome)
-    opening = "In" if number else "In nested cross-validation on"
-    sentences = [
-        study_notes.measured_note(method.study.cohorts[number], outcome, opening),
-        _verdict(performance, number),
+    notes = [
+        study_notes.measured_note(
+            method.study.cohorts[number], outcome, "In" if number else "In nested cross-validation on"
+        )
     ]
-    if performance.beats_chance:
-        sentences += _caveats(performance, method.quality(number))
-    return " ".join(sentences)
+    values = performance.indicators.set_index("indicator")["value"]
+    if method.verdict_of(number).is_signal and values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
+        notes.append(
+            f"The calls at the cutoff of 0 are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
+            f"specificity {values['Specificity']:.0%})."
+        )
+    if number == 0 and method.covariate_aucs:
+        notes.append(verdict_notes.covariates_note(method.covariate_aucs))
+    return " ".join(notes)
 
 
 def score_kind(method: MsSpca, number: int, selection: Selection | None = None) -> str:
@@ -77,6 +87,7 @@ def cpg_note(method: MsSpca) -> str:
 def ranking_note(ranking: Ranking) -> str:
     counts = ranking.significant_counts().iloc[0]
     note = (
+        "These tests rank the CpGs, as in the paper, and allow for no covariate or pair; report those of Differences. "
         f"At q < {SIGNIFICANT_Q}, {counted(counts['t'], 'CpG differs', 'CpGs differ')} in mean (t-test) and "
         f"{counts['levene']:,} in variance (Levene)."
     )
@@ -143,30 +154,3 @@ def comparators_note(comparisons: dict[str, Comparison]) -> str | None:
 
 def _simpler(comparisons: dict[str, Comparison]) -> list[str]:
     return [name for name in comparisons if name != "covariates_and_score"]
-
-
-def _verdict(performance: Performance, number: int) -> str:
-    if not performance.beats_chance:
-        reason = (
-            "With this many people, chance alone can reach that"
-            if performance.roc.low > 0.5
-            else "That is no clear gain on guessing (0.5)"
-        )
-        return f"{reason}: do not claim that the score predicts the phenotype here."
-    if number == 0:
-        return (
-            "You may claim that the score separates the groups better than chance within this cohort. Whether "
-            "it holds elsewhere only a test cohort can show."
-        )
-    return "You may claim that the score separates the groups better than chance in people it was not trained on."
-
-
-def _caveats(performance: Performance, quality: Quality) -> list[str]:
-    caveats = study_notes.batch_caveat(quality.imbalances)
-    values = performance.indicators.set_index("indicator")["value"]
-    if values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
-        caveats.append(
-            f"The calls at the cutoff of 0 are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
-            f"specificity {values['Specificity']:.0%})."
-        )
-    return caveats

@@ -34,19 +34,22 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
     """`folder` holds the method's result files."""
     plan = snapshot.plan
     words = [*launch_words(), method.kind]
-    for number, files in enumerate(plan.cohorts):
+    cohorts = plan.cohorts[:1] if method.kind == "differences" else plan.cohorts
+    for number, files in enumerate(cohorts):
         data = _place(plan, number, files.data_files)
         sheet = folder + sheet_name(number)
-        if method.kind == "predict" and not _was_typed(files):
+        if method.kind != "detect" and not _was_typed(files):
             sheet = _place(plan, number, [files.sheet]) if files.sheet else "none"
         if number:
             words.append("--test")
-        words += [data, sheet] if method.kind == "predict" else [sheet]
+        words += [sheet] if method.kind == "detect" else [data, sheet]
         if method.kind == "detect" and (folder or plan.cohorts[1:]):  # else the files simply lie beside the sheet
             words += ["--test-matrix" if number else "--matrix", data]
-    words += [word for files in plan.cohorts for word in ("--cohort-name", files.name)]
-    if genes := plan.probe_genes if method.kind == "predict" else plan.annotation:
+    words += [word for files in cohorts for word in ("--cohort-name", files.name)]
+    for genes in filter(None, [plan.probe_genes] if method.kind == "predict" else [plan.probe_genes, plan.annotation]):
         words += ["--genes", genes.name]
+    if method.kind != "predict":
+        words += [word for file in plan.gene_sets for word in ("--gene-sets", file.name)]
     if isinstance(method, MsSpca) and method.is_done(MsSpca.cohort_comparison):
         words.append("--compare-cohorts")
     return command_line([*words, "--settings", f"{folder}settings.toml", "--out", f"replay/{folder}".rstrip("/")])

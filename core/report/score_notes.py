@@ -17,7 +17,7 @@ def model_note(model: Model) -> str:
     if validation.auc is None:
         return f"{note} It could not be validated."
     n_samples = len(validation.case_scores) + len(validation.control_scores)
-    chance = "" if validation.beats_chance else ", which chance could explain"
+    chance = "" if validation.beats_chance else f". It makes no calls, since {validation.refusal}"
     whose = "the AUC of its frozen score" if card.method == "msspca" else "its AUC"
     return f"{note} On {n_samples} held-out training samples {whose} was {validation.auc:.2f}{chance}."
 

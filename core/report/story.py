@@ -1,19 +1,22 @@
 """A project in words and figures, whichever methods it has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.method import Method
 from core.phrases import listed, quoted
 from core.pipelines.snapshot import Snapshot
-from core.quality.examination import Examination
 from core.report import (
     detect_charts,
     detect_files,
     detect_notes,
+    differences_charts,
+    differences_files,
+    differences_notes,
     methods_text,
     predict_charts,
     predict_files,
@@ -24,6 +27,8 @@ from core.report import (
 from core.report.catalogue import Catalogue, Entry
 from core.study import columns
 from core.study.study import Study, cohort_id
+
+SCORING_FILES = ("scores.csv", "model.zip")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,15 @@ class Chapter:
 
 
 CHAPTERS = {
+    "differences": Chapter(
+        differences_notes.findings,
+        methods_text.of_differences,
+        differences_files.result_tables,
+        differences_files.summary,
+        (differences_charts.DIFFERENCES,),
+        differences_files.FILE_NAMES,
+        differences_files.genome_files,
+    ),
     "predict": Chapter(
         predict_notes.findings,
         methods_text.of_prediction,
@@ -53,7 +67,7 @@ CHAPTERS = {
             predict_charts.SELECTION,
             predict_charts.COHORTS,
         ),
-        predict_files.FILE_NAMES,
+        (*SCORING_FILES, *predict_files.FILE_NAMES),
     ),
     "detect": Chapter(
         detect_notes.findings,
@@ -61,7 +75,7 @@ CHAPTERS = {
         detect_files.result_tables,
         detect_files.summary,
         (study_charts.PERFORMANCE, detect_charts.FITS, detect_charts.DMPS, detect_charts.TEST_SITES),
-        detect_files.FILE_NAMES,
+        (*SCORING_FILES, *detect_files.FILE_NAMES),
         detect_files.genome_files,
     ),
 }
@@ -88,8 +102,9 @@ def sample_flow(study: Study) -> list[str]:
         )
         for number, cohort in enumerate(study.cohorts)
     ]
+    roles = f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. "
     design = (
-        f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. Age column: "
+        f"{roles if study.groups.case else ''}Age column: "
         f"{_age_column(study)}. Subject column: {study.design.subject or 'none'}."
     )
     return [*paragraphs, *study.notes, design]
@@ -106,14 +121,14 @@ def _age_column(study: Study) -> str:
     return f"{column} (missing for {n_missing} of {len(sheet)} samples)" if n_missing else column
 
 
-def quality_notes(examinations: Sequence[Examination]) -> list[str]:
+def quality_notes(method: Method) -> list[str]:
     return [
         " ".join(
             [
                 f"{quoted(each.cohort.name)}:",
-                *study_notes.quality_cautions(each.quality),
+                *study_notes.quality_cautions(each.quality, method.study.covariates_of(number)),
                 study_notes.quality_note(each.quality),
             ]
         )
-        for each in examinations
+        for number, each in enumerate(method.examinations)
     ]

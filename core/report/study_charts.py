@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from core.evaluation.performance import Performance
 from core.figures import counts, performance, quality, style
 from core.figures.style import Figure
-from core.method import Method
+from core.method import ScoringMethod
 from core.quality.depth import Depth
 from core.quality.examination import Examination
 from core.report.catalogue import Catalogue, Scope
@@ -15,7 +15,7 @@ MOST_SAMPLES_CORRELATED = 200
 NO_COVARIATES = "The sheet has no column to compare with the components."
 
 
-def cohort_scopes(method: Method) -> Iterator[Scope]:
+def cohort_scopes(method: ScoringMethod) -> Iterator[Scope]:
     for number, cohort in enumerate(method.study.cohorts):
         if method.kind == "predict":
             role = "test cohort" if number else "nested cross-validation"
@@ -48,7 +48,9 @@ def _depth(examined: Examination) -> Depth:
 def components(examined: Examination, column: str | None = None, first: int = 0) -> Figure:
     cohort = examined.cohort
     found = examined.quality
-    colouring = style.role_colours(cohort) if column is None or column == cohort.phenotype else column
+    column = column or cohort.phenotype
+    has_roles = column == cohort.phenotype and cohort.compares == "two groups"
+    colouring = column if column and not has_roles else style.role_colours(cohort)
     return quality.components_figure(found.components, cohort.sheet, colouring, found.flagged, (first, first + 1))
 
 
@@ -137,11 +139,11 @@ def correlation(examined: Examination) -> Figure:
     return counts.correlation_figure(examined.quality.correlations, cohort.samples, style.role_colours(cohort))
 
 
-def is_measured(method: Method, number: int) -> bool:
+def is_measured(method: ScoringMethod, number: int) -> bool:
     return bool(method.outcomes[number].performance)
 
 
-def performance_of(method: Method, number: int) -> Performance:
+def performance_of(method: ScoringMethod, number: int) -> Performance:
     found = method.outcomes[number].performance
     assert found
     return found
@@ -153,14 +155,14 @@ def performance_of(method: Method, number: int) -> Performance:
     "The nearer the top left corner, the better; the diagonal is guessing. Any band is the curve's 95% range.",
     is_measured,
 )
-def roc(method: Method, number: int) -> Figure:
+def roc(method: ScoringMethod, number: int) -> Figure:
     return performance.roc_figure(performance_of(method, number).roc)
 
 
 @PERFORMANCE.add(
     "{}_scores", "Scores", "Each dot is a sample, scored by an analysis that never saw that person; bars are medians."
 )
-def scores(method: Method, number: int) -> Figure:
+def scores(method: ScoringMethod, number: int) -> Figure:
     return performance.scores_figure(
         method.outcomes[number].scores, method.groups, method.score_cutoff, method.score_title
     )
@@ -173,5 +175,5 @@ def scores(method: Method, number: int) -> Figure:
     lambda method, number: is_measured(method, number) and method.outcomes[number].makes_calls,
     "Right and wrong calls can be counted only where labelled cases and controls were given a call.",
 )
-def confusion(method: Method, number: int) -> Figure:
+def confusion(method: ScoringMethod, number: int) -> Figure:
     return performance.confusion_figure(performance_of(method, number).confusion, method.groups)

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from core.method import Method
+from core.method import ScoringMethod
 
 
 def by_cohort(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, names=["cohort"]).reset_index("cohort").reset_index(drop=True)
 
 
-def describe_cohort(method: Method, number: int) -> dict[str, object]:
+def describe_cohort(method: ScoringMethod, number: int) -> dict[str, object]:
     """For summary.json."""
     cohort = method.study.cohorts[number]
     outcome = method.outcomes[number]
@@ -24,5 +24,8 @@ def describe_cohort(method: Method, number: int) -> dict[str, object]:
             "interval_method": performance.roc.interval_method,
             "chance_p": performance.chance_p,
             "beats_chance": performance.beats_chance,
+            "verdict": method.verdict_of(number).call,
+            "partial_r": method.score_evidence[number].r,
+            "adjusted_p": method.score_evidence[number].p,
         }
     return description

@@ -1,6 +1,6 @@
 """The samples and their quality, in plain words. The pages, the report and the command say the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
@@ -11,8 +11,8 @@ from core.io.folders import passed_over_notes
 from core.method import Outcome
 from core.phrases import counted, joined, listed, quoted
 from core.pipelines.snapshot import METHODS, Snapshot
-from core.quality.confounding import Imbalance
 from core.quality.samples import Quality
+from core.study import columns
 from core.study.matrix import Matrix
 from core.study.samples import number_people
 from core.study.study import Cohort, LoadedCohort
@@ -24,26 +24,6 @@ def auc_with_interval(roc: Roc) -> str:
     return f"{roc.auc:.2f} (95% interval {roc.low:.2f} to {roc.high:.2f})"
 
 
-def imbalance_warning(imbalance: Imbalance) -> str:
-    column = quoted(imbalance.column)
-    if not imbalance.is_batch:
-        return (
-            f"Cases and controls differ in {column} (p = {imbalance.p:.1g}). If it affects methylation, a "
-            "model may learn it in place of the phenotype."
-        )
-    return (
-        f"{column} is confounded with the phenotype: {imbalance.n_one_group} of its {imbalance.n_levels} "
-        "levels hold one group only. A model may learn the batch in place of the biology, and "
-        "cross-validation cannot tell the two apart. Only a separately processed cohort can."
-    )
-
-
-def batch_caveat(imbalances: Sequence[Imbalance]) -> list[str]:
-    batches = [imbalance.column for imbalance in imbalances if imbalance.is_batch]
-    caveat = f"But the phenotype is confounded with {listed(batches)} here, so the separation may be technical."
-    return [caveat] if batches else []
-
-
 def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
     """`cohort` is None while the study is unfinished."""
     n_samples = len(cohort.people if cohort else loaded.sheet)
@@ -51,6 +31,12 @@ def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
     line = f"{loaded.name}: {counted(n_samples, 'sample')}{sites}"
     if cohort is None:
         return line
+    if cohort.compares != "two groups" and cohort.phenotype:
+        sizes = [f"{size} {label}" for label, size in columns.group_sizes(cohort.sheet[cohort.phenotype]).items()]
+        return (
+            f"{line}; {'a number' if cohort.compares == 'trait' else joined(sizes)} in the column "
+            f"{quoted(cohort.phenotype)}"
+        )
     if not cohort.is_labelled.any():
         return f"{line}; no labels"
     sizes = [counted(int(cohort.is_case.sum()), "case"), counted(int(cohort.is_control.sum()), "control")]
@@ -76,7 +62,7 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
             f"{listed(cohort.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
             "than people are to each other. Such samples are held out together, and count as one person."
         )
-    if cohort.unknown_labels:
+    if cohort.unknown_labels and cohort.compares == "two groups":
         notes.append(
             f"Samples labelled {listed(cohort.unknown_labels)} are scored but not evaluated, since that is neither the "
             "case nor the control."
@@ -112,8 +98,27 @@ def quality_note(quality: Quality) -> str:
     )
 
 
-def quality_cautions(quality: Quality) -> list[str]:
-    cautions = list(map(imbalance_warning, quality.imbalances))
+def quality_cautions(quality: Quality, adjusted: Collection[str]) -> list[str]:
+    cautions = [
+        f"{quoted(each.column)} is confounded with the phenotype: {each.n_one_group} of its "
+        f"{each.n_levels} levels hold one group only."
+        for each in quality.imbalances
+        if each.is_batch and each.n_one_group
+    ]
+    for is_adjusted, remark in (
+        (True, "The tests and the verdict allow for that."),
+        (
+            False,
+            "That is not adjusted for: tick it on the Data page, or give --adjust, unless it follows "
+            "from the phenotype.",
+        ),
+    ):
+        if named := [
+            f"{quoted(each.column)} (p = {each.p:.1g})"
+            for each in quality.imbalances
+            if (each.column in adjusted) == is_adjusted
+        ]:
+            cautions.append(f"The phenotype goes with {joined(named)}. {remark}")
     if quality.depth and quality.flagged.any():
         usable = quality.depth.samples["usable_sites"]
         empty = usable[quality.flagged]
@@ -138,6 +143,8 @@ def _outlier_note(quality: Quality) -> str:
 def suggestion(snapshot: Snapshot) -> str:
     """Which method comes next, and why."""
     kind = snapshot.suggested
+    if kind == "differences":
+        return f"The report: neither method can take this study. {snapshot.obstacle(snapshot.usual)}"
     if kind != snapshot.usual:
         reason = snapshot.obstacle(snapshot.usual)
         return f"{METHODS[kind].title} can take this study, and {METHODS[snapshot.usual].title} cannot. {reason}"

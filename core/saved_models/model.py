@@ -1,6 +1,6 @@
 """A saved model: all that is needed to score one new sample, and to say how far to trust it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from core.arrays import Floats, Mask, Strings
 from core.evaluation.calibration import Calibration
 from core.evaluation.performance import Performance
+from core.evaluation.verdict import Verdict
 from core.preprocessing.preparation import Z_LIMIT
 from core.saved_models.signature import CASE_LIKE_ABOVE, Signature
 from core.study.matrix import Scale
@@ -33,6 +34,10 @@ class Validation:
     beats_chance: bool
     case_scores: tuple[float, ...]
     control_scores: tuple[float, ...]
+    verdict: str = ""
+    """The study's. Empty in a model of version 0.2 or earlier."""
+    refusal: str = "the model did not beat chance in its validation"
+    """Why it makes no call, if `beats_chance` is false."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class Model:
         reasons = {
             "too much of the model is missing in this sample": too_sparse,
             "the sample is far from anything seen in training": is_far,
-            "the model did not beat chance in its validation": np.full(len(scores), not card.validation.beats_chance),
+            card.validation.refusal: np.full(len(scores), not card.validation.beats_chance),
         }
         reason = np.select(list(reasons.values()), list(reasons), "")
         names = ("case", "control") if card.method == "msspca" else ("case-like", "control-like")
@@ -125,3 +130,10 @@ def validation_of(scores: Floats, is_case: Mask, performance: Performance | None
     known = ~np.isnan(scores)
     cases, controls = (tuple(np.sort(scores[known & group]).round(4).tolist()) for group in (is_case, ~is_case))
     return Validation(roc.auc if roc else None, (roc.low, roc.high) if roc else None, beats_chance, cases, controls)
+
+
+def with_verdict(validation: Validation, of_study: Verdict, of_score: Verdict) -> Validation:
+    """A model makes calls only if its study has a signal, and its own score works."""
+    refusal = of_study.reason or (of_score.reason if of_score.call == "confounded" else validation.refusal)
+    works = validation.beats_chance and of_study.is_signal
+    return replace(validation, beats_chance=works, verdict=of_study.call, refusal=refusal)

@@ -1,19 +1,25 @@
 """Simulated bisulfite studies with known changed regions."""
 
 import gzip
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from core.arrays import Floats, Integers
-from core.study.counts import SiteCounts
+from core.study.assembly import assemble_study
+from core.study.counts import SampleCounts, SiteCounts
+from core.study.design import propose_design
 from core.study.samples import REFERENCE, Groups, Samples, number_people
 from core.study.sites import Sites, bounds_of
+from core.study.study import LoadedCohort, Study
 
 SITES_PER_REGION = 10
 DEPTH_SHAPE = 6.0
+CORRELATION_LENGTH = 400
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Simulation:
     reference_shift_share: float = 0.0
     """The share of sites at which the references, as if from another batch, differ from everyone else."""
     missing_share: float = 0.05
+    wander: float = 0.0
+    """The SD of each person's own drift along the genome, in logits."""
     seed: int = 0
 
 
@@ -69,19 +77,29 @@ def simulate_study(design: Simulation) -> SimulatedStudy:
     variant_shares = (traps.random(design.n_sites) < design.snp_share) * traps.uniform(0.05, 0.5, design.n_sites)
     batch = (traps.random(design.n_sites) < design.reference_shift_share) * np.sign(0.5 - levels) * design.effect
 
+    sites = _sites(region, np.random.default_rng([design.seed, 2])) if design.wander else None
     methylated, total = np.zeros((2, len(groups), design.n_sites), np.uint16)
     for row, group in enumerate(groups.values()):
         is_case = group == "case"
         carried = is_case & (rng.random(n_regions) < design.penetrance)[region]
         own = levels + carried * shifts + rng.normal(0, 0.1 * design.noise_spread) * levels * (1 - levels)
         own = ((own + batch * (group == "reference")) * (1 - traps.binomial(2, variant_shares) / 2)).clip(0.002, 0.998)
+        if sites:
+            own = special.expit(special.logit(own) + design.wander * _drift(sites, traps))
         noise = site_noise * (design.case_noise_ratio if is_case else 1)
         precision = 1 / (noise * rng.lognormal(0, design.noise_spread)).clip(1e-6, 0.9) - 1
         depths = rng.poisson(site_depths * rng.lognormal(0, 0.15) * (design.case_depth_ratio if is_case else 1))
         total[row] = depths * (rng.random(design.n_sites) >= design.missing_share)
         methylated[row] = rng.binomial(total[row], rng.beta(own * precision, (1 - own) * precision))
-    counts = SiteCounts(_sites(region, rng), methylated, total)
+    counts = SiteCounts(sites or _sites(region, rng), methylated, total)
     return SimulatedStudy(counts, pd.DataFrame({"group": groups}), shifts)
+
+
+def _drift(sites: Sites, rng: np.random.Generator) -> Floats:
+    """Standard normal values, whose correlation falls by e over 400 bases."""
+    kept = np.exp(-np.abs(np.diff(sites.positions.astype(float), prepend=-np.inf)) / CORRELATION_LENGTH)
+    steps = zip(kept, rng.normal(size=len(kept)) * np.sqrt(1 - kept**2), strict=True)
+    return np.array(list(accumulate(steps, lambda last, step: step[0] * last + step[1], initial=0.0))[1:])
 
 
 def _sites(region: Integers, rng: np.random.Generator) -> Sites:
@@ -149,3 +167,16 @@ def roles_of(sheet: pd.DataFrame) -> Samples:
         people=number_people(list(sheet.get("subject", [""] * len(sheet)))),
         left_out={},
     )
+
+
+def study_of(counts: SiteCounts, sheet: pd.DataFrame) -> Study:
+    """As if loaded from files, with the default design."""
+    samples = {}
+    for name, methylated, total in zip(sheet.index, counts.methylated, counts.total, strict=True):
+        rows = np.flatnonzero(total)
+        sites = Sites(
+            counts.sites.chromosomes, np.searchsorted(rows, counts.sites.bounds), counts.sites.positions[rows]
+        )
+        samples[name] = SampleCounts("bismark", sites, methylated[rows], total[rows], None, None, 0)
+    loaded = LoadedCohort("Simulated", samples, sheet.astype(str).sort_index())
+    return assemble_study([loaded], replace(propose_design(loaded.sheet), case="case"))

@@ -7,15 +7,15 @@ import pandas as pd
 
 from core.detection.classifiers import case_log_odds
 from core.detection.cutoff import youden_cutoff
+from core.detection.method import SignalDetection
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts, has_enough_rows
 from core.detection.potential import PREDICTORS, PotentialDmps, Rows, find_potential, stack_rows
 from core.detection.profile import DivergenceSettings
+from core.detection.settings import DetectSettings
 from core.detection.validation import Learner
-from core.detection.verdict import reach_verdict
-from core.differences.site_tests import find_shared_sites
 from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.progress import Progress, part, unreported
-from core.simulation.counts import Simulation, roles_of, simulate_study
+from core.progress import Progress, unreported
+from core.simulation.counts import Simulation, roles_of, simulate_study, study_of
 from core.simulation.paper import EFFECTS, simulate_as_in_paper
 from core.steps import Analysis, step
 from core.study.counts import SiteCounts
@@ -130,8 +130,10 @@ def power_table(design: Simulation, repeats: int, progress: Progress = unreporte
         study = simulate_study(replace(design, seed=design.seed + index))
         run = SimulatedRun.of(study.counts, study.sheet)
         changed = study.shifts != 0
-        tests = find_shared_sites(run.reads, run.roles, part(progress, index, repeats))
-        shared = tests.q < SIGNIFICANT_Q
+        progress(index / repeats)
+        method = SignalDetection(study_of(study.counts, study.sheet), DetectSettings())
+        shared = np.zeros_like(changed)
+        shared[study.counts.total.any(axis=0)] = method.site_tests.q < SIGNIFICANT_Q
         rows = run.rows(run.cutoff)
         own = [
             changed[tail.sites]
@@ -142,7 +144,7 @@ def power_table(design: Simulation, repeats: int, progress: Progress = unreporte
         table.append(
             {
                 "study": index + 1,
-                "verdict": reach_verdict(run.reads, run.roles, tests, 0).call,
+                "verdict": method.verdict.call,
                 "shared_sites": shared.sum(),
                 "power": (shared & changed).sum() / n_changed,
                 "false_share": (shared & ~changed).sum() / max(shared.sum(), 1),
@@ -172,7 +174,7 @@ class SimulationSettings:
 class SimulationStudy(Analysis):
     settings: SimulationSettings
 
-    @step("Simulating and analysing the studies", settings="design repeats")
+    @step("Simulating and analysing the studies", settings="design repeats", version=2)
     def power(self, progress: Progress) -> pd.DataFrame:
         """With the design beside each study."""
         design = self.settings.design

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from core.arrays import Mask
@@ -20,8 +21,8 @@ def assemble_study(loaded: Sequence[LoadedCohort], design: Design) -> Study:
     training = loaded[0]
     in_use = training.sheet[~training.sheet.index.isin(design.excluded)]
     case, controls = name_groups(in_use, design, training.sheet_file)
-    if design.subject:
-        columns.require_column(training.sheet, design.subject, training.sheet_file)
+    for name in filter(None, (design.subject, *(design.adjust or ()))):
+        columns.require_column(training.sheet, name, training.sheet_file)
     cohorts = tuple(_assemble(loaded, number, design, case, controls) for number in range(len(loaded)))
     notes = [note for test in cohorts[1:] for note in check_independent(cohorts[0], test)]
     return Study(cohorts, design, tuple(notes))
@@ -32,12 +33,15 @@ def _assemble(everyone: Sequence[LoadedCohort], number: int, design: Design, cas
     sheet = loaded.sheet
     phenotype = design.phenotype_column(number, sheet, loaded.sheet_file)
     labels = (sheet[phenotype] if phenotype else pd.Series("", sheet.index)).map(columns.label_key)
-    is_case = _has_label(labels, [case, *(design.test_cases if number else ())])
-    is_control = _has_label(labels, [*controls, *(design.test_controls if number else ())]) & ~is_case
-    is_reference = _has_label(labels, [REFERENCE]) & ~is_case & ~is_control
+    if design.compares == "trait" and phenotype:
+        labels = labels.where(np.isfinite(columns.as_numbers(labels)), "")
+    has_roles = design.compares == "two groups"
+    is_case = _has_label(labels, [case, *(design.test_cases if number else ())]) & has_roles
+    is_control = _has_label(labels, [*controls, *(design.test_controls if number else ())]) & ~is_case & has_roles
+    is_reference = _has_label(labels, [REFERENCE]) & ~is_case & ~is_control & has_roles
     ours, levels = levels_in_common(everyone[0], loaded)
     applies = {
-        "in neither group": ~(is_case | is_control | is_reference) & (number == 0),
+        "in neither group": ~(is_case | is_control | is_reference) & (number == 0) & has_roles,
         "no phenotype": (labels == "").to_numpy() & (number == 0),
         # Sequencing always leaves many gaps, so there Quality flags the nearly empty samples for the user.
         TOO_EMPTY: too_empty(levels, ours) & (not loaded.has_reads),
@@ -66,6 +70,7 @@ def _assemble(everyone: Sequence[LoadedCohort], number: int, design: Design, cas
         people=join_replicates(levels[:, kept], number_people(list(subjects)), (subjects != "").to_numpy()),
         subjects=subjects,
         left_out=left_out,
+        compares=design.compares,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -11,7 +12,7 @@ from core.errors import InputError
 from core.phrases import listed, quoted
 from core.study import columns
 from core.study.measurements import Filters
-from core.study.samples import REFERENCE
+from core.study.samples import REFERENCE, Compared
 
 NO_COLUMN = "none"
 
@@ -33,6 +34,14 @@ class Design:
     """See `exclusion_names`."""
     test_phenotypes: tuple[str, ...] = ()
     """For each test cohort, the column of its labels, or “none”. Empty where it is named as in training."""
+    adjust: tuple[str, ...] | None = None
+    """The covariates. None takes age, sex, smoking, batches and cell fractions, where a sheet has them."""
+    compares: Compared = "two groups"
+    """The others need no case, and serve Differences alone."""
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.case) or self.compares != "two groups"
 
     @property
     def contrast(self) -> tuple[str, str, tuple[str, ...]]:
@@ -95,7 +104,7 @@ def exclusion_names(sheets: Sequence[pd.DataFrame], number: int) -> "pd.Index[st
 
 
 def name_groups(sheet: pd.DataFrame, design: Design, file: str) -> tuple[str, list[str]]:
-    """The case and the controls, as the sheet spells them. A third label is never taken for a control."""
+    """The case and the controls, if there are any, as the sheet spells them. A third label is never a control."""
     if not design.phenotype:
         raise InputError(
             f"None of the columns {listed(sheet.columns, 12)} is named like a phenotype.",
@@ -104,6 +113,9 @@ def name_groups(sheet: pd.DataFrame, design: Design, file: str) -> tuple[str, li
         )
     column = columns.require_column(sheet, design.phenotype, file)
     groups = {columns.label_key(label): label for label in columns.group_sizes(sheet[column])}
+    if design.compares != "two groups" and len(groups) > 1:
+        _check_without_case(sheet[column], design.compares, file)
+        return "", []
     if len(groups) < 2:
         found = f"only one class, {listed(groups.values())}" if groups else "no labels"
         raise InputError(
@@ -130,6 +142,34 @@ def name_groups(sheet: pd.DataFrame, design: Design, file: str) -> tuple[str, li
             file=file,
         )
     return case, controls
+
+
+def comparisons_without_case(sheet: pd.DataFrame, column: str) -> list[Compared]:
+    """Those that a column allows, the likelier first. With two groups, the case must be named."""
+    sizes = columns.group_sizes(sheet[column])
+    found: list[Compared] = []
+    if len(sizes) > 2 and np.isfinite(columns.as_numbers(sizes)).mean() > 0.5:
+        found.append("trait")
+    if len(sizes) > 2 and (not found or len(sizes) <= columns.MOST_NUMERIC_LEVELS):
+        found.insert(0, "all groups")
+    return found
+
+
+def _check_without_case(cells: "pd.Series[str]", compares: Compared, file: str) -> None:
+    sizes = columns.group_sizes(cells)
+    if compares == "trait":
+        if texts := [label for label, number in zip(sizes, columns.as_numbers(sizes), strict=True) if np.isnan(number)]:
+            raise InputError(
+                f"Column {quoted(cells.name)} holds {listed(texts)}, which is no number.",
+                "Put a number there, or leave it blank.",
+                file=file,
+            )
+    elif lone := [label for label, size in sizes.items() if size < 2]:
+        raise InputError(
+            f"In column {quoted(cells.name)}, only one sample has the label {listed(lone)}.",
+            "Mend a misspelt label, or leave that sample out. To compare two groups, name the case.",
+            file=file,
+        )
 
 
 def possible_controls(others: Collection[str]) -> list[str]:

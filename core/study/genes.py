@@ -24,10 +24,15 @@ class Genes:
     annotation: Annotation | None = None
     annotation_key: str = ""
     of_probes: pd.DataFrame | None = None
-    """cpg, gene."""
+    """cpg and gene, which may be empty; chrom, pos and feature, if the table had them."""
+    probes_key: str = ""
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
-    def names_by_probe(self) -> "pd.Series[str]":
+    def probe_pairs(self) -> pd.DataFrame:
         assert self.of_probes is not None
-        return (self.of_probes["gene"] + ";").groupby(self.of_probes["cpg"]).sum().str.removesuffix(";")
+        return self.of_probes.loc[self.of_probes["gene"] != "", ["cpg", "gene"]].drop_duplicates()
+
+    @cached_property
+    def names_by_probe(self) -> "pd.Series[str]":
+        return (self.probe_pairs["gene"] + ";").groupby(self.probe_pairs["cpg"]).sum().str.removesuffix(";")

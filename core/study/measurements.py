@@ -37,6 +37,10 @@ class Measurements(ABC):
     """Samples are given by their numbers, and sites by their rows in `sites`."""
 
     @property
+    def are_betas(self) -> bool:
+        return True
+
+    @property
     @abstractmethod
     def sites(self) -> Sites: ...
 
@@ -69,6 +73,10 @@ class Levels(Measurements):
 
     matrix: Matrix
     samples: Sequence[str]
+
+    @property
+    def are_betas(self) -> bool:
+        return self.matrix.are_betas
 
     @property
     def sites(self) -> Sites:

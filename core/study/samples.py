@@ -1,6 +1,7 @@
 """What is known about samples, whatever was measured on them."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from core.arrays import Integers, Mask
 
 REFERENCE = "reference"
+Compared: TypeAlias = Literal["two groups", "all groups", "trait"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Samples:
     """Equal for samples from one person."""
     left_out: dict[str, str]
     """The reason for each sample that was loaded but is not here."""
+    compares: Compared = "two groups"
+    """With either of the others, no sample has a role."""
 
     @property
     def samples(self) -> list[str]:

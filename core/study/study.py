@@ -12,6 +12,7 @@ from core.arrays import Floats
 from core.digests import digest
 from core.study import columns
 from core.study.counts import SampleCounts
+from core.study.covariates import chosen_covariates
 from core.study.design import Design
 from core.study.matrix import Matrix, MatrixOptions
 from core.study.measurements import Filters, Levels
@@ -122,6 +123,10 @@ class Study:
     @property
     def has_reads(self) -> bool:
         return self.training.loaded.has_reads
+
+    def covariates_of(self, number: int) -> list[str]:
+        cohort = self.cohorts[number]
+        return chosen_covariates(cohort.sheet, self.design, cohort.phenotype)
 
     def lacks_phenotype_column(self, number: int) -> bool:
         """Whether a test sheet lacks the training's column, yet seems to hold labels. The user must then choose."""

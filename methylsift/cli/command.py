@@ -30,6 +30,19 @@ figures_option = click.option(
 )
 
 
+test_phenotype_option = click.option(
+    "--test-phenotype",
+    "test_phenotypes",
+    multiple=True,
+    metavar="COLUMN",
+    help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
+)
+genes_option = click.option(
+    "--genes", type=PATH, multiple=True, metavar="FILE", help="Genes as GTF, GFF3 or BED, or a probe table. Repeatable."
+)
+gene_sets_option = click.option(
+    "--gene-sets", type=PATH, multiple=True, metavar="FILE", help="A gene list or GMT file, for enrichment. Repeatable."
+)
 STUDY_OPTIONS = (
     click.option("--case", metavar="VALUE", help="The label of the cases."),
     click.option(
@@ -40,14 +53,13 @@ STUDY_OPTIONS = (
         help="With over two groups, a label of the controls. Repeatable.",
     ),
     click.option("--phenotype", metavar="COLUMN", help="The labels. Found by name when left out."),
-    click.option("--age", metavar="COLUMN", help="Ages, for MS-SPCA, or none. Found by name when left out."),
+    click.option("--age", metavar="COLUMN", help="Ages, or none. Found by name when left out."),
     click.option("--subject", metavar="COLUMN", help="Who gave each sample, or none. Found by name when left out."),
     click.option(
-        "--test-phenotype",
-        "test_phenotypes",
+        "--adjust",
         multiple=True,
         metavar="COLUMN",
-        help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
+        help="A covariate, or none. Repeatable. Default: age, sex, smoking, batches and cell fractions.",
     ),
     click.option(
         "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
@@ -112,16 +124,37 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 
 
 @commands.command()
+@click.argument("files", nargs=-1, required=True, metavar="[DATA] SHEET")
+@study_options
+@click.option("--trait", is_flag=True, help="With no --case: take a column of few distinct numbers as a number.")
+@genes_option
+@gene_sets_option
+def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
+    """Test every site and region, allowing for covariates and pairs.
+
+    DATA is a matrix, a folder of files, or a GEO accession. Without it, SHEET names the count files. With no --case,
+    a phenotype of several groups is tested all at once, and one of numbers as a trait.
+    """
+    if files[2:]:
+        raise click.UsageError("Give at most DATA and SHEET.")
+    from methylsift.cli.run import run_method
+
+    cohort = (files[0] if files[1:] else None, files[-1])
+    run_method("differences", [cohort], compares="trait" if trait else None, **options)
+
+
+@commands.command()
 @click.argument("matrix")
 @click.argument("sheet")
 @study_options
 @click.option(
     "--test", nargs=2, multiple=True, metavar="MATRIX SHEET", help="A test cohort; SHEET may be none. Repeatable."
 )
+@test_phenotype_option
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
 @click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
 @click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
-@click.option("--genes", type=PATH, metavar="FILE", help="An Illumina manifest, or a table of probes and genes.")
+@genes_option
 @scheduler_option
 def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
@@ -141,7 +174,9 @@ def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **option
 @click.option(
     "--test-matrix", multiple=True, metavar="FILE", help="In place of a test sheet's files. Once for each --test."
 )
-@click.option("--genes", type=PATH, metavar="FILE", help="Genes as GTF, GFF3 or BED.")
+@test_phenotype_option
+@genes_option
+@gene_sets_option
 def detect(sheet: str, matrix: str | None, test: tuple[str, ...], test_matrix: tuple[str, ...], **options: Any) -> None:
     """Find DMPs, say whether the groups differ, and score each person.
 

@@ -19,7 +19,7 @@ from core.msspca.method import MsSpca
 from core.pipelines import projects
 from core.pipelines.batch import set_up
 from core.pipelines.estimates import check_memory, estimate
-from core.pipelines.gene_files import set_genes
+from core.pipelines.gene_files import add_gene_sets, set_all_genes
 from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import overridden, read_toml
@@ -42,20 +42,30 @@ def run_method(
     *,
     names: Sequence[str],
     settings: Path | None,
-    genes: Path | None,
+    genes: Sequence[Path],
     out: Path,
     figures: Sequence[Format],
     keep_project: bool,
     compare_cohorts: bool = False,
+    gene_sets: Sequence[Path] = (),
     **options: Any,
 ) -> None:
     """Each cohort is its data and its sheet. `options` are named as the settings that they override."""
-    check_paired("--test-phenotype", options["test_phenotypes"], len(cohorts) - 1)
+    check_paired("--test-phenotype", options.get("test_phenotypes", ()), len(cohorts) - 1)
     given = {name: value for name, value in options.items() if value is not False and value != ()}
-    chosen = overridden(read_toml(SourceFile.at(settings)) if settings else {}, given, str(settings or ""))
+    chosen = overridden(
+        read_toml(SourceFile.at(settings)) if settings else {},
+        given,
+        str(settings or ""),
+        needs_case=kind != "differences",
+    )
     further = list(COHORT_TABLES) if compare_cohorts else []
-    if genes and kind == "detect":
+    if genes and kind != "predict":
         further.append("genes.csv")
+    if gene_sets:
+        if not genes:
+            raise InputError("Gene sets need the sites' genes.", "Give --genes too.")
+        further.append("enrichment.csv")
     OutFolder(out).check(will_write([kind], figures, further))
     with scratch_folder() as scratch:
         project = Project.create(Plan, None if keep_project else scratch)
@@ -63,8 +73,8 @@ def run_method(
             named = zip(cohorts, chain(names, repeat("")), strict=False)
             sources = [replace(source_at(data, sheet, announce), name=name) for (data, sheet), name in named]
             set_up(project, kind, sources, chosen, announce, settings_file=str(settings or ""))
-            if genes:
-                set_genes(project, kind, SourceFile.at(genes), announce)
+            set_all_genes(project, kind, list(map(SourceFile.at, genes)), announce)
+            add_gene_sets(project, list(map(SourceFile.at, gene_sets)))
         _write_results(project, figures, out, [MsSpca.cohort_comparison] if compare_cohorts else [])
 
 
@@ -73,7 +83,7 @@ def run_export(place: Path, figures: Sequence[Format], out: Path) -> None:
         project = projects.saved_project(place, scratch)
         if reason := (snapshot := Snapshot.of(project)).hindrance:
             raise InputError(f"The project is not ready. {reason}", "Open it in the app to finish it.", file=place.name)
-        OutFolder(out).check(will_write([method.kind for method in snapshot.reported], figures))
+        OutFolder(out).check(will_write(snapshot.reported_kinds, figures))
         _write_results(project, figures, out)
 
 
@@ -99,7 +109,7 @@ def _write_results(
             method.run([*method.main_steps, *further], announce)
         OutFolder(out).write(result_files(snapshot, figures, progress=announce("Writing the results")))
     findings = [line for method in snapshot.reported for line in ("", *CHAPTERS[method.kind].findings(method))]
-    click.echo("\n".join([*sample_flow(snapshot.study), *quality_notes(snapshot.examinations), *findings]))
+    click.echo("\n".join([*sample_flow(snapshot.study), *quality_notes(snapshot.reported[0]), *findings]))
     click.echo(f"\nResult files are in {out}")
 
 

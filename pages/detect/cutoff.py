@@ -13,6 +13,7 @@ from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.settings import classifier_settings, edit_settings, on_change
 from pages.widgets.text import caution, finding
+from pages.widgets.verdict import show_verdict
 
 SLIDER_STOPS = 150
 WAYS: dict[CutoffMethod, tuple[str, str]] = {
@@ -26,6 +27,7 @@ begin_step(
 )
 snapshot, method = work.ready_method(SignalDetection)
 work.require(method, SignalDetection.potential, SignalDetection.cutoffs, SignalDetection.verdict)
+show_verdict(method)
 
 
 def slider() -> None:

@@ -4,15 +4,17 @@ import streamlit as st
 
 from core.detection.method import SignalDetection
 from core.report import detect_charts as charts
-from core.report import detect_files, detect_notes
+from core.report import detect_files, detect_notes, differences_notes
 from pages.widgets import controls, display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.text import caution, finding
+from pages.widgets.verdict import show_verdict
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 snapshot, method = work.ready_method(SignalDetection)
 of_reads = [SignalDetection.genome_view, SignalDetection.gene_tests] if method.study.has_reads else []
 work.require(method, SignalDetection.verdict, SignalDetection.site_summary, SignalDetection.site_table, *of_reads)
+show_verdict(method)
 show_site = partial(display.chart, charts.site, method)
 
 
@@ -35,7 +37,7 @@ def table_view() -> None:
     show_site(int(shown.index[tables.pick_row(shown.replace("", None).dropna(axis=1, how="all"), len(table))]))
 
 
-note = f"{detect_notes.dmps_note(method)} {detect_notes.shared_sites_note(method)}"
+note = f"{detect_notes.dmps_note(method)} {differences_notes.sites_note(method)}"
 (finding if method.verdict.call == "signal" else caution)(note)
 views = display.views_of([charts.per_sample], method)
 if method.study.has_reads:

@@ -13,6 +13,7 @@ from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, STUDY, begin_step, end_step
 from pages.widgets.settings import edit_settings, expert_settings, on_change, settings_form
 from pages.widgets.text import caution, finding
+from pages.widgets.verdict import show_verdict
 
 POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
 
@@ -40,6 +41,7 @@ def way_out() -> None:
 corner = begin_step(DETECT, "fits", "Decide, for each sample, how large a difference from the reference is unusual.")
 snapshot, method = work.ready_method(SignalDetection)
 work.require(method, SignalDetection.profiles, SignalDetection.potential, if_stuck=way_out)
+show_verdict(method)
 place = display.choose(corner, "Sample", method.potential.samples, "fits-sample")
 sample = method.potential.samples[place]
 table = detect_files.fits_table(method)

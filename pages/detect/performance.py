@@ -4,7 +4,7 @@ from core.detection.method import SignalDetection
 from core.detection.monte_carlo import FEWEST_ROWS_PER_GROUP, SPLITS
 from core.figures.detection import CLASSIFIER_NAMES
 from core.report import detect_charts as charts
-from core.report import detect_files, detect_notes
+from core.report import detect_files, detect_notes, verdict_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.performance import choose_cohort, indicator_table, show_outcome
@@ -49,13 +49,12 @@ def test_sites_view() -> None:
         )
 
 
-performance = method.outcomes[number].performance
-is_sound = method.verdict.call == "signal" and (number == 0 or (performance and performance.beats_chance))
-st.subheader(f"Verdict{' on the training cohort' if number else ''}: {method.verdict.call}", anchor=False)
-(finding if is_sound else caution)(detect_notes.claim(method, number))
+is_sound = method.verdict.is_signal and method.verdict_of(number).is_signal and method.outcomes[number].makes_calls
+(finding if is_sound else caution)(detect_notes.people_note(method, number))
 show_outcome(method, number, {"Classifying sites": test_sites_view if number else sites_view})
 if number == 0:
-    st.caption(detect_notes.evidence_note(method.verdict))
+    st.text(f"{verdict_notes.adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}")
+    st.caption(detect_notes.evidence_note(method))
 classifier_settings(snapshot)
 display.download_table("Download every sample's score", "scores.csv", lambda: detect_files.scores_table(method))
 end_step(DETECT, "performance")

@@ -6,10 +6,12 @@ from core.report import detect_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step
 from pages.widgets.text import caution, finding
+from pages.widgets.verdict import show_verdict
 
 begin_step(DETECT, "rivals", "Set signal detection beside three classic tests of each sample against the reference.")
 snapshot, method = work.ready_method(SignalDetection, needs_reads=True)
 work.require(method, SignalDetection.verdict, SignalDetection.rival_tests)
+show_verdict(method)
 found = method.rival_tests
 
 

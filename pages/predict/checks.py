@@ -14,6 +14,7 @@ from pages.widgets.performance import cohort_titles, indicator_table
 from pages.widgets.session import setting_key
 from pages.widgets.settings import edit_settings
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 PERCENTS = (0.001, 99)
 SHUFFLES = (19, 9999)
@@ -21,6 +22,7 @@ SHUFFLES = (19, 9999)
 corner = begin_step(PREDICT, "checks", "Answer what a reviewer will ask about the score.")
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.outcomes, MsSpca.outer_folds)
+show_verdict(method)
 titles = {number: title for number, title in enumerate(cohort_titles(method)) if method.outcomes[number].performance}
 if st.session_state.get("checks-view") == "Permutation test":
     number = 0  # it is always of the training cohort

@@ -7,6 +7,7 @@ from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step
 from pages.widgets.settings import settings_form
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 corner = begin_step(
     PREDICT, "cohorts", "Train on each labelled cohort in turn and test on the others, as Wilhelm 2014 does."
@@ -21,6 +22,7 @@ with corner:
         {name: name or "(do not divide)" for name in ["", *names, method.settings.split_by]},
     )
 work.require(method, MsSpca.cohort_comparison)
+show_verdict(method)
 table = method.cohort_comparison.auc_table(method.study)
 
 

@@ -6,12 +6,14 @@ from core.report import predict_charts as charts
 from pages.widgets import display, genes, tables, work
 from pages.widgets.navigation import PREDICT, begin_step
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 SHARED = "CpGs that at least half of the chosen models use"
 
 begin_step(PREDICT, "genes", "See which CpGs the chosen models rely on, and which genes those belong to.")
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.ranking, method.selection_step())
+show_verdict(method)
 shared = method.shared_cpgs
 
 

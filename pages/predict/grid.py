@@ -5,12 +5,14 @@ from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import SEEDS, expert_settings, settings_form
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 begin_step(
     PREDICT, "grid", "Try every way of ordering the CpGs at every model size, and shortlist the models that do best."
 )
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.grid)
+show_verdict(method)
 finding(predict_notes.grid_note(method))
 display.tabs(display.views_of([charts.grid, charts.triangle, charts.threshold], method), "grid-view")
 with expert_settings():

@@ -2,7 +2,7 @@ import streamlit as st
 
 from core.msspca.method import MsSpca
 from core.report import predict_charts as charts
-from core.report import predict_files, predict_notes
+from core.report import predict_files, predict_notes, verdict_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.performance import choose_cohort, show_outcome
@@ -23,12 +23,13 @@ def comparators_view() -> None:
     settings_form(snapshot).several("covariates", "Covariates to compare with", options, list(method.covariates))
 
 
-is_confounded = any(imbalance.is_batch for imbalance in method.quality(number).imbalances)
-is_doubtful = is_confounded or (performance and not performance.beats_chance)
-(caution if is_doubtful else finding)(predict_notes.claim(method, number))
+is_doubtful = performance and not (method.verdict_of(number).is_signal and method.verdict.is_signal)
+said = predict_notes.claim(method, number) if number else predict_notes.measured(method, 0)
+(caution if is_doubtful else finding)(said)
 if note := predict_notes.comparators_note(method.comparisons[number]):
     (caution if predict_notes.clear_winners(method.comparisons[number]) else st.text)(note)
 show_outcome(method, number, {"Other methods": comparators_view})
+st.text(verdict_notes.adjustment_note(method))
 st.caption(predict_notes.score_kind(method, number))
 display.download_table("Download every sample's score", "scores.csv", lambda: predict_files.scores_table(method))
 end_step(PREDICT, "performance")

@@ -9,12 +9,14 @@ from core.report import predict_notes
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 DIRECTION_NAMES = {"all": "All CpGs", "hyper": "Hyper (higher in cases)", "hypo": "Hypo (lower in cases)"}
 
-begin_step(PREDICT, "ranking", "See which CpGs differ between the groups in level or in spread, or change with age.")
+begin_step(PREDICT, "ranking", "Rank the CpGs by how they differ in level or in spread, or change with age.")
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.ranking)
+show_verdict(method)
 ranking = method.ranking
 has_age = "age" in ranking.evidence
 

@@ -10,6 +10,7 @@ from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import expert_settings, settings_form
 from pages.widgets.text import finding
+from pages.widgets.verdict import show_verdict
 
 corner = begin_step(
     PREDICT,
@@ -18,6 +19,7 @@ corner = begin_step(
 )
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, method.selection_step())
+show_verdict(method)
 label = "Test cohort" if method.study.tests else "No test cohort, so a held-out fifth of the training cohort"
 place = display.choose(corner, label, [each.subject for each in charts.selection_scopes(method)], "selection-cohort")
 selection = method.selections[place]

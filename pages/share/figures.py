@@ -22,10 +22,10 @@ usable = [kind for kind in METHODS if not snapshot.obstacle(kind)]
 if not snapshot.plan.methods and (in_use := st.session_state.get(session.METHOD_IN_USE)) in usable:
     save(snapshot, edits.report_on, [in_use])
     st.rerun()
-reported = [method.kind for method in snapshot.reported]
+reported = snapshot.reported_kinds
 if usable[1:]:
     saving = on_change(f"methods-{reported}", partial(save, snapshot, edits.report_on, by_button=True))
-    corner.multiselect("Methods in the report", usable, reported, lambda kind: METHODS[kind].title, **saving)
+    corner.multiselect("Analyses in the report", usable, reported, lambda kind: METHODS[kind].title, **saving)
 for method in snapshot.reported:
     work.require(method, *method.main_steps)
 figures = all_figures(snapshot)
@@ -56,7 +56,7 @@ def look_view() -> None:
     st.caption("Saved with the project. Names and colours apply to every figure; size and font, in print.")
     printing.look_form(settings_form(snapshot, "look"), snapshot.study.groups)
     look.check_sizes()
-    example = next(entry for name, entry in figures.items() if name.endswith("scores"))
+    example = min(figures.items(), key=lambda each: not each[0].endswith("scores"))[1]
     printing.preview([restyled(example.draw(), look)], look)
 
 

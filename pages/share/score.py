@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.digests import digest
 from core.errors import MethylsiftError
 from core.figures.performance import new_scores_figure
-from core.method import Method
+from core.method import ScoringMethod
 from core.phrases import counted
 from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, unannounced
@@ -30,7 +30,7 @@ def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
     """The address bar keeps the choice across a reload."""
     project = session.current_project()
     snapshot = Snapshot.of(project) if project else None
-    own = {each.kind: each for each in snapshot.reported} if snapshot and not snapshot.hindrance else {}
+    own = {each.kind: each for each in snapshot.scoring} if snapshot and not snapshot.hindrance else {}
     saved = new_scores.saved_models()
     names = {kind: f"{method.title}, trained on {method.study.training.name}" for kind, method in own.items()}
     names |= {key: f"Uploaded: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
@@ -56,7 +56,7 @@ def switch_to(choice: str) -> None:
     st.rerun()
 
 
-def model_of(snapshot: Snapshot, method: Method) -> tuple[Model, ScoreBook] | None:
+def model_of(snapshot: Snapshot, method: ScoringMethod) -> tuple[Model, ScoreBook] | None:
     session.use_figure_style(snapshot)
     work.require(method, type(method).model)
     if method.model:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.detection.method import SignalDetection
-from core.detection.verdict import has_enough_people
+from core.differences.method import has_enough_people
 from core.phrases import quoted
 from core.pipelines import loading
 from core.pipelines.estimates import estimate
@@ -15,7 +15,7 @@ from pages.widgets.text import caution, finding, problem
 
 def tests_section(snapshot: Snapshot) -> None:
     """Shown even while the study is refused, since a test cohort may be the reason."""
-    is_ready = not snapshot.obstacle()
+    is_ready = not snapshot.obstacle() and bool(snapshot.settings.design.case)
     st.subheader("Test cohorts", anchor=False)
     st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
     for number in range(1, len(snapshot.plan.cohorts)):
@@ -32,7 +32,7 @@ def tests_section(snapshot: Snapshot) -> None:
 
 def readiness(snapshot: Snapshot) -> None:
     chosen = snapshot.settings.design
-    if not chosen.case:
+    if not chosen.is_complete:
         has_groups = columns.group_sizes(snapshot.loaded[0].sheet.get(chosen.phenotype, ()))
         first = "" if has_groups else "choose the phenotype column or type each sample's group, and "
         st.info(f"To go on, {first}say which group is the case.")
@@ -42,6 +42,8 @@ def readiness(snapshot: Snapshot) -> None:
         method = snapshot.method(METHODS[snapshot.suggested])
         is_detection = isinstance(method, SignalDetection)
         notes = [f"Ready to compare {quoted(method.groups.case)} with {quoted(method.groups.control)}."]
+        if not chosen.case:
+            notes = [f"Ready to test every site against {quoted(chosen.phenotype)}."]
         if is_detection:
             notes += [
                 detect_notes.reference_note(method.study.training),
@@ -49,7 +51,10 @@ def readiness(snapshot: Snapshot) -> None:
             ]
         is_too_small = is_detection and not has_enough_people(method.study.training)
         (caution if is_too_small else finding)(" ".join([*notes, estimate(method).note]))
-        if snapshot.suggested != snapshot.usual:
+        if snapshot.suggested == "differences":
+            if chosen.case:
+                caution(f"Only Differences can take this study. {snapshot.obstacle(snapshot.usual)}")
+        elif snapshot.suggested != snapshot.usual:
             caution(study_notes.suggestion(snapshot))
         for note in method.study.notes:
             caution(note)
@@ -64,6 +69,8 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
     with st.container():
         cohorts.heading(current, 0)
     design.design_form(current)
+    if not current.obstacle():
+        design.covariates_form(current)
     with st.container(key="training-details", gap="xsmall"):
         cohorts.details(current, 0)
         with st.expander("Replace the training cohort", type="compact"):

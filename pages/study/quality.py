@@ -10,7 +10,7 @@ from core.report import predict_charts, study_notes
 from core.report import study_charts as charts
 from core.study.design import exclusion_names
 from pages.widgets import display, work
-from pages.widgets.navigation import METHOD_SECTIONS, STUDY, begin_step, end_step
+from pages.widgets.navigation import STUDY, begin_step, end_step
 from pages.widgets.settings import expert_settings, on_change, save, settings_form
 from pages.widgets.text import caution, finding
 
@@ -97,10 +97,9 @@ def exclusion_form() -> None:
             st.button(label, on_click=partial(save, snapshot, edits.exclude, number, flagged, by_button=True))
 
 
-for note in study_notes.quality_cautions(quality):
-    caution(note)
+if cautions := study_notes.quality_cautions(quality, study.covariates_of(number)):
+    caution("\n".join(cautions))
 (caution if quality.has_unequal_depth else finding)(study_notes.quality_note(quality))
-st.text(f"What comes next: {study_notes.suggestion(snapshot)}")
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
 if views.pop(charts.depth_by_group.title, None):
     views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)
@@ -110,5 +109,4 @@ display.tabs(views, "quality-view")
 exclusion_form()
 if cohort.loaded.has_reads:
     filter_settings()
-others = (each for kind, each in METHOD_SECTIONS.items() if kind != snapshot.suggested and not snapshot.obstacle(kind))
-end_step(STUDY, "quality", METHOD_SECTIONS[snapshot.suggested], next(others, None))
+end_step(STUDY, "quality")

@@ -1,17 +1,30 @@
 """The Data page's design: giving the sheets' columns and labels their roles."""
 
+from collections.abc import Collection
+from functools import lru_cache, partial
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.digests import digest
 from core.phrases import quoted
 from core.pipelines.snapshot import Snapshot
+from core.quality.confounding import Imbalance, find_imbalances
 from core.study import columns
-from core.study.design import NO_COLUMN, possible_controls
+from core.study.covariates import candidates, usual_covariates
+from core.study.design import NO_COLUMN, comparisons_without_case, possible_controls
+from core.study.samples import Compared
+from core.study.study import Cohort
 from pages.widgets.settings import edit_design, on_change
-from pages.widgets.text import caution
+from pages.widgets.text import as_code, caution
 
 NONE = "(none)"
+WITHOUT_CASE: dict[Any, str] = {
+    ("all groups",): "No case: compare all groups at once",
+    ("trait",): "No case: it is a number",
+}
+MOST_TICK_BOXES = 16
 
 
 def design_form(snapshot: Snapshot) -> None:
@@ -32,17 +45,32 @@ def design_form(snapshot: Snapshot) -> None:
         )
         places[place].selectbox(label, options, start, lambda each: each or NONE, help=help_text, **saving)
 
-    def name_case(chosen: str | None) -> None:
+    def name_case(chosen: str | tuple[Compared] | None) -> None:
         """If the only control becomes the case, the two change places."""
+        if isinstance(chosen, tuple):
+            edit_design(snapshot, case="", controls=(), compares=chosen[0])
+            return
         rest = [label for label in controls if label != chosen] or ([case] if controls and case else [])
-        edit_design(snapshot, case=chosen or "", controls=tuple(rest))
+        edit_design(snapshot, case=chosen or "", controls=tuple(rest), compares="two groups")
 
-    column(0, "Phenotype column", "phenotype", "The column that tells cases from controls.", case="", controls=())
+    column(
+        0,
+        "Phenotype column",
+        "phenotype",
+        "The column that tells cases from controls.",
+        case="",
+        controls=(),
+        compares="two groups",
+    )
+    phenotype = columns.find_column(sheet, design.phenotype)
+    caseless = [(each,) for each in comparisons_without_case(sheet, phenotype)] if phenotype else []
+    choices: list[Any] = [*caseless, *sizes] if caseless[:1] == [("trait",)] else [*sizes, *caseless]
+    saved = case or (design.compares,)
     places[1].selectbox(
         "Which group is the case?",
-        list(sizes),
-        list(sizes).index(case) if case else None,
-        lambda label: f"{label} ({sizes[label]})",
+        choices,
+        choices.index(saved) if saved in choices else None,
+        lambda label: WITHOUT_CASE.get(label) or f"{label} ({sizes[label]})",
         placeholder="Choose the case",
         help="The group of interest. High scores will mean this group.",
         **on_change(f"case-{digest(design.phenotype, sizes)}", name_case),
@@ -66,6 +94,50 @@ def design_form(snapshot: Snapshot) -> None:
                 lambda chosen: edit_design(snapshot, controls=tuple(chosen)),
             ),
         )
+
+
+def covariates_form(snapshot: Snapshot) -> None:
+    """Tick boxes for the usual covariates and for any column that goes with the phenotype; a list for the rest."""
+    design = snapshot.settings.design
+    training = snapshot.study.training
+    chosen = snapshot.study.covariates_of(0)
+    usual = usual_covariates(training.sheet, design, training.phenotype)
+    differing = [each.column for each in imbalances_of(training)]
+    possible = list(dict.fromkeys([*candidates(training.sheet, design, training.phenotype), *chosen]))
+    offered = [*usual, *(name for name in possible if name in differing and name not in usual)][:MOST_TICK_BOXES]
+    if not possible:
+        return
+
+    def change(ticked: Collection[str], among: Collection[str]) -> None:
+        now = Snapshot.of(snapshot.project).study.covariates_of(0)
+        names = [name for name in possible if (name in ticked if name in among else name in now)]
+        edit_design(snapshot, adjust=None if names == usual else tuple(names))
+
+    st.markdown(
+        "**Adjust for**",
+        help="Differences and every verdict allow for the ticked columns. Do not tick one that follows from the "
+        "phenotype, such as stage or treatment. ≠ marks those that differ between the groups.",
+    )
+    key = digest(usual, possible)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in offered:
+            saving = on_change(f"adjust-{key}-{name}", partial(lambda own, ticked: change([own] * ticked, [own]), name))
+            st.checkbox(as_code(name) + (" ≠" if name in differing else ""), name in chosen, **saving)
+        if rest := [name for name in possible if name not in offered]:
+            st.multiselect(
+                "Other columns to adjust for",
+                rest,
+                [name for name in rest if name in chosen],
+                placeholder="Other columns",
+                label_visibility="collapsed",
+                width=260,
+                **on_change(f"adjust-others-{digest(key, rest)}", partial(change, among=rest)),
+            )
+
+
+@lru_cache(maxsize=2)
+def imbalances_of(cohort: Cohort) -> tuple[Imbalance, ...]:
+    return find_imbalances(cohort)
 
 
 def test_phenotype_form(snapshot: Snapshot, number: int) -> None:

@@ -25,7 +25,9 @@ def gene_files_form(snapshot: Snapshot, kind: MethodKind, label: str, help_text:
     left, right = st.columns(2)
     with left:
         genes = st.file_uploader(label, key=f"genes-{key}", help=help_text)
-        if loaded := snapshot.plan.probe_genes if kind == "predict" else snapshot.plan.annotation:
+        for loaded in filter(
+            None, (snapshot.plan.probe_genes, None if kind == "predict" else snapshot.plan.annotation)
+        ):
             st.text(f"In use: {quoted(loaded.name)}")
     with right:
         lists = st.file_uploader(

@@ -48,7 +48,7 @@ class Section:
         return f"{first + self.stems.index(stem)}. {self.steps[stem]}"
 
 
-STUDY = Section("study", "Study", {"data": "Data", "quality": "Quality"})
+STUDY = Section("study", "Study", {"data": "Data", "quality": "Quality", "differences": "Differences"})
 PREDICT = Section(
     "predict",
     "Predict a phenotype",
@@ -85,7 +85,7 @@ def sidebar(page: StreamlitPage) -> None:
         st.session_state[session.METHOD_IN_USE] = kind
     project = session.current_project()
     plan = project.read_plan() if project else Plan()
-    in_use = st.session_state.get(session.METHOD_IN_USE) or next(iter(plan.methods), None)
+    in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
         if project and project.name:
@@ -114,13 +114,17 @@ def begin_step(section: Section, stem: str, decides: str) -> DeltaGenerator:
     return corner
 
 
-def end_step(section: Section, stem: str, method: Section = PREDICT, other: Section | None = None) -> None:
+def end_step(section: Section, stem: str, method: Section = SHARE, other: Section | None = None) -> None:
     """Back and Next. After the study's own steps, Next leads into `method`, and a plain button into the `other`."""
     through = method if section is STUDY else section
     path = [*((each, name) for each in (STUDY, through) for name in each.steps), (SHARE, "figures")]
     place = path.index((section, stem))
     following, next_stem = path[place + 1]
-    title = following.title if section is STUDY is not following else (following.steps | following.extras)[next_stem]
+    title = (
+        following.title
+        if section is STUDY and following in (PREDICT, DETECT)
+        else (following.steps | following.extras)[next_stem]
+    )
     with st.container(key="back-and-next", horizontal=True):
         if place and controls.button("Back", "back", icon=":material/arrow_back:"):
             Section.go_to(*path[place - 1])

@@ -8,13 +8,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.method import Method
+from core.method import ScoringMethod
 from core.msspca.method import MsSpca
-from core.pipelines import edits
 from core.pipelines.snapshot import Snapshot
 from core.report import study_charts
 from pages.widgets import display, tables, work
-from pages.widgets.settings import save
+from pages.widgets.verdict import enter_in_report, show_verdict
 
 
 def indicator_table(indicators: pd.DataFrame) -> None:
@@ -27,22 +26,21 @@ def indicator_table(indicators: pd.DataFrame) -> None:
     st.dataframe(table, hide_index=True, height="content")
 
 
-def choose_cohort(snapshot: Snapshot, method: Method, place: DeltaGenerator) -> int:
+def choose_cohort(snapshot: Snapshot, method: ScoringMethod, place: DeltaGenerator) -> int:
     """Finishes the method's steps, and enters it in the report. Starts on the first test cohort."""
-    if method.kind not in snapshot.plan.methods:
-        save(snapshot, edits.report_on, [*snapshot.plan.methods, method.kind])
-        st.rerun()
+    enter_in_report(snapshot, method)
     work.require(method, *(step for step in method.main_steps if step is not MsSpca.permuted_aucs))
+    show_verdict(method)
     names = cohort_titles(method)
     return display.choose(place, "Cohort", names, "performance-cohort", start=min(len(names) - 1, 1))
 
 
-def cohort_titles(method: Method) -> list[str]:
+def cohort_titles(method: ScoringMethod) -> list[str]:
     held_out = "Nested cross-validation" if method.kind == "predict" else "Held-out people"
     return [f"{'Test' if number else held_out}: {each.name}" for number, each in enumerate(method.study.cohorts)]
 
 
-def show_outcome(method: Method, number: int, own_views: Mapping[str, Callable[[], None]]) -> None:
+def show_outcome(method: ScoringMethod, number: int, own_views: Mapping[str, Callable[[], None]]) -> None:
     views = {
         "ROC and scores": lambda: _roc_and_scores(method, number),
         "Calls and indicators": lambda: _calls(method, number),
@@ -54,7 +52,7 @@ def show_outcome(method: Method, number: int, own_views: Mapping[str, Callable[[
     display.tabs(views, "performance-view")
 
 
-def _roc_and_scores(method: Method, number: int) -> None:
+def _roc_and_scores(method: ScoringMethod, number: int) -> None:
     places = st.columns(2 if method.outcomes[number].performance else 1)
     with places[0]:
         display.chart(study_charts.roc, method, number)
@@ -63,7 +61,7 @@ def _roc_and_scores(method: Method, number: int) -> None:
         display.chart(study_charts.scores, method, number, details=details)
 
 
-def _calls(method: Method, number: int) -> None:
+def _calls(method: ScoringMethod, number: int) -> None:
     if not (performance := method.outcomes[number].performance):
         st.info(study_charts.confusion.otherwise)
         return
@@ -81,15 +79,15 @@ def _calls(method: Method, number: int) -> None:
         )
 
 
-def _overview(method: Method) -> None:
+def _overview(method: ScoringMethod) -> None:
     rows = []
-    for title, outcome in zip(cohort_titles(method), method.outcomes, strict=True):
+    for number, (title, outcome) in enumerate(zip(cohort_titles(method), method.outcomes, strict=True)):
         rows.append({"Cohort": title, "Samples": len(outcome.scores)})
         if measured := outcome.performance:
             roc = measured.roc
             rows[-1] |= {
                 "AUC": f"{roc.auc:.2f}",
                 "95% interval": f"{roc.low:.2f} to {roc.high:.2f}" if roc.low < roc.high else "none: no overlap",
-                "Better than chance": "yes" if measured.beats_chance else "not shown",
+                "Verdict": method.verdict_of(number).call,
             }
     st.dataframe(pd.DataFrame(rows), hide_index=True, placeholder="not measured")

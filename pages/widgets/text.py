@@ -10,12 +10,21 @@ from typing import Literal
 import streamlit as st
 
 
+def as_code(name: str) -> str:
+    """For a label, which is always Markdown. Nothing is interpreted inside a code span."""
+    return "`" + " ".join(name.replace("`", "'").split()) + "`"
+
+
 def finding(sentence: str) -> None:
     _boxed(sentence, "Finding", ":material/lightbulb:", "blue")
 
 
 def caution(sentence: str) -> None:
     _boxed(sentence, "Caution", ":material/warning:", "orange")
+
+
+def verdict_box(sentence: str, label: str, is_signal: bool) -> None:
+    _boxed(sentence, label, ":material/gavel:", "green" if is_signal else "orange")
 
 
 def problem(sentence: str) -> None:
@@ -35,7 +44,7 @@ def refusal(sentence: str, on_close: Callable[[], None] = lambda: None, title: s
     show()
 
 
-def _boxed(sentence: str, label: str, icon: str, colour: Literal["blue", "orange", "red"]) -> None:
+def _boxed(sentence: str, label: str, icon: str, colour: Literal["blue", "green", "orange", "red"]) -> None:
     with st.container(border=True, horizontal=True, wrap=False):
         st.badge(label, icon=icon, color=colour)
         st.text(sentence, width="stretch")

@@ -33,7 +33,7 @@ def ready_study() -> Snapshot:
         if not snapshot.obstacle():
             session.use_figure_style(snapshot)
             return snapshot
-        if snapshot.settings.design.case:
+        if snapshot.settings.design.is_complete:
             reason = "These samples cannot be analysed as they are. The Data page says why."
         elif snapshot.plan.cohorts:
             reason = "The files are loaded. To go on, say which group is the case."

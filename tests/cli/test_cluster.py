@@ -8,9 +8,7 @@ import time
 from contextlib import contextmanager
 
 import cloudpickle
-import dask
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
 
 from core import parallel
 from core.errors import ClusterError, InputError
@@ -19,8 +17,11 @@ from core.project.jobs import start_job
 from methylsift.cli.cluster import use_scheduler
 from tests.support import command, installed_in, simulated, summary_in, write_cohort
 
+dask = pytest.importorskip("dask")
+distributed = pytest.importorskip("distributed")
 
-class DiesOnce(WorkerPlugin):
+
+class DiesOnce(distributed.WorkerPlugin):
     """Kills the first worker that starts a job, with the data that it holds."""
 
     def __init__(self, mark):
@@ -41,7 +42,7 @@ def installed_cluster(folder):
     programs = ("scheduler", "--port", "0"), ("worker", "--nworkers", "2", "--nthreads", "1")
     running = [subprocess.Popen([sys.executable, "-m", "dask", *each, *common], **options) for each in programs]
     try:
-        with Client(scheduler_file=str(where[1]), timeout=90) as client:
+        with distributed.Client(scheduler_file=str(where[1]), timeout=90) as client:
             client.wait_for_workers(2, timeout=90)
             yield client
     finally:
@@ -78,7 +79,9 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
 def one_worker():
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
     ):
         use_scheduler(cluster.scheduler_address)
         yield

@@ -15,19 +15,24 @@ from sklearn.metrics import roc_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.detect_null import SCENARIOS, says_signal
+from benchmarks.detect_null import SCENARIOS, says_signal, simulated_verdict
 from core.detection import divergence
 from core.detection.classifiers import CLASSIFIERS, case_log_odds
 from core.detection.cutoff import mixture_cutoff, youden_cutoff
 from core.detection.dmps import background_share, dmp_counts
 from core.detection.fits import USUAL_FAMILIES, choose_fit, fit_families
+from core.detection.method import SignalDetection
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, profile_sample
+from core.detection.rates import compare_rates
+from core.detection.settings import DetectSettings
 from core.detection.validation import Learner, held_out_groups, score_held_out
-from core.detection.verdict import reach_verdict
-from core.differences.site_tests import find_shared_sites
+from core.detection.verdict import rates_agree
+from core.differences.site_tests import compare_sites
+from core.evaluation.individuals import Individuals
 from core.evaluation.roc import auc
-from core.simulation.counts import Simulation, roles_of, simulate_study
+from core.evaluation.terms import Terms
+from core.simulation.counts import Simulation, roles_of, simulate_study, study_of
 from core.study.counts import SiteCounts
 from core.study.measurements import Filters, filter_reads
 from tests.support import simulated_reads
@@ -36,8 +41,12 @@ seeds = st.integers(0, 10_000)
 DEFAULTS = DivergenceSettings()
 
 
+def detection_of(reads, roles):
+    return SignalDetection(study_of(reads.counts, roles.sheet), DetectSettings())
+
+
 def verdict_of(reads, roles):
-    return reach_verdict(reads, roles, find_shared_sites(reads, roles), seed=0)
+    return detection_of(reads, roles).verdict
 
 
 def with_counts(reads, methylated, total):
@@ -75,7 +84,9 @@ def test_blocks_change_no_result(monkeypatch):
     reads, roles = simulated_reads(n_sites=3000)
 
     def results():
-        return profile_sample(reads, 0, np.arange(5, 10), DEFAULTS).tail.sites, find_shared_sites(reads, roles).p
+        return profile_sample(reads, 0, np.arange(5, 10), DEFAULTS).tail.sites, compare_sites(
+            reads, Terms(Individuals.of_cohort(roles))
+        ).p
 
     whole = results()
     monkeypatch.setattr("core.study.measurements.BLOCK_SITES", 257)
@@ -164,7 +175,8 @@ def test_null_studies_are_rarely_called_signal(design):
 
 def test_cases_that_share_no_site_are_found_by_their_dmp_rates():
     reads, roles = simulated_reads(n_cases=6, n_controls=6, changed_share=0.1, penetrance=0.1, n_sites=5000)
-    assert verdict_of(reads, roles).rates_agree
+    method = detection_of(reads, roles)
+    assert (rates_agree(method.rates), method.verdict.call) == (True, "signal")
 
 
 def test_references_from_another_batch_are_set_aside_and_others_are_not():
@@ -172,8 +184,8 @@ def test_references_from_another_batch_are_set_aside_and_others_are_not():
         reads, roles = simulated_reads(
             n_controls=3, n_reference=8, changed_share=0, reference_shift_share=share, n_sites=4000
         )
-        tests = find_shared_sites(reads, roles)
-        assert (tests.references_set_aside, np.sum(tests.q < 0.05)) == (share > 0, 0)
+        method = detection_of(reads, roles)
+        assert (method.sets_references_aside, np.sum(method.site_tests.q < 0.05)) == (share > 0, 0)
 
 
 def test_three_against_three_with_a_clear_difference_is_a_signal():
@@ -185,16 +197,16 @@ def test_controls_who_also_serve_as_the_reference_give_no_signal():
     methylated, total = reads.counts.methylated.copy(), reads.counts.total.copy()
     methylated[10:], total[10:] = methylated[5:10], total[5:10]
     sheet = roles.sheet.assign(subject=[*"abcde", *"vwxyz" * 2])
-    verdict = verdict_of(with_counts(reads, methylated, total), roles_of(sheet))
-    assert verdict.call == "no signal"
-    assert verdict.rates.ratio == pytest.approx(1, abs=0.3)
+    reads, roles = with_counts(reads, methylated, total), roles_of(sheet)
+    assert simulated_verdict(reads, roles).call == "no signal"
+    assert compare_rates(reads, roles, np.random.default_rng(0)).ratio == pytest.approx(1, abs=0.3)
 
 
 def test_complete_separation_is_stronger_than_nearly_complete():
     reads, roles = simulated_reads(n_sites=2000, noise=0.1, snp_share=0.1)
     methylated, total = reads.counts.methylated.copy(), reads.counts.total.copy()
     total[:, :2], methylated[:5, :2], methylated[5:, :2] = 20, [20, 19], [0, 1]
-    p = find_shared_sites(with_counts(reads, methylated, total), roles).p
+    p = compare_sites(with_counts(reads, methylated, total), Terms(Individuals.of_cohort(roles))).p
     assert p[0] < p[1]
 
 

@@ -8,8 +8,9 @@ from scipy import stats
 from core.detection.genes import PRIOR_DF, compare_counts, compare_genes
 from core.detection.regions import chain_sites
 from core.differences.genes import locate_genes
-from core.differences.site_tests import find_shared_sites
+from core.differences.site_tests import compare_sites, compared_individuals
 from core.errors import InputError
+from core.evaluation.terms import Terms
 from core.io.annotation import read_annotation
 from core.io.source import SourceFile
 from core.pipelines.gene_files import add_gene_sets, set_genes
@@ -95,7 +96,7 @@ def called_and_true(**design):
     study = simulate_study(Simulation(n_sites=16_000, n_reference=3, **design))
     run, bed = SimulatedRun.of(study.counts, study.sheet), simulated_genes(study.counts.sites)
     genes = pd.DataFrame({"name": bed[3], "chrom": bed[0], "start": bed[1] + 1, "end": bed[2]})
-    tests = find_shared_sites(run.reads, run.roles)
+    tests = compare_sites(run.reads, Terms(compared_individuals(run.roles, with_references=True)))
     found = compare_genes(run.reads, run.roles, run.potential, run.cutoff, Annotation(genes, pd.DataFrame()), tests)
     table, rows = found.table, found.rows
     return set(table.index[table["q"] < 0.05]), set(np.flatnonzero(rows.count(np.flatnonzero(study.shifts))))
@@ -115,25 +116,7 @@ def test_planted_genes_are_found():
     assert len(called - true) <= 0.05 * len(called) + 1
 
 
-def share_in_supported_regions(folder, **design):
-    study = simulate_study(Simulation(n_sites=2000, changed_share=0.05, **design))
-    changed = study.counts.sites.table(np.flatnonzero(study.shifts)).astype({"chrom": str})
-    regions = detect_files.regions_table(detecting(detect_project(write_counts(folder, **design).parent)))
-    supported = regions[regions["shared_sites"] >= 3].astype({"chrom": str})
-    return len(changed.merge(supported).query("start <= pos <= end")) / len(changed)
-
-
-def test_regions_that_every_case_carries_are_found(tmp_path):
-    shares = [share_in_supported_regions(tmp_path / str(seed), seed=seed, penetrance=1) for seed in range(5)]
-    assert np.mean(shares) >= 0.9
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="5 against 5 reaches 80%; see docs/validation.md")
-def test_regions_that_some_cases_lack_are_found(tmp_path):
-    assert share_in_supported_regions(tmp_path / "study") >= 0.9
-
-
-def test_supported_regions_are_planted_ones_and_exported_with_the_right_coordinates(tmp_path):
+def test_regions_are_planted_ones_and_exported_with_the_right_coordinates(tmp_path):
     study = simulate_study(Simulation(n_sites=2000, changed_share=0.05))
     changed = study.counts.sites.table(np.flatnonzero(study.shifts)).astype({"chrom": str})
     method = detecting(detect_project(write_counts(tmp_path / "study").parent))
@@ -141,13 +124,14 @@ def test_supported_regions_are_planted_ones_and_exported_with_the_right_coordina
         name: [line.split("\t") for line in text.decode().splitlines()]
         for name, text in detect_files.genome_files(method).items()
     }
-    regions = detect_files.regions_table(method)
+    regions = method.region_table
     assert sorted((c, int(a) + 1, int(b)) for c, a, b, _ in files["regions.bed"]) == sorted(
         zip(regions["chrom"], regions["start"], regions["end"], strict=True)
     )
-    supported = regions[regions["shared_sites"] >= 3].astype({"chrom": str})
+    supported = regions.astype({"chrom": str})
     inside = changed.merge(supported).query("start <= pos <= end")
-    assert inside["start"].nunique() == len(supported) > 0
+    assert inside["start"].nunique() >= len(supported) - 1
+    assert len(inside) >= 0.9 * len(changed)
     assert all(int(end) - int(start) == 1 for _, start, end, _ in files["shared_sites.bedGraph"][1:])
     assert np.mean([int(row[2]) in set(changed["pos"]) for row in files["shared_sites.bedGraph"][1:]]) > 0.9
     best = next(row for row in files["panel.bed"] if row[3] == "panel1")

@@ -132,6 +132,6 @@ def test_shared_sites_find_the_truth(method, shared):
     truth = pd.read_csv(shared / "reference" / "methyl-it" / "study" / "truth.csv.gz")
     tests = method.site_tests
     found = site_table(method).assign(difference=tests.difference)[tests.q < 0.05].merge(truth, how="left")
-    assert found["shift"].notna().sum() >= 0.82 * len(truth)
+    assert found["shift"].notna().sum() >= 0.89 * len(truth)
     assert found["shift"].isna().mean() <= 0.05
     assert (np.sign(found.dropna()["shift"]) == np.sign(found.dropna()["difference"])).all()

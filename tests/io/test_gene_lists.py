@@ -3,7 +3,8 @@
 import pytest
 
 from core.errors import InputError
-from core.io.gene_lists import read_gene_sets, read_probe_genes
+from core.io.gene_lists import read_gene_sets
+from core.io.probe_table import read_probe_genes
 from core.io.source import SourceFile
 
 

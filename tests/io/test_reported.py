@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import methylsift
 from core.errors import InputError
-from core.io.gene_lists import read_gene_sets, read_probe_genes
+from core.io.gene_lists import read_gene_sets
 from core.io.matching import match_samples
+from core.io.probe_table import read_probe_genes
 from core.io.source import SourceFile
 from core.phrases import quoted
 from core.pipelines.places import source_at

@@ -6,9 +6,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestCentroid
 
+from core.evaluation.covariates import covariate_scores
 from core.evaluation.roc import auc, auc_difference
 from core.msspca import comparators
-from core.msspca.comparison import comparator_scores, covariate_scores
+from core.msspca.comparison import comparator_scores
 from core.msspca.grid import cross_validate_grid
 from core.msspca.settings import PredictSettings
 from tests.support import DATA, cohort_of

@@ -31,7 +31,7 @@ def test_a_saved_prediction_opens(saved):
 
 
 def test_a_saved_detection_opens(saved):
-    assert detecting(Project.open(Plan, saved / "detect")).regions["shared_sites"].sum() > 0
+    assert detecting(Project.open(Plan, saved / "detect")).site_summary.n_significant > 0
 
 
 NEW_SAMPLES = {
@@ -86,7 +86,7 @@ def assert_as_saved(out, kind):
     assert found[["cohort", "sample", "call", "group"]].equals(expected[["cohort", "sample", "call", "group"]])
     before, after = (flat(tomllib.loads((each / "settings.toml").read_text("utf-8"))) for each in (SAVED / kind, out))
     assert {name: after.get(name) for name in before} == before
-    assert summary_in(out).get("verdict") == summary_in(SAVED / kind).get("verdict")
+    assert summary_in(out)["verdict"] == summary_in(SAVED / kind).get("verdict", "signal")
 
 
 @pytest.mark.parametrize("form", ["archive", "folder"])

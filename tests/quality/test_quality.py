@@ -17,7 +17,7 @@ def noise():
 
 def quality_of(values, **sheet):
     cohort = cohort_of(values, IS_CASE)
-    return describe_values(cohort.values, replace(cohort, sheet=cohort.sheet.assign(**sheet).astype(str)), seed=0)
+    return describe_values(cohort.values, replace(cohort, sheet=cohort.sheet.assign(**sheet).astype(str)))
 
 
 def test_components_and_their_associations_match_scikit_learn_and_scipy():

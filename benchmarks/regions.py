@@ -1,0 +1,73 @@
+"""Regions found and false, where each person's noise drifts along the genome. DSS runs beside, if R has it.
+
+python -m benchmarks.regions [STUDIES]
+"""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.differences.method import Differences
+from core.scratch import scratch_folder
+from core.simulation.counts import SITES_PER_REGION, SimulatedStudy, Simulation, simulate_study, study_of, write_study
+from core.study.design import StudySettings
+
+DESIGN = Simulation(n_sites=50_000, depth=15, changed_share=0.02, penetrance=1, wander=0.5)
+SCENARIOS = {
+    "5 against 5": DESIGN,
+    "5 against 5, changes of 0.25": replace(DESIGN, effect=0.25),
+    "3 against 3": replace(DESIGN, n_cases=3, n_controls=3),
+    "5 against 5, no true change": replace(DESIGN, changed_share=0),
+}
+DSS = """
+suppressMessages(library(DSS))
+sheet <- read.csv("samples.csv")
+read <- function(file) with(read.delim(file, header = FALSE), data.frame(chr = V1, pos = V2, N = V5 + V6, X = V5))
+groups <- split(sheet$sample, sheet$group)
+test <- DMLtest(makeBSseqData(lapply(sheet$file, read), sheet$sample), groups$case, groups$control,
+                smoothing = TRUE, ncores = 1)
+found <- callDMR(test)
+write.csv(data.frame(chrom = found$chr, start = found$start, end = found$end), "dss.csv", row.names = FALSE)
+"""
+
+
+def our_regions(study: SimulatedStudy) -> pd.DataFrame:
+    return Differences(study_of(study.counts, study.sheet), StudySettings()).regions.table
+
+
+def dss_regions(study: SimulatedStudy) -> pd.DataFrame:
+    with scratch_folder() as folder:
+        write_study(study, folder)
+        subprocess.run(["Rscript", "-e", DSS], cwd=folder, check=True, capture_output=True)
+        return pd.read_csv(folder / "dss.csv") if (folder / "dss.csv").stat().st_size > 5 else pd.DataFrame()
+
+
+def score(study: SimulatedStudy, regions: pd.DataFrame) -> tuple[float, float, int]:
+    """The share of planted regions that are touched, that of the listed which touch none, and their number."""
+    changed = np.flatnonzero(study.shifts)
+    sites = study.counts.sites.table(changed)
+    touches = np.zeros((len(regions), len(changed)), bool)
+    for row, (chromosome, start, end) in enumerate(regions.filter(["chrom", "start", "end"]).to_numpy()):
+        touches[row] = (sites["chrom"] == chromosome) & sites["pos"].between(start, end)
+    found = touches.sum(axis=0).reshape(-1, SITES_PER_REGION).sum(axis=1) > 0
+    return found.mean() if len(found) else np.nan, (~touches.any(axis=1)).sum() / max(len(regions), 1), len(regions)
+
+
+def main(n_studies: int = 20) -> None:
+    methods = {"Methylsift": (our_regions, n_studies)} | ({"DSS": (dss_regions, 3)} if shutil.which("Rscript") else {})
+    for name, design in SCENARIOS.items():
+        for method, (find, count) in methods.items():
+            studies = (simulate_study(replace(design, seed=seed)) for seed in range(count))
+            found, false, listed = np.mean([score(study, find(study)) for study in studies], axis=0)
+            print(
+                f"{name}, {method}, {count} studies: {found:.1%} found, {false:.1%} false, {listed:.2f} listed",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,220 @@
+"""Differences on a study in memory, and the steps that signal detection shares with it."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.differences.enrichment import enrichment
+from core.differences.locus import LocusLevels, locus_levels
+from core.differences.models import FEWEST_PER_GROUP, SiteModel
+from core.differences.regions import Regions, find_regions, no_regions
+from core.differences.shuffles import SiteVerdict, judge_sites
+from core.differences.site_genes import SiteGenes, gene_table, site_genes
+from core.differences.site_tests import (
+    SiteTests,
+    compare_sites,
+    compared_individuals,
+    model_of_sites,
+    references_differ,
+)
+from core.differences.tables import Overview, SiteSummary, overview_of, site_table, summarise_sites
+from core.errors import InputError
+from core.evaluation.individuals import Individuals
+from core.evaluation.terms import Terms, fit_terms
+from core.evaluation.verdict import Verdict
+from core.method import Method
+from core.progress import Progress
+from core.steps import Step, step
+from core.study import columns
+from core.study.design import StudySettings
+from core.study.genes import Annotation
+from core.study.measurements import Measurements
+from core.study.placement import Placement, place_sites
+from core.study.samples import Samples
+from core.study.sites import SiteIds
+
+FEWEST_PEOPLE = 3
+FEWEST_FOR_TRAIT = 6
+TESTED = "study.training.key phenotype_key training_covariates"
+PLACED = "genes.probes_key"
+
+
+class SiteTesting(Method):
+    """Its steps have the same keys in either analysis, so that each is worked out once."""
+
+    @cached_property
+    def measured(self) -> Measurements:
+        return self.examinations[0].measurements
+
+    @property
+    def phenotype_key(self) -> tuple[Floats, bool]:
+        individuals = Individuals.of_cohort(self.study.training)
+        return individuals.values, individuals.is_numeric
+
+    @step("Checking the references against the controls", data="study.training.key", settings="filters")
+    def sets_references_aside(self, progress: Progress) -> bool:
+        return references_differ(self.measured, self.study.training, progress)
+
+    @cached_property
+    def terms(self) -> Terms:
+        training = self.study.training
+        with_references = training.is_reference.any() and not self.sets_references_aside
+        individuals = compared_individuals(training, with_references=bool(with_references))
+        return fit_terms(individuals, training.sheet, self.study.covariates_of(0))
+
+    @property
+    def can_be_judged(self) -> bool:
+        return can_be_judged(self.study.training, self.terms.individuals)
+
+    @step("Testing every site", sets_references_aside, data=TESTED, settings="filters", version=2)
+    def site_tests(self, progress: Progress) -> SiteTests:
+        """With too few people, or a covariate that is the phenotype over again, sites get no p-value."""
+        tests = compare_sites(self.measured, self.terms, progress)
+        is_sound = self.can_be_judged and not self.terms.aliased
+        return tests if is_sound else tests.without_p(crude_too=not self.can_be_judged)
+
+    @step("Checking against shuffled labels", site_tests, settings="seed")
+    def site_verdict(self, progress: Progress) -> SiteVerdict:
+        if not self.can_be_judged:
+            return SiteVerdict(Verdict("too few samples"))
+        return judge_sites(self.measured, self.terms, self.site_tests, self.settings.seed, progress)
+
+    @step("Counting sites", site_tests, version=2)
+    def site_summary(self, progress: Progress) -> SiteSummary:
+        return summarise_sites(self.site_tests, self.terms)
+
+    @cached_property
+    def placement(self) -> Placement | None:
+        return place_sites(self.measured.sites, self.genes.of_probes)
+
+    @cached_property
+    def site_genes(self) -> SiteGenes | None:
+        return site_genes(self.genes, self.measured.sites, self.placement)
+
+    @step("Testing regions", site_tests, data=PLACED, version=2)
+    def regions(self, progress: Progress) -> Regions:
+        if not self.placement or not self.site_summary.n_tested:
+            return no_regions()
+        return find_regions(self.measured, self.placement, self.terms, progress)
+
+    @cached_property
+    def region_table(self) -> pd.DataFrame:
+        table = self.regions.table
+        return (
+            table.join(self.site_genes.of_regions(table)) if self.site_genes and len(table) else table.assign(gene="")
+        )
+
+    @cached_property
+    def gene_table(self) -> pd.DataFrame:
+        assert self.site_genes
+        has_direction = self.terms.tested.shape[1] == 1
+        return gene_table(self.site_genes, self.site_tests, self.regions.table, has_direction=has_direction)
+
+    @property
+    def gene_lists(self) -> dict[str, set[str]]:
+        """The genes that hold a significant site, and those that touch a region."""
+        table = self.gene_table
+        lists = {"sites": set(table["gene"][table["sites_up"] + table["sites_down"] > 0])}
+        return lists | ({"regions": set(table["gene"][table["regions"] > 0])} if self.regions.n_tested else {})
+
+    def enrichment(self, hits: Collection[str]) -> pd.DataFrame:
+        assert self.site_genes
+        return enrichment(hits, self.site_genes.sites_per_gene, self.genes.sets)
+
+    def locus_levels(self, wanted: str) -> LocusLevels:
+        """`wanted` is a gene's name, or an interval."""
+        assert self.placement
+        return locus_levels(
+            self.measured, self.placement, self.terms.individuals, self.site_tests, self.gene_models, wanted
+        )
+
+    @cached_property
+    def gene_models(self) -> Annotation | None:
+        """For drawing. A probe table gives only the stretch that each gene's probes cover."""
+        if self.genes.annotation or not self.site_genes:
+            return self.genes.annotation
+        return Annotation(self.site_genes.spans.assign(strand="."), pd.DataFrame(columns=["gene", "start", "end"]))
+
+    @property
+    def group_names(self) -> list[str]:
+        """In the order of `Individuals.groups`; empty for a trait."""
+        training = self.study.training
+        if training.compares == "two groups":
+            return [self.groups.control, self.groups.case]
+        return (
+            list(columns.group_sizes(training.sheet[training.phenotype or ""])) if training.compares != "trait" else []
+        )
+
+    @property
+    def individual_names(self) -> list[str]:
+        """Each goes by their first sample."""
+        return list(self.study.training.sheet.index[self.terms.individuals.membership.argmax(axis=1)])
+
+    def levels_at(self, rows: Integers) -> Floats:
+        """Sites × individuals; NaN where missing."""
+        levels, depth = self.terms.individuals.observe(self.measured, rows)
+        return np.where(depth > 0, levels, np.nan)
+
+
+class Differences(SiteTesting):
+    """Sites and regions, with no model trained. `Differences(study, settings).site_table()` runs it."""
+
+    kind = "differences"
+    title = "Differences"
+    settings: StudySettings
+
+    def check(self) -> None:
+        training = self.study.training
+        if len(np.unique(Individuals.of_cohort(training).values)) < 2:
+            raise InputError("Only one group is left.", "Bring samples back.", file=training.loaded.sheet_file)
+
+    @property
+    def main_steps(self) -> list[Step[Any]]:
+        steps = type(self)
+        return [steps.verdict, steps.site_summary, steps.regions, steps.overview]
+
+    @step("Reaching the verdict", SiteTesting.site_verdict)
+    def verdict(self, progress: Progress) -> Verdict:
+        return self.site_verdict.verdict
+
+    @step("Choosing the sites to draw", SiteTesting.site_tests, data=f"{PLACED} genes.annotation_key group_names")
+    def overview(self, progress: Progress) -> Overview:
+        return overview_of(self.site_tests, self.site_table, self.placement)
+
+    @cached_property
+    def site_model(self) -> SiteModel:
+        return model_of_sites(self.measured, self.terms)
+
+    def find(self, name: str) -> Integers:
+        """The rows of the site or gene with this name, best first."""
+        rows = self.measured.sites.rows_of(SiteIds(np.array([name])))
+        if self.site_genes:
+            rows = np.append(rows, self.site_genes.rows_in(name))
+        rows = np.unique(rows[rows >= 0])
+        return rows[np.argsort(self.site_tests.p[rows], kind="stable")]
+
+    def site_table(self, rows: Integers | None = None) -> pd.DataFrame:
+        """Of these rows, or of every tested site in the order of its p-value."""
+        tests = self.site_tests
+        if rows is None:
+            rows = np.flatnonzero(~np.isnan(tests.difference))
+            rows = rows[np.lexsort((tests.crude_p[rows], tests.p[rows]))]
+        names = self.group_names if self.study.design.compares == "all groups" else []
+        return site_table(self.measured, self.site_model, tests, rows, self.placement, self.site_genes, names)
+
+
+def has_enough_people(roles: Samples) -> bool:
+    """Two controls at least, since the references must be checked against them."""
+    return can_be_judged(roles, compared_individuals(roles, with_references=True))
+
+
+def can_be_judged(roles: Samples, individuals: Individuals) -> bool:
+    """References that were set aside cannot make up the third control."""
+    if roles.compares != "two groups":
+        return len(individuals) >= FEWEST_FOR_TRAIT and individuals.groups.sum(axis=1).min() >= FEWEST_PER_GROUP
+    fewest = min(individuals.is_case.sum(), (~individuals.is_case).sum())
+    return bool(fewest >= FEWEST_PEOPLE) and roles.n_people(roles.is_control) >= FEWEST_PER_GROUP

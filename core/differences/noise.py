@@ -1,0 +1,97 @@
+"""How noisy each person is, and how much the noise varies from site to site."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from core.arrays import Floats, Integers
+from core.evaluation.individuals import Individuals
+
+NOISE_RANGE = (1e-4, 0.9)
+FEWEST_FOR_PRIOR = 50
+PRIOR_DF_RANGE = (1e-2, 1e4)
+CLASS_EDGES = (0.003, 0.01, 0.03, 0.1)
+"""In a site's mean distance from 0 or 1."""
+FEWEST_IN_CLASS = 500
+TREND_BINS = 12
+FEWEST_IN_BIN = 150
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A scaled inverse χ² prior on a site's variance (Smyth 2004), whose centre may follow the level."""
+
+    df: float
+    levels: Floats
+    log_variances: Floats
+
+    def variance(self, levels: Floats) -> Floats:
+        return np.exp(np.interp(levels, self.levels, self.log_variances))
+
+    def shrunk(self, squares: Floats, df: Floats, levels: Floats) -> Floats:
+        return np.asarray((self.df * self.variance(levels) + squares) / (self.df + df))
+
+
+def fit_prior(variances: Floats, df: Floats, levels: Floats | None = None) -> Prior:
+    """From the moments of the logarithms (Smyth 2004, section 6.2). With `levels`, in bins of them."""
+    logs = np.log(variances) - special.digamma(df / 2) + np.log(df / 2)
+    order = np.argsort(levels) if levels is not None else np.arange(len(logs))
+    bins = np.array_split(order, 1 if levels is None else int(np.clip(len(logs) // FEWEST_IN_BIN, 1, TREND_BINS)))
+    along = np.zeros(len(logs)) if levels is None else levels
+    knots, centres = (np.array([values[rows].mean() for rows in bins]) for values in (along, logs))
+    spread = np.var(logs - np.interp(along, knots, centres), ddof=len(bins))
+    most, least = (float(special.polygamma(1, limit / 2)) for limit in PRIOR_DF_RANGE)
+    excess = np.clip(spread - special.polygamma(1, df / 2).mean(), least, most)
+    low, high = PRIOR_DF_RANGE
+    prior_df = float(optimize.brentq(lambda d: special.polygamma(1, d / 2) - excess, low / 2, high * 2))
+    return Prior(prior_df, knots, centres + special.digamma(prior_df / 2) - np.log(prior_df / 2))
+
+
+def weak_prior(variance: float, df: float) -> Prior:
+    """For when there are too few sites to fit one."""
+    return Prior(df, np.zeros(1), np.log([variance]))
+
+
+def read_weights(levels: Floats, depth: Floats, correlations: Floats) -> Floats:
+    """The number of independent reads that each count is worth."""
+    return np.asarray(depth / (1 + (np.maximum(depth, 1) - 1) * correlations[_classes(levels, depth)]))
+
+
+def fit_correlations(levels: Floats, depth: Floats, individuals: Individuals) -> Floats:
+    """Classes of site × individuals: each one's beta-binomial correlation.
+
+    People differ far less at unmethylated islands than at intermediate sites, and not the same people.
+    """
+    classes = _classes(levels, depth)
+    correlations = np.full((len(CLASS_EDGES) + 1, len(individuals)), NOISE_RANGE[1])
+    for number, own in enumerate(correlations):
+        nearest = np.argsort(np.abs(classes - number), kind="stable")[: max(np.sum(classes == number), FEWEST_IN_CLASS)]
+        for group in individuals.groups[individuals.groups.sum(axis=1) > 1]:
+            own[group] = _correlations(levels[nearest][:, group].T, depth[nearest][:, group].T)
+    return correlations.clip(*NOISE_RANGE)
+
+
+def _classes(levels: Floats, depth: Floats) -> Integers:
+    level = levels.sum(axis=1) / np.maximum(np.count_nonzero(depth, axis=1), 1)
+    return np.asarray(np.searchsorted(CLASS_EDGES, np.minimum(level, 1 - level)))
+
+
+def _correlations(levels: Floats, depth: Floats) -> Floats:
+    """By moments, from each individual's distance to the mean of the others in the group."""
+    covered = depth > 0
+    sampling = covered / np.maximum(depth, 1)
+    usable = covered & (covered.sum(axis=0) > 1)
+    n_others = np.maximum(covered.sum(axis=0) - 1, 1)
+    others = (levels.sum(axis=0) - levels) / n_others
+    # Unbiased for π(1 - π), because the individual and the others are independent.
+    spread = usable * (levels * (1 - others) + others * (1 - levels)) / 2
+
+    def expected_squares(variances: Floats) -> Floats:
+        """Entry i, j: what individual j's variance adds to individual i's squared distances."""
+        matrix = (spread / n_others**2) @ variances.T
+        np.fill_diagonal(matrix, (spread * variances).sum(axis=1))
+        return np.asarray(matrix)
+
+    excess = (usable * (levels - others) ** 2).sum(axis=1) - expected_squares(sampling).sum(axis=1)
+    return np.asarray(np.linalg.lstsq(expected_squares(covered - sampling), excess, rcond=1e-2)[0])

@@ -1,0 +1,173 @@
+"""Do the sites follow the true labels more than shuffled ones? People, not sites, are the unit.
+
+Two statistics share the same shuffles: one for a few strong sites, and the sum of z² for many weak ones.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, largest_first, row_slices
+from core.differences.models import fit_model
+from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks
+from core.evaluation.qvalues import SIGNIFICANT_Q, benjamini_hochberg
+from core.evaluation.terms import MAY_CONFOUND_P, TOLERANCE, Terms
+from core.evaluation.verdict import Doubt, Verdict, decide
+from core.parallel import parallel_map
+from core.progress import Progress, part, unreported
+from core.study.measurements import Measurements
+
+LEVEL = 1 / 30
+"""Four against four, with 35 splits, can pass. The rest of 5% is left for the other evidence."""
+BORDERLINE = 0.05
+SITE_LEVEL = 0.025
+"""For Simes's p-value, which is the smallest q."""
+FEWEST_SHUFFLES = 199
+MOST_SHUFFLES = 999
+PRODUCTS_AT_MOST = 50_000_000
+FEWEST_FOR_MARGIN = 3
+MARGIN_AMONG_FEW = 2
+SITES_FOR_SUM = 300_000
+LEFTOVER_SHARE = 0.25
+SITES_FOR_BLAME = 500
+SITES_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class SiteEvidence:
+    site_p: float = 1.0
+    n_relabellings: int = 0
+    n_as_strong: int = 0
+    """Of those, how many rival the true labels."""
+    wins_by_margin: bool = False
+
+    @property
+    def p(self) -> float:
+        return (self.n_as_strong + 1) / (self.n_relabellings + 1)
+
+    @property
+    def has_few_shuffles(self) -> bool:
+        return 1 / (self.n_relabellings + 1) > LEVEL
+
+    @property
+    def holds(self) -> bool:
+        """Coming first among a few is no proof, so the true labels must then win by a margin."""
+        return self.wins_by_margin if self.has_few_shuffles else self.p <= LEVEL
+
+    @property
+    def doubt(self) -> Doubt:
+        if self.has_few_shuffles:
+            return "too small"
+        return "disagree" if self.site_p < SIGNIFICANT_Q else "borderline" if self.p <= BORDERLINE else ""
+
+
+@dataclass(frozen=True)
+class SiteVerdict:
+    verdict: Verdict
+    adjusted: SiteEvidence = SiteEvidence()
+    crude: SiteEvidence | None = None
+    """Only where the adjusted evidence fails."""
+
+
+def judge_sites(
+    measured: Measurements, terms: Terms, tests: SiteTests, seed: int, progress: Progress = unreported
+) -> SiteVerdict:
+    adjusted = SiteEvidence() if terms.aliased else weigh_sites(measured, terms, tests.q, seed, progress)
+    crude = None
+    if terms.covariates and not terms.aliased and not adjusted.holds:
+        crude = weigh_sites(measured, terms.given(), benjamini_hochberg(tests.crude_p), seed, progress)
+
+    def strength(given: Terms) -> float:
+        best = np.sort(largest_first(-np.nan_to_num(tests.crude_p, nan=1), SITES_FOR_BLAME))
+        observed = given.individuals.observe(measured, best)
+        return float(np.nanmean(-np.log(fit_model(measured, given, *observed).test(*observed))))
+
+    verdict = decide(
+        terms, lambda given: (adjusted if given is terms else crude or adjusted).holds, strength, adjusted.doubt
+    )
+    if verdict.is_signal and adjusted.site_p >= SIGNIFICANT_Q and _may_be_cell_mix(terms, tests):
+        verdict = Verdict("inconclusive", "leftover")
+    return SiteVerdict(verdict, adjusted, crude)
+
+
+def _may_be_cell_mix(terms: Terms, tests: SiteTests) -> bool:
+    """Cell fractions are estimates, so adjusting for them leaves a thin trace of a large effect at many sites."""
+    left, crude = (inflation(p, terms.tested.shape[1]) - 1 for p in (tests.p, tests.crude_p))
+    differs = any(each.kind == "cell mix" and each.p < MAY_CONFOUND_P for each in terms.covariates)
+    return differs and left < LEFTOVER_SHARE * crude
+
+
+def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, progress: Progress) -> SiteEvidence:
+    """Strong sites count only if the site tests find any: noisier people alone would make their z-scores large."""
+    site_p = float(np.nanmin(q, initial=1))
+    has_strong_sites = site_p <= SITE_LEVEL
+    n_sites = len(measured) if has_strong_sites else min(len(measured), SITES_FOR_SUM)
+    count = int(np.clip(PRODUCTS_AT_MOST // n_sites, FEWEST_SHUFFLES, MOST_SHUFFLES))
+    directions = shuffled_directions(terms, count, np.random.default_rng(seed))
+    if len(directions) < 2:
+        return SiteEvidence(site_p)
+    model = model_of_sites(measured, terms)
+    cap = np.float32(np.log(len(measured)) + 1 + directions.shape[2])
+    flat = np.hstack(list(directions.T)).astype(np.float32)
+    spread = measured.spread_sites(n_sites) if n_sites < len(measured) else None
+
+    def gather(block: slice) -> tuple[Floats, Floats]:
+        scaled = model.scaled_residuals(
+            *terms.individuals.observe(measured, block if spread is None else spread[block])
+        )
+        strong = np.zeros(len(directions))
+        for rows in row_slices(len(scaled) if has_strong_sites else 0, SITES_AT_ONCE):
+            squares = np.square(scaled[rows].astype(np.float32) @ flat).reshape(-1, *directions.shape[::-2])
+            # z is capped near genome-wide significance, which makes the sum a soft count of strong sites.
+            strong += np.exp(np.minimum(squares.sum(axis=1) / 2, cap)).sum(axis=0)
+        return scaled.T @ scaled, strong
+
+    gram = np.zeros((len(terms.individuals),) * 2)
+    strong = np.zeros(len(directions))
+    blocks = site_blocks(n_sites, terms)
+    for done, some in enumerate(batches := row_slices(len(blocks), 16)):
+        for own_gram, own_strong in parallel_map(gather, blocks[some], part(progress, done, len(batches))):
+            gram += own_gram
+            strong += own_strong
+    statistics = [(directions * (_between_people(gram, terms) @ directions)).sum(axis=(1, 2))]
+    if has_strong_sites:
+        statistics.append(np.log(strong))
+    best = np.max([(each - each.mean()) / (each.std() or 1) for each in statistics], axis=0)
+    n_others = len(directions) - 1
+    wins = has_strong_sites and n_others >= FEWEST_FOR_MARGIN and strong[0] > MARGIN_AMONG_FEW * strong[1:].max()
+    return SiteEvidence(site_p, n_others, int(np.sum(best[1:] >= best[0] - 1e-9)), bool(wins))
+
+
+def _between_people(gram: Floats, terms: Terms) -> Floats:
+    """The sum of z² without each person's own noise, as in Chen and Qin's (2010) test.
+
+    Over thousands of sites, a group that is merely a little noisier would otherwise always come first.
+    """
+    residual_maker = terms.residuals(np.eye(len(gram)))
+    own_noise = np.linalg.lstsq(residual_maker**2, np.diag(residual_maker @ gram @ residual_maker), rcond=1e-8)[0]
+    return np.asarray(gram - np.diag(own_noise))
+
+
+def shuffled_directions(terms: Terms, count: int, rng: np.random.Generator) -> Floats:
+    """Labellings × individuals × columns: the true phenotype and distinct shuffles of it, less the covariates.
+
+    What is shuffled is the phenotype's residual, within pairs and batches. Where batches leave few ways, it is
+    shuffled across them.
+    """
+    batches = [each.columns for each in terms.covariates if each.kind == "batch"]
+    residuals = terms.residuals(terms.tested)
+    for within in [batches, []] if batches else [[]]:
+        of_singles = [each * (terms.blocks == 0)[:, None] for each in within]
+        strata = np.unique(np.column_stack([terms.blocks, *of_singles]), axis=0, return_inverse=True)[1].ravel()
+        orders = np.empty((2 * count, len(strata)), np.intp)
+        orders[:, np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(orders.shape), axis=1)
+        shuffled = terms.residuals(np.concatenate([residuals[None], residuals[orders]]))
+        vectors, lengths, _ = np.linalg.svd(shuffled, full_matrices=False)
+        directions = vectors * (lengths > TOLERANCE * np.linalg.norm(residuals))[:, None]
+        # Labellings that span the same space, as a split and its mirror image do, are one.
+        marks = np.square(rng.normal(size=(2, len(strata))) @ directions).sum(axis=2).round(7)
+        distinct = np.sort(np.unique(marks, axis=0, return_index=True)[1])
+        distinct = distinct[directions[distinct].any(axis=(1, 2))]
+        if len(distinct) > FEWEST_SHUFFLES // 2:
+            break
+    return np.asarray(directions[distinct[: count + 1]])

@@ -1,0 +1,223 @@
+"""The gene of every site and region: those that hold it or whose promoter does, or else the nearest."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.differences.genes import locate_genes
+from core.differences.site_tests import SiteTests
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.study.genes import Annotation, Genes
+from core.study.placement import Placement
+from core.study.sites import SiteIds, Sites, chromosome_key
+
+UPSTREAM = 1500
+DOWNSTREAM = 500
+"""A promoter's reach from the start of transcription, in bases."""
+PROMOTER = "promoter"
+BODY = "body"
+BETWEEN = "between genes"
+GENE_COLUMNS = ["gene", "sites", "sites_up", "sites_down", "regions", "direction", "difference", "p", "q"]
+
+
+class SiteGenes(ABC):
+    """Sites are given by their rows among the measured ones."""
+
+    spans: pd.DataFrame
+    """name, chrom, start and end of each gene with its promoter; strand, where it is known."""
+
+    @abstractmethod
+    def pairs(self, rows: Integers) -> pd.DataFrame:
+        """row and gene, for each gene that holds one of these ascending rows."""
+
+    @abstractmethod
+    def holding(self, rows: Integers) -> pd.DataFrame:
+        """gene, which is empty between genes, and feature."""
+
+    @abstractmethod
+    def rows_in(self, gene: str) -> Integers:
+        """Letter case is ignored."""
+
+    @property
+    @abstractmethod
+    def sites_per_gene(self) -> "pd.Series[int]": ...
+
+    def __init__(self, placement: Placement | None) -> None:
+        self.placement = placement
+
+    def of_sites(self, rows: Integers) -> pd.DataFrame:
+        """gene, distance and feature."""
+        table = self.holding(rows)
+        names = pd.Categorical(table["gene"])
+        distance = np.where(names == "", np.nan, 0)
+        if self.placement and (outside := np.flatnonzero(names == "")).size:
+            places = self.placement.table(rows[outside]).dropna()
+            nearest, distance[outside[places.index]] = self._nearest(places["chrom"], places["pos"], places["pos"])
+            names = names.add_categories(nearest.categories.difference(names.categories))
+            names[outside[places.index]] = nearest.set_categories(names.categories)
+        return pd.DataFrame(
+            {"gene": names, "distance": pd.Series(distance).astype("Int64").array, "feature": table["feature"]}
+        )
+
+    def of_regions(self, regions: pd.DataFrame) -> pd.DataFrame:
+        """The same, with all the genes that each region touches."""
+        assert self.placement
+        nearest, distance = self._nearest(regions["chrom"], regions["start"], regions["end"])
+        owners = np.repeat(np.arange(len(regions)), regions["sites"].to_numpy(int))
+        places = regions.index.to_numpy(int)[owners] + pd.Series(owners).groupby(owners).cumcount().to_numpy()
+        features = self.holding(self.placement.rows_at(places))["feature"]
+        in_promoter = np.bincount(owners, features == PROMOTER, len(regions)) > 0
+        touched = [";".join(self.touched(*each)) for each in regions[["chrom", "start", "end"]].to_numpy()]
+        return pd.DataFrame(
+            {
+                "gene": [names or name for names, name in zip(touched, nearest, strict=True)],
+                "distance": pd.Series(distance).astype("Int64").array,
+                "feature": np.select([in_promoter, distance == 0], [PROMOTER, BODY], BETWEEN),
+            },
+            regions.index,
+        )
+
+    def touched(self, chromosome: str, start: int, end: int) -> list[str]:
+        if (own := self._by_chromosome.get(chromosome_key(chromosome))) is None:
+            return []
+        names, starts, ends = own
+        return list(dict.fromkeys(names[(starts <= end) & (ends >= start)]))
+
+    @cached_property
+    def _by_chromosome(self) -> dict[str, tuple[np.ndarray, Integers, Integers]]:
+        spans = self.spans.sort_values("start")
+        return {
+            str(key): (own["name"].to_numpy(object), own["start"].to_numpy(np.int64), own["end"].to_numpy(np.int64))
+            for key, own in spans.groupby(spans["chrom"].map(chromosome_key))
+        }
+
+    def _nearest(
+        self, chromosomes: "pd.Series[str]", starts: "pd.Series[int]", ends: "pd.Series[int]"
+    ) -> tuple["pd.Categorical[str]", Floats]:
+        """The distance is to the gene or its promoter. A chromosome with no genes gives neither."""
+        nearest = np.full(len(starts), "", object)
+        distance = np.full(len(starts), np.nan)
+        for chromosome, rows in chromosomes.groupby(chromosomes, observed=True).indices.items():
+            if (own := self._by_chromosome.get(chromosome_key(str(chromosome)))) is None:
+                continue
+            names, first, last = own
+            reached = np.maximum.accumulate(last)
+            furthest = np.maximum.accumulate(np.where(last == reached, np.arange(len(last)), 0))
+            start, end = (each.to_numpy(np.int64)[rows] for each in (starts, ends))
+            after = np.searchsorted(first, end, side="right")
+            behind = np.where(after > 0, start - reached[after - 1], np.inf)
+            ahead = np.append(first, np.inf)[after] - end
+            nearest[rows] = names[np.where(behind <= ahead, furthest[after - 1], after.clip(max=len(names) - 1))]
+            distance[rows] = np.minimum(behind, ahead).clip(0)
+        return pd.Categorical(nearest), distance
+
+
+class GenesByPosition(SiteGenes):
+    def __init__(self, annotation: Annotation, placement: Placement) -> None:
+        super().__init__(placement)
+        genes = annotation.genes
+        is_minus = genes["strand"] == "-"
+        promoters = genes.assign(
+            start=(genes["start"] - UPSTREAM).mask(is_minus, genes["end"] - DOWNSTREAM).clip(lower=1),
+            end=(genes["start"] + DOWNSTREAM).mask(is_minus, genes["end"] + UPSTREAM).clip(upper=2**32 - 2),
+        )
+        self.spans = genes.assign(
+            start=np.minimum(genes["start"], promoters["start"]), end=np.maximum(genes["end"], promoters["end"])
+        )
+        self._genes, self._promoters = (locate_genes(each, placement.sites, "") for each in (self.spans, promoters))
+        self._places_of = placement.places_of
+
+    def pairs(self, rows: Integers) -> pd.DataFrame:
+        names = pd.Series(self._genes.names_at(self._places_of(rows)), pd.Index(rows, name="row"), dtype=str)
+        return names[(names != "") & (self._places_of(rows) >= 0)].str.split(";").explode().reset_index(name="gene")
+
+    def holding(self, rows: Integers) -> pd.DataFrame:
+        places = self._places_of(rows)
+        names = self._genes.names_at(places)  # place -1 gives the stretch beyond the last gene
+        kinds = np.select([places < 0, self._promoters.names_at(places) != "", names != ""], [0, 1, 2], 3)
+        return pd.DataFrame(
+            {"gene": names, "feature": pd.Categorical.from_codes(kinds, pd.Index(["", PROMOTER, BODY, BETWEEN]))}
+        )
+
+    def rows_in(self, gene: str) -> Integers:
+        assert self.placement
+        own = self.spans["name"].str.casefold().to_numpy() == gene.casefold()
+        ranges = map(np.arange, self._genes.first[own], self._genes.stop[own])
+        return self.placement.rows_at(np.concatenate([np.empty(0, int), *ranges]))
+
+    @property
+    def sites_per_gene(self) -> "pd.Series[int]":
+        sites = pd.Series(self._genes.stop - self._genes.first, pd.Index(self._genes.names))
+        return sites[sites > 0].groupby(level=0).sum()
+
+
+class GenesByProbe(SiteGenes):
+    """From a probe table. There, a gene reaches as far as its probes do."""
+
+    def __init__(self, probes: pd.DataFrame, sites: Sites, placement: Placement | None) -> None:
+        super().__init__(placement)
+        named = probes[probes["gene"] != ""]
+        rows = sites.rows_of(SiteIds(named["cpg"].to_numpy(str)))
+        self._pairs = named.assign(row=rows)[rows >= 0].reindex(columns=["row", "gene", "feature"])
+        self._listed = sites.rows_of(SiteIds(probes["cpg"][probes["gene"] == ""].to_numpy(str)))
+        placed = named.reindex(columns=["gene", "chrom", "pos"]).dropna().groupby(["gene", "chrom"])["pos"]
+        self.spans = placed.agg(start="min", end="max").reset_index().rename(columns={"gene": "name"})
+
+    def pairs(self, rows: Integers) -> pd.DataFrame:
+        return self._pairs.loc[self._pairs["row"].isin(rows), ["row", "gene"]].drop_duplicates()
+
+    def holding(self, rows: Integers) -> pd.DataFrame:
+        own = self._pairs[self._pairs["row"].isin(rows)]
+        distinct = own.drop_duplicates(["row", "gene"])
+        names = (distinct["gene"] + ";").groupby(distinct["row"]).sum().str.removesuffix(";").reindex(rows).fillna("")
+        of_kind = [np.isin(rows, own["row"][own["feature"] == kind]) for kind in (PROMOTER, BODY)]
+        features = np.select([*of_kind, np.isin(rows, self._listed)], [PROMOTER, BODY, BETWEEN], "")
+        return pd.DataFrame({"gene": names.to_numpy(), "feature": features})
+
+    def rows_in(self, gene: str) -> Integers:
+        return self._pairs["row"][self._pairs["gene"].str.casefold() == gene.casefold()].to_numpy()
+
+    @property
+    def sites_per_gene(self) -> "pd.Series[int]":
+        return self._pairs.drop_duplicates(["row", "gene"])["gene"].value_counts()
+
+
+def site_genes(genes: Genes, sites: Sites, placement: Placement | None) -> SiteGenes | None:
+    """Genes on the genome are preferred to a probe table's."""
+    if genes.annotation and placement:
+        return GenesByPosition(genes.annotation, placement)
+    if genes.of_probes is not None and genes.of_probes["gene"].any():
+        return GenesByProbe(genes.of_probes, sites, placement)
+    return None
+
+
+def gene_table(genes: SiteGenes, tests: SiteTests, regions: pd.DataFrame, *, has_direction: bool) -> pd.DataFrame:
+    """Genes that hold a significant site or touch a region. `p` and `q` are those of the best one."""
+    pairs = genes.pairs(np.flatnonzero(tests.q < SIGNIFICANT_Q))
+    rows = pairs["row"].to_numpy(int)
+    of_sites = pairs.assign(difference=tests.difference[rows], p=tests.p[rows], q=tests.q[rows], regions=0)
+    touched = pd.Series(
+        [genes.touched(*each) for each in regions[["chrom", "start", "end"]].to_numpy()], regions.index, object
+    )
+    of_regions = regions.assign(gene=touched, regions=1).explode("gene").dropna(subset="gene")
+    hits = pd.concat([each[["gene", "difference", "p", "q", "regions"]] for each in (of_sites, of_regions)])
+    is_up = hits["difference"] > 0
+    is_site = hits["regions"] == 0
+    table = (
+        hits.assign(sites_up=is_site & is_up, sites_down=is_site & ~is_up, share_up=is_up)
+        .groupby("gene")
+        .agg(
+            dict.fromkeys(["sites_up", "sites_down", "regions"], "sum")
+            | {"difference": "mean", "p": "min", "q": "min", "share_up": "mean"}
+        )
+    )
+    direction = direction_of(table["share_up"]) if has_direction else ""
+    table = table.assign(sites=genes.sites_per_gene.reindex(table.index, fill_value=0), direction=direction)
+    return table.reset_index()[GENE_COLUMNS].sort_values("p", kind="stable", ignore_index=True)
+
+
+def direction_of(share_up: "pd.Series[float]") -> np.ndarray:
+    return np.select([share_up >= 0.8, share_up <= 0.2], ["gain", "loss"], "mixed")

@@ -1,0 +1,157 @@
+"""The table of sites, and the little of it that figures need."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import stats
+
+from core.arrays import Floats, Integers, evenly_spaced, largest_first, thinned
+from core.differences.models import SiteModel
+from core.differences.site_genes import SiteGenes
+from core.differences.site_tests import SITES_FOR_NOISE, SiteTests, group_means, inflation, site_blocks
+from core.evaluation.qvalues import SIGNIFICANT_Q, benjamini_hochberg
+from core.evaluation.terms import Terms
+from core.parallel import parallel_map
+from core.study.measurements import Measurements
+from core.study.placement import Placement
+from core.study.sites import Sites, id_prefix
+
+QQ_POINTS = 400
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class SiteSummary:
+    n_tested: int
+    n_significant: int
+    n_gains: int
+    n_crude: int
+    """Significant without the covariates or pairs."""
+    inflation: float
+    crude_inflation: float
+    least_detectable: float
+    """The difference that a typical site would show with 80% power, after Bonferroni's correction."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    sites: pd.DataFrame
+    """As many rows of the table as can be drawn, best first, with each one's place x along the genome."""
+    qq: pd.DataFrame
+    """Some quantiles: expected, p and crude_p."""
+    chromosome_ends: Floats
+
+
+def summarise_sites(tests: SiteTests, terms: Terms) -> SiteSummary:
+    n_tested = int(np.sum(~np.isnan(tests.p)))
+    is_hit = tests.q < SIGNIFICANT_Q
+    crude_q = tests.q if tests.unadjusted_p is None else benjamini_hochberg(tests.crude_p)
+    se = tests.se[evenly_spaced(len(tests.se), SITES_FOR_NOISE)]
+    reach = np.sum(stats.t.isf([SIGNIFICANT_Q / 2 / max(n_tested, 1), 1 - POWER], max(tests.df, 1)))
+    return SiteSummary(
+        n_tested=n_tested,
+        n_significant=int(is_hit.sum()),
+        n_gains=int(np.sum(tests.difference[is_hit] > 0)),
+        n_crude=int(np.sum(crude_q < SIGNIFICANT_Q)),
+        inflation=inflation(tests.p, terms.tested.shape[1]),
+        crude_inflation=inflation(tests.crude_p, terms.tested.shape[1]),
+        least_detectable=float(reach * np.median(se[se > 0])) if (se > 0).any() else np.nan,
+    )
+
+
+def site_table(
+    measured: Measurements,
+    model: SiteModel,
+    tests: SiteTests,
+    rows: Integers,
+    placement: Placement | None,
+    genes: SiteGenes | None,
+    group_names: Sequence[str],
+) -> pd.DataFrame:
+    """The columns of differences.csv, indexed by the study's rows. With `group_names`, each group has its mean."""
+    individuals = model.terms.individuals
+    means = np.empty((len(rows), len(individuals.groups)), np.float32)
+    in_order = np.argsort(rows)
+
+    def average(block: slice) -> None:
+        means[in_order[block]] = group_means(model, *individuals.observe(measured, rows[in_order[block]]))
+
+    parallel_map(average, site_blocks(len(rows), model.terms))
+    are_two = not group_names and not individuals.is_numeric
+    places = placement.table(rows) if placement else pd.DataFrame({"chrom": "", "pos": np.full(len(rows), np.nan)})
+    of_genes = genes.of_sites(rows) if genes else pd.DataFrame({"gene": ""}, range(len(rows)))
+    margin = float(stats.t.ppf(0.975, max(tests.df, 1))) * tests.se[rows]
+    limit = 1 if are_two and measured.are_betas else np.inf
+    table = {
+        "site": _ids(measured.sites, rows, places),
+        **places,
+        "gene": of_genes["gene"],
+        "case_mean": means[:, -1] if are_two else np.nan,
+        "control_mean": means[:, 0] if are_two else np.nan,
+        **{name: getattr(tests, name)[rows] for name in ("difference", "se", "p", "q", "crude_p")},
+        "low": (tests.difference[rows] - margin).clip(min=-limit),
+        "high": (tests.difference[rows] + margin).clip(max=limit),
+        **of_genes.drop(columns="gene"),
+        **({"mean": means[:, 0]} if individuals.is_numeric else {}),
+        **{f"mean_{name}": means[:, place] for place, name in enumerate(group_names)},
+    }
+    return pd.DataFrame(table, copy=False).set_axis(rows)
+
+
+def _ids(sites: Sites, rows: Integers, places: pd.DataFrame) -> "pd.Series[str]":
+    if sites.probes is not None:
+        return pd.Series(sites.probes[rows], dtype=str)
+    prefixes = pa.array(list(map(id_prefix, sites.chromosomes))).take(sites.chromosome_of(rows))
+    return pd.Series(pc.binary_join_element_wise(prefixes, pa.array(places["pos"]).cast(pa.string()), ""), dtype=str)
+
+
+def overview_of(
+    tests: SiteTests, table_of: Callable[[Integers], pd.DataFrame], placement: Placement | None
+) -> Overview:
+    tested = np.flatnonzero(~np.isnan(tests.difference))
+    strongest = np.nan_to_num(np.fmin(tests.p, tests.crude_p)[tested], nan=1)
+    rows = np.union1d(tested[thinned(-strongest)], tested[largest_first(-np.nan_to_num(tests.p[tested], nan=1), 1000)])
+    sites = table_of(rows).sort_values(["p", "crude_p"], kind="stable")
+    ends = np.zeros(0)
+    if placement:
+        placed = placement.sites
+        lengths = placed.positions[placed.bounds[1:] - 1].astype(np.float64)
+        ends = np.cumsum(lengths)
+        places = placement.places_of(sites.index.to_numpy())
+        sites["x"] = np.where(
+            places >= 0, (ends - lengths)[placed.chromosome_of(places)] + placed.positions[places], np.nan
+        )
+    return Overview(sites, _quantiles(tests), ends)
+
+
+def _quantiles(tests: SiteTests) -> pd.DataFrame:
+    n = int(np.sum(~np.isnan(tests.crude_p)))
+    shares = (np.unique(np.geomspace(1, max(n, 1), QQ_POINTS).round())[:n] - 0.5) / max(n, 1)
+    table = pd.DataFrame({"expected": shares, "p": np.nan, "crude_p": np.nan, "row": -1})
+    for name, p in (("crude_p", tests.crude_p), ("p", tests.p)):
+        if len(known := np.flatnonzero(~np.isnan(p))):
+            table["row"] = rows = known[np.argsort(p[known])[(shares * len(known)).astype(int)]]
+            table[name] = p[rows]
+    return table
+
+
+def cluster_order(values: Floats) -> Integers:
+    """Of the rows, by average linkage."""
+    from scipy.cluster import hierarchy  # slow to import
+
+    return (
+        np.asarray(hierarchy.leaves_list(hierarchy.linkage(values, "average")))
+        if values[1:].size
+        else np.arange(len(values))
+    )
+
+
+def clustered(levels: Floats) -> tuple[Integers, Integers]:
+    """The orders of the sites and of the people. Each site is standardised, so that all count alike."""
+    centred = np.nan_to_num(levels - np.nanmean(levels, axis=1, keepdims=True))
+    scaled = centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-12)
+    return cluster_order(scaled), cluster_order(scaled.T)

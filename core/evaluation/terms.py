@@ -1,0 +1,163 @@
+"""The terms of a model: the phenotype, the pairs, and those covariates that the study can bear."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Integers
+from core.evaluation.individuals import Individuals
+from core.phrases import quoted
+from core.study import columns
+from core.study.covariates import Kind, is_numeric, kind_of
+
+SHUFFLES = 1999
+MAY_CONFOUND_P = 0.2
+"""The usual, liberal screen for confounders."""
+FEWEST_DF = 2
+COMFORTABLE_DF = 4
+TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    name: str
+    kind: Kind
+    columns: Floats
+    """Individuals × one number, or × an indicator of each level."""
+    p: float
+    """Against the phenotype."""
+
+    @property
+    def is_factor(self) -> bool:
+        """Each individual has just one level, which replicates in two batches do not."""
+        return self.columns.shape[1] > 1 and bool(np.isin(self.columns, (0, 1)).all())
+
+    @property
+    def family(self) -> str:
+        """Cell fractions are blamed together."""
+        return "the cell mix" if self.kind == "cell mix" else quoted(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    individuals: Individuals
+    covariates: tuple[Covariate, ...] = ()
+    has_blocks: bool = True
+    dropped: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each chosen covariate that is not in the model."""
+    aliased: tuple[Covariate, ...] = ()
+    """Those that cannot be told from the phenotype at all."""
+
+    @cached_property
+    def tested(self) -> Floats:
+        """Individuals × the trait, or × an indicator of each group but the first."""
+        people = self.individuals
+        return people.values[:, None] if people.is_numeric else people.groups[1:].T.astype(float)
+
+    @cached_property
+    def blocks(self) -> Integers:
+        """A number for each person who is seen more than once, from 1. The others share 0."""
+        people = pd.Series(self.individuals.people)
+        return pd.factorize(people.where(people.duplicated(keep=False) & self.has_blocks))[0] + 1
+
+    @property
+    def n_blocks(self) -> int:
+        return int(self.blocks.max(initial=0))
+
+    @cached_property
+    def nuisance(self) -> Floats:
+        """An orthonormal basis of all that is allowed for."""
+        of_blocks = self.blocks[:, None] == np.unique(self.blocks)
+        return basis_of(np.hstack([of_blocks, *(each.columns for each in self.covariates)]))
+
+    def residuals(self, values: Floats) -> Floats:
+        """Individuals are the last axis but one."""
+        return np.asarray(values - self.nuisance @ (self.nuisance.T @ values))
+
+    @cached_property
+    def direction(self) -> Floats:
+        """An orthonormal basis of what is left of the phenotype."""
+        return basis_of(self.residuals(self.tested), np.linalg.norm(self.tested - self.tested.mean(axis=0)))
+
+    @property
+    def df(self) -> int:
+        return int(len(self.individuals) - self.nuisance.shape[1] - self.direction.shape[1])
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.covariates]
+
+    def given(self, covariates: Iterable[Covariate] = ()) -> "Terms":
+        return Terms(self.individuals, tuple(covariates), self.has_blocks)
+
+
+def fit_terms(individuals: Individuals, sheet: pd.DataFrame, names: Sequence[str]) -> Terms:
+    """Covariates enter by how much they differ between the groups, so that a small study keeps those that matter."""
+    terms = Terms(individuals)
+    comfortable = max(COMFORTABLE_DF, terms.df // 2)
+    dropped = {}
+    aliased = []
+    for covariate in sorted((covariate_of(individuals, sheet, name) for name in names), key=lambda each: each.p):
+        wider = terms.given([*terms.covariates, covariate])
+        if not np.ptp(covariate.columns, axis=0).any():
+            dropped[covariate.name] = "it does not vary, or hardly any samples share a value"
+        elif wider.nuisance.shape[1] == terms.nuisance.shape[1]:
+            within = Terms(individuals, (covariate,)).nuisance.shape[1] == terms.given().nuisance.shape[1]
+            dropped[covariate.name] = "the pairs already allow for it" if within else "the other covariates give it"
+        elif not wider.direction.size and wider.df > 0:
+            aliased.append(covariate)
+        elif wider.df < (FEWEST_DF if covariate.p < MAY_CONFOUND_P else comfortable):
+            dropped[covariate.name] = "there are too few people"
+        else:
+            terms = wider
+    in_order = sorted(terms.covariates, key=lambda each: names.index(each.name))
+    return Terms(individuals, tuple(in_order), dropped=dropped, aliased=tuple(aliased))
+
+
+def covariate_of(individuals: Individuals, sheet: pd.DataFrame, name: str) -> Covariate:
+    kind = kind_of(sheet, name)
+    cells = sheet[name]
+    if is_numeric(sheet, name):
+        numbers = columns.as_numbers(cells)
+        values = np.where(np.isfinite(numbers), numbers, np.nan)[None]
+    else:
+        values = _indicators(cells, kind)
+    filled = _with_gaps_filled(individuals.mean(values).T, individuals)
+    if filled.shape[1] == 1:
+        filled = (filled - filled.mean()) / (filled.std() if np.ptp(filled) else np.inf)
+    return Covariate(name, kind, filled, _shuffled_p(filled, Terms(individuals).tested))
+
+
+def _indicators(cells: "pd.Series[str]", kind: Kind) -> Floats:
+    """Levels × samples. Where most samples have a level to themselves, those are pooled, or they would all be lost."""
+    keys = cells.map(columns.label_key)
+    if kind == "sex":
+        keys = keys.replace({"male": "m", "female": "f"})
+    is_alone = ~keys.duplicated(keep=False) & (keys != "")
+    levels = pd.factorize(keys.mask(is_alone & (is_alone.mean() >= 0.5), "\0").where(keys != ""), sort=True)[0]
+    return np.where(levels < 0, np.nan, np.arange(max(levels.max(), 0) + 1)[:, None] == levels)
+
+
+def _with_gaps_filled(values: Floats, individuals: Individuals) -> Floats:
+    """From the person's other samples, or else from their group: the overall mean would hide some confounding."""
+    table = pd.DataFrame(values)
+    table = table.fillna(table.groupby(individuals.people).transform("mean"))
+    of_group = table.groupby(individuals.groups.argmax(axis=0)).transform("mean").fillna(table.mean())
+    return table.fillna(of_group.groupby(individuals.people).transform("mean")).fillna(0).to_numpy(float)
+
+
+def _shuffled_p(covariate: Floats, tested: Floats) -> float:
+    """How often a shuffled phenotype is explained as well. Unlike an F test, it holds for chips of a few samples."""
+    explaining, explained = (basis_of(each - each.mean(axis=0)) for each in (covariate, tested))
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(tested)), (SHUFFLES, 1)), axis=1)
+    shares = (np.tensordot(explained[orders], explaining, (1, 0)) ** 2).sum(axis=(1, 2))
+    return float(1 + np.sum(shares >= ((explaining.T @ explained) ** 2).sum() - 1e-9)) / (SHUFFLES + 1)
+
+
+def basis_of(matrix: Floats, scale: float | np.floating[Any] = 1.0) -> Floats:
+    vectors, lengths, _ = np.linalg.svd(matrix.astype(float), full_matrices=False)
+    return np.asarray(vectors[:, lengths > TOLERANCE * scale])

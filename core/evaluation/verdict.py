@@ -1,0 +1,124 @@
+"""The one verdict. Evidence is judged with the covariates and, if it fails so, without them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy import stats
+
+from core.arrays import Floats
+from core.evaluation.individuals import Individuals
+from core.evaluation.performance import Performance
+from core.evaluation.terms import COMFORTABLE_DF, MAY_CONFOUND_P, TOLERANCE, Terms, fit_terms
+from core.phrases import joined
+from core.study.samples import Samples
+
+Call: TypeAlias = Literal["signal", "confounded", "inconclusive", "no signal", "too few samples"]
+Doubt: TypeAlias = Literal["", "aliased", "too small", "disagree", "borderline", "leftover"]
+SCORE_LEVEL = 0.025
+"""One-sided, to agree with a 95% interval."""
+LEAST_BLAME = 0.6
+"""Of the most that any one covariate takes from the evidence."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    call: Call
+    doubt: Doubt = ""
+    culprits: tuple[str, ...] = ()
+    """Worded, as in “plate” or the cell mix."""
+
+    @property
+    def is_signal(self) -> bool:
+        return self.call == "signal"
+
+    @property
+    def reason(self) -> str:
+        """Why a model with this verdict makes no call."""
+        return {
+            "signal": "",
+            "confounded": f"in training, the phenotype could not be told from {joined(list(self.culprits))}",
+            "inconclusive": "the evidence in training was inconclusive",
+            "no signal": "the groups differed no more than chance allows in training",
+            "too few samples": "the model was trained on too few people to be tested",
+        }[self.call]
+
+
+@dataclass(frozen=True)
+class ScoreEvidence:
+    """Partial correlations of held-out score and label, with their one-sided p-values."""
+
+    verdict: Verdict
+    r: float = 0.0
+    p: float = 1.0
+    crude_r: float = 0.0
+    crude_p: float = 1.0
+    follows: str = ""
+    follows_r: float = 0.0
+    """The numeric covariate that the score follows most closely, and their correlation."""
+
+
+def decide(
+    terms: Terms, holds: Callable[[Terms], bool], strength: Callable[[Terms], float], doubt: Doubt = ""
+) -> Verdict:
+    """`strength` measures the evidence, to see which covariate takes it away. `doubt` applies if none holds."""
+    if terms.aliased:
+        return Verdict("confounded", "aliased", tuple(dict.fromkeys(each.family for each in terms.aliased)))
+    if holds(terms):
+        return Verdict("signal")
+    if terms.covariates and holds(terms.given()):
+        culprits = _blame(terms, strength)
+        return Verdict("confounded", "", culprits) if culprits else Verdict("inconclusive", "borderline")
+    return Verdict("inconclusive", doubt) if doubt else Verdict("no signal")
+
+
+def _blame(terms: Terms, strength: Callable[[Terms], float]) -> tuple[str, ...]:
+    """Only what differs between the groups can confound."""
+    whole = strength(terms.given())
+    lost = {
+        family: whole - strength(terms.given(each for each in terms.covariates if each.family == family))
+        for family in dict.fromkeys(each.family for each in terms.covariates if each.p < MAY_CONFOUND_P)
+    }
+    least = LEAST_BLAME * max(lost.values(), default=0)
+    return tuple(family for family in sorted(lost, key=lost.__getitem__, reverse=True) if lost[family] > max(least, 0))
+
+
+def partial_correlation(values: Floats, terms: Terms, *, cross_validated: bool = False) -> tuple[float, float]:
+    """Of each individual's value with being a case, and its one-sided p-value by Fisher's transformation.
+
+    Two people in different folds each help to train the other's score. A chance likeness between them therefore
+    counts twice, which doubles the variance under the null.
+    """
+    own, label = terms.residuals(np.column_stack([values, terms.tested])).T
+    length = np.linalg.norm(own) * np.linalg.norm(label)
+    r = float(own @ label / length) if length > TOLERANCE * np.std(values) and length else 0.0
+    z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) * np.sqrt(max(terms.df - 1, 0) / (2 if cross_validated else 1))
+    return r, float(stats.norm.sf(z))
+
+
+def judge_scores(
+    scores: Floats, cohort: Samples, names: Sequence[str], performance: Performance | None, *, cross_validated: bool
+) -> ScoreEvidence:
+    """Over the cases and controls that have a score. `names` are the covariates."""
+    if performance is None:
+        return ScoreEvidence(Verdict("too few samples"))
+    known = ~np.isnan(scores)
+    individuals = Individuals.of(cohort.people, cohort.is_case & known, cohort.is_control & known)
+    terms = fit_terms(individuals, cohort.sheet, names)
+    values = individuals.mean(scores)
+    correlate = partial(partial_correlation, values, cross_validated=cross_validated)
+
+    def holds(given: Terms) -> bool:
+        is_crude = given is not terms
+        return (correlate(given)[1] < SCORE_LEVEL and performance.roc.auc > 0.5) or (
+            is_crude and performance.beats_chance
+        )
+
+    doubt: Doubt = "disagree" if performance.beats_chance else "too small" if terms.df < COMFORTABLE_DF else ""
+    verdict = decide(terms, holds, lambda given: correlate(given)[0], doubt)
+    numeric = (each for each in terms.covariates if each.columns.shape[1] == 1 and each.family in verdict.culprits)
+    closeness = {each.name: float(np.corrcoef(values, each.columns[:, 0])[0, 1]) for each in numeric}
+    follows = max(closeness, key=lambda name: abs(closeness[name]), default="")
+    return ScoreEvidence(verdict, *correlate(terms), *correlate(terms.given()), follows, closeness.get(follows, 0.0))

@@ -1,0 +1,132 @@
+"""Figures of all the site tests together."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from core.arrays import Floats
+from core.differences.tables import SiteSummary
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.figures import style
+from core.figures.contents import captioned
+from core.figures.style import Figure
+from core.study.samples import Compared, Groups
+
+MOST_LABELS = 8
+LETTER_WIDTH = 0.022
+LINE_HEIGHT = 0.07
+"""As shares of the axes, in a figure one column wide."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How an axis and a legend speak of the phenotype."""
+
+    difference: str
+    up: str
+    down: str
+
+    @classmethod
+    def of(cls, compares: Compared, groups: Groups, phenotype: str) -> "Wording":
+        if compares == "trait":
+            return cls(
+                f"Change in level for a unit of {phenotype}", f"rises with {phenotype}", f"falls with {phenotype}"
+            )
+        if compares == "all groups":
+            return cls("Highest group's level minus the lowest's", "differs", "differs")
+        case, control = astuple(style.marked(groups))
+        return cls(f"Difference in level ({case} − {control})", f"higher in {case}", f"lower in {case}")
+
+
+def _add_sites(figure: Figure, sites: pd.DataFrame, x: ArrayLike, wording: Wording) -> None:
+    hit = sites["q"] < SIGNIFICANT_Q
+    is_up = sites["difference"] > 0
+    names = (sites["site"] + " " + sites["gene"].astype(str)).str.strip()
+    for name, colour, members in (
+        ("not significant", style.PALE, ~hit),
+        (wording.up, style.PURPLE, hit & is_up),
+        (wording.down, style.GREEN, hit & ~is_up),
+    ):
+        if members.any():
+            y = style.minus_log10(sites["p"][members])
+            style.add_points(
+                figure, np.asarray(x)[members], y, name, colour, labels=names[members], ids=sites.index[members], size=6
+            )
+
+
+def _counts(summary: SiteSummary) -> str:
+    return (
+        f"{summary.n_significant:,} of {summary.n_tested:,} sites have q < {SIGNIFICANT_Q}. Crowded points are thinned."
+    )
+
+
+@captioned(lambda sites, summary, wording: f"Volcano plot. {_counts(summary)}")
+def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) -> Figure:
+    figure = style.new_figure(wording.difference, "−log₁₀ p")
+    _add_sites(figure, sites, sites["difference"], wording)
+    low, high = min(sites["difference"].min(), 0), max(sites["difference"].max(), 0)
+    width = 1.4 * (high - low) or 1
+    height = 1.12 * style.minus_log10(sites["p"]).max() or 1
+    placed: dict[str, tuple[float, float]] = {}
+    for site in sites[sites["q"] < SIGNIFICANT_Q].head(5 * MOST_LABELS).to_dict("records"):
+        text = (site["gene"].split(";")[0] if site["gene"] and site.get("distance") == 0 else site["site"])[:16]
+        x, y = site["difference"], float(style.minus_log10(site["p"])) + 0.04 * height
+        is_clear = all(
+            abs(x - at[0]) > LETTER_WIDTH * width * (len(text) + len(other)) / 2
+            or abs(y - at[1]) > LINE_HEIGHT * height
+            for other, at in placed.items()
+        )
+        if is_clear and text not in placed and len(placed) < MOST_LABELS:
+            placed[text] = x, y
+            figure.add_annotation(x=x, y=y, text=style.plain(text), showarrow=False, font_size=11)
+    middle = (low + high) / 2
+    return figure.update_xaxes(range=[middle - width / 2, middle + width / 2]).update_yaxes(
+        range=[-0.02 * height, height]
+    )
+
+
+@captioned(lambda sites, summary, *_: f"Manhattan plot. {_counts(summary)}")
+def manhattan_figure(
+    sites: pd.DataFrame, summary: SiteSummary, wording: Wording, chromosomes: Sequence[str], ends: Floats
+) -> Figure:
+    figure = style.along_genome(chromosomes, ends, "−log₁₀ p")
+    placed = sites.dropna(subset="x")
+    _add_sites(figure, placed, placed["x"], wording)
+    return figure
+
+
+@captioned(
+    lambda qq, summary, is_adjusted: (
+        f"Observed against expected p-values; λ = {summary.inflation:.2f}"
+        + (f" adjusted, and {summary.crude_inflation:.2f} crude." if is_adjusted else ".")
+    )
+)
+def qq_figure(qq: pd.DataFrame, summary: SiteSummary, is_adjusted: bool) -> Figure:
+    figure = style.new_figure("Expected −log₁₀ p", "Observed −log₁₀ p")
+    x = style.minus_log10(qq["expected"])
+    style.add_guide(figure, [0, x.max()], [0, x.max()], "noise")
+    if is_adjusted:
+        style.add_points(
+            figure, x, style.minus_log10(qq["crude_p"]), f"crude, λ = {summary.crude_inflation:.2f}", style.PALE, size=6
+        )
+    name = f"{'adjusted' if is_adjusted else 'sites'}, λ = {summary.inflation:.2f}"
+    style.add_points(figure, x, style.minus_log10(qq["p"]), name, style.PURPLE, ids=qq["row"], size=6)
+    return figure
+
+
+@captioned(
+    lambda sites, summary, wording: (
+        f"Each site's p-value before and after adjustment: {summary.n_crude:,} have q < {SIGNIFICANT_Q} before, and "
+        f"{summary.n_significant:,} after. Crowded points are thinned."
+    )
+)
+def adjustment_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) -> Figure:
+    figure = style.new_figure("Crude −log₁₀ p", "Adjusted −log₁₀ p")
+    crude = style.minus_log10(sites["crude_p"])
+    ends = np.array([0, np.nanmax(crude)])
+    style.add_guide(figure, ends, ends, "unchanged")
+    _add_sites(figure, sites, crude, wording)
+    return figure

@@ -1,0 +1,135 @@
+"""The figures of sites and regions."""
+
+import numpy as np
+import pandas as pd
+
+from core.differences.locus import intervals
+from core.differences.method import Differences, SiteTesting
+from core.differences.tables import clustered
+from core.figures import levels, sites
+from core.figures.style import Figure
+from core.report.catalogue import Catalogue
+
+SITES_IN_HEAT_MAP = 20
+MOST_BARS = 3
+NOT_TESTED = "No site has a p-value. The verdict says why."
+SITE_MARGIN = 2000
+
+DIFFERENCES = Catalogue()
+
+
+def _wording(method: Differences) -> sites.Wording:
+    training = method.study.training
+    return sites.Wording.of(training.compares, method.groups, training.phenotype or "")
+
+
+def _people(method: SiteTesting) -> levels.People:
+    training = method.study.training
+    return levels.People.of(
+        method.terms, method.individual_names, training, method.group_names, method.measured.are_betas
+    )
+
+
+def _tested(method: Differences) -> pd.DataFrame:
+    return method.overview.sites.dropna(subset="p")
+
+
+def _has_tests(method: Differences) -> bool:
+    return bool(method.site_summary.n_tested)
+
+
+def is_adjusted(method: Differences) -> bool:
+    return _has_tests(method) and method.site_tests.unadjusted_p is not None
+
+
+@DIFFERENCES.add(
+    "sites_volcano",
+    "Volcano",
+    "Each dot is a site: the higher, the stronger the evidence. Coloured dots have q < 0.05, and the best are named.",
+    _has_tests,
+    NOT_TESTED,
+)
+def volcano(method: Differences) -> Figure:
+    return sites.volcano_figure(_tested(method), method.site_summary, _wording(method))
+
+
+@DIFFERENCES.add(
+    "sites_qq",
+    "QQ plot",
+    "Noise follows the dashed line. λ near 1 means that most sites do; far above 1, that something touches most of "
+    "them, whether the phenotype or a confounder.",
+    _has_tests,
+)
+def qq(method: Differences) -> Figure:
+    return sites.qq_figure(method.overview.qq, method.site_summary, is_adjusted(method))
+
+
+@DIFFERENCES.add(
+    "sites_manhattan",
+    "Along the genome",
+    "Each dot is a site. A tower of neighbours is more convincing than a lone dot.",
+    lambda method: _has_tests(method) and method.placement,
+)
+def manhattan(method: Differences) -> Figure:
+    assert method.placement
+    genome = method.placement.sites.chromosomes, method.overview.chromosome_ends
+    return sites.manhattan_figure(_tested(method), method.site_summary, _wording(method), *genome)
+
+
+@DIFFERENCES.add(
+    "sites_crude_adjusted",
+    "Crude against adjusted",
+    "Dots below the dashed line owed their evidence to a covariate. Dots above it gained from the pairs or covariates.",
+    is_adjusted,
+)
+def adjustment(method: Differences) -> Figure:
+    return sites.adjustment_figure(_tested(method), method.site_summary, _wording(method))
+
+
+@DIFFERENCES.add(
+    "sites_heat_map",
+    "Heat map",
+    "A column is a sample, and a row a site. The bars above show the phenotype and the covariates; for a number, "
+    "darker is higher.",
+    lambda method: len(_tested(method)) > 1,
+)
+def heat_map(method: Differences) -> Figure:
+    best = _tested(method).head(SITES_IN_HEAT_MAP)
+    found = method.levels_at(best.index.to_numpy())
+    sheet = method.study.training.sheet.loc[method.individual_names]
+    bars = {
+        each.name: each.columns[:, 0] if each.columns.shape[1] == 1 else sheet[each.name].to_numpy()
+        for each in sorted(method.terms.covariates, key=lambda each: each.p)[:MOST_BARS]
+    }
+    return levels.heat_map_figure(found, best, _people(method), clustered(found), pd.DataFrame(bars))
+
+
+@DIFFERENCES.add(
+    "sites_best",
+    "The best site",
+    "Levels as they were measured, with no adjustment. Any bars are medians, and lines join one person's samples.",
+    lambda method, *row: row or len(method.overview.sites),
+)
+def site(method: Differences, row: int | None = None) -> Figure:
+    """By default, the one with the smallest p."""
+    rows = np.array([method.overview.sites.index[0] if row is None else row])
+    return levels.site_figure(method.levels_at(rows)[0], _people(method), method.site_table(rows).iloc[0])
+
+
+@DIFFERENCES.add(
+    "locus_levels",
+    "The best region, in levels",
+    "Levels as they were measured, over any genes. Lines are the groups' means.",
+    lambda method, *wanted: method.placement and (wanted or len(method.regions.table)),
+)
+def locus(method: SiteTesting, wanted: str | None = None) -> Figure:
+    """By default, the first of the regions."""
+    found = method.locus_levels(intervals(method.regions.table.head(1))[0] if wanted is None else wanted)
+    return levels.locus_levels_figure(found, _people(method))
+
+
+def around(method: Differences, row: int) -> str | None:
+    """The interval around a site, if it has a position."""
+    for chromosome, position in method.site_table(np.array([row]))[["chrom", "pos"]].dropna().to_numpy():
+        return f"{chromosome}:{max(position - SITE_MARGIN, 1)}-{position + SITE_MARGIN}"
+    return None

@@ -1,0 +1,58 @@
+"""The result files of sites, regions and genes."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.differences.method import Differences, SiteTesting
+from core.report import verdict_notes
+from core.report.tracks import bed_bytes
+
+FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed")
+
+
+def result_tables(method: Differences) -> dict[str, pd.DataFrame]:
+    found = {"differences": method.site_table(), "regions": method.region_table}
+    if method.site_genes:
+        found["genes"] = method.gene_table
+    return found | enrichment_tables(method)
+
+
+def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:
+    if not (method.site_genes and method.genes.sets):
+        return {}
+    tables = [method.enrichment(genes).assign(genes_from=name) for name, genes in method.gene_lists.items()]
+    return {"enrichment": pd.concat(tables, ignore_index=True)}
+
+
+def genome_files(method: SiteTesting) -> dict[str, bytes]:
+    return {"regions.bed": bed_bytes(method.regions.table, "region")}
+
+
+def summary(method: Differences) -> dict[str, object]:
+    training = method.study.training
+    compared = {"groups": vars(method.groups)} if training.compares == "two groups" else {"groups": method.group_names}
+    return sites_summary(method) | compared | {"phenotype": training.phenotype, "compares": training.compares}
+
+
+def sites_summary(method: SiteTesting) -> dict[str, Any]:
+    found = method.site_summary
+    inflation, crude_inflation = (
+        each if np.isfinite(each) else None for each in (found.inflation, found.crude_inflation)
+    )
+    evidence = method.site_verdict.adjusted
+    return verdict_notes.verdict_summary(method) | {
+        "evidence": asdict(evidence) | {"p": evidence.p},
+        "sites": {
+            "all": len(method.measured),
+            "tested": found.n_tested,
+            "significant": found.n_significant,
+            "significant_crude": found.n_crude,
+        },
+        "lambda": inflation,
+        "crude_lambda": crude_inflation,
+        "regions": {"tested": method.regions.n_tested, "significant": len(method.regions.table)},
+        "left_out": method.study.training.left_out,
+    }

@@ -1,0 +1,177 @@
+"""The verdict and its reason, in plain words. Every page, the report and the command say the same."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from core.differences.method import FEWEST_FOR_TRAIT, FEWEST_PEOPLE, SiteTesting
+from core.differences.shuffles import SiteEvidence, SiteVerdict
+from core.evaluation.verdict import Verdict
+from core.method import Method, ScoringMethod
+from core.msspca.method import MsSpca
+from core.phrases import counted, joined, listed, quoted
+from core.report import study_notes
+from core.study.samples import Samples
+
+WHAT_WOULD_SETTLE = {
+    "too small": "The study is too small for anything but an overwhelming difference to pass. More people would "
+    "settle it: 4 in each group, or 6 pairs, at the very least.",
+    "disagree": "The kinds of evidence disagree. More people, or a second cohort, would settle it.",
+    "leftover": "The covariates take away most of the difference, and no site is left. A thin trace remains, but "
+    "cell fractions are estimates, and it may be the cell mix still. Sorted cells, or groups with a like mix, would "
+    "settle it.",
+    "borderline": "The evidence falls just short. More people, or a second cohort, would settle it.",
+}
+
+
+def headline(method: Method) -> str:
+    note = of_sites(method) if isinstance(method, SiteTesting) else of_score(cast(MsSpca, method), 0)
+    return f"Verdict: {method.verdict.call}. {note}"
+
+
+def of_sites(method: SiteTesting) -> str:
+    verdict = method.verdict
+    training = method.study.training
+    subject, verb = {
+        "two groups": (f"{quoted(method.groups.case)} and {quoted(method.groups.control)}", "differ"),
+        "all groups": (f"The groups of {quoted(training.phenotype)}", "differ"),
+        "trait": ("Levels", f"change with {quoted(training.phenotype)}"),
+    }[training.compares]
+    if verdict.call == "too few samples":
+        return f"There are too few people to say: {people_needed(training)}"
+    if verdict.call == "confounded":
+        return _confounded(verdict, f"{subject} {verb}")
+    if verdict.call == "inconclusive":
+        return WHAT_WOULD_SETTLE[verdict.doubt]
+    if verdict.call == "no signal":
+        size = method.site_summary.least_detectable
+        missed = f"A difference in level under {size:.2g} at a typical site" if size > 0 else "A small difference"
+        return f"{subject} {verb} no more than chance allows. {missed} could have been missed."
+    notes = [f"{subject} {verb} by more than natural variation{_allowing(method.terms.names)}."]
+    if not method.site_verdict.verdict.is_signal:
+        notes.append("Cases carry more large changes, though not at the same sites.")
+    elif not method.site_summary.n_significant:
+        notes.append("The difference is spread thinly over many sites, and none stands out alone.")
+    return " ".join([*notes, *batch_caveat(method, 0)])
+
+
+def of_score(method: ScoringMethod, number: int) -> str:
+    """What one cohort's held-out scores allow to be claimed."""
+    evidence = method.score_evidence[number]
+    verdict = evidence.verdict
+    performance = method.outcomes[number].performance
+    refusal = "Do not claim that the score predicts the phenotype here."
+    if not performance:
+        return "Too few labelled people have a score to judge it."
+    if verdict.call == "confounded":
+        follows = f" It follows {quoted(evidence.follows)} (r = {evidence.follows_r:.2f})." if evidence.follows else ""
+        return f"{_confounded(verdict, 'The scores of the groups differ')}{follows} {refusal}"
+    if verdict.call == "inconclusive":
+        return f"{WHAT_WOULD_SETTLE[verdict.doubt]} {refusal}"
+    if verdict.call == "no signal":
+        missed = (
+            f" A true AUC of up to {performance.roc.high:.2f} could have been missed."
+            if performance.roc.high > 0.5
+            else ""
+        )
+        return f"The score does no better than chance could with this many people.{missed} {refusal}"
+    where = "in people it was not trained on" if number else "within this cohort"
+    names = method.study.covariates_of(number) if number else method.terms.names
+    notes = [f"You may claim that the score separates the groups better than chance {where}{_allowing(names)}."]
+    if not number and not method.study.tests:
+        notes.append("Whether it holds elsewhere only a test cohort can show.")
+    if number and not method.verdict.is_signal:
+        notes = [f"Here the score separates the groups{_allowing(names)}. But {method.verdict.reason}: report both."]
+    return " ".join([*notes, *batch_caveat(method, number)])
+
+
+def _confounded(verdict: Verdict, what: str) -> str:
+    culprits = joined(list(verdict.culprits))
+    if verdict.doubt == "aliased":
+        return (
+            f"The phenotype goes exactly with {culprits}, so a true difference cannot be told from it in this study. "
+            "That takes groups that overlap in it."
+        )
+    return (
+        f"{what}, but not once the covariates are allowed for. The cause may be {culprits}: a true difference "
+        "cannot be told from it in this study."
+    )
+
+
+def _allowing(names: Sequence[str]) -> str:
+    return f", with {listed(names, 6)} allowed for" if names else ""
+
+
+def batch_caveat(method: Method, number: int) -> list[str]:
+    """For batches that go with the phenotype, and that the user has unticked."""
+    chosen = method.study.covariates_of(number)
+    batches = [each.column for each in method.quality(number).imbalances if each.is_batch and each.column not in chosen]
+    caveat = (
+        f"But the phenotype is confounded with {listed(batches)}, which is not adjusted for, so the "
+        "separation may be technical."
+    )
+    return [caveat] if batches else []
+
+
+def adjustment_note(method: Method) -> str:
+    """What the tests allow for, and what had to be left out."""
+    terms = method.terms
+    notes = [f"Adjusted for {listed(terms.names, 20)}." if terms.names else "No covariate is adjusted for."]
+    if terms.n_blocks:
+        notes.append(f"{counted(terms.n_blocks, 'person is', 'people are')} compared with themselves, as pairs.")
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in terms.dropped.items():
+        by_reason.setdefault(reason, []).append(name)
+    notes += [f"Left out, since {reason}: {listed(names, 12)}." for reason, names in by_reason.items()]
+    if getattr(method.settings, "sva", False):
+        notes.append(
+            "Surrogate variables are removed from MS-SPCA's models and scores only. The CpG ranking, "
+            "the tests of sites "
+            "and regions, and signal detection do not use them."
+        )
+    return " ".join(notes)
+
+
+def shuffles_note(found: SiteVerdict) -> str:
+    def worded(evidence: SiteEvidence) -> str:
+        rivals = evidence.n_as_strong or "none"
+        return (
+            f"of {evidence.n_relabellings} other ways to label the people, {rivals} did as well (p = {evidence.p:.2g})"
+        )
+
+    if not found.adjusted.n_relabellings:
+        return ""
+    crude = f" Without the covariates, {worded(found.crude)}." if found.crude else ""
+    return f"Over all sites, {worded(found.adjusted)}.{crude}"
+
+
+def covariates_note(aucs: Sequence[float]) -> str:
+    if not aucs:
+        return ""
+    return f"The covariates alone give a held-out AUC of {aucs[0]:.2f}, and with the score {aucs[1]:.2f}."
+
+
+def people_needed(roles: Samples) -> str:
+    if roles.compares != "two groups":
+        return f"it takes {FEWEST_FOR_TRAIT} people, and 2 in any group."
+    return (
+        f"it takes {FEWEST_PEOPLE} cases and {FEWEST_PEOPLE} controls (references that resemble the controls can make "
+        f"up the third), and there are {roles.n_people(roles.is_case)} and {roles.n_people(roles.is_control)}."
+    )
+
+
+def verdict_summary(method: Method) -> dict[str, object]:
+    """What every summary.json begins with."""
+    cautions = [
+        note
+        for number, each in enumerate(method.examinations)
+        for note in study_notes.quality_cautions(each.quality, method.study.covariates_of(number))
+    ]
+    return {
+        "verdict": method.verdict.call,
+        "reason": headline(method).partition(". ")[2],
+        "adjusted_for": method.terms.names,
+        "not_adjusted_for": dict(method.terms.dropped)
+        | {each.name: "it goes exactly with the phenotype" for each in method.terms.aliased},
+        "pairs": method.terms.n_blocks,
+        "cautions": [*cautions, *method.study.notes],
+    }

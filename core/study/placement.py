@@ -1,0 +1,59 @@
+"""Where on the genome a study's sites lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Integers
+from core.study.sites import Sites, bounds_of, chromosome_key, natural_order
+
+
+@dataclass(frozen=True)
+class Placement:
+    sites: Sites
+    """Those with a position, in the genome's order. A site's place is its row here."""
+    rows: Integers | None = None
+    """Each one's row among the measured sites. None where that is its place, as for reads."""
+
+    def rows_at(self, places: Integers) -> Integers:
+        return places if self.rows is None else self.rows[places]
+
+    def places_of(self, rows: Integers) -> Integers:
+        """-1 for a site with no position."""
+        return rows if self.rows is None else pd.Index(self.rows).get_indexer(pd.Index(rows))
+
+    def table(self, rows: Integers) -> pd.DataFrame:
+        """chrom and pos, which are empty for a site with no position."""
+        if self.rows is None:
+            return self.sites.table(rows)
+        places = self.places_of(rows)
+        known = self.sites.table(places[places >= 0]).set_axis(np.flatnonzero(places >= 0))
+        return known.astype({"pos": "Int64"}).reindex(range(len(rows)))
+
+    def between(self, chromosome: str, start: int, end: int) -> slice:
+        """The places from `start` to `end`, both included."""
+        own = (rows for name, rows in self.sites.by_chromosome() if chromosome_key(name) == chromosome_key(chromosome))
+        rows = next(own, slice(0, 0))
+        ends = np.clip([start, end + 1], 0, 2**32 - 1).astype(np.uint32)  # or NumPy would convert every position
+        return slice(*(rows.start + np.searchsorted(self.sites.positions[rows], ends)).tolist())
+
+
+def place_sites(sites: Sites, probes: pd.DataFrame | None) -> Placement | None:
+    """A matrix's sites get their positions from a probe table, or from ids such as chr1:10497."""
+    if sites.probes is None:
+        return Placement(sites)
+    ids = pd.Series(sites.probes, dtype=str)
+    if probes is not None and "pos" in probes:
+        known = probes.dropna(subset="pos").drop_duplicates("cpg").set_index("cpg")
+        table = known[["chrom", "pos"]].reindex(ids).reset_index(drop=True).dropna()
+    else:
+        table = ids[ids.str.contains(":", regex=False)].str.extract(r"^(?P<chrom>.+):(?P<pos>\d{1,9})$").dropna()
+    if table.empty:
+        return None
+    names = sorted(table["chrom"].unique(), key=natural_order)
+    numbers = pd.Index(names).get_indexer(pd.Index(table["chrom"]))
+    positions = table["pos"].astype(np.int64).to_numpy(np.uint32)
+    order = np.lexsort((positions, numbers))
+    placed = Sites(tuple(names), bounds_of(list(np.bincount(numbers))), positions[order])
+    return Placement(placed, table.index.to_numpy()[order])

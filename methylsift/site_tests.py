@@ -1,0 +1,115 @@
+"""Sites and regions from Python."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from core.differences import method
+from core.errors import InputError
+from core.io.annotation import is_annotation
+from core.io.source import SourceFile
+from core.pipelines.gene_files import with_gene_file
+from core.pipelines.settings_file import overridden, settings_for
+from core.report import differences_files, differences_notes
+from core.report.story import quality_notes, sample_flow
+from core.study.assembly import assemble_study
+from core.study.genes import Genes
+from methylsift.tables import Place, Table, as_labels, load_cohort
+
+
+@dataclass(frozen=True)
+class Differences:
+    """What `methylsift differences` writes, in memory."""
+
+    summary: dict[str, Any]
+    """As summary.json."""
+    findings: list[str]
+    """In words, with every sample that was left out and every caution."""
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+    """By the stem of each result file: differences, regions, and any genes and enrichment."""
+
+    @property
+    def verdict(self) -> str:
+        """One of “signal”, “confounded”, “inconclusive”, “no signal” and “too few samples”."""
+        return str(self.summary["verdict"])
+
+    @property
+    def sites(self) -> pd.DataFrame:
+        """Every tested site, best first."""
+        return self.tables["differences"]
+
+    @property
+    def regions(self) -> pd.DataFrame:
+        """Those at q < 0.05."""
+        return self.tables["regions"]
+
+
+def differences(
+    sheet: Table,
+    data: Table | None = None,
+    *,
+    case: object = None,
+    control: str | Sequence[object] | None = None,
+    phenotype: str | None = None,
+    subject: str | None = None,
+    adjust: str | Sequence[str] | None = None,
+    genes: Place | Sequence[Place] = (),
+    gene_sets: Mapping[str, Sequence[str]] | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Differences:
+    """Test every site and region, allowing for covariates and pairs.
+
+    Parameters
+    ----------
+    sheet
+        A row for each sample, as a file or a table.
+    data
+        Levels with samples in rows, a matrix file, or a folder of files. Without it, the sheet names the files.
+    case
+        The label of the cases. Without it, several groups are tested all at once, and numbers as a trait.
+    control
+        With over two groups, the label or labels of the controls.
+    phenotype, subject
+        Columns of the sheet, or "none". Found by name when left out.
+    adjust
+        The covariates, or "none". By default age, sex, smoking, batches and cell fractions.
+    genes
+        A GTF, GFF3 or BED file, a probe table, or a list of both.
+    gene_sets
+        The genes of each set, for enrichment.
+    seed
+        For the shuffles. Default: 0.
+    settings
+        Further settings, shaped like settings.toml.
+
+    Examples
+    --------
+    >>> differences("samples.csv", "betas.csv", case="tumour", adjust=["age", "plate"]).sites.head()
+    """
+    loaded = load_cohort("Training", sheet, data)
+    options = {
+        "case": None if case is None else as_labels(case)[0],
+        "controls": None if control is None else as_labels(control),
+        "phenotype": phenotype,
+        "subject": subject,
+        "adjust": adjust,
+        "seed": seed,
+    }
+    chosen = settings_for(loaded.sheet, overridden(settings or {}, options, "", needs_case=False))
+    known = Genes(sets={name: tuple(members) for name, members in (gene_sets or {}).items()})
+    sources = [SourceFile.at(os.fspath(each)) for each in ([genes] if isinstance(genes, str | PathLike) else genes)]
+    for source in sorted(sources, key=is_annotation):
+        known = with_gene_file(known, loaded, source, is_probe_table=not (loaded.has_reads or is_annotation(source)))
+    if known.sets and not sources:
+        raise InputError("Gene sets need the sites' genes.", "Give `genes` too.")
+    analysis = method.Differences(assemble_study([loaded], chosen.design), chosen, known)
+    return Differences(
+        differences_files.summary(analysis),
+        [*sample_flow(analysis.study), *quality_notes(analysis), *differences_notes.findings(analysis)],
+        {name: table.reset_index(drop=True) for name, table in differences_files.result_tables(analysis).items()},
+    )

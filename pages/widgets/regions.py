@@ -1,0 +1,71 @@
+"""Regions, loci and gene sets, for both analyses that have them."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from core.differences.locus import intervals
+from core.differences.method import SiteTesting
+from core.errors import InputError
+from core.evaluation.qvalues import SIGNIFICANT_Q
+from core.phrases import counted
+from core.pipelines.snapshot import Snapshot
+from core.report.tracks import bed_bytes
+from pages.widgets import controls, display, genes, tables
+from pages.widgets.text import problem
+
+
+def locus_or_problem(draw: Callable[[str], None], wanted: str) -> None:
+    try:
+        draw(wanted)
+    except InputError as error:
+        problem(str(error))
+
+
+def regions_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
+    table = method.region_table
+    if not method.placement:
+        st.info("Regions need positions. Load the array's manifest under “Load genes”.")
+    elif table.empty:
+        st.info(
+            f"No region reaches q < {SIGNIFICANT_Q}, among {counted(method.regions.n_tested, 'cluster')} "
+            "of neighbouring sites."
+        )
+    else:
+        above = st.container()
+        row = tables.pick_row(table if method.site_genes else table.drop(columns="gene"), len(table))
+        with above:
+            show_locus(intervals(table.iloc[[row]])[0])
+        with st.container(horizontal=True):
+            display.download_table("Download the regions", "regions.csv", lambda: table)
+            controls.download("As BED", "regions.bed", lambda: bed_bytes(table, "region"))
+
+
+def locus_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
+    assert method.placement
+    sites = method.placement.sites
+    start = next(
+        iter(intervals(method.regions.table.head(1))), f"{sites.chromosomes[0]}:1-{sites.positions[0] + 10_000}"
+    )
+    locus_or_problem(show_locus, st.text_input("Gene or interval", start, width=400))
+
+
+def enrichment_view(snapshot: Snapshot, method: SiteTesting, further: Mapping[str, set[str]]) -> None:
+    if not (method.site_genes and method.genes.sets):
+        st.info("Load genes and some gene sets.")
+        files_form(snapshot)
+        return
+    lists = {f"Genes of the significant {name}": found for name, found in method.gene_lists.items()} | dict(further)
+    genes.enrichment_table(method.enrichment(lists[st.selectbox("Genes", list(lists), width=400)]), method.genes.sets)
+
+
+def files_form(snapshot: Snapshot) -> None:
+    if snapshot.study.has_reads:
+        label = "Genes as GTF, GFF3 or BED"
+        help_text = "For the same genome build as the reads were aligned to: another build cannot be detected."
+    else:
+        label = "Illumina manifest or probe table"
+        help_text = (
+            "Probe ids with their genes or positions. Once positions are known, a GTF, GFF3 or BED file works too."
+        )
+    genes.gene_files_form(snapshot, "differences", label, help_text)

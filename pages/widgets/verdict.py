@@ -1,0 +1,32 @@
+"""The verdict, which leads every page of results."""
+
+import streamlit as st
+
+from core.differences.method import SiteTesting
+from core.method import Method
+from core.msspca.method import MsSpca
+from core.pipelines import edits
+from core.pipelines.snapshot import Snapshot
+from core.report import verdict_notes
+from pages.widgets import work
+from pages.widgets.settings import save
+from pages.widgets.text import verdict_box
+
+
+def show_verdict(method: Method) -> None:
+    """MS-SPCA's takes the whole analysis, so its earlier steps do not wait for it."""
+    if isinstance(method, MsSpca):
+        if not method.is_done(MsSpca.outcomes):
+            st.caption("No verdict yet: it comes with Performance. Nothing on this page is a claim.")
+            return
+        work.require(method, MsSpca.verdict, MsSpca.score_evidence)
+    else:
+        work.require(method, type(method).verdict, SiteTesting.site_summary)
+    label, _, note = verdict_notes.headline(method).partition(". ")
+    verdict_box(note, label, method.verdict.is_signal)
+
+
+def enter_in_report(snapshot: Snapshot, method: Method) -> None:
+    if method.kind not in snapshot.plan.methods:
+        save(snapshot, edits.report_on, [*snapshot.plan.methods, method.kind])
+        st.rerun()

@@ -1,0 +1,136 @@
+"""The site tests, against limma, DSS, SciPy and simulated truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, special, stats
+
+import methylsift
+from core.differences.method import Differences
+from core.differences.models import SiteModel
+from core.differences.regression import Predictors, fit_binomial, fit_linear
+from core.differences.site_tests import compare_sites
+from core.evaluation.individuals import Individuals
+from core.evaluation.terms import Terms, fit_terms
+from core.simulation.counts import Simulation, simulate_study, study_of
+from core.study.assembly import assemble_study
+from core.study.counts import SiteCounts
+from core.study.design import Design, StudySettings
+from core.study.sites import Sites
+from methylsift.tables import load_cohort
+from tests.support import DATA, array_files, simulated
+
+
+@pytest.mark.parametrize(
+    ("study", "case", "adjust", "columns", "counts"),
+    [
+        ("blood_ra_658", "RA", "age sex smoking CD4T CD8T Mono Bcell NK Neu", ["adjusted_p", "crude_p"], (0, 172)),
+        ("liver_hcc", "tumour", "", ["paired_p", "unpaired_p"], (375, 274)),
+    ],
+)
+def test_p_values_are_limmas(shared, study, case, adjust, columns, counts):
+    matrix, sheet = array_files(shared, study)
+    found = methylsift.differences(sheet, matrix, case=case, adjust=adjust.split() or None)
+    expected = pd.read_csv(shared / "reference" / "limma" / f"{study}.csv", index_col="site")
+    np.testing.assert_allclose(found.sites[["p", "crude_p"]], expected.loc[found.sites["site"], columns], rtol=1e-4)
+    assert (found.summary["sites"]["significant"], found.summary["sites"]["significant_crude"]) == counts
+    assert (found.verdict == "signal") == (study == "liver_hcc")
+
+
+@pytest.mark.parametrize("design", ["adjusted", "paired"])
+def test_counts_rank_as_in_dss(design):
+    table = pd.read_csv(DATA / "r" / "dss_factors.csv.gz")
+    methylated, total = (table.filter(regex=rf"^{kind}\.").to_numpy(np.uint16).T for kind in "mn")
+    sheet = pd.DataFrame({"group": ["control"] * 6 + ["case"] * 6}, [f"s{n:02d}" for n in range(12)])
+    if design == "paired":
+        sheet["person"] = list(range(6)) * 2
+    else:
+        sheet = sheet.assign(plate=list("000011001111"), age=[31, 45, 52, 38, 60, 47, 55, 49, 66, 41, 58, 63])
+    sites = Sites(("1",), np.array([0, len(table)]), np.arange(1, len(table) + 1, dtype=np.uint32))
+    tests = Differences(study_of(SiteCounts(sites, methylated, total), sheet), StudySettings()).site_tests
+    z = np.sign(tests.difference) * stats.norm.isf(tests.p / 2)
+    assert stats.spearmanr(z, table[design], nan_policy="omit").statistic > 0.97
+    assert stats.spearmanr(tests.p, -table[design].abs(), nan_policy="omit").statistic > 0.93
+
+
+def random_terms(rng, n_pairs, n_groups):
+    n = 18
+    people = np.append(np.repeat(np.arange(n_pairs), 2), np.arange(n_pairs, n - n_pairs))
+    sheet = pd.DataFrame({"age": rng.integers(20, 70, n), "plate": rng.integers(0, 3, n)}).astype(str)
+    terms = fit_terms(Individuals.by_value(people, np.arange(n) % n_groups * 1.0), sheet, ["age", "plate"])
+    return terms, np.hstack([terms.nuisance, terms.tested])
+
+
+@given(st.integers(0, 10_000), st.sampled_from([0, 3, 9]), st.sampled_from([2, 3]))
+def test_the_linear_fit_is_least_squares_on_the_known_values(seed, n_pairs, n_groups):
+    terms, design = random_terms(rng := np.random.default_rng(seed), n_pairs, n_groups)
+    values, weights = rng.normal(size=(4, 18)), rng.uniform(0.2, 3, (4, 18)) * (rng.random((4, 18)) > 0.1)
+    weights[:2] = 1
+    found = fit_linear(values, weights, terms)
+    for site, roots in enumerate(np.sqrt(weights)):
+        left, ranks = [], []
+        for x in (terms.nuisance, design):
+            solution, _, rank, _ = np.linalg.lstsq(x * roots[:, None], values[site] * roots, rcond=1e-9)
+            left.append(np.sum((roots * (values[site] - x @ solution)) ** 2))
+            ranks.append(rank)
+        assert (found.df[site], found.tested_df[site]) == (np.count_nonzero(roots) - ranks[1], ranks[1] - ranks[0])
+        assert [found.explained[site], found.unexplained[site]] == pytest.approx([left[0] - left[1], left[1]], abs=1e-7)
+
+
+@pytest.mark.parametrize("n_pairs", [0, 5])
+def test_the_binomial_fit_has_the_greatest_likelihood(n_pairs):
+    terms, design = random_terms(rng := np.random.default_rng(0), n_pairs, 2)
+    weights = rng.integers(5, 30, (5, 18))
+    levels = rng.binomial(weights, rng.uniform(0.1, 0.9, weights.shape)) / weights
+    fitted, leverages = fit_binomial(levels, weights, Predictors.for_binomial(terms))
+    for own, y, w in zip(fitted, levels, weights, strict=True):
+        root = optimize.root(
+            lambda b, y=y, w=w: design.T @ (w * (y - special.expit(design @ b))), np.zeros(design.shape[1])
+        )
+        np.testing.assert_allclose(own, special.expit(design @ root.x), atol=1e-3)
+    np.testing.assert_allclose(leverages.sum(axis=1), design.shape[1])
+
+
+def test_groups_a_trait_and_two_of_three_agree_with_scipy(monkeypatch):
+    monkeypatch.setattr(SiteModel, "variance", lambda _, found: found.unexplained / found.df)
+    monkeypatch.setattr("core.differences.models.FEWEST_FOR_PRIOR", 10**9)
+    betas, sheet = simulated(n_cpgs=40)
+    betas = betas.dropna()
+    sheet["stage"] = list("abc") * 8
+    m_values = np.log2(betas / (1 - betas))
+
+    def sites_of(**options):
+        return methylsift.differences(sheet, betas.T, adjust="none", **options).sites.set_index("site").loc[betas.index]
+
+    a, b, c = (m_values.loc[:, (sheet["stage"] == label).to_numpy()] for label in "abc")
+    of_groups = sites_of(phenotype="stage")
+    np.testing.assert_allclose(of_groups["p"], stats.f_oneway(a, b, c, axis=1).pvalue, rtol=1e-3)
+    np.testing.assert_allclose(of_groups["mean_b"], betas[b.columns].mean(axis=1), rtol=1e-5)
+    of_trait = sites_of(phenotype="age")
+    np.testing.assert_allclose(of_trait["p"], stats.pearsonr(m_values, sheet["age"], axis=1).pvalue, rtol=1e-3)
+    np.testing.assert_allclose(of_trait["difference"], np.polyfit(sheet["age"], betas.T, 1)[0], atol=1e-7)
+    of_two = sites_of(phenotype="stage", case="c", control="a")
+    np.testing.assert_allclose(of_two["p"], stats.ttest_ind(c, a, axis=1).pvalue, rtol=1e-3)
+    interval = stats.ttest_ind(betas[c.columns], betas[a.columns], axis=1).confidence_interval()
+    np.testing.assert_allclose(of_two[["low", "high"]].T, interval, atol=1e-6)
+    np.testing.assert_allclose(of_two["difference"], of_two["case_mean"] - of_two["control_mean"], atol=1e-6)
+
+
+def test_intervals_from_counts_cover_the_truth():
+    study = simulate_study(Simulation(n_sites=4000, changed_share=0.3, effect=0.2, penetrance=1, missing_share=0))
+    table = Differences(study_of(study.counts, study.sheet), StudySettings()).site_table()
+    covers = table["low"].le(study.shifts[table.index]) & table["high"].ge(study.shifts[table.index])
+    assert 0.93 < covers.mean() < 0.985
+    assert covers[study.shifts[table.index] != 0].mean() > 0.92
+
+
+def test_p_values_of_real_counts_are_calibrated_under_shuffled_labels(shared):
+    loaded = load_cohort("", shared / "data" / "counts" / "survival_rrbs" / "samples.csv", None)
+    method = Differences(assemble_study([loaded], Design("group", "STS")), StudySettings())
+    training, rng = method.study.training, np.random.default_rng(1)
+    labels = (rng.permutation(training.is_case) for _ in range(12))
+    p = np.array([compare_sites(method.measured, Terms(Individuals.of(training.people, y, ~y))).p for y in labels])
+    assert 0.007 < np.mean(p < 0.01) < 0.014
+    assert 0.0006 < np.mean(p < 0.001) < 0.0016
