@@ -61,9 +61,9 @@ class People:
 
 
 def site_name(site: "pd.Series[Any]") -> str:
-    """With the gene that it lies in, if any. A no-break space keeps a printed tick on one line."""
+    """With the gene that it lies in, if any."""
     gene = site["gene"].split(";")[0] if site.get("distance") == 0 else ""
-    return f"{site['site']}\N{NO-BREAK SPACE}{gene}".strip()
+    return f"{site['site']} {gene}".strip()
 
 
 @captioned(

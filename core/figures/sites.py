@@ -12,12 +12,13 @@ from core.differences.tables import SiteSummary
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
+from core.figures.levels import site_name
 from core.figures.style import Figure
 from core.study.samples import Compared, Groups
 
 MOST_LABELS = 8
 LETTER_WIDTH = 0.022
-LINE_HEIGHT = 0.07
+LINE_HEIGHT = 0.06
 """As shares of the axes, in a figure one column wide."""
 
 
@@ -70,22 +71,28 @@ def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) 
     low, high = min(sites["difference"].min(), 0), max(sites["difference"].max(), 0)
     width = 1.4 * (high - low) or 1
     height = 1.12 * style.minus_log10(sites["p"]).max() or 1
-    placed: dict[str, tuple[float, float]] = {}
-    for site in sites[sites["q"] < SIGNIFICANT_Q].head(5 * MOST_LABELS).to_dict("records"):
-        text = (site["gene"].split(";")[0] if site["gene"] and site.get("distance") == 0 else site["site"])[:16]
-        x, y = site["difference"], float(style.minus_log10(site["p"])) + 0.04 * height
-        is_clear = all(
-            abs(x - at[0]) > LETTER_WIDTH * width * (len(text) + len(other)) / 2
-            or abs(y - at[1]) > LINE_HEIGHT * height
-            for other, at in placed.items()
-        )
-        if is_clear and text not in placed and len(placed) < MOST_LABELS:
-            placed[text] = x, y
-            figure.add_annotation(x=x, y=y, text=style.plain(text), showarrow=False, font_size=11)
-    middle = (low + high) / 2
-    return figure.update_xaxes(range=[middle - width / 2, middle + width / 2]).update_yaxes(
-        range=[-0.02 * height, height]
-    )
+    left = (low + high - width) / 2
+    points = np.column_stack([(sites["difference"] - left) / width, style.minus_log10(sites["p"]) / height])
+    best = sites[sites["q"] < SIGNIFICANT_Q].head(5 * MOST_LABELS)
+    names = [site_name(site).split()[-1][:16] for _, site in best.iterrows()]
+    for name, (x, y) in place_labels(names, points).items():
+        figure.add_annotation(x=left + x * width, y=y * height, text=style.plain(name), showarrow=False, font_size=11)
+    return figure.update_xaxes(range=[left, left + width]).update_yaxes(range=[-0.02 * height, height])
+
+
+def place_labels(names: Sequence[str], points: Floats) -> dict[str, Floats]:
+    """Centres for the names of the first points, as shares of the axes. A name with no free place is left out."""
+    placed: dict[str, Floats] = {}
+    taken = points
+    for name, point in zip(names, points, strict=False):
+        half = np.array([LETTER_WIDTH * len(name), LINE_HEIGHT]) / 2
+        for centre in point + (half + LETTER_WIDTH / 2) * [[0, 1], [1, 0], [-1, 0]]:
+            is_inside = (centre > half).all() and (centre < 1 - half).all()
+            if is_inside and name not in placed and not (np.abs(taken - centre) < half).all(axis=1).any():
+                placed[name] = centre
+                outline = np.linspace(-1, 1, 7)[:, None, None] * [1, 0] + np.array([[0, -1], [0, 0], [0, 1]])
+                taken = np.vstack([taken, centre + half * outline.reshape(-1, 2)])
+    return dict(list(placed.items())[:MOST_LABELS])
 
 
 @captioned(lambda sites, summary, *_: f"Manhattan plot. {_counts(summary)}")
