@@ -1,56 +1,60 @@
-"""How MS-SPCA behaves on simulated studies in which cases are drawn exactly like controls."""
+"""How MS-SPCA behaves on simulated studies in which cases are drawn exactly like controls.
+
+python -m benchmarks.predict_null [STUDIES]
+"""
+
+import sys
 
 import numpy as np
+import pandas as pd
 
-from core.evaluation.performance import assess
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE
+from core.evaluation.verdict import judge_scores
 from core.msspca.settings import PredictSettings
-from core.msspca.validation import grids_inside_folds, predict_outer_folds
+from core.msspca.validation import grids_inside_folds, nested_outcome, score_outer_folds
+from core.parallel import one_blas_thread
+from core.saved_models.assay import ASSAY_SIZES, area_of
 from core.simulation.arrays import simulate_array, simulate_cohort
 from core.study.contrast import Contrast
-from core.study.samples import Groups
 
-STUDIES = 200
 N_CPGS = 500
 GROUP_SIZES = (12, 30)
-"""The outer folds of the first get the frozen score; those of the second, the selected one."""
 
 
-def null_cohort(per_group: int, seed: int) -> Contrast:
-    rng = np.random.default_rng(seed)
-    betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", per_group, per_group, 0, rng)
+def contrast_of(betas: pd.DataFrame, sheet: pd.DataFrame) -> Contrast:
     is_case = sheet["phenotype"].eq("case").to_numpy()
-    return Contrast(
-        groups=Groups("case", "control"),
-        cpgs=betas.index.to_numpy(str),
-        values=betas.to_numpy(np.float32),
-        ages=sheet["age"].to_numpy(float),
-        sheet=sheet,
-        phenotype=None,
-        is_case=is_case,
-        is_control=~is_case,
-        people=np.arange(len(sheet)),
-        is_reference=np.zeros_like(is_case),
-        left_out={},
-    )
+    return Contrast.of_values(betas.to_numpy(), is_case, np.arange(len(sheet)), sheet["age"].to_numpy(float))
 
 
-def main() -> None:
+def null_study(per_group: int, seed: int) -> dict[str, float]:
+    rng = np.random.default_rng(seed)
+    cohort = contrast_of(*simulate_cohort(simulate_array(N_CPGS, rng), "S", per_group, per_group, 0, rng))
+    settings = PredictSettings()
+    folds = grids_inside_folds(cohort, settings.outer_folds(cohort), settings)
+    held_out = score_outer_folds(cohort, folds, settings)
+    performance = nested_outcome(cohort, held_out, settings).performance
+    assert performance
+    found = {
+        "best grid accuracy": folds[0].grid["cv_accuracy"].max(),
+        "nested AUC": performance.roc.auc,
+        "interval above 0.5": performance.roc.low > 0.5,
+        "signal": judge_scores(held_out.scores, cohort, [], performance, cross_validated=True).verdict.is_signal,
+    }
+    for size, scores in zip(ASSAY_SIZES, held_out.assays, strict=True):
+        area = area_of(scores, cohort, CROSS_VALIDATED_VARIANCE)
+        assert area
+        found |= {f"AUC of {size} CpGs": area.auc, f"interval of {size} CpGs holds 0.5": area.low <= 0.5 <= area.high}
+    return found
+
+
+@one_blas_thread()
+def main(n_studies: int = 100) -> None:
     for per_group in GROUP_SIZES:
-        rows = []
-        for seed in range(STUDIES):
-            cohort = null_cohort(per_group, seed)
-            folds = grids_inside_folds(cohort, PredictSettings().outer_folds(cohort), PredictSettings())
-            scores = predict_outer_folds(cohort, folds, PredictSettings()).scores
-            if found := assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0):
-                best = folds[0].grid["cv_accuracy"].max()
-                rows.append((found.roc.auc, best, found.roc.low > 0.5, found.beats_chance))
-        area, best, above, claimed = np.mean(rows, axis=0)
+        table = pd.DataFrame([null_study(per_group, seed) for seed in range(n_studies)], dtype=float)
         print(
-            f"{per_group} against {per_group}, {len(rows)} studies: nested AUC {area:.3f} "
-            f"(SD {np.std(rows, axis=0)[0]:.3f}); best grid accuracy {best:.2f}; "
-            f"interval above 0.5 in {above:.1%}; claimed in {claimed:.1%}"
+            f"{per_group} against {per_group}, {n_studies} studies\n{table.agg(['mean', 'std']).T.round(3)}", flush=True
         )
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

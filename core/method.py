@@ -1,26 +1,34 @@
 """What the analyses have in common: a study, its examined cohorts and a verdict; for two, held-out scores."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
 
+from core.arrays import Floats, Strings
 from core.digests import digest
 from core.errors import InputError
+from core.evaluation.indicators import confusion, indicators
 from core.evaluation.individuals import Individuals
-from core.evaluation.performance import Performance
+from core.evaluation.performance import Performance, assess_scored
+from core.evaluation.reporting import COLUMNS, indicator_table
+from core.evaluation.subgroups import subgroup_table
 from core.evaluation.terms import Terms, fit_terms
 from core.evaluation.verdict import ScoreEvidence, Verdict, judge_scores
 from core.quality.examination import Examination, examine
 from core.quality.samples import Quality
+from core.saved_models.assay import Assay, measure_assay
 from core.saved_models.model import Model, Reading
 from core.steps import Analysis, Results, Step
+from core.study import columns
 from core.study.design import StudySettings
 from core.study.genes import Genes
 from core.study.samples import Groups, Samples
 from core.study.study import Study
+from core.study.window import Values
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,11 @@ class Method(Analysis, ABC):
     def training_covariates(self) -> str:
         return self.covariate_keys[0]
 
+    def trusted(self, verdict: Verdict) -> Verdict:
+        """Of the training cohort. A step that calls this reads `study.doubt_about_sites`."""
+        doubt = self.study.doubt_about_sites
+        return Verdict("inconclusive", doubt) if doubt and verdict.is_signal else verdict
+
     def quality(self, number: int = 0) -> Quality:
         return self.examinations[number].quality
 
@@ -94,25 +107,94 @@ class ScoringMethod(Method):
     """One that learns a score for a person."""
 
     score_title: ClassVar[str]
-    score_cutoff: ClassVar[float]
     outcomes: Step[tuple[Outcome, ...]]
     model: Step[Model | None]
     score_evidence: Step[tuple[ScoreEvidence, ...]]
+    assays: Step[tuple[Assay, ...]]
+    indicators: Step[tuple[pd.DataFrame, ...]]
 
     def check(self) -> None:
         if self.study.design.compares != "two groups":
             raise InputError(f"{self.title} compares two groups.", "Say which group is the case.")
 
     @property
+    @abstractmethod
+    def cohorts(self) -> Sequence[Samples]:
+        """The samples of each cohort that this method can use."""
+
+    @property
+    @abstractmethod
+    def assay_unit(self) -> str:
+        """What an assay's size counts: "CpG" or "region"."""
+
+    @abstractmethod
+    def values_at(self, number: int, ids: Strings) -> Values:
+        """A cohort's, at a model's sites."""
+
+    @abstractmethod
+    def cutoff_of(self, number: int) -> float | None:
+        """The score above which a cohort's samples are called cases. None if that differs between folds."""
+
+    @property
     def reading(self) -> Reading:
         loaded = self.study.training.loaded
         return Reading(loaded.reading.scale, loaded.reading.worksheet, loaded.reading.mask_undetected, loaded.layouts)
 
-    def judge(self, number: int, cohort: Samples, outcome: Outcome) -> ScoreEvidence:
-        scores = outcome.scores.set_index("sample")["score"].reindex(cohort.samples).to_numpy()
+    @property
+    def sheets(self) -> list[pd.DataFrame]:
+        return [cohort.sheet for cohort in self.study.cohorts]
+
+    def test_outcome(self, model: Model, number: int) -> Outcome:
+        """Just as `methylsift score` would. Right and wrong calls are counted only where a call was made."""
+        cohort = self.cohorts[number]
+        found = model.score(self.values_at(number, model.ids))
+        table = found.assign(sample=cohort.samples, group=cohort.roles)[
+            ["sample", "score", "call", "group", "probability", "reason"]
+        ]
+        calls = found["call"].str.startswith("case").to_numpy()
+        called = (found["reason"] == "").to_numpy() & cohort.is_labelled
+        performance = assess_scored(
+            found["score"].to_numpy(), calls, cohort, cross_validated=False, seed=self.settings.seed
+        )
+        if performance and called.any():
+            made = calls[called], cohort.is_case[called]
+            performance = replace(
+                performance, confusion=confusion(*made), indicators=indicators(*made, cohort.people[called])
+            )
+        return Outcome(table, performance, bool(called.any()))
+
+    def judge(self, number: int, outcome: Outcome) -> ScoreEvidence:
+        scores = self._by_sample(number, outcome)["score"].to_numpy()
         names = self.study.covariates_of(number)
-        return judge_scores(scores, cohort, names, outcome.performance, cross_validated=number == 0)
+        found = judge_scores(scores, self.cohorts[number], names, outcome.performance, cross_validated=number == 0)
+        return found if number else replace(found, verdict=self.trusted(found.verdict))
 
     def verdict_of(self, number: int) -> Verdict:
         """A test cohort's is that of its own scores."""
         return self.score_evidence[number].verdict if number else self.verdict
+
+    def measured_assay(self, model: Model, held_out: Floats) -> Assay:
+        on_tests = (model.score(self.values_at(number, model.ids)) for number in range(1, len(self.cohorts)))
+        return measure_assay(model, self.cohorts, [held_out, *(each["score"].to_numpy() for each in on_tests)])
+
+    def indicators_of(self, number: int, outcome: Outcome) -> pd.DataFrame:
+        if not outcome.performance:
+            return pd.DataFrame(columns=COLUMNS)
+        return indicator_table(
+            self._by_sample(number, outcome),
+            outcome.performance,
+            self.cohorts[number],
+            self.study.covariates_of(number),
+            makes_calls=outcome.makes_calls,
+            cross_validated=number == 0,
+        )
+
+    def subgroups(self, number: int, column: str = "") -> pd.DataFrame:
+        """A cohort's AUC within the levels of a column; by default, of the first covariate."""
+        cohort = self.cohorts[number]
+        if not (found := columns.find_column(cohort.sheet, column or next(iter(self.study.covariates_of(0)), ""))):
+            return pd.DataFrame()
+        return subgroup_table(cohort, self._by_sample(number, self.outcomes[number])["score"].to_numpy(), found)
+
+    def _by_sample(self, number: int, outcome: Outcome) -> pd.DataFrame:
+        return outcome.scores.set_index("sample").reindex(self.cohorts[number].samples)

@@ -62,6 +62,7 @@ def detect(
     adjust: str | Sequence[str] | None = None,
     test: Sequence[Table | tuple[Table | None, Table]] = (),
     test_phenotypes: Sequence[str] | None = None,
+    sites_chosen: str | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Detection:
@@ -85,6 +86,8 @@ def detect(
         Test cohorts, in a list. Each is a sheet, or a pair of a sheet (or None) and its data.
     test_phenotypes
         For each test cohort, the column of its labels or "none", if it is not named as in training.
+    sites_chosen
+        "here" if the CpGs were picked on these samples, or "elsewhere". A claim from 100 CpGs or fewer needs it.
     seed
         For folds and resampling. Default: 0.
     settings
@@ -106,6 +109,7 @@ def detect(
         "subject": subject,
         "adjust": adjust,
         "test_phenotypes": test_phenotypes,
+        "sites_chosen": sites_chosen,
         "seed": seed,
     }
     chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, ""))

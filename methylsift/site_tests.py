@@ -59,6 +59,7 @@ def differences(
     adjust: str | Sequence[str] | None = None,
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
+    sites_chosen: str | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Differences:
@@ -82,6 +83,8 @@ def differences(
         A GTF, GFF3 or BED file, a probe table, or a list of both.
     gene_sets
         The genes of each set, for enrichment.
+    sites_chosen
+        "here" if the CpGs were picked on these samples, or "elsewhere". A claim from 100 CpGs or fewer needs it.
     seed
         For the shuffles. Default: 0.
     settings
@@ -98,6 +101,7 @@ def differences(
         "phenotype": phenotype,
         "subject": subject,
         "adjust": adjust,
+        "sites_chosen": sites_chosen,
         "seed": seed,
     }
     chosen = settings_for(loaded.sheet, overridden(settings or {}, options, "", needs_case=False))

@@ -28,7 +28,6 @@ from core.simulation.arrays import simulate_array, simulate_cohort
 from core.simulation.counts import Simulation, bismark_table, roles_of, simulate_study
 from core.study.contrast import Contrast
 from core.study.measurements import Filters, filter_reads
-from core.study.samples import Groups
 from methylsift.cli.command import main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -82,20 +81,8 @@ def finished(project):
 
 
 def cohort_of(values, is_case, ages=None, people=None):
-    n_cpgs, n_samples = values.shape
-    return Contrast(
-        groups=Groups("case", "control"),
-        cpgs=np.array([f"c{row:05d}" for row in range(n_cpgs)]),
-        values=values.astype(np.float32),
-        sheet=pd.DataFrame(index=[f"s{column:03d}" for column in range(n_samples)]),
-        phenotype=None,
-        is_case=is_case,
-        is_control=~is_case,
-        ages=np.full(n_samples, np.nan) if ages is None else ages,
-        people=np.arange(n_samples) if people is None else people,
-        is_reference=np.zeros(n_samples, bool),
-        left_out={},
-    )
+    people = np.arange(len(is_case)) if people is None else people
+    return Contrast.of_values(values, is_case, people, np.full(len(is_case), np.nan) if ages is None else ages)
 
 
 def command(*arguments):

@@ -10,11 +10,16 @@ from core.study.samples import Groups
 
 
 def freeze_signature(
-    signature: Signature, measured: Measurements, groups: Groups, validation: Validation, reading: Reading
+    signature: Signature,
+    measured: Measurements,
+    groups: Groups,
+    validation: Validation,
+    reading: Reading,
+    assay_size: int = 0,
 ) -> Model:
     spread = measured.spread_sites(10 * PANEL_SITES)
     well_covered = spread[np.isnan(measured.levels(measured.everyone, spread)).mean(axis=0) <= 0.5]
-    panel = well_covered[evenly_spaced(len(well_covered), PANEL_SITES)]
+    panel = signature.sites if assay_size else well_covered[evenly_spaced(len(well_covered), PANEL_SITES)]
     rows = np.union1d(panel, signature.sites)
     levels = measured.levels(measured.everyone, rows).T.astype(np.float64)
     in_panel = np.isin(rows, panel)
@@ -23,6 +28,8 @@ def freeze_signature(
     ends[:, np.searchsorted(rows, signature.sites)] = signature.control_levels, signature.case_levels
     farthest = float(distances(levels[in_panel], means[in_panel]).max())
     filters = measured.filters if isinstance(measured, Reads) else None
-    card = Card("detection", groups, True, validation, farthest, filters=filters, reading=reading)
+    card = Card(
+        "detection", groups, True, validation, farthest, filters=filters, reading=reading, assay_size=assay_size
+    )
     arrays = {"means": means, "panel": in_panel.astype(float), "control_levels": ends[0], "case_levels": ends[1]}
     return Model(card, measured.sites.ids(rows), arrays)

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arrays import Floats, Strings
 from core.detection import dmps
 from core.detection.dmps import GenomeView
 from core.detection.freezing import freeze_signature
 from core.detection.genes import GeneTests, compare_genes
 from core.detection.locus import Locus, locus_signal
 from core.detection.monte_carlo import SiteClassification
-from core.detection.other_cohorts import OtherSites, other_sites, score_cohort
+from core.detection.other_cohorts import OtherSites, other_sites
 from core.detection.panel import Panel
 from core.detection.potential import PotentialDmps, find_potential, stack_rows
 from core.detection.profile import Profile
@@ -21,7 +22,7 @@ from core.detection.rates import Rates, compare_rates
 from core.detection.rivals import RivalTests, compare_with_rivals
 from core.detection.settings import CutoffMethod, DetectSettings
 from core.detection.site_classes import ROWS_FOR_FIT, classify_dmps, place_cutoffs
-from core.detection.validation import HeldOut, Learner, held_out_groups, panel_curve, score_held_out, validated_outcome
+from core.detection.validation import HeldOut, Learner, held_out_groups, score_held_out, validated_outcome
 from core.detection.verdict import with_rates
 from core.differences.method import SiteTesting, has_enough_people
 from core.errors import InputError
@@ -30,10 +31,13 @@ from core.evaluation.verdict import ScoreEvidence, Verdict
 from core.method import Outcome, ScoringMethod
 from core.phrases import counted, listed
 from core.progress import Progress, part
+from core.saved_models.assay import ASSAY_SIZES, Assay
 from core.saved_models.model import Model, validation_of, with_verdict
 from core.saved_models.signature import CASE_LIKE_ABOVE, FEWEST_COVERED, Signature
 from core.steps import Step, step
 from core.study.measurements import Reads
+from core.study.sites import SiteIds
+from core.study.study import Cohort
 
 AT_CUTOFF = "cutoff_method cutoff"
 
@@ -44,7 +48,6 @@ class SignalDetection(SiteTesting, ScoringMethod):
     kind = "detect"
     title = "Signal detection"
     score_title = "Score (0 control mean, 1 case mean)"
-    score_cutoff = CASE_LIKE_ABOVE
     settings: DetectSettings
 
     def check(self) -> None:
@@ -71,12 +74,26 @@ class SignalDetection(SiteTesting, ScoringMethod):
     @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
-        along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests, steps.panel]
+        along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests]
         always: list[Step[Any]] = [steps.site_summary, steps.site_table, steps.regions, steps.score_evidence]
-        always += [steps.covariate_aucs, steps.classification]
+        always += [steps.covariate_aucs, steps.classification, steps.indicators, steps.assays]
         if self.study.tests:
             always.append(steps.test_sites)
         return always + along_genome if self.study.has_reads else always
+
+    @property
+    def cohorts(self) -> tuple[Cohort, ...]:
+        return self.study.cohorts
+
+    @property
+    def assay_unit(self) -> str:
+        return "region" if self.study.has_reads else "CpG"
+
+    def values_at(self, number: int, ids: Strings) -> Floats:
+        return self.examinations[number].measurements.levels_by_id(SiteIds(ids))
+
+    def cutoff_of(self, number: int) -> float:
+        return CASE_LIKE_ABOVE
 
     @property
     def learner(self) -> Learner:
@@ -124,11 +141,13 @@ class SignalDetection(SiteTesting, ScoringMethod):
             compare_rates(self.measured, self.study.training, rng) if has_enough_people(self.study.training) else None
         )
 
-    @step("Reaching the verdict", SiteTesting.site_verdict, rates, version=2)
+    @step("Reaching the verdict", SiteTesting.site_verdict, rates, data="study.doubt_about_sites", version=2)
     def verdict(self, progress: Progress) -> Verdict:
         of_sites = self.site_verdict.verdict
         covariates = self.study.covariates_of(0)
-        return with_rates(of_sites, self.rates, self.study.training, covariates) if self.rates else of_sites
+        return self.trusted(
+            with_rates(of_sites, self.rates, self.study.training, covariates) if self.rates else of_sites
+        )
 
     @step("Listing the sites", cutoffs, SiteTesting.site_tests, settings=AT_CUTOFF)
     def site_table(self, progress: Progress) -> pd.DataFrame:
@@ -158,11 +177,16 @@ class SignalDetection(SiteTesting, ScoringMethod):
         folds = held_out_groups(self.study.training, self.settings.seed)
         return score_held_out(self.learner, folds, self.settings.region_gap, progress)
 
-    @step("Measuring performance", held_out, verdict)
+    @step("Measuring performance", held_out, verdict, version=2)
     def validation(self, progress: Progress) -> Outcome:
-        outcome = validated_outcome(self.held_out, self.study.training, self.verdict.is_signal, self.settings.seed)
+        outcome = self._validated(self.held_out.scores)
+        covered = self.held_out.sites_covered[self.study.training.is_labelled]
+        return replace(outcome, scores=outcome.scores.assign(sites_covered=covered))
+
+    def _validated(self, scores: Floats) -> Outcome:
+        outcome = validated_outcome(scores, self.study.training, self.verdict.is_signal, self.settings.seed)
         # The groups may truly differ, and the score still have learned a covariate.
-        if self.judge(0, self.study.training, outcome).verdict.call == "confounded":
+        if self.judge(0, outcome).verdict.call == "confounded":
             return replace(outcome, scores=outcome.scores.assign(call="cannot tell"), makes_calls=False)
         return outcome
 
@@ -175,24 +199,38 @@ class SignalDetection(SiteTesting, ScoringMethod):
         """None when too few sites recur among the cases."""
         if self.candidates is None or len(self.candidates.sites) < FEWEST_COVERED:
             return None
-        found = self.validation
-        scores = found.scores["score"].to_numpy()
-        validation = validation_of(scores, self.potential.is_case, found.performance, found.makes_calls)
-        of_score = self.judge(0, self.study.training, found).verdict
-        validation = with_verdict(validation, self.verdict, of_score)
-        return freeze_signature(self.candidates.take(), self.measured, self.groups, validation, self.reading)
+        return self._frozen(self.candidates.take(), self.validation)
+
+    def _frozen(self, signature: Signature, held_out: Outcome, assay_size: int = 0) -> Model:
+        scores = held_out.scores["score"].to_numpy()
+        validation = validation_of(scores, self.potential.is_case, held_out.performance, held_out.makes_calls)
+        validation = with_verdict(validation, self.verdict, self.judge(0, held_out).verdict)
+        return freeze_signature(signature, self.measured, self.groups, validation, self.reading, assay_size)
 
     @step("Scoring the test cohorts", model, data="cohort_keys")
     def outcomes(self, progress: Progress) -> tuple[Outcome, ...]:
         """One for each cohort."""
-        tests = self.examinations[1:]
-        return self.validation, *(
-            score_cohort(self.model, each.measurements, each.cohort, self.settings.seed) for each in tests
-        )
+        return self.validation, *map(self._on_test, range(1, len(self.cohorts)))
+
+    def _on_test(self, number: int) -> Outcome:
+        if not (model := self.model):
+            cohort = self.cohorts[number]
+            unscored = {"sample": cohort.samples, "score": np.nan, "call": "cannot tell", "group": cohort.roles}
+            reason = "too few sites recur among the training cases"
+            return Outcome(pd.DataFrame(unscored).assign(reason=reason), None, makes_calls=False)
+        outcome = self.test_outcome(model, number)
+        table = outcome.scores.drop(columns="probability")
+        at_signature = self.values_at(number, model.ids[~np.isnan(model.arrays["case_levels"])])
+        table.insert(4, "sites_covered", np.sum(~np.isnan(at_signature), axis=0))
+        return replace(outcome, scores=table)
 
     @step("Allowing for the covariates", outcomes, data="covariate_keys")
     def score_evidence(self, progress: Progress) -> tuple[ScoreEvidence, ...]:
-        return tuple(map(self.judge, count(), self.study.cohorts, self.outcomes))
+        return tuple(map(self.judge, count(), self.outcomes))
+
+    @step("Working out every indicator", outcomes, data="covariate_keys")
+    def indicators(self, progress: Progress) -> tuple[pd.DataFrame, ...]:
+        return tuple(map(self.indicators_of, count(), self.outcomes))
 
     @step("Scoring by the covariates alone", validation, data="training_covariates")
     def covariate_aucs(self, progress: Progress) -> tuple[float, ...]:
@@ -204,16 +242,22 @@ class SignalDetection(SiteTesting, ScoringMethod):
             else ()
         )
 
-    @step("Choosing a panel", held_out, candidates)
-    def panel(self, progress: Progress) -> dict[str, pd.DataFrame]:
-        """The held-out curve, and the regions chosen from everyone, best first."""
-        sites = self.measured.sites
-        regions = (
-            Panel.of(self.candidates, sites, self.settings.region_gap).table(sites)
-            if self.candidates
-            else pd.DataFrame()
+    @property
+    def panel(self) -> Panel | None:
+        """Chosen from everyone."""
+        if self.candidates is None or not len(self.candidates.sites):
+            return None
+        return Panel.of(self.candidates, self.measured.sites, self.settings.region_gap)
+
+    @step("Measuring small assays", held_out, candidates, verdict, data="cohort_keys groups reading")
+    def assays(self, progress: Progress) -> tuple[Assay, ...]:
+        if not (panel := self.panel):
+            return ()
+        return tuple(
+            self.measured_assay(self._frozen(panel.first(size), self._validated(scores), size), scores)
+            for size, scores in zip(ASSAY_SIZES, self.held_out.panel_scores, strict=True)
+            if size <= panel.ranks.max() + 1
         )
-        return {"curve": panel_curve(self.held_out, self.study.training, self.settings.seed), "regions": regions}
 
     @step("Classifying sites in 999 splits", cutoffs, settings=AT_CUTOFF)
     def classification(self, progress: Progress) -> SiteClassification:

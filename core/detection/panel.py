@@ -7,10 +7,9 @@ import pandas as pd
 
 from core.arrays import Floats, Integers
 from core.detection.regions import chain_sites, spans
+from core.saved_models.assay import ASSAY_SIZES
 from core.saved_models.signature import Signature
 from core.study.sites import Sites
-
-PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50)
 
 
 @dataclass(frozen=True)
@@ -28,11 +27,15 @@ class Panel:
         strength = np.bincount(regions, 1 / (np.arange(len(order)) + 20))
         return cls(candidates, np.argsort(np.argsort(-strength, kind="stable"))[regions])
 
+    def first(self, size: int) -> Signature:
+        return self.candidates.take(self.ranks < size)
+
     def scores(self, levels: Floats) -> Floats:
         """Sizes × samples, from the levels at all candidate sites."""
-        chosen = (self.ranks < size for size in PANEL_SIZES)
-        return np.array([self.candidates.take(sites).score(levels[:, sites], fewest_covered=1) for sites in chosen])
+        return np.array(
+            [self.first(size).score(levels[:, self.ranks < size], fewest_covered=1) for size in ASSAY_SIZES]
+        )
 
     def table(self, sites: Sites) -> pd.DataFrame:
         """The regions, best first."""
-        return spans(sites, self.candidates.sites, self.ranks).head(PANEL_SIZES[-1])
+        return spans(sites, self.candidates.sites, self.ranks).head(ASSAY_SIZES[-1])

@@ -8,15 +8,16 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
-from core.detection.panel import PANEL_SIZES, Panel
+from core.detection.panel import Panel
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, Profile, profile_sample
 from core.detection.signature import learn_candidates
 from core.evaluation.folds import stratified_folds
-from core.evaluation.performance import Performance, assess
+from core.evaluation.performance import assess_scored
 from core.method import Outcome
 from core.parallel import parallel_map
 from core.progress import Progress, part, unreported
+from core.saved_models.assay import ASSAY_SIZES
 from core.saved_models.signature import CASE_LIKE_ABOVE, Signature
 from core.study.measurements import Measurements
 from core.study.samples import Samples
@@ -88,7 +89,7 @@ def score_held_out(
     n_samples = len(groups[0])
     measured = learner.measured
     found = HeldOut(
-        np.full(n_samples, np.nan), np.zeros(n_samples, int), np.full((len(PANEL_SIZES), n_samples), np.nan)
+        np.full(n_samples, np.nan), np.zeros(n_samples, int), np.full((len(ASSAY_SIZES), n_samples), np.nan)
     )
     for index, held_out in enumerate(groups):
         if candidates := learner.candidates(~held_out, part(progress, index, len(groups))):
@@ -102,10 +103,9 @@ def score_held_out(
     return found
 
 
-def validated_outcome(held_out: HeldOut, roles: Samples, has_signal: bool, seed: int) -> Outcome:
+def validated_outcome(scores: Floats, roles: Samples, has_signal: bool, seed: int) -> Outcome:
     """Calls are made only if the groups differ, and held-out cases rank above controls beyond chance."""
-    scores = held_out.scores
-    performance = assess_scored(scores, roles, cross_validated=True, seed=seed)
+    performance = assess_scored(scores, scores > CASE_LIKE_ABOVE, roles, cross_validated=True, seed=seed)
     validated = False
     if performance and has_signal:
         cases, controls = (
@@ -119,30 +119,5 @@ def validated_outcome(held_out: HeldOut, roles: Samples, has_signal: bool, seed:
         "score": scores,
         "call": np.where(~np.isnan(scores) & validated, calls, "cannot tell"),
         "group": roles.roles,
-        "sites_covered": held_out.sites_covered,
     }
     return Outcome(pd.DataFrame(table)[roles.is_labelled].reset_index(drop=True), performance, validated)
-
-
-def assess_scored(scores: Floats, roles: Samples, *, cross_validated: bool, seed: int) -> Performance | None:
-    """Over the cases and controls that have a score."""
-    known = ~np.isnan(scores) & roles.is_labelled
-    own = scores[known]
-    return assess(
-        own,
-        own > CASE_LIKE_ABOVE,
-        roles.is_case[known],
-        roles.people[known],
-        cross_validated=cross_validated,
-        seed=seed,
-    )
-
-
-def panel_curve(held_out: HeldOut, roles: Samples, seed: int) -> pd.DataFrame:
-    """The held-out AUC by number of regions."""
-    rows = [
-        (size, np.sum(~np.isnan(scores)), found.roc.auc, found.roc.low, found.roc.high)
-        for size, scores in zip(PANEL_SIZES, held_out.panel_scores, strict=True)
-        if (found := assess_scored(scores, roles, cross_validated=True, seed=seed))
-    ]
-    return pd.DataFrame(rows, columns=["regions", "scored", "value", "low", "high"])

@@ -177,9 +177,9 @@ class Differences(SiteTesting):
         steps = type(self)
         return [steps.verdict, steps.site_summary, steps.regions, steps.overview]
 
-    @step("Reaching the verdict", SiteTesting.site_verdict)
+    @step("Reaching the verdict", SiteTesting.site_verdict, data="study.doubt_about_sites")
     def verdict(self, progress: Progress) -> Verdict:
-        return self.site_verdict.verdict
+        return self.trusted(self.site_verdict.verdict)
 
     @step("Choosing the sites to draw", SiteTesting.site_tests, data=f"{PLACED} genes.annotation_key group_names")
     def overview(self, progress: Progress) -> Overview:

@@ -1,6 +1,7 @@
 """From scores to probabilities, and what a probability is worth."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ from core.arrays import Floats, Integers, Mask
 from core.evaluation.folds import effective_people, sample_weights
 from core.evaluation.indicators import exact_interval
 
+Aim: TypeAlias = Literal["probability", "sensitivity", "specificity"]
+LEAST_SLOPE = 1e-3
+"""A score that does worse than chance is uninformative, not informative in reverse."""
 PEOPLE_PER_BIN = 12
 MOST_BINS = 10
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
@@ -24,6 +28,11 @@ class Calibration:
         """At the training cohort's share of cases."""
         return np.asarray(special.expit(self.slope * scores + self.intercept))
 
+    @property
+    def even_odds(self) -> float:
+        """The score whose probability is one half."""
+        return -self.intercept / self.slope
+
 
 def fit_calibration(scores: Floats, is_case: Mask, people: Integers) -> Calibration:
     """Platt scaling of held-out scores. Its softened targets keep a few separated people from meaning certainty."""
@@ -36,13 +45,18 @@ def fit_calibration(scores: Floats, is_case: Mask, people: Integers) -> Calibrat
         odds = line[0] * scores + line[1]
         return float(np.sum(weights * (np.logaddexp(0, odds) - targets * odds)))
 
-    # A score that does worse than chance is uninformative, not informative in reverse.
-    slope, intercept = optimize.minimize(loss, np.array([1.0, 0.0]), bounds=[(0, None), (None, None)]).x
+    slope, intercept = optimize.minimize(loss, np.array([1.0, 0.0]), bounds=[(LEAST_SLOPE, None), (None, None)]).x
     return Calibration(float(slope), float(intercept))
 
 
-def brier_score(probabilities: Floats, is_case: Mask) -> float:
-    return float(np.mean((probabilities - is_case) ** 2))
+def cutoff_reaching(share: float, aim: Aim, scores: Floats, is_case: Mask, people: Integers) -> float:
+    """The best cutoff that gives these held-out scores a sensitivity, or specificity, of `share` or more."""
+    sign, wanted = (1, is_case) if aim == "sensitivity" else (-1, ~is_case)
+    signed = sign * scores
+    weights = sample_weights(people, is_case)[wanted]
+    last_needed = -np.quantile(-signed[wanted], share - 1e-9, weights=weights, method="inverted_cdf")
+    below = signed[signed < last_needed]
+    return float(sign * (last_needed + (below.max() if len(below) else last_needed - 1e-3)) / 2)
 
 
 def calibration_curve(probabilities: Floats, is_case: Mask, people: Integers) -> pd.DataFrame:

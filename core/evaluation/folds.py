@@ -5,6 +5,10 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 
+CROSS_VALIDATED_VARIANCE = 2
+"""Two people in different folds each help to train the other's score. A chance likeness between them therefore counts
+twice, which doubles the variance of a statistic of held-out scores under the null."""
+
 
 def stratified_folds(is_case: Mask, people: Integers, n_folds: int, seed: int) -> Integers:
     """Each sample's fold, with both groups spread as evenly as the people allow.

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import stats
 
 from core.arrays import Floats, Integers, Mask
-from core.evaluation.folds import count_people, effective_people
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE, count_people, effective_people
 from core.evaluation.indicators import Confusion, confusion, indicators
 from core.evaluation.roc import Roc, roc_with_interval
+from core.study.samples import Samples
 
 FEWEST_PER_GROUP = 2
 CHANCE_LEVEL = 0.025
@@ -42,9 +43,7 @@ def assess(
     continuity = 0.5 / (n_cases * n_controls)
     null_variance = (n_cases + n_controls + 1) / (12 * n_cases * n_controls)
     if cross_validated:
-        # Two people in different folds each help to train the other's score. A chance likeness
-        # between them therefore counts twice, which doubles the variance of the AUC under the null.
-        null_variance *= 2
+        null_variance *= CROSS_VALIDATED_VARIANCE
     return Performance(
         roc=roc,
         confusion=confusion(calls, is_case),
@@ -52,3 +51,12 @@ def assess(
         n_people=len(np.unique(people)),
         chance_p=float(stats.norm.sf((roc.auc - 0.5 - continuity) / np.sqrt(null_variance))),
     )
+
+
+def assess_scored(
+    scores: Floats, calls: Mask, cohort: Samples, *, cross_validated: bool, seed: int
+) -> Performance | None:
+    """Over the cases and controls that have a score."""
+    known = ~np.isnan(scores) & cohort.is_labelled
+    labels = cohort.is_case[known], cohort.people[known]
+    return assess(scores[known], calls[known], *labels, cross_validated=cross_validated, seed=seed)

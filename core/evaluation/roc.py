@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 
 from core.arrays import Floats, Integers, Mask
+from core.evaluation.folds import effective_people
 
 BOOTSTRAP_DRAWS = 2000
 Z_95 = float(stats.norm.ppf(0.975))
@@ -33,13 +34,19 @@ def auc(scores: Floats, is_case: Mask) -> Floats:
 
 
 def roc_with_interval(scores: Floats, is_case: Mask, people: Integers, seed: int, *, with_band: bool = True) -> Roc:
-    """DeLong's interval, or a bootstrap of whole people where some gave several samples."""
+    """DeLong's interval, or a bootstrap of whole people where some gave several samples.
+
+    Both shrink to a point when the groups do not overlap, however few the people. Newcombe's then stands in.
+    """
     if len(np.unique(people)) == len(people):
         (low, high) = delong_interval(scores, is_case)
         method = "DeLong"
     else:
         (low, high) = _bootstrap_interval(_wins(scores, is_case), is_case, people, seed)
         method = "bootstrap of people"
+    if low == high:
+        low, high = newcombe_interval(low, is_case, people)
+        method = "Newcombe"
     band = np.empty((2, 0))
     if with_band:
         x, y = _curves(scores, is_case, _resample_people(is_case, people, seed))
@@ -63,6 +70,19 @@ def delong_interval(scores: Floats, is_case: Mask) -> tuple[float, float]:
     area = float(wins.mean())
     margin = _margin(wins)
     return max(area - margin, 0.0), min(area + margin, 1.0)
+
+
+def newcombe_interval(area: float, is_case: Mask, people: Integers, inflation: float = 1) -> tuple[float, float]:
+    """The true AUCs that could have given this one (Newcombe 2006, method 5). It holds in small groups, and near 1."""
+    n_cases, n_controls = (effective_people(people, group) for group in (is_case, ~is_case))
+
+    def excess(true: float) -> float:
+        shape = 1 + ((n_cases + n_controls) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        return abs(area - true) - Z_95 * float(np.sqrt(inflation * true * (1 - true) * shape / (n_cases * n_controls)))
+
+    inside = float(np.clip(area, 1e-9, 1 - 1e-9))
+    low, high = (end if area == end else optimize.brentq(excess, end, inside) for end in (0.0, 1.0))
+    return float(low), float(high)
 
 
 def auc_difference(

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask
-from core.evaluation.performance import assess
+from core.evaluation.performance import FEWEST_PER_GROUP
+from core.evaluation.roc import roc_with_interval
 from core.study import columns
 from core.study.samples import Samples
 
@@ -23,18 +24,12 @@ def subgroups(cohort: Samples, column: str) -> dict[str, Mask]:
     return {f"{column}: {label}": keys == columns.label_key(label) for label in sizes if label in largest}
 
 
-def subgroup_table(cohort: Samples, scores: Floats, column: str, *, cross_validated: bool) -> pd.DataFrame:
-    """The AUC in each subgroup that has at least two people in each group."""
+def subgroup_table(cohort: Samples, scores: Floats, column: str) -> pd.DataFrame:
+    """The AUC in each subgroup that has at least two scored people in each group."""
     rows = []
     for name, members in subgroups(cohort, column).items():
-        own = members & cohort.is_labelled
-        if found := assess(
-            scores[own],
-            scores[own] > 0,
-            cohort.is_case[own],
-            cohort.people[own],
-            cross_validated=cross_validated,
-            seed=0,
-        ):
-            rows.append((f"{name} (n = {own.sum()})", found.roc.auc, found.roc.low, found.roc.high))
+        own = members & cohort.is_labelled & ~np.isnan(scores)
+        if min(cohort.n_people(own & cohort.is_case), cohort.n_people(own & cohort.is_control)) >= FEWEST_PER_GROUP:
+            roc = roc_with_interval(scores[own], cohort.is_case[own], cohort.people[own], 0, with_band=False)
+            rows.append((f"{name} (n = {own.sum()})", roc.auc, roc.low, roc.high))
     return pd.DataFrame(rows, columns=["subgroup", "value", "low", "high"])

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 from core.arrays import Floats
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE
 from core.evaluation.individuals import Individuals
 from core.evaluation.performance import Performance
 from core.evaluation.terms import COMFORTABLE_DF, MAY_CONFOUND_P, TOLERANCE, Terms, fit_terms
@@ -16,7 +17,7 @@ from core.phrases import joined
 from core.study.samples import Samples
 
 Call: TypeAlias = Literal["signal", "confounded", "inconclusive", "no signal", "too few samples"]
-Doubt: TypeAlias = Literal["", "aliased", "too small", "disagree", "borderline", "leftover"]
+Doubt: TypeAlias = Literal["", "aliased", "too small", "disagree", "borderline", "leftover", "chosen here", "unasked"]
 SCORE_LEVEL = 0.025
 """One-sided, to agree with a 95% interval."""
 LEAST_BLAME = 0.6
@@ -37,6 +38,10 @@ class Verdict:
     @property
     def reason(self) -> str:
         """Why a model with this verdict makes no call."""
+        if self.doubt in ("chosen here", "unasked"):
+            return (
+                f"the CpGs {'were' if self.doubt == 'chosen here' else 'may have been'} chosen on the training samples"
+            )
         return {
             "signal": "",
             "confounded": f"in training, the phenotype could not be told from {joined(list(self.culprits))}",
@@ -86,16 +91,20 @@ def _blame(terms: Terms, strength: Callable[[Terms], float]) -> tuple[str, ...]:
 
 
 def partial_correlation(values: Floats, terms: Terms, *, cross_validated: bool = False) -> tuple[float, float]:
-    """Of each individual's value with being a case, and its one-sided p-value by Fisher's transformation.
-
-    Two people in different folds each help to train the other's score. A chance likeness between them therefore
-    counts twice, which doubles the variance under the null.
-    """
+    """Of each individual's value with being a case, and its one-sided p-value by Fisher's transformation."""
     own, label = terms.residuals(np.column_stack([values, terms.tested])).T
     length = np.linalg.norm(own) * np.linalg.norm(label)
     r = float(own @ label / length) if length > TOLERANCE * np.std(values) and length else 0.0
-    z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) * np.sqrt(max(terms.df - 1, 0) / (2 if cross_validated else 1))
+    inflation = CROSS_VALIDATED_VARIANCE if cross_validated else 1
+    z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) * np.sqrt(max(terms.df - 1, 0) / inflation)
     return r, float(stats.norm.sf(z))
+
+
+def individual_scores(scores: Floats, cohort: Samples, names: Sequence[str]) -> tuple[Floats, Terms]:
+    """Of the cases and controls that have one, with those of the covariates `names` that they can bear."""
+    known = ~np.isnan(scores)
+    individuals = Individuals.of(cohort.people, cohort.is_case & known, cohort.is_control & known)
+    return individuals.mean(scores), fit_terms(individuals, cohort.sheet, names)
 
 
 def judge_scores(
@@ -104,10 +113,7 @@ def judge_scores(
     """Over the cases and controls that have a score. `names` are the covariates."""
     if performance is None:
         return ScoreEvidence(Verdict("too few samples"))
-    known = ~np.isnan(scores)
-    individuals = Individuals.of(cohort.people, cohort.is_case & known, cohort.is_control & known)
-    terms = fit_terms(individuals, cohort.sheet, names)
-    values = individuals.mean(scores)
+    values, terms = individual_scores(scores, cohort, names)
     correlate = partial(partial_correlation, values, cross_validated=cross_validated)
 
     def holds(given: Terms) -> bool:

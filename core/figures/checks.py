@@ -23,7 +23,7 @@ def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
     style.add_guide(figure, [0, 1], [0, 1])
     for place, ((name, roc), colour) in enumerate(
-        zip(curves.items(), (*style.PALETTE[:-1], style.GREY, style.PALE), strict=False)
+        zip(curves.items(), (*style.PALETTE, style.CONTROL, style.GREY, style.PALE), strict=False)
     ):
         style.add_line(
             figure, roc.false_positive_rate, roc.sensitivity, f"{name} {roc.auc:.2f}", colour, width=1.5 if place else 4
@@ -32,9 +32,9 @@ def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
     return figure.update_layout(legend=legend).update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
 
 
-@captioned(lambda table: f"AUC of {len(table)} methods minus that of MS-SPCA, with paired 95% intervals.")
+@captioned(lambda table: f"AUC of {len(table)} methods minus that of the final score, with paired 95% intervals.")
 def differences_figure(table: pd.DataFrame) -> Figure:
-    return _forest(list(table["method"]), table, "AUC minus that of MS-SPCA", 0)
+    return _forest(list(table["method"]), table, "AUC minus that of the final score", 0)
 
 
 @captioned(lambda table: f"AUC in {len(table)} subgroups, with 95% intervals.")

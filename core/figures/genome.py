@@ -119,21 +119,3 @@ def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:
             ids=rows["gene"],
         )
     return figure
-
-
-@captioned(
-    lambda curve: (
-        f"Held-out AUC, with its 95% interval, of panels of {curve['regions'].min()} to {curve['regions'].max()} "
-        "regions chosen inside each fold."
-    )
-)
-def panel_figure(curve: pd.DataFrame) -> Figure:
-    figure = style.new_figure("Regions in the panel", "Held-out AUC", height=340)
-    x = curve["regions"].to_numpy()
-    style.add_band(figure, x, curve["low"].to_numpy(), curve["high"].to_numpy(), "", style.GREEN)
-    style.add_line(figure, x, curve["value"], "", style.GREEN)
-    style.add_points(
-        figure, x, curve["value"], "", style.GREEN, labels=[f"{count} samples scored" for count in curve["scored"]]
-    )
-    style.add_guide(figure, x[[0, -1]], [0.5, 0.5])
-    return style.log_x(figure, x[0], x[-1]).update_yaxes(range=[0, 1.03])

@@ -1,5 +1,8 @@
 """Figures of held-out performance."""
 
+from collections.abc import Sequence
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 
@@ -8,25 +11,30 @@ from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.saved_models.assay import Assay
 from core.saved_models.model import Card
 from core.study.samples import Groups
 
+FARTHEST_CUTOFF = 8
+"""That of a useless score lies far from every sample, and is not drawn."""
+
 
 @captioned(
-    lambda roc: (
-        f"ROC curve of held-out scores{' with its 95% band' * (roc.low < roc.high)}; AUC {roc.auc:.2f}"
-        + (f" (95% interval {roc.low:.2f} to {roc.high:.2f}, {roc.interval_method})" if roc.low < roc.high else "")
-        + "."
+    lambda roc, selected=None: (
+        f"ROC curve of held-out scores with its 95% band; AUC {roc.auc:.2f} (95% interval {roc.low:.2f} to "
+        f"{roc.high:.2f}, {roc.interval_method})."
+        + (f" The selected score of Wilhelm 2014 has an AUC of {selected.auc:.2f}." if selected else "")
     )
 )
-def roc_figure(roc: Roc) -> Figure:
+def roc_figure(roc: Roc, selected: Roc | None = None) -> Figure:
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
     style.add_guide(figure, [0, 1], [0, 1])
     style.add_band(figure, BAND_POINTS, roc.band[0], roc.band[1], "", style.GREEN)
-    interval = f" ({roc.low:.2f}–{roc.high:.2f})" if roc.low < roc.high else ""
-    style.add_line(
-        figure, roc.false_positive_rate, roc.sensitivity, f"AUC {roc.auc:.2f}{interval}", style.GREEN, width=3
-    )
+    name = f"AUC {roc.auc:.2f} ({roc.low:.2f}–{roc.high:.2f})"
+    style.add_line(figure, roc.false_positive_rate, roc.sensitivity, name, style.GREEN, width=3)
+    if selected:
+        name = f"selected score {selected.auc:.2f}"
+        style.add_line(figure, selected.false_positive_rate, selected.sensitivity, name, style.ORANGE, width=1.5)
     figure.update_xaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2)
     figure.update_yaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2, scaleanchor="x")
     figure.update_layout(showlegend=True, legend={"x": 0.5, "xanchor": "center"})
@@ -35,18 +43,23 @@ def roc_figure(roc: Roc) -> Figure:
 
 @captioned(
     lambda scores, groups, cutoff, y_title: (
-        f"Held-out scores of {scores['score'].count()} samples. Bars are medians, and the dashed line is the cutoff "
-        f"of {cutoff:g}."
+        f"Held-out scores of {scores['score'].count()} samples. Bars are medians. "
+        + ("Each fold had its own cutoff." if cutoff is None else f"The cutoff is {cutoff:.3g}.")
     )
 )
-def scores_figure(scores: pd.DataFrame, groups: Groups, cutoff: float, y_title: str) -> Figure:
+def scores_figure(scores: pd.DataFrame, groups: Groups, cutoff: float | None, y_title: str) -> Figure:
     figure = style.new_figure("", y_title)
     is_case, is_control = ((scores["group"] == group).to_numpy() for group in ("case", "control"))
     coloured = style.coloured_groups(groups, is_case, is_control)
     style.add_strips(figure, scores["score"].to_numpy(), list(scores["sample"]), coloured)
-    style.add_guide(figure, [-0.6, len(coloured) - 0.4], [cutoff] * 2, f"above this line: called {groups.case}")
-    figure.update_layout(showlegend=True)
+    _add_cutoff(figure, len(coloured), cutoff, f"above this line: called {groups.case}")
     return figure
+
+
+def _add_cutoff(figure: Figure, n_groups: int, cutoff: float | None, name: str) -> None:
+    if cutoff is not None and abs(cutoff) < FARTHEST_CUTOFF:
+        style.add_guide(figure, [-0.6, n_groups - 0.4], [cutoff] * 2, name)
+        figure.update_layout(showlegend=True)
 
 
 @captioned(
@@ -95,5 +108,31 @@ def new_scores_figure(card: Card, scores: pd.DataFrame) -> Figure:
     groups = [*training[:-1], ("new", style.GREEN, kind == 2)]  # in place of the grey group with no label
     figure = style.new_figure("", "Score")
     style.add_strips(figure, values, names, groups)
-    style.add_guide(figure, [-0.6, 2.6], [card.cutoff] * 2, "cutoff")
-    return figure.update_layout(showlegend=True)
+    _add_cutoff(figure, 3, card.cutoff, "cutoff")
+    return figure
+
+
+@captioned(
+    lambda assays, unit, names: (
+        f"AUC by number of {unit}s, which were chosen inside each fold. The band is the 95% interval of the "
+        "cross-validated AUC."
+    )
+)
+def assay_figure(assays: Sequence[Assay], unit: str, names: Sequence[str]) -> Figure:
+    """`names` are the cohorts'."""
+    figure = style.new_figure(f"Number of {unit}s", "Held-out AUC", height=340)
+    for number, (name, colour) in enumerate(zip(names, cycle(style.PALETTE), strict=False)):
+        measured = [vars(area) | {"size": each.size} for each in assays if (area := each.areas[number])]
+        if not measured:
+            continue
+        curve = pd.DataFrame(measured)
+        if number == 0:
+            style.add_band(
+                figure, curve["size"].to_numpy(), curve["low"].to_numpy(), curve["high"].to_numpy(), "", colour
+            )
+        style.add_line(figure, curve["size"], curve["auc"], name if names[1:] else "", colour)
+        labels = [f"{count} samples scored" for count in curve["scored"]]
+        style.add_points(figure, curve["size"], curve["auc"], "", colour, labels=labels)
+    sizes = [each.size for each in assays]
+    style.add_guide(figure, [sizes[0], sizes[-1]], [0.5, 0.5])
+    return figure.update_xaxes(type="log", tickvals=sizes, ticktext=list(map(str, sizes))).update_yaxes(range=[0, 1.03])

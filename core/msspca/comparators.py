@@ -73,11 +73,15 @@ def tuned_scores(
     learned = moments(training, training.everyone)
     scores = {}
     for name, candidates in methods.items():
-        areas = auc(np.hstack([fold[name] for fold in inside]), is_case)
-        tied = np.flatnonzero(areas == areas.max())
-        best = tied[len(tied) // 2]  # the ends of a perfect run only just manage
+        best = middle_of_best(auc(np.hstack([fold[name] for fold in inside]), is_case))
         scores[name] = [candidates(training, learned, cohort)[best] for cohort in new]
     return scores
+
+
+def middle_of_best(areas: Floats) -> int:
+    """The ends of a perfect run only just manage."""
+    tied = np.flatnonzero(areas == areas.max())
+    return int(tied[len(tied) // 2])
 
 
 def evora(training: Training, learned: Moments, new: Values) -> Floats:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.msspca.components import first_components, loadings
-from core.msspca.cpg_tests import gather_evidence
+from core.msspca.cpg_tests import Evidence, Test, gather_evidence
+from core.msspca.linear import LinearScore
 from core.msspca.orders import Order, all_orders, leading_cpgs, rank_lists, sizes_up_to
 from core.msspca.training import Training
 from core.parallel import parallel_map
@@ -68,6 +69,14 @@ class Shortlist:
     models: pd.DataFrame
     families: list[ModelFamily]
 
+    @property
+    def vote(self) -> LinearScore:
+        """The mean risk score of the models."""
+        rows = np.concatenate([family.rows for family in self.families])
+        weights = np.concatenate([family.scales @ family.loadings for family in self.families])
+        intercept = -sum(float(family.scales @ family.midpoints) for family in self.families)
+        return LinearScore.summed(rows, weights, intercept).rescaled(0, 1 / len(self.models))
+
     def predict(
         self, values: Values, *, frozen: bool, own_scaling: bool = False, progress: Progress = unreported
     ) -> Prediction:
@@ -90,7 +99,11 @@ class Shortlist:
 
 
 def refit_shortlist(
-    training: Training, models: pd.DataFrame, progress: Progress = unreported, used: Mask | None = None
+    training: Training,
+    models: pd.DataFrame,
+    progress: Progress = unreported,
+    used: Mask | None = None,
+    evidence: dict[Test, Evidence] | None = None,
 ) -> Shortlist:
     """Fit some rows of the grid, still under their row numbers, on all training samples or on those `used`."""
     samples = training.everyone if used is None else used
@@ -99,7 +112,7 @@ def refit_shortlist(
     numbers = np.unique(order_of).tolist()
     orders = all_orders(training.ages is not None)
     wanted = [orders[number] for number in numbers]
-    ranks = rank_lists(gather_evidence(training, samples), list({order.direction for order in wanted}))
+    ranks = rank_lists(evidence or gather_evidence(training, samples), list({order.direction for order in wanted}))
     leading = dict(zip(numbers, leading_cpgs(wanted, ranks, sizes[-1]), strict=True))
 
     def fit(order: int) -> ModelFamily:

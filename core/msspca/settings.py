@@ -1,17 +1,20 @@
 """What the user may choose about MS-SPCA, and the parts of the procedure that those choices decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
-from core.arrays import Integers, Mask
+from core.arrays import Floats, Integers, Mask
+from core.evaluation.calibration import Aim, Calibration, cutoff_reaching, fit_calibration
 from core.evaluation.folds import stratified_folds
+from core.msspca.final import FinalScore, fit_final_score
 from core.msspca.grid import shortlisted
 from core.msspca.selection import Prediction, Shortlist, refit_shortlist
 from core.msspca.training import Training, prepare_training
-from core.progress import Progress, unreported
+from core.preprocessing.preparation import FEWEST_CPGS
+from core.progress import Progress, part, unreported
 from core.study.contrast import Contrast
 from core.study.design import StudySettings
 from core.study.samples import Samples
@@ -28,6 +31,10 @@ class PredictSettings(StudySettings):
     """None shortlists the best tenth of the grid."""
     frozen: bool = False
     scale_each_cohort: bool = False
+    """These two change the paper's selected score alone."""
+    calls_by: Aim = "probability"
+    calls_share: Annotated[float, Field(gt=0, le=1)] = 0.9
+    """The sensitivity or specificity to reach. By probability, the cutoff is at one half."""
     sva: bool = False
     covariates: tuple[str, ...] | None = None
     """For the comparators. None takes those that the study adjusts for."""
@@ -40,7 +47,20 @@ class PredictSettings(StudySettings):
         return self.seed if self.sva else None
 
     def prepare(self, cohort: Contrast) -> Training:
-        return prepare_training(cohort.values, cohort.is_case, cohort.ages, self.sva_seed)
+        fewest = FEWEST_CPGS if len(cohort.values) >= FEWEST_CPGS else 1  # only the classifier takes so few
+        return prepare_training(cohort.values, cohort.is_case, cohort.ages, self.sva_seed, fewest)
+
+    def unadjusted(self, cohort: Contrast, training: Training) -> Training:
+        """For a small assay, which cannot measure surrogate variables."""
+        return replace(self, sva=False).prepare(cohort) if self.sva else training
+
+    def call_rule(self, held_out: Floats, cohort: Samples) -> tuple[Calibration, float]:
+        """From a training cohort's held-out scores: their probabilities, and the cutoff."""
+        labels = cohort.is_case, cohort.people
+        line = fit_calibration(held_out, *labels)
+        if self.calls_by == "probability":
+            return line, line.even_odds
+        return line, cutoff_reaching(self.calls_share, self.calls_by, held_out, *labels)
 
     def grid_folds(self, is_case: Mask, people: Integers) -> Integers:
         """Leave one person out; 10 folds for a large cohort, or when each needs its own surrogate variables."""
@@ -55,6 +75,12 @@ class PredictSettings(StudySettings):
 
     def shortlist(self, training: Training, grid: pd.DataFrame, progress: Progress = unreported) -> Shortlist:
         return refit_shortlist(training, grid[shortlisted(grid, self.shortlist_accuracy)], progress)
+
+    def final_score(
+        self, cohort: Samples, training: Training, grid: pd.DataFrame, progress: Progress = unreported
+    ) -> FinalScore:
+        shortlist = self.shortlist(training, grid, part(progress, 0, 2))
+        return fit_final_score(shortlist, self.inner_folds(cohort), cohort.people, part(progress, 1, 2))
 
     def predict(self, shortlist: Shortlist, values: Values, progress: Progress = unreported) -> Prediction:
         return shortlist.predict(values, frozen=self.frozen, own_scaling=self.scale_each_cohort, progress=progress)

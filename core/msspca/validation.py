@@ -7,9 +7,11 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.evaluation.folds import shuffle_labels
-from core.evaluation.performance import assess
+from core.evaluation.performance import assess_scored
 from core.evaluation.roc import auc
 from core.method import Outcome
+from core.msspca.assay import fit_assays
+from core.msspca.final import Blend
 from core.msspca.grid import cross_validate_grid
 from core.msspca.selection import FEWEST_FOR_SELECTION, Prediction
 from core.msspca.settings import OUTER_FOLDS, PredictSettings
@@ -59,6 +61,18 @@ class Nested:
         return pool_folds(self.held_out, [prediction.votes for prediction in self.predictions])
 
 
+@dataclass(frozen=True)
+class HeldOut:
+    """Scores of the training samples, each learned without that person's outer fold."""
+
+    folds: tuple[Mask, ...]
+    blends: tuple[Blend, ...]
+    scores: Floats
+    """The final score."""
+    ridge: Floats
+    assays: tuple[Floats, ...]
+
+
 def pool_folds(held_out: tuple[Mask, ...], scores: list[Floats]) -> Floats:
     pooled = np.empty(len(held_out[0]))
     for samples, own in zip(held_out, scores, strict=True):
@@ -77,19 +91,26 @@ def evaluate_selection(prediction: Prediction, cohort: Contrast) -> Selection:
     return Selection(models, len(labelled), prediction.frozen, prediction.chosen_cpgs)
 
 
-def outcome_of(cohort: Contrast, scores: Floats, *, cross_validated: bool, seed: int) -> Outcome:
-    known = cohort.is_labelled
-    own = scores[known]
+def outcome_of(cohort: Contrast, scores: Floats, calls: Mask, seed: int) -> Outcome:
+    """Of the training cohort's held-out scores."""
     table = {
         "sample": cohort.samples,
         "score": scores,
-        "call": np.where(scores > 0, "case", "control"),
-        "group": np.where(known, cohort.roles, ""),
+        "call": np.where(calls, "case", "control"),
+        "group": cohort.roles,
     }
-    performance = assess(
-        own, own > 0, cohort.is_case[known], cohort.people[known], cross_validated=cross_validated, seed=seed
-    )
-    return Outcome(pd.DataFrame(table), performance)
+    return Outcome(pd.DataFrame(table), assess_scored(scores, calls, cohort, cross_validated=True, seed=seed))
+
+
+def nested_outcome(cohort: Contrast, held_out: HeldOut, settings: PredictSettings) -> Outcome:
+    """Each fold's probabilities and cutoff come from its own inner folds, which no held-out label has touched."""
+    probabilities = np.empty(len(held_out.scores))
+    cutoffs = np.empty(len(held_out.scores))
+    for own, blend in zip(held_out.folds, held_out.blends, strict=True):
+        line, cutoffs[own] = settings.call_rule(blend.inner_scores, cohort.subset(~own))
+        probabilities[own] = line.probability(held_out.scores[own])
+    outcome = outcome_of(cohort, held_out.scores, held_out.scores > cutoffs, settings.seed)
+    return replace(outcome, scores=outcome.scores.assign(probability=probabilities))
 
 
 def grids_inside_folds(
@@ -120,10 +141,32 @@ def predict_outer_folds(
     return Nested(tuple(fold.held_out for fold in folds), tuple(predictions))
 
 
+def score_outer_folds(
+    cohort: Contrast, folds: tuple[OuterFold, ...], settings: PredictSettings, progress: Progress = unreported
+) -> HeldOut:
+    by_fold = []
+    blends = []
+    for index, fold in enumerate(folds):
+        rest = cohort.subset(~fold.held_out)
+        new = of_samples(cohort.values, fold.held_out)
+        training = settings.prepare(rest)
+        final = settings.final_score(rest, training, fold.grid, part(progress, index, len(folds)))
+        prepared = training.prepare_new(new)
+        plain = settings.unadjusted(rest, training)
+        by_fold.append(
+            [line.score(training, prepared) for line in (final.line, final.ridge)]
+            + [line.score(plain, plain.prepare_new(new)) for line in fit_assays(plain)]
+        )
+        blends.append(final.blend)
+    masks = tuple(fold.held_out for fold in folds)
+    scores, ridge, *assays = (pool_folds(masks, list(each)) for each in zip(*by_fold, strict=True))
+    return HeldOut(masks, tuple(blends), scores, ridge, tuple(assays))
+
+
 def nested_scores(cohort: Contrast, settings: PredictSettings, progress: Progress = unreported) -> Floats:
-    return predict_outer_folds(
-        cohort, grids_inside_folds(cohort, settings.outer_folds(cohort), settings, progress), settings
-    ).scores
+    """The final score of each sample, with everything learned without that person."""
+    folds = grids_inside_folds(cohort, settings.outer_folds(cohort), settings, progress)
+    return score_outer_folds(cohort, folds, settings).scores
 
 
 def permuted_aucs(cohort: Contrast, settings: PredictSettings, count: int, progress: Progress = unreported) -> Floats:

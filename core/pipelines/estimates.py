@@ -60,9 +60,10 @@ def _of_prediction(method: MsSpca) -> Estimate:
     n_orders = len(all_orders(bool(settings.design.age)))
     n_values = n_cpgs * n_samples
     fold = 6e-7 * n_cpgs + 1e-9 * n_values + n_orders * (2.5e-4 + 3e-11 * min(n_cpgs, SIZES[-1]) * n_samples**2)
-    if settings.sva:
-        fold += 0.1 + 4e-8 * n_values
-    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + 2e-7 * n_values
+    of_sva = settings.sva * (0.1 + 4e-8 * n_values)
+    fold += of_sva
+    light = 0.01 + 4e-7 * n_cpgs + 1e-9 * (n_values + n_samples**3) + of_sva  # an inner fold of the final score
+    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + (OUTER_FOLDS + 1) * INNER_FOLDS * light + 2e-7 * n_values
     n_folds = len(set(settings.grid_folds(training.is_case, training.people)))
     return Estimate(
         (n_folds + 2 * OUTER_FOLDS * INNER_FOLDS) * fold + (1 + settings.permutations) * nested + 7e-7 * n_values,

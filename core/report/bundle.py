@@ -16,9 +16,10 @@ from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
 from core.report import study_charts
 from core.report.document import folder_of, report_html
-from core.report.formats import Files, json_bytes, model_bytes, workbook_bytes, zip_bytes
+from core.report.formats import Files, json_bytes, workbook_bytes, zip_bytes
 from core.report.replay import sheets_as_used
 from core.report.story import CHAPTERS, all_figures
+from core.report.study_files import model_files
 from core.steps import Analysis, step
 
 IN_EVERY_RUN = ("summary.json", "settings.toml", "report.html")
@@ -74,8 +75,8 @@ def result_files(
         own: Files = {**chapter.other_files(method), **sheets_as_used(snapshot, method.kind)}
         own["summary.json"] = json_bytes(chapter.summary(method))
         own["settings.toml"] = settings_toml(snapshot.plan, method.kind)
-        if isinstance(method, ScoringMethod) and method.model:
-            own["model.zip"] = model_bytes(method.model)
+        if isinstance(method, ScoringMethod):
+            own |= model_files(method)
         files |= {folder_of(method.kind, snapshot.reported_kinds) + name: content for name, content in own.items()}
     if workbook:
         files["tables.xlsx"] = workbook_bytes(

@@ -160,18 +160,6 @@ def best_gene(method: SignalDetection) -> Figure:
 
 
 @DMPS.add(
-    "panel",
-    "A small panel",
-    "Regions were chosen anew without each held-out person, so yours may differ from theirs. The band is the 95% "
-    "interval. Picking the best point flatters it: confirm a panel in another cohort.",
-    lambda method: _has_positions(method) and all(map(len, method.panel.values())),
-    "Too few people could be scored to measure a panel.",
-)
-def panel(method: SignalDetection) -> Figure:
-    return genome.panel_figure(method.panel["curve"])
-
-
-@DMPS.add(
     "rivals_counts",
     "Rival tests, DMPs per group",
     "Figure 3 of Sanchez et al. All methods need the same least change in level. “+ cutoff” is the test followed by "

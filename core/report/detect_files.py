@@ -7,13 +7,14 @@ from core.detection.dmps import background_share, dmp_table
 from core.detection.method import SignalDetection
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.report import detect_notes, differences_files, score_notes
-from core.report.study_files import by_cohort, describe_cohort
+from core.report.study_files import by_cohort, describe_cohort, scoring_tables
 from core.report.tracks import bed_bytes, bedgraph_bytes
+from core.saved_models.assay import ASSAY_SIZES
 from core.study.study import cohort_id
 
 FIT_COLUMNS = ["sample", "family", "shape", "scale", "mu", "psi", "meanlog", "sdlog", "aic", "critical", "best",
                "status", "share_beyond"]  # fmt: skip
-FILE_NAMES = ("sites.csv", "dmps.csv", "fits.csv", "regions.csv", "regions.bed", "panel.csv", "panel.bed",
+FILE_NAMES = ("sites.csv", "dmps.csv", "fits.csv", "regions.csv", "regions.bed", "panel.bed",
               "shared_sites.bedGraph", "site_classification.csv", "samples_as_used.csv")  # fmt: skip
 
 
@@ -28,14 +29,12 @@ def result_tables(method: SignalDetection) -> dict[str, pd.DataFrame]:
     found |= differences_files.enrichment_tables(method)
     if method.placement:
         found["regions"] = method.region_table
-    if method.study.has_reads:
-        found["panel"] = method.panel["curve"].rename(columns={"value": "auc"})
-        if method.gene_tests:
-            found["genes"] = method.gene_tests.table
+    if method.study.has_reads and method.gene_tests:
+        found["genes"] = method.gene_tests.table
     tests = enumerate(method.test_sites if method.study.tests else (), 1)
     if classified := {cohort_id(number): each.indicators for number, each in tests if each and len(each.indicators)}:
         found["test_site_classification"] = by_cohort(classified)
-    return found
+    return found | scoring_tables(method)
 
 
 def genome_files(method: SignalDetection) -> dict[str, bytes]:
@@ -46,8 +45,13 @@ def genome_files(method: SignalDetection) -> dict[str, bytes]:
         "shared_sites.bedGraph": bedgraph_bytes(
             shared_sites_table(method), "difference", "Shared sites: cases minus others"
         ),
-        "panel.bed": bed_bytes(method.panel["regions"], "panel"),
+        "panel.bed": panel_bed(method),
     }
+
+
+def panel_bed(method: SignalDetection, size: int = ASSAY_SIZES[-1]) -> bytes:
+    regions = method.panel.table(method.measured.sites).head(size) if method.panel else pd.DataFrame()
+    return bed_bytes(regions, "panel")
 
 
 def signal_tracks(method: SignalDetection) -> bytes:

@@ -11,7 +11,7 @@ from core.differences.method import has_enough_people
 from core.evaluation.indicators import exact_interval
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import counted, listed, quoted
-from core.report import differences_notes, study_notes, verdict_notes
+from core.report import differences_notes, score_notes, study_notes, verdict_notes
 from core.study.samples import Samples
 
 
@@ -22,6 +22,7 @@ def findings(method: SignalDetection) -> list[str]:
         evidence_note(method),
         *(people_note(method, number) for number in range(len(method.outcomes))),
         verdict_notes.covariates_note(method.covariate_aucs),
+        score_notes.assays_note(method),
         differences_notes.sites_note(method),
         differences_notes.regions_note(method),
         dmps_note(method),

@@ -8,16 +8,17 @@ import pandas as pd
 
 from core.differences.method import Differences, SiteTesting
 from core.report import verdict_notes
+from core.report.participants import participants_table
 from core.report.tracks import bed_bytes
 
-FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed")
+FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed", "participants.csv")
 
 
 def result_tables(method: Differences) -> dict[str, pd.DataFrame]:
     found = {"differences": method.site_table(), "regions": method.region_table}
     if method.site_genes:
         found["genes"] = method.gene_table
-    return found | enrichment_tables(method)
+    return found | enrichment_tables(method) | {"participants": participants_table(method.study)}
 
 
 def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:

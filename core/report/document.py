@@ -22,7 +22,8 @@ from core.report.story import CHAPTERS, quality_notes, sample_flow
 TEMPLATE = Path(__file__).with_name("report.html.jinja")
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
 ROWS_SHOWN = 10
-MOST_SCORES = 500
+MOST_ROWS = 500
+SHOWN_WHOLE = ("scores", "participants", "performance", "checklist")
 BEST_FIRST = {"cpgs": ("t_p", True), "models": ("cv_accuracy", False), "sites": ("p", True), "dmps": ("hdiv", False)}
 
 
@@ -68,7 +69,7 @@ def folder_of(kind: str, reported: Collection[str]) -> str:
 
 def _excerpt(name: str, table: pd.DataFrame) -> dict[str, object]:
     stem = Path(name).stem
-    shown = table.head(MOST_SCORES if stem == "scores" else ROWS_SHOWN)
+    shown = table.head(MOST_ROWS if stem in SHOWN_WHOLE else ROWS_SHOWN)
     order = ""
     if stem in BEST_FIRST and len(table):
         column, ascending = BEST_FIRST[stem]
@@ -84,5 +85,6 @@ def _excerpt(name: str, table: pd.DataFrame) -> dict[str, object]:
         "name": name,
         "columns": list(shown.columns),
         "rows": rows,
+        "wraps": stem == "checklist",
         "extent": f"{len(shown):,} of {len(table):,} rows{order}.",
     }

@@ -13,6 +13,7 @@ from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
 from core.phrases import counted, joined
 from core.preprocessing.preparation import MOST_MISSING
+from core.report.score_notes import formula_note
 from core.saved_models.signature import SIGNATURE_SITES
 from core.study.measurements import Filters
 
@@ -30,6 +31,12 @@ def of_prediction(method: MsSpca) -> str:
         shortlist = f"those reaching {settings.shortlist_accuracy:g}, or else the best"
     folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
     age = " and age-correlation" if table["w_age"].any() else ""
+    blend = method.final.blend
+    aim = (
+        "a probability of one half"
+        if settings.calls_by == "probability"
+        else f"a {settings.calls_by} of {settings.calls_share:.0%}"
+    )
     return _paragraph(
         "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",
         method.study.has_reads and f"Levels were methylated over total reads. {_filters(settings.filters)}",
@@ -50,7 +57,15 @@ def of_prediction(method: MsSpca) -> str:
         and f"The selected score is the mean of the {counted(min(MODELS_COMBINED, n_shortlisted), 'model')} "
         "ranked first "
         "by Eval1 − EV1dist on the unlabelled cohort.",
-        True in frozen and "The frozen score is the mean of the whole shortlist.",
+        True in frozen and "For a small cohort, or on request, the selected score is the mean of the whole shortlist.",
+        f"The final score, which we report, blends the mean of the whole shortlist ({1 - blend.ridge_share:.0%}) with "
+        f"a ridge regression on the {counted(blend.ridge_cpgs, 'CpG')} with the largest t ({blend.ridge_share:.0%}; "
+        f"penalty {blend.penalty:.3g}). Both choices, and the blend, were made by inner cross-validation.",
+        f"Probabilities come from Platt scaling of held-out training scores, on which the cutoff was set for {aim}.",
+        formula_note(method.model),
+        "EVORA, nearest shrunken centroids, an elastic net and plain supervised PCA were run on the same folds.",
+        "Small assays took the CpGs with the largest moderated t in each fold, weighted by diagonal discriminant "
+        "analysis; their intervals follow Newcombe (2006), with the variance doubled for cross-validation.",
         f"In a further departure, the training cohort was assessed by nested cross-validation ({OUTER_FOLDS} outer "
         f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
         settings.permutations
@@ -101,6 +116,8 @@ def of_detection(method: SignalDetection) -> str:
         method.validation.scores["score"].count()
         and f"People were scored on a signature of up to {SIGNATURE_SITES} sites, with every step redone in each of "
         f"{len(held_out_groups(roles, settings.seed))} folds.",
+        method.model and formula_note(method.model),
+        method.assays and f"Small assays took the strongest {method.assay_unit}s of each fold's signature.",
         method.study.tests and "Test cohorts were scored on the signature learned from all training samples.",
         len(method.classification.indicators) and f"Sites were classified {log_p} log P among the predictors.",
         method.study.has_reads

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
 from core.evaluation import calibration
 from core.figures import checks, cohorts, models, quality, ranking
 from core.figures.contents import with_subject
@@ -22,6 +22,7 @@ from core.study.study import cohort_id
 
 CPGS_IN_HEAT_MAP = 40
 NEEDS_LABELS = "This needs labelled cases and controls."
+NEEDS_PROBABILITIES = "This needs cases and controls with a probability. A sample that gets “cannot tell” has none."
 PANEL_KINDS: dict[str, Callable[[Selection], Figure]] = {
     "Fit to the cohort (Figure 1)": lambda each: models.selection_figure(each.models, each.frozen),
     "AUC by rank (Figure 2)": lambda each: models.auc_by_rank_figure(each.models, each.frozen),
@@ -43,9 +44,16 @@ COHORTS = Catalogue()
 is_measured = study_charts.is_measured
 
 
-def _labelled(method: MsSpca, number: int, values: Floats) -> tuple[Floats, Mask]:
+def _labelled(method: MsSpca, number: int, column: str) -> tuple[Floats, Mask, Integers]:
+    """The values, groups and people of the cases and controls that have a score, or a probability."""
     cohort = method.cohorts[number]
-    return values[cohort.is_labelled], cohort.is_case[cohort.is_labelled]
+    values = method.outcomes[number].scores[column].to_numpy()
+    known = cohort.is_labelled & ~np.isnan(values)
+    return values[known], cohort.is_case[known], cohort.people[known]
+
+
+def has_probabilities(method: MsSpca, number: int) -> bool:
+    return "Brier score" in set(method.indicators[number]["indicator"])
 
 
 @CHECKS.add(
@@ -57,7 +65,7 @@ def _labelled(method: MsSpca, number: int, values: Floats) -> tuple[Floats, Mask
 )
 def methods_roc(method: MsSpca, number: int) -> Figure:
     theirs = {COMPARATORS[name]: each.roc for name, each in method.comparisons[number].items()}
-    return checks.overlaid_roc_figure({"MS-SPCA": study_charts.performance_of(method, number).roc} | theirs)
+    return checks.overlaid_roc_figure({"Final score": study_charts.performance_of(method, number).roc} | theirs)
 
 
 @CHECKS.add(
@@ -76,13 +84,11 @@ def methods_differences(method: MsSpca, number: int) -> Figure:
     "Calibration",
     "On the diagonal, a probability of 80% means that 80% of such people are cases. Probabilities come from held-out "
     "training scores.",
-    is_measured,
+    has_probabilities,
+    NEEDS_PROBABILITIES,
 )
 def reliability(method: MsSpca, number: int) -> Figure:
-    people = method.cohorts[number].people[method.cohorts[number].is_labelled]
-    return checks.calibration_figure(
-        calibration.calibration_curve(*_labelled(method, number, method.probabilities(number)), people)
-    )
+    return checks.calibration_figure(calibration.calibration_curve(*_labelled(method, number, "probability")))
 
 
 @CHECKS.add(
@@ -92,16 +98,20 @@ def reliability(method: MsSpca, number: int) -> Figure:
     is_measured,
 )
 def precision_recall(method: MsSpca, number: int) -> Figure:
-    scores, is_case = _labelled(method, number, method.outcomes[number].scores["score"].to_numpy())
+    scores, is_case, _ = _labelled(method, number, "score")
     curve = calibration.precision_recall(scores, is_case)
     return checks.precision_recall_figure(curve, is_case.mean(), calibration.average_precision(curve))
 
 
 @CHECKS.add(
-    "{}_decision", "Decision curve", "The model is worth using where its line lies above both others.", is_measured
+    "{}_decision",
+    "Decision curve",
+    "The model is worth using where its line lies above both others.",
+    has_probabilities,
+    NEEDS_PROBABILITIES,
 )
 def decision(method: MsSpca, number: int) -> Figure:
-    return checks.decision_figure(calibration.net_benefit(*_labelled(method, number, method.probabilities(number))))
+    return checks.decision_figure(calibration.net_benefit(*_labelled(method, number, "probability")[:2]))
 
 
 @CHECKS.add(
@@ -275,7 +285,7 @@ def _has_pairings(method: MsSpca, *_: object) -> bool:
 @COHORTS.add(
     "cohorts_auc",
     "Cohort against cohort, AUCs",
-    "MS-SPCA / EVORA (Table 6). A cell is empty where the two share their people. Training needs 5 "
+    "The selected score / EVORA (Table 6). A cell is empty where the two share their people. Training needs 5 "
     "people in each group.",
     _has_pairings,
 )

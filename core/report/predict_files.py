@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from core.evaluation.performance import Performance
 from core.msspca.comparison import COMPARATORS, Comparison
 from core.msspca.method import MsSpca
 from core.report import predict_charts, predict_notes, score_notes, verdict_notes
-from core.report.study_files import by_cohort, describe_cohort
+from core.report.study_files import by_cohort, describe_cohort, scoring_tables
 from core.study.study import cohort_id
 
 FILE_NAMES = ("cpgs.csv", "models.csv", "selection.csv")
@@ -25,7 +24,7 @@ def result_tables(method: MsSpca) -> dict[str, pd.DataFrame]:
     if method.is_done(MsSpca.cohort_comparison):
         found["cohort_aucs"] = method.cohort_comparison.auc_table(method.study)
         found["cohort_overlaps"] = method.cohort_comparison.overlap_table(method.study)
-    return found
+    return found | scoring_tables(method)
 
 
 def selection_table(method: MsSpca) -> pd.DataFrame:
@@ -34,15 +33,15 @@ def selection_table(method: MsSpca) -> pd.DataFrame:
 
 
 def scores_table(method: MsSpca) -> pd.DataFrame:
-    """Training samples get no probability: their own labels helped to calibrate it."""
     tables = {
         cohort_id(number): outcome.scores.assign(
-            probability=method.probabilities(number) if number else np.nan,
-            cohort_name=method.study.cohorts[number].name,
+            cohort_name=method.study.cohorts[number].name, selected_score=method.selected_scores(number)
         )
         for number, outcome in enumerate(method.outcomes)
     }
-    return score_notes.with_group_names(by_cohort(tables), method.groups)
+    table = score_notes.with_group_names(by_cohort(tables), method.groups)
+    reasons = table.pop("reason").fillna("") if "reason" in table else ""
+    return table.assign(selected_score=table.pop("selected_score"), reason=reasons)
 
 
 def summary(method: MsSpca) -> dict[str, object]:
@@ -55,11 +54,22 @@ def summary(method: MsSpca) -> dict[str, object]:
         }
         for number, cohort in enumerate(method.cohorts)
     }
+    blend = method.final.blend
+    card = method.model.card
     return verdict_notes.verdict_summary(method) | {
         "auc": _areas([outcome.performance for outcome in method.outcomes]),
         "comparators": {name: _areas([each.get(name) for each in method.comparisons]) for name in COMPARATORS},
         "permutation_p": method.permutation_p if method.settings.permutations else None,
         "surrogate_variables": method.model.arrays["sva_effects"].shape[1],
+        "model": {
+            "vote_share": 1 - blend.ridge_share,
+            "ridge_share": blend.ridge_share,
+            "ridge_cpgs": blend.ridge_cpgs,
+            "ridge_penalty": blend.penalty,
+            "intercept": card.intercept,
+            "calibration": card.calibration and vars(card.calibration),
+            "cutoff": card.cutoff,
+        },
         "seconds": {"grid": round(method.grid.seconds, 3)},
         "groups": vars(method.groups),
         "cpgs": {"shared": len(method.training.cpgs), "used": len(method.ranking.table)},

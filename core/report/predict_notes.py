@@ -1,6 +1,5 @@
 """What MS-SPCA's results mean, in plain words. The pages, the report and the command say the same."""
 
-from core.evaluation import calibration
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.msspca.comparison import COMPARATORS, Comparison
 from core.msspca.method import MsSpca
@@ -9,7 +8,7 @@ from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.msspca.validation import Selection
 from core.phrases import counted, joined, quoted
 from core.preprocessing.preparation import MOST_MISSING
-from core.report import study_notes, verdict_notes
+from core.report import score_notes, study_notes, verdict_notes
 
 LOPSIDED_CALLS = 0.15
 """How far balanced accuracy may trail the AUC before the cutoff is called into question."""
@@ -19,10 +18,16 @@ def findings(method: MsSpca) -> list[str]:
     notes = [verdict_notes.headline(method), verdict_notes.adjustment_note(method)]
     for number, comparisons in enumerate(method.comparisons):
         said = claim(method, number) if number else measured(method, 0)
-        notes.append(" ".join(filter(None, [said, score_kind(method, number), comparators_note(comparisons)])))
+        notes.append(" ".join(filter(None, [said, comparators_note(comparisons)])))
     if method.settings.permutations:
         notes.append(permutation_note(method))
-    return [*notes, cpg_note(method)]
+    return [
+        *notes,
+        make_up_note(method),
+        score_notes.cutoff_note(method.model),
+        score_notes.assays_note(method),
+        cpg_note(method),
+    ]
 
 
 def claim(method: MsSpca, number: int) -> str:
@@ -41,9 +46,11 @@ def measured(method: MsSpca, number: int) -> str:
         )
     ]
     values = performance.indicators.set_index("indicator")["value"]
-    if method.verdict_of(number).is_signal and values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
+    if not outcome.makes_calls:
+        notes.append(f"Every call is “cannot tell”, since {outcome.scores['reason'].mode()[0]}.")
+    elif method.verdict_of(number).is_signal and values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
         notes.append(
-            f"The calls at the cutoff of 0 are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
+            f"The calls are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
             f"specificity {values['Specificity']:.0%})."
         )
     if number == 0 and method.covariate_aucs:
@@ -51,18 +58,28 @@ def measured(method: MsSpca, number: int) -> str:
     return " ".join(notes)
 
 
+def make_up_note(method: MsSpca) -> str:
+    blend = method.final.blend
+    shares = [each.ridge_share for each in method.held_out.blends]
+    return (
+        f"The score is {1 - blend.ridge_share:.0%} the vote of the shortlisted models, and {blend.ridge_share:.0%} "
+        f"further components: a ridge regression on {counted(blend.ridge_cpgs, 'CpG')}. In the held-out folds, these "
+        f"made up {min(shares):.0%} to {max(shares):.0%}. A person's score does not depend on who else is tested."
+    )
+
+
 def score_kind(method: MsSpca, number: int, selection: Selection | None = None) -> str:
     selection = selection or method.selection_of(number)
     if not selection.frozen:
         return (
             f"Selected score: the mean of the {counted(min(MODELS_COMBINED, len(selection.models)), 'model')} that fit "
-            "these samples best, judged without their labels. A score therefore depends a little on who else is tested."
+            "these samples best, judged without their labels. Unlike the final score, it depends on who is tested."
         )
     where = "this cohort" if number else "a held-out fold"
     reason = (
         "as you asked" if method.settings.frozen else f"because {where} has fewer than {FEWEST_FOR_SELECTION} samples"
     )
-    return f"Frozen score, {reason}: the mean of the whole shortlist. It does not depend on who else is tested."
+    return f"Here the selected score is the vote of the whole shortlist, {reason}."
 
 
 def cpg_note(method: MsSpca) -> str:
@@ -122,13 +139,18 @@ def permutation_note(method: MsSpca) -> str:
     )
 
 
-def brier_note(method: MsSpca, number: int) -> str:
+def calibration_note(method: MsSpca, number: int) -> str:
+    rows = method.indicators[number].drop_duplicates("indicator").set_index("indicator")
+    brier, slope, intercept = (
+        f"{row.value:.2f} ({row.low:.2f} to {row.high:.2f})"
+        for row in rows.loc[["Brier score", "Calibration slope", "Calibration intercept"]].itertuples()
+    )
     cohort = method.cohorts[number]
-    is_case = cohort.is_case[cohort.is_labelled]
-    brier = calibration.brier_score(method.probabilities(number)[cohort.is_labelled], is_case)
     return (
-        f"The Brier score is {brier:.3f}; 0 is perfect, and always answering with this cohort's share of cases gives "
-        f"{is_case.var():.3f}. The probabilities assume the training cohort's share of cases."
+        f"The Brier score is {brier}; 0 is perfect, and always answering with this cohort's share of cases gives "
+        f"{cohort.is_case[cohort.is_labelled].var():.2f}. The calibration slope is {slope}; under 1, the probabilities "
+        f"are too sure. The intercept is {intercept}; above 0, they are too low. They assume the training cohort's "
+        "share of cases."
     )
 
 
@@ -141,7 +163,7 @@ def comparators_note(comparisons: dict[str, Comparison]) -> str | None:
         return None
     if winners := clear_winners(comparisons):
         listing = joined([f"{COMPARATORS[name]} (AUC {comparisons[name].roc.auc:.2f})" for name in winners])
-        return f"A simpler method wins here: {listing} did clearly better than MS-SPCA. Report that too."
+        return f"A simpler method wins here: {listing} did clearly better than the final score. Report that too."
     best = max(_simpler(comparisons), key=lambda name: comparisons[name].gain)
     if comparisons[best].gain < 0.005:
         return "None of the simpler methods does better here."
@@ -153,4 +175,4 @@ def comparators_note(comparisons: dict[str, Comparison]) -> str | None:
 
 
 def _simpler(comparisons: dict[str, Comparison]) -> list[str]:
-    return [name for name in comparisons if name != "covariates_and_score"]
+    return [name for name in comparisons if name not in ("selected", "vote", "ridge", "covariates_and_score")]

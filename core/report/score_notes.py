@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from core.method import ScoringMethod
 from core.phrases import counted, joined, quoted
+from core.preprocessing.preparation import Z_LIMIT
+from core.saved_models.assay import Assay
 from core.saved_models.model import Model
 from core.study.samples import Groups
 
@@ -13,13 +16,13 @@ METHOD_NAMES = {"msspca": "An MS-SPCA model", "detection": "A signal-detection m
 def model_note(model: Model) -> str:
     card = model.card
     validation = model.card.validation
-    note = f"{METHOD_NAMES[card.method]} of {quoted(card.groups.case)} against {quoted(card.groups.control)}."
+    small = f", cut down to {counted(len(model.ids), 'site')}" if card.assay_size else ""
+    note = f"{METHOD_NAMES[card.method]} of {quoted(card.groups.case)} against {quoted(card.groups.control)}{small}."
     if validation.auc is None:
         return f"{note} It could not be validated."
     n_samples = len(validation.case_scores) + len(validation.control_scores)
     chance = "" if validation.beats_chance else f". It makes no calls, since {validation.refusal}"
-    whose = "the AUC of its frozen score" if card.method == "msspca" else "its AUC"
-    return f"{note} On {n_samples} held-out training samples {whose} was {validation.auc:.2f}{chance}."
+    return f"{note} On {n_samples} held-out training samples its AUC was {validation.auc:.2f}{chance}."
 
 
 def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
@@ -34,15 +37,53 @@ def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
     return named
 
 
-def probability_note(model: Model) -> str:
-    """The call and the probability answer different questions, so near the cutoff they can seem to disagree."""
+def cutoff_note(model: Model) -> str:
     card = model.card
-    assert card.calibration
+    called = f"A sample is called {quoted(card.groups.case)} above a score of {card.cutoff:.3g}"
+    if not card.calibration:
+        return f"{called}."
     at_cutoff = float(card.calibration.probability(np.array(card.cutoff)))
-    return (
-        f"The probability is that of {quoted(card.groups.case)}, at the training cohort's share of cases. A sample is "
-        f"called so above a score of {card.cutoff:g}, where that probability is {at_cutoff:.0%}."
+    return f"{called}, where its probability is {at_cutoff:.0%} at the training cohort's share of cases."
+
+
+def formula_note(model: Model) -> str:
+    """In the words of the coefficients' table."""
+    if not (line := model.card.calibration):
+        return (
+            "The score is the intercept plus the sum of weight × level. Where a sample lacks some sites, sum weight × "
+            "(level − control_level) over the rest, and divide by their sum of weight × (case_level − control_level). "
+            f"{cutoff_note(model)}"
+        )
+    surrogates = (
+        " Before z, for each surrogate variable, take from every level its sva_effect × the sum of sva_projection × "
+        "(level − mean)."
     )
+    return (
+        f"At each site, z = (level − median) / mad, kept within ±{Z_LIMIT:g}; a missing level takes the mean."
+        f"{surrogates * bool(model.arrays['sva_effects'].size)} The score is the intercept plus the sum of weight × z. "
+        f"The probability is 1 / (1 + exp(−x)), where x = {line.slope:.5g} × score {line.intercept:+.5g}. "
+        f"{cutoff_note(model)}"
+    )
+
+
+def assay_note(assay: Assay, unit: str) -> str:
+    validation = assay.model.card.validation
+    if not (area := assay.areas[0]):
+        return f"An assay of {counted(assay.size, unit)} could not be measured."
+    refusal = "" if validation.beats_chance else f" It makes no calls, since {validation.refusal}."
+    return (
+        f"With {counted(assay.size, unit)}, chosen inside each fold, the held-out AUC is {area.auc:.2f} "
+        f"(95% interval {area.low:.2f} to {area.high:.2f}).{refusal}"
+    )
+
+
+def assays_note(method: ScoringMethod) -> str:
+    areas = [
+        f"{each.areas[0].auc:.2f} with {counted(each.size, method.assay_unit)}"
+        for each in method.assays
+        if each.areas[0]
+    ]
+    return f"Small assays, chosen inside each fold, have a held-out AUC of {joined(areas[::3])}." if areas else ""
 
 
 def calls_note(scores: pd.DataFrame, groups: Groups) -> str:

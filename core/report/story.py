@@ -25,10 +25,9 @@ from core.report import (
     study_notes,
 )
 from core.report.catalogue import Catalogue, Entry
+from core.report.study_files import SCORING_FILES
 from core.study import columns
 from core.study.study import Study, cohort_id
-
-SCORING_FILES = ("scores.csv", "model.zip")
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,7 @@ CHAPTERS = {
         predict_files.summary,
         (
             study_charts.PERFORMANCE,
+            study_charts.ASSAYS,
             predict_charts.CHECKS,
             predict_charts.TRAINING,
             predict_charts.SELECTION,
@@ -74,7 +74,13 @@ CHAPTERS = {
         methods_text.of_detection,
         detect_files.result_tables,
         detect_files.summary,
-        (study_charts.PERFORMANCE, detect_charts.FITS, detect_charts.DMPS, detect_charts.TEST_SITES),
+        (
+            study_charts.PERFORMANCE,
+            study_charts.ASSAYS,
+            detect_charts.FITS,
+            detect_charts.DMPS,
+            detect_charts.TEST_SITES,
+        ),
         (*SCORING_FILES, *detect_files.FILE_NAMES),
         detect_files.genome_files,
     ),

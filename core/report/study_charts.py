@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from core.evaluation.performance import Performance
 from core.figures import counts, performance, quality, style
+from core.figures.flow import flow_figure
 from core.figures.style import Figure
 from core.method import ScoringMethod
+from core.msspca.method import MsSpca
 from core.quality.depth import Depth
 from core.quality.examination import Examination
 from core.report.catalogue import Catalogue, Scope
+from core.report.study_notes import left_out_of
 from core.study.study import cohort_id
 
 MOST_SAMPLES_CORRELATED = 200
@@ -26,6 +29,7 @@ def cohort_scopes(method: ScoringMethod) -> Iterator[Scope]:
 
 
 QUALITY = Catalogue(lambda examined: [Scope(subject=examined.cohort.name)])
+ASSAYS = Catalogue(lambda method: [Scope("panel" if method.kind == "detect" else "train_panel")], "panel|train_panel")
 PERFORMANCE = Catalogue(cohort_scopes, r"train|test\d+|people|people_test\d+")
 
 
@@ -156,7 +160,8 @@ def performance_of(method: ScoringMethod, number: int) -> Performance:
     is_measured,
 )
 def roc(method: ScoringMethod, number: int) -> Figure:
-    return performance.roc_figure(performance_of(method, number).roc)
+    selected = method.comparisons[number]["selected"].roc if isinstance(method, MsSpca) else None
+    return performance.roc_figure(performance_of(method, number).roc, selected)
 
 
 @PERFORMANCE.add(
@@ -164,7 +169,7 @@ def roc(method: ScoringMethod, number: int) -> Figure:
 )
 def scores(method: ScoringMethod, number: int) -> Figure:
     return performance.scores_figure(
-        method.outcomes[number].scores, method.groups, method.score_cutoff, method.score_title
+        method.outcomes[number].scores, method.groups, method.cutoff_of(number), method.score_title
     )
 
 
@@ -177,3 +182,26 @@ def scores(method: ScoringMethod, number: int) -> Figure:
 )
 def confusion(method: ScoringMethod, number: int) -> Figure:
     return performance.confusion_figure(performance_of(method, number).confusion, method.groups)
+
+
+@PERFORMANCE.add("{}_flow", "Flow of samples", "What became of every sample, from the files to its call.")
+def flow(method: ScoringMethod, number: int) -> Figure:
+    scored = method.outcomes[number].scores
+    cohort = method.study.cohorts[number]
+    left_out = left_out_of(cohort.loaded, cohort) | method.cohorts[number].left_out
+    for sample in cohort.sheet.index.difference([*scored["sample"], *left_out]):
+        left_out[sample] = "a reference, which gets no score"
+    return flow_figure(scored, left_out, method.groups)
+
+
+@ASSAYS.add(
+    "{}",
+    "A small assay",
+    "The sites were chosen anew without each held-out person, so yours may differ from theirs. Picking the best point "
+    "flatters it: confirm an assay in another cohort.",
+    lambda method: any(each.areas[0] for each in method.assays),
+    "Too few people could be scored to measure a small assay.",
+)
+def assays(method: ScoringMethod) -> Figure:
+    names = ["cross-validated", *(each.name for each in method.study.tests)]
+    return performance.assay_figure(method.assays, method.assay_unit, names)

@@ -3,10 +3,45 @@
 import pandas as pd
 
 from core.method import ScoringMethod
+from core.report.checklist import checklist_table
+from core.report.formats import model_bytes
+from core.report.participants import participants_table
+from core.saved_models.assay import ASSAY_SIZES, assay_table
+from core.saved_models.coefficients import coefficient_table
+from core.study.study import cohort_id
+
+SCORING_FILES = (
+    *("scores.csv", "model.zip", "performance.csv", "coefficients.csv", "participants.csv", "checklist.csv"),
+    *("panel.csv", "panel_coefficients.csv", *(f"panel_{size}.zip" for size in ASSAY_SIZES)),
+)
 
 
 def by_cohort(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, names=["cohort"]).reset_index("cohort").reset_index(drop=True)
+
+
+def performance_table(method: ScoringMethod) -> pd.DataFrame:
+    measured = {cohort_id(number): table for number, table in enumerate(method.indicators) if len(table) or not number}
+    return by_cohort(measured)
+
+
+def scoring_tables(method: ScoringMethod) -> dict[str, pd.DataFrame]:
+    found = {
+        "participants": participants_table(method.study),
+        "performance": performance_table(method),
+        "panel": assay_table(method.assays, f"{method.assay_unit.lower()}s"),
+    }
+    if method.model:
+        found["coefficients"] = coefficient_table(method.model)
+    if method.assays:
+        by_size = {each.size: coefficient_table(each.model) for each in method.assays}
+        found["panel_coefficients"] = pd.concat(by_size, names=["size"]).reset_index("size").reset_index(drop=True)
+    return found | {"checklist": checklist_table(method)}
+
+
+def model_files(method: ScoringMethod) -> dict[str, bytes]:
+    models = {"model.zip": method.model} | {f"panel_{each.size}.zip": each.model for each in method.assays}
+    return {name: model_bytes(model) for name, model in models.items() if model}
 
 
 def describe_cohort(method: ScoringMethod, number: int) -> dict[str, object]:

@@ -19,8 +19,6 @@ from core.study.study import Cohort, LoadedCohort
 
 
 def auc_with_interval(roc: Roc) -> str:
-    if roc.low == roc.high and roc.auc in (0, 1):
-        return f"{roc.auc:.2f} (no interval can be estimated when the groups do not overlap)"
     return f"{roc.auc:.2f} (95% interval {roc.low:.2f} to {roc.high:.2f})"
 
 
@@ -47,12 +45,7 @@ def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
 
 def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
     """Every sample that is in a file but not in the analysis, with the reason; and other surprises."""
-    data = "files" if loaded.has_reads else "matrix"
-    notes = left_out_notes(
-        dict.fromkeys(sorted(set(loaded.all_samples) - set(loaded.sheet.index)), f"in the {data} but not the sheet")
-        | dict.fromkeys(loaded.only_in_sheet, f"in the sheet but not the {data}")
-        | (cohort.left_out if cohort else {})
-    )
+    notes = left_out_notes(left_out_of(loaded, cohort))
     notes += passed_over_notes(loaded.passed_over)
     if cohort is None:
         return notes
@@ -68,6 +61,15 @@ def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
             "case nor the control."
         )
     return notes
+
+
+def left_out_of(loaded: LoadedCohort, cohort: Cohort | None) -> dict[str, str]:
+    data = "files" if loaded.has_reads else "matrix"
+    return (
+        dict.fromkeys(sorted(set(loaded.all_samples) - set(loaded.sheet.index)), f"in the {data} but not the sheet")
+        | dict.fromkeys(loaded.only_in_sheet, f"in the sheet but not the {data}")
+        | (cohort.left_out if cohort else {})
+    )
 
 
 def left_out_notes(reason_of: Mapping[str, str]) -> list[str]:

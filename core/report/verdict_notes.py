@@ -19,6 +19,11 @@ WHAT_WOULD_SETTLE = {
     "leftover": "The covariates take away most of the difference, and no site is left. A thin trace remains, but "
     "cell fractions are estimates, and it may be the cell mix still. Sorted cells, or groups with a like mix, would "
     "settle it.",
+    "chosen here": "These CpGs were chosen on these same samples. Such CpGs separate the groups even on noise, so no "
+    "AUC or p-value from these samples means anything. Load the whole matrix: its small assays choose their CpGs "
+    "inside each fold. Or test on other people.",
+    "unasked": "The matrix has very few CpGs. If they were chosen on these same samples, they would separate the "
+    "groups even on noise. Say where they were chosen, on the Data page or with --sites-chosen.",
     "borderline": "The evidence falls just short. More people, or a second cohort, would settle it.",
 }
 

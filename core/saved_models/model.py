@@ -6,15 +6,16 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Mask, Strings
+from core.arrays import Floats, Mask, Strings, row_blocks
 from core.evaluation.calibration import Calibration
 from core.evaluation.performance import Performance
 from core.evaluation.verdict import Verdict
 from core.preprocessing.preparation import Z_LIMIT
-from core.saved_models.signature import CASE_LIKE_ABOVE, Signature
+from core.saved_models.signature import CASE_LIKE_ABOVE, FEWEST_COVERED, Signature
 from core.study.matrix import Scale
 from core.study.measurements import Filters
 from core.study.samples import Groups
+from core.study.window import Values
 
 MOST_WEIGHT_MISSING = 0.2
 FAR_FACTOR = 1.5
@@ -61,10 +62,15 @@ class Card:
     calibration: Calibration | None = None
     filters: Filters | None = None
     reading: Reading = Reading()
+    call_above: float | None = None
+    """None takes the midpoint of the training groups."""
+    assay_size: int = 0
+    """The number of CpGs or regions of a small assay. 0 for a whole model."""
 
     @property
     def cutoff(self) -> float:
-        return 0.0 if self.method == "msspca" else CASE_LIKE_ABOVE
+        midpoint = 0.0 if self.method == "msspca" else CASE_LIKE_ABOVE
+        return midpoint if self.call_above is None else self.call_above
 
 
 @dataclass(frozen=True)
@@ -74,10 +80,9 @@ class Model:
     arrays: dict[str, Floats]
     """Each has a row for every id. `panel` marks the sites by which a sample is judged to be far from training."""
 
-    def score(self, values: Floats) -> pd.DataFrame:
+    def score(self, values: Values) -> pd.DataFrame:
         """`values` is ids × samples, NaN where missing. No sample's row depends on any other sample."""
         card = self.card
-        values = values.astype(np.float64)
         scores, too_sparse = self._risk(values) if card.method == "msspca" else self._projection(values)
         is_far = self.distances(values) > FAR_FACTOR * card.farthest_in_training
         reasons = {
@@ -97,25 +102,32 @@ class Model:
             }
         )
 
-    def distances(self, values: Floats) -> Floats:
-        panel = self.arrays["panel"] > 0
+    def distances(self, values: Values) -> Floats:
+        panel = np.flatnonzero(self.arrays["panel"])
         return distances(values[panel], self.arrays["means"][panel])
 
-    def _risk(self, values: Floats) -> tuple[Floats, np.ndarray]:
-        arrays = self.arrays
-        missing = np.isnan(values)
-        centred = np.nan_to_num(values - arrays["means"][:, None])
-        adjusted = centred - arrays["sva_effects"] @ (arrays["sva_projection"].T @ centred) + arrays["means"][:, None]
-        z = ((adjusted - arrays["median"][:, None]) / arrays["mad"][:, None]).clip(-Z_LIMIT, Z_LIMIT)
-        importances = np.abs(np.column_stack([arrays["weights"], arrays["sva_projection"]])).T
-        too_sparse = (importances @ missing > MOST_WEIGHT_MISSING * importances.sum(axis=1, keepdims=True)).any(axis=0)
-        return arrays["weights"] @ z + self.card.intercept, too_sparse
+    def _risk(self, values: Values) -> tuple[Floats, Mask]:
+        """A block of CpGs at a time, since a model may weigh a whole array."""
+        means, median, mad, weights = (self.arrays[name][:, None] for name in ("means", "median", "mad", "weights"))
+        projection = self.arrays["sva_projection"]
+        importances = np.abs(np.hstack([weights, projection]))
+        surrogates = np.zeros((projection.shape[1], values.shape[1]))
+        lost = np.zeros((importances.shape[1], values.shape[1]))
+        for block in row_blocks(len(self.ids)):
+            centred = values[block] - means[block]
+            lost += importances[block].T @ np.isnan(centred)
+            surrogates += projection[block].T @ np.nan_to_num(centred)
+        scores = np.full(values.shape[1], self.card.intercept)
+        for block in row_blocks(len(self.ids)):
+            levels = np.where(np.isnan(own := values[block]), means[block], own)
+            z = (levels - self.arrays["sva_effects"][block] @ surrogates - median[block]) / mad[block]
+            scores += (weights[block] * z.clip(-Z_LIMIT, Z_LIMIT)).sum(axis=0)
+        return scores, (lost > MOST_WEIGHT_MISSING * importances.sum(axis=0)[:, None]).any(axis=0)
 
-    def _projection(self, values: Floats) -> tuple[Floats, np.ndarray]:
+    def _projection(self, values: Values) -> tuple[Floats, Mask]:
         rows = np.flatnonzero(~np.isnan(self.arrays["case_levels"]))
-        scores = Signature(rows, self.arrays["control_levels"][rows], self.arrays["case_levels"][rows]).score(
-            values[rows].T
-        )
+        signature = Signature(rows, self.arrays["control_levels"][rows], self.arrays["case_levels"][rows])
+        scores = signature.score(values[rows].T.astype(float), 1 if self.card.assay_size else FEWEST_COVERED)
         return scores, np.isnan(scores)
 
 

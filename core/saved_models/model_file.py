@@ -15,7 +15,7 @@ from core.io.source import SourceFile, open_bytes
 from core.saved_models.model import ARRAYS, Card, Model
 
 FORMAT = "methylsift-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_FILE = "model.json"
 MOST_BYTES = 500_000_000
 MAY_HAVE_GAPS = ("control_levels", "case_levels")
@@ -66,7 +66,7 @@ def _checked(archive: zipfile.ZipFile, file: str) -> Model:
         and isinstance(ids, np.ndarray)
         and (ids.dtype.kind, ids.ndim) == ("U", 1)
         and len(np.unique(ids)) == len(ids) > 0
-        and np.isfinite([card.intercept, card.farthest_in_training, *held_out, *line]).all()
+        and np.isfinite([card.intercept, card.cutoff, card.farthest_in_training, *held_out, *line]).all()
         and all(array.ndim == 1 + name.startswith("sva") and len(array) == len(ids) for name, array in arrays.items())
         and all(np.isfinite(array).all() for name, array in arrays.items() if name not in MAY_HAVE_GAPS)
         and (

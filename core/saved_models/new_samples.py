@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,8 @@ def _has_chosen_columns(model: Model, source: SourceFile) -> bool:
 def _counts_as_matrix(model: Model, source: SourceFile, progress: Progress) -> Matrix:
     """Of our guess at the layout and those chosen by hand in training, the one that meets most of the model's sites."""
     filters = model.card.filters or Filters(top_depth_share=0)
+    if model.card.assay_size:  # its few sites may be all that was sequenced, and so the deepest
+        filters = replace(filters, top_depth_share=0)
     readings = []
     refusals = []
     for layout in (*model.card.reading.layouts, ""):

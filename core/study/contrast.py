@@ -4,15 +4,16 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats, Mask, Strings, evenly_spaced
+from core.arrays import Floats, Integers, Mask, Strings, evenly_spaced
 from core.progress import checkpoint
 from core.study import columns
 from core.study.checks import SITES_LOOKED_AT, TOO_EMPTY, too_empty
 from core.study.matrix import Matrix
-from core.study.samples import Samples
+from core.study.samples import Groups, Samples
 from core.study.study import Study
 from core.study.window import Values, of_samples
 
@@ -24,6 +25,23 @@ class Contrast(Samples):
     values: Values
     """CpGs × samples; NaN where missing."""
     ages: Floats
+
+    @classmethod
+    def of_values(cls, values: Floats, is_case: Mask, people: Integers, ages: Floats) -> "Contrast":
+        """Of levels (CpGs × samples) that belong to no study."""
+        return cls(
+            groups=Groups("case", "control"),
+            cpgs=np.char.zfill(np.arange(len(values)).astype(str), 8),
+            values=values.astype(np.float32, copy=False),
+            ages=ages,
+            sheet=pd.DataFrame(index=[f"s{column:03d}" for column in range(len(is_case))]),
+            phenotype=None,
+            is_case=is_case,
+            is_control=~is_case,
+            is_reference=np.zeros_like(is_case),
+            people=people,
+            left_out={},
+        )
 
     def subset(self, samples: Mask) -> "Contrast":
         names = ("sheet", "is_case", "is_control", "is_reference", "people", "ages")

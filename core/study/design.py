@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,8 @@ class Design:
     """The covariates. None takes age, sex, smoking, batches and cell fractions, where a sheet has them."""
     compares: Compared = "two groups"
     """The others need no case, and serve Differences alone."""
+    sites_chosen: Literal["", "here", "elsewhere"] = ""
+    """Whether the matrix's CpGs were picked for differing in these very samples. Empty until the user says."""
 
     @property
     def is_complete(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ from core.study.sites import SiteIds, Sites
 
 Data: TypeAlias = Matrix | Mapping[str, SampleCounts]
 FEWEST_READS = Filters.min_depth
+VERY_FEW_CPGS = 100
+"""A matrix of no more is likely to be somebody's list of top CpGs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +125,17 @@ class Study:
     @property
     def has_reads(self) -> bool:
         return self.training.loaded.has_reads
+
+    @property
+    def has_very_few_cpgs(self) -> bool:
+        return not self.has_reads and len(self.training.loaded.sites) <= VERY_FEW_CPGS
+
+    @property
+    def doubt_about_sites(self) -> Literal["", "chosen here", "unasked"]:
+        """CpGs that were picked on these samples separate them even on noise, and no validation can undo that."""
+        if self.design.sites_chosen == "here":
+            return "chosen here"
+        return "unasked" if self.has_very_few_cpgs and not self.design.sites_chosen else ""
 
     def covariates_of(self, number: int) -> list[str]:
         cohort = self.cohorts[number]

@@ -37,5 +37,14 @@ class Values(Protocol):
 
 
 def of_samples(values: Values, samples: Mask) -> Window:
-    whole = values if isinstance(values, Window) else Window(values[:], *map(np.arange, values.shape))
+    whole = _as_window(values)
     return Window(whole.matrix, whole.rows, whole.columns[samples])
+
+
+def of_rows(values: Values, rows: Integers) -> Window:
+    whole = _as_window(values)
+    return Window(whole.matrix, whole.rows[rows], whole.columns)
+
+
+def _as_window(values: Values) -> Window:
+    return values if isinstance(values, Window) else Window(values[:], *map(np.arange, values.shape))

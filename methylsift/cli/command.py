@@ -20,6 +20,7 @@ from methylsift.cli.launch import launch
 
 BAD_INPUT = 2
 PATH = click.Path(path_type=Path)
+SHARE = click.FloatRange(0, 1, min_open=True)
 
 out_option = click.option("--out", type=PATH, metavar="DIR", required=True, help="Where the result files go.")
 figures_option = click.option(
@@ -60,6 +61,11 @@ STUDY_OPTIONS = (
         multiple=True,
         metavar="COLUMN",
         help="A covariate, or none. Repeatable. Default: age, sex, smoking, batches and cell fractions.",
+    ),
+    click.option(
+        "--sites-chosen",
+        type=click.Choice(["here", "elsewhere"]),
+        help="Were the matrix's CpGs picked on these samples? A claim from 100 CpGs or fewer needs the answer.",
     ),
     click.option(
         "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
@@ -152,6 +158,8 @@ def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
 )
 @test_phenotype_option
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
+@click.option("--sensitivity", type=SHARE, help="Set the cutoff for this sensitivity, as in 0.9.")
+@click.option("--specificity", type=SHARE, help="Or for this specificity. Default: a probability of one half.")
 @click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
 @click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
 @genes_option
@@ -161,6 +169,11 @@ def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **option
 
     MATRIX is a file, a folder with a file for each sample, or a GEO accession. SHEET has a row for each sample.
     """
+    aims = {name: share for name in ("sensitivity", "specificity") if (share := options.pop(name))}
+    if len(aims) > 1:
+        raise click.UsageError("One cutoff can be set for --sensitivity or for --specificity, and not for both.")
+    for name, share in aims.items():
+        options |= {"calls_by": name, "calls_share": share}
     from methylsift.cli.run import run_method  # imported late, to keep --help quick
 
     run_method("predict", [(matrix, sheet), *test], **options)

@@ -21,7 +21,7 @@ SHUFFLES = (19, 9999)
 
 corner = begin_step(PREDICT, "checks", "Answer what a reviewer will ask about the score.")
 snapshot, method = work.ready_method(MsSpca)
-work.require(method, MsSpca.outcomes, MsSpca.outer_folds)
+work.require(method, MsSpca.indicators)
 show_verdict(method)
 titles = {number: title for number, title in enumerate(cohort_titles(method)) if method.outcomes[number].performance}
 if st.session_state.get("checks-view") == "Permutation test":
@@ -32,11 +32,15 @@ else:
 
 
 def calibration_view() -> None:
-    finding(predict_notes.brier_note(method, number))
+    if charts.has_probabilities(method, number):
+        finding(predict_notes.calibration_note(method, number))
     display.chart(charts.reliability, method, number)
 
 
 def prevalence_view() -> None:
+    if not method.outcomes[number].makes_calls:
+        st.info("Every call is “cannot tell”, so there are no predictive values.")
+        return
     label = "Share of cases among the people to be tested (%)"
     percent = controls.number(
         label, 5.0, PERCENTS, step=1.0, format="%g", width=380, key="prevalence", persist_state="session"

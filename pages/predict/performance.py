@@ -19,6 +19,7 @@ performance = method.outcomes[number].performance
 
 def comparators_view() -> None:
     display.side_by_side([charts.methods_roc, charts.methods_differences], method, number)
+    st.caption(predict_notes.score_kind(method, number))
     options = [column for column in method.training.sheet.columns if column != method.training.phenotype]
     settings_form(snapshot).several("covariates", "Covariates to compare with", options, list(method.covariates))
 
@@ -28,8 +29,8 @@ said = predict_notes.claim(method, number) if number else predict_notes.measured
 (caution if is_doubtful else finding)(said)
 if note := predict_notes.comparators_note(method.comparisons[number]):
     (caution if predict_notes.clear_winners(method.comparisons[number]) else st.text)(note)
-show_outcome(method, number, {"Other methods": comparators_view})
+show_outcome(snapshot, method, number, {"Other methods": comparators_view})
 st.text(verdict_notes.adjustment_note(method))
-st.caption(predict_notes.score_kind(method, number))
+st.caption(predict_notes.make_up_note(method))
 display.download_table("Download every sample's score", "scores.csv", lambda: predict_files.scores_table(method))
 end_step(PREDICT, "performance")

@@ -48,14 +48,14 @@ with expert_settings():
     form = settings_form(snapshot)
     form.tick(
         "frozen",
-        "Use the frozen score",
-        "Average the whole shortlist, so that a person's score does not depend on who else is tested.",
+        "Let the whole shortlist vote",
+        "Make the selected score the mean of the whole shortlist. The final score stays as it is.",
     )
     form.tick(
         "scale_each_cohort",
         "Scale each cohort by itself",
         "As in Wilhelm 2014. This can absorb a shift between laboratories, but makes each call depend on the "
-        "cohort's share of cases. The frozen score always uses the training cohort's scaling.",
+        "cohort's share of cases. The final score always uses the training cohort's scaling.",
         disabled=method.settings.frozen,
     )
 display.download_table("Download the ranked models", "selection.csv", lambda: predict_files.selection_table(method))

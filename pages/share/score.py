@@ -14,7 +14,7 @@ from core.progress import Progress, unannounced
 from core.project import score_book as new_scores
 from core.project.score_book import ScoreBook
 from core.report.formats import model_bytes
-from core.report.score_notes import calls_note, model_note, probability_note, with_group_names
+from core.report.score_notes import calls_note, cutoff_note, model_note, with_group_names
 from core.saved_models.model import Model
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
@@ -33,7 +33,7 @@ def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
     own = {each.kind: each for each in snapshot.scoring} if snapshot and not snapshot.hindrance else {}
     saved = new_scores.saved_models()
     names = {kind: f"{method.title}, trained on {method.study.training.name}" for kind, method in own.items()}
-    names |= {key: f"Uploaded: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
+    names |= {key: f"Saved: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
     names[UPLOAD] = UPLOAD
     wanted = st.query_params.get(MODEL_PARAMETER, "")
     start = list(names).index(wanted if wanted in names else next(iter(own), UPLOAD))
@@ -97,7 +97,7 @@ def scores_view(model: Model, scores: pd.DataFrame) -> None:
     shown = scores[["sample", "score", "call", "probability", "reason", "file"]]
     tables.show_scores(shown if model.card.calibration else shown.drop(columns="probability"), groups)
     if model.card.calibration:
-        st.text(probability_note(model))
+        st.text(cutoff_note(model))
     display.download_table("Download the scores", "scores.csv", lambda: scores)
 
 

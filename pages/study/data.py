@@ -70,6 +70,7 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
         cohorts.heading(current, 0)
     design.design_form(current)
     if not current.obstacle():
+        design.sites_chosen_form(current)
         design.covariates_form(current)
     with st.container(key="training-details", gap="xsmall"):
         cohorts.details(current, 0)

@@ -25,6 +25,10 @@ WITHOUT_CASE: dict[Any, str] = {
     ("trait",): "No case: it is a number",
 }
 MOST_TICK_BOXES = 16
+SITES_CHOSEN = {
+    "here": "Yes, they are top CpGs from these samples",
+    "elsewhere": "No, they come from other people, a paper or a fixed assay",
+}
 
 
 def design_form(snapshot: Snapshot) -> None:
@@ -133,6 +137,24 @@ def covariates_form(snapshot: Snapshot) -> None:
                 width=260,
                 **on_change(f"adjust-others-{digest(key, rest)}", partial(change, among=rest)),
             )
+
+
+def sites_chosen_form(snapshot: Snapshot) -> None:
+    """Asked of a matrix of very few CpGs."""
+    saved = snapshot.settings.design.sites_chosen
+    if not (saved or snapshot.study.has_very_few_cpgs):
+        return
+    st.radio(
+        f"There are only {len(snapshot.loaded[0].sites):,} CpGs. Were they chosen by comparing these same samples?",
+        list(SITES_CHOSEN),
+        list(SITES_CHOSEN).index(saved) if saved else None,
+        SITES_CHOSEN.__getitem__,
+        **on_change("sites-chosen", lambda chosen: edit_design(snapshot, sites_chosen=chosen or "")),
+    )
+    if saved != "elsewhere":
+        st.caption(
+            "CpGs that were picked for differing here separate these groups even on noise, so nothing is claimed."
+        )
 
 
 @lru_cache(maxsize=2)

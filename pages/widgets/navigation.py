@@ -65,7 +65,12 @@ SHARE = Section(
     "share",
     "Share",
     {},
-    {"figures": "Figures and report", "score": "Score new samples", "simulation": "Simulation study"},
+    {
+        "figures": "Figures and report",
+        "reviewer": "For a reviewer",
+        "score": "Score new samples",
+        "simulation": "Simulation study",
+    },
 )
 METHOD_SECTIONS: dict[MethodKind, Section] = {"predict": PREDICT, "detect": DETECT}
 

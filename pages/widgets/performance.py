@@ -12,15 +12,22 @@ from core.method import ScoringMethod
 from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
 from core.report import study_charts
+from core.report.score_notes import cutoff_note
 from pages.widgets import display, tables, work
+from pages.widgets.assay import assay_view
+from pages.widgets.settings import settings_form
 from pages.widgets.verdict import enter_in_report, show_verdict
+
+AIMS = {"probability": "A probability of one half", "sensitivity": "A sensitivity", "specificity": "A specificity"}
+NOT_SHARES = ("Kappa", "F1", "AUC", "Brier", "Calibration", "Odds")
 
 
 def indicator_table(indicators: pd.DataFrame) -> None:
     def shown(row: Any) -> tuple[str, str, str]:
-        form = ".2f" if row.indicator in ("Kappa", "F1") else ".0%"
+        form = ".2f" if row.indicator.startswith(NOT_SHARES) else ".0%"
+        name = ", ".join(filter(None, [row.indicator, getattr(row, "subgroup", "")]))
         interval = f"{row.low:{form}} to {row.high:{form}}" if row.high - row.low > 1e-9 else ""
-        return row.indicator, "–" if pd.isna(row.value) else f"{row.value:{form}}", interval
+        return name, "–" if pd.isna(row.value) else f"{row.value:{form}}", interval
 
     table = pd.DataFrame(map(shown, indicators.itertuples()), columns=["Indicator", "Value", "95% interval"])
     st.dataframe(table, hide_index=True, height="content")
@@ -40,11 +47,14 @@ def cohort_titles(method: ScoringMethod) -> list[str]:
     return [f"{'Test' if number else held_out}: {each.name}" for number, each in enumerate(method.study.cohorts)]
 
 
-def show_outcome(method: ScoringMethod, number: int, own_views: Mapping[str, Callable[[], None]]) -> None:
+def show_outcome(
+    snapshot: Snapshot, method: ScoringMethod, number: int, own_views: Mapping[str, Callable[[], None]]
+) -> None:
     views = {
         "ROC and scores": lambda: _roc_and_scores(method, number),
-        "Calls and indicators": lambda: _calls(method, number),
+        "Calls and indicators": lambda: _calls(snapshot, method, number),
         **own_views,
+        "A small assay": lambda: assay_view(snapshot, method),
         "Each sample": lambda: tables.show_scores(method.outcomes[number].scores, method.groups),
     }
     if method.study.tests:
@@ -61,12 +71,14 @@ def _roc_and_scores(method: ScoringMethod, number: int) -> None:
         display.chart(study_charts.scores, method, number, details=details)
 
 
-def _calls(method: ScoringMethod, number: int) -> None:
+def _calls(snapshot: Snapshot, method: ScoringMethod, number: int) -> None:
+    if isinstance(method, MsSpca):
+        _cutoff_form(snapshot, method)
     if not (performance := method.outcomes[number].performance):
         st.info(study_charts.confusion.otherwise)
         return
     if not method.outcomes[number].makes_calls:
-        st.info("The score has not been shown to work, so every call is “cannot tell”, and none is counted.")
+        st.info("Every call is “cannot tell”, and none is counted.")
         return
     left, right = st.columns([2, 3])
     with left:
@@ -79,6 +91,18 @@ def _calls(method: ScoringMethod, number: int) -> None:
         )
 
 
+def _cutoff_form(snapshot: Snapshot, method: MsSpca) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form = settings_form(snapshot)
+        form.choice(
+            "calls_by", "Set the cutoff for", "It is set on held-out training scores, and saved in the model.", AIMS
+        )
+        if form.value.calls_by != "probability":
+            label = f"{form.value.calls_by.capitalize()} to reach"
+            form.number("calls_share", label, "0.9 means 90%.", (0.01, 1), step=0.05, format="%.2f")
+    st.text(cutoff_note(method.model))
+
+
 def _overview(method: ScoringMethod) -> None:
     rows = []
     for number, (title, outcome) in enumerate(zip(cohort_titles(method), method.outcomes, strict=True)):
@@ -87,7 +111,7 @@ def _overview(method: ScoringMethod) -> None:
             roc = measured.roc
             rows[-1] |= {
                 "AUC": f"{roc.auc:.2f}",
-                "95% interval": f"{roc.low:.2f} to {roc.high:.2f}" if roc.low < roc.high else "none: no overlap",
+                "95% interval": f"{roc.low:.2f} to {roc.high:.2f}",
                 "Verdict": method.verdict_of(number).call,
             }
     st.dataframe(pd.DataFrame(rows), hide_index=True, placeholder="not measured")

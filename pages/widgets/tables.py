@@ -54,6 +54,9 @@ TITLES: dict[str, str | None] = {
 }
 NUMBERS = {
     "score": ("Score", "%.2f"),
+    **{
+        name: (name, "%.4g") for name in ("weight", "median", "mad", "mean", "intercept", "control_level", "case_level")
+    },
     "difference": ("Difference", "%.3g"),
     "case_mean": ("Cases", "%.3f"),
     "control_mean": ("Controls", "%.3f"),

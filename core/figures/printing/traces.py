@@ -110,7 +110,13 @@ def _scatter(axes: Axes, trace: Any, common: dict[str, Any]) -> None:
             _colour_bar(axes, points, marker.colorbar)
         for place, text in enumerate(trace.text if trace.mode == "markers+text" else ()):
             axes.text(
-                x[place], y[place], text, ha="center", va="center", color=trace.textfont.color[place], size="small"
+                x[place],
+                y[place],
+                literal(text),
+                ha="center",
+                va="center",
+                color=trace.textfont.color[place],
+                size="small",
             )
     else:
         raise UnknownTraceError(f"A scatter trace of mode {trace.mode} in this style")

@@ -1,0 +1,83 @@
+"""Every indicator that TRIPOD+AI and STARD ask of one cohort's held-out scores, each with its 95% interval."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from core.arrays import Floats, Integers, Mask
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE, sample_weights
+from core.evaluation.logistic import first_coefficient
+from core.evaluation.performance import Performance
+from core.evaluation.subgroups import subgroup_table
+from core.evaluation.verdict import individual_scores
+from core.study.samples import Samples
+
+Rows = dict[str, tuple[float, float, float]]
+COLUMNS = ["indicator", "value", "low", "high", "subgroup"]
+
+
+def indicator_table(
+    scores: pd.DataFrame,
+    performance: Performance,
+    cohort: Samples,
+    covariates: Sequence[str],
+    *,
+    makes_calls: bool,
+    cross_validated: bool,
+) -> pd.DataFrame:
+    """`scores` has a row for each of the cohort's samples: its score and, from a method that gives one, probability."""
+    score = scores["score"].to_numpy()
+    inflation = CROSS_VALIDATED_VARIANCE if cross_validated else 1
+    rows: Rows = {"AUC": (performance.roc.auc, performance.roc.low, performance.roc.high)}
+    if makes_calls:
+        rows |= {name: (value, low, high) for name, value, low, high in performance.indicators.to_numpy()}
+    probability = scores.reindex(columns=["probability"]).to_numpy(float).ravel()
+    known = cohort.is_labelled & ~np.isnan(probability)
+    if (cohort.is_case & known).any() and (cohort.is_control & known).any():
+        rows |= calibration_rows(probability[known], cohort.is_case[known], cohort.people[known], inflation)
+    rows |= odds_ratios(score, cohort, covariates, inflation)
+    overall = [(name, *numbers, "") for name, numbers in rows.items()]
+    parts = (row for name in covariates for row in subgroup_table(cohort, score, name).to_numpy())
+    return pd.DataFrame([*overall, *(("AUC", *numbers, name) for name, *numbers in parts)], columns=COLUMNS)
+
+
+def calibration_rows(probabilities: Floats, is_case: Mask, people: Integers, inflation: float = 1) -> Rows:
+    """Perfect probabilities have a slope of 1 and, with the slope held at 1, an intercept of 0 (Cox 1958)."""
+    weights = sample_weights(people, is_case)
+    odds = special.logit(probabilities.clip(1e-12, 1 - 1e-12))
+    ones = np.ones((len(odds), 1))
+    spread = odds.std() or 1.0
+    slope = first_coefficient(np.column_stack([(odds - odds.mean()) / spread, ones]), is_case, weights, 0, inflation)
+    return {
+        "Brier score": _mean_with_interval((probabilities - is_case) ** 2, people),
+        "Calibration slope": (slope[0] / spread, slope[1] / spread, slope[2] / spread),
+        "Calibration intercept": first_coefficient(ones, is_case, weights, odds),
+    }
+
+
+def _mean_with_interval(errors: Floats, people: Integers) -> tuple[float, float, float]:
+    """The standard error counts people."""
+    mean = float(errors.mean())
+    of_people = pd.Series(errors - mean).groupby(people).sum().to_numpy()
+    n_people = len(of_people)
+    margin = stats.t.ppf(0.975, n_people - 1) * np.sqrt(n_people * of_people.var(ddof=n_people > 1)) / len(errors)
+    return mean, max(mean - margin, 0.0), min(mean + margin, 1.0)
+
+
+def odds_ratios(scores: Floats, cohort: Samples, covariates: Sequence[str], inflation: float = 1) -> Rows:
+    """Of being a case, for each SD of the score. Someone who is in both groups counts once in each."""
+    values, terms = individual_scores(scores, cohort, covariates)
+    standard = (values - values.mean()) / (values.std(ddof=1) or 1)
+    unpaired = replace(terms, has_blocks=False)
+    models = {"Odds ratio per SD, crude": unpaired.given()}
+    if terms.covariates and not terms.aliased:
+        models["Odds ratio per SD, adjusted"] = unpaired
+    rows = {}
+    for name, given in models.items():
+        x = np.column_stack([standard, given.nuisance * np.sqrt(len(values))])
+        value, low, high = np.exp(np.clip(first_coefficient(x, terms.individuals.is_case, 1, 0, inflation), -50, 50))
+        rows[name] = value, low, high
+    return rows

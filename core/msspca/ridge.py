@@ -1,0 +1,71 @@
+"""Ridge regression on the CpGs with the largest t: all of their components, shrunk (Hoerl and Kennard 1970)."""
+
+import numpy as np
+
+from core.arrays import Floats, Integers, Mask, largest_first, row_slices
+from core.msspca.linear import LinearScore
+from core.msspca.training import Training
+from core.parallel import parallel_map
+
+SIZES = (30, 300, 3000)
+"""Besides all the CpGs."""
+PENALTIES = np.geomspace(0.01, 10, 7)
+"""For a Gram matrix whose mean diagonal is 1."""
+
+
+def settings_for(n_cpgs: int) -> list[tuple[int, float]]:
+    """Each number of CpGs with each penalty, in the order of `candidate_scores`."""
+    return [(size, float(penalty)) for size in _sizes(n_cpgs) for penalty in PENALTIES]
+
+
+def _sizes(n_cpgs: int) -> list[int]:
+    return [*(size for size in SIZES if size < n_cpgs), n_cpgs]
+
+
+def gram_matrix(training: Training, rows: Integers | None = None) -> Floats:
+    """Samples × samples, of z at these CpGs or at all. It uses no label."""
+    chosen = np.arange(len(training.filled)) if rows is None else rows
+    n_samples = len(training.is_case)
+    gram = np.zeros((n_samples, n_samples))
+
+    def of_block(block: slice) -> Floats:
+        z = training.z(chosen[block])
+        return np.asarray(z.T @ z)
+
+    blocks = row_slices(len(chosen))
+    for batch in row_slices(len(blocks), 16):  # so that few matrices are held at once
+        gram += sum(parallel_map(of_block, blocks[batch]))
+    return gram
+
+
+def candidate_scores(training: Training, used: Mask, t: Floats, whole_gram: Floats) -> Floats:
+    """Every sample's score under each setting (settings × samples), learned from the `used` samples."""
+    leading = largest_first(t, SIZES[-1])
+    grams = [*(gram_matrix(training, leading[:size]) for size in _sizes(len(t))[:-1]), whole_gram]
+    return np.vstack([_solve(gram, used, training.is_case, PENALTIES)[1] for gram in grams])
+
+
+def fit_ridge(training: Training, t: Floats, whole_gram: Floats, size: int, penalty: float) -> LinearScore:
+    """On all training samples, and on the scale of `candidate_scores`."""
+    rows = np.sort(largest_first(t, size))
+    gram = whole_gram if size == len(t) else gram_matrix(training, rows)
+    (duals,), (scores,) = _solve(gram, training.everyone, training.is_case, np.array([penalty]))
+    weights = np.concatenate([training.z(rows[block]) @ duals for block in row_slices(len(rows))])
+    return LinearScore(rows, weights, float(np.mean(scores - gram @ duals)))
+
+
+def _solve(gram: Floats, used: Mask, is_case: Mask, penalties: Floats) -> tuple[Floats, Floats]:
+    """For each penalty, a weight for each used sample, and every sample's score.
+
+    The used groups' means come to ±1/2, so that scores of different folds can be pooled.
+    """
+    label = is_case[used]
+    own = gram[np.ix_(used, used)]
+    centred = own - own.mean(axis=0) - own.mean(axis=1, keepdims=True) + own.mean()
+    variances, components = np.linalg.eigh(centred / (centred.diagonal().mean() or 1))
+    duals = (label - label.mean()) @ components / (variances + penalties[:, None]) @ components.T
+    duals -= duals.mean(axis=1, keepdims=True)
+    scores = duals @ gram[used]
+    cases, controls = (scores[:, used][:, group].mean(axis=1, keepdims=True) for group in (label, ~label))
+    gap = np.where(cases > controls, cases - controls, np.inf)
+    return duals / gap, (scores - (cases + controls) / 2) / gap

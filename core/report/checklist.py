@@ -1,0 +1,26 @@
+"""What TRIPOD+AI (Collins et al. 2024) and STARD (Bossuyt et al. 2015) ask for, in our words, and who must give it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from core.method import ScoringMethod
+
+ITEMS = Path(__file__).with_name("checklist.csv")
+WHO = {"report": "in the report", "both": "partly in the report", "author": "you must write it"}
+
+
+def checklist_table(method: ScoringMethod) -> pd.DataFrame:
+    """An item that this run cannot give falls to the author."""
+    items = pd.read_csv(ITEMS, dtype=str, keep_default_na=False).set_index("topic")
+    given = {name for table in method.indicators for name in table["indicator"]}
+    lacking = {
+        "Calibration": "Brier score" not in given and "This score gives no probability",
+        "Calls against the truth": "Sensitivity" not in given and "No calls were made",
+        "Accuracy with its intervals": not given and "Too few people could be scored",
+        "The whole model, so that others can use it": not method.model and "No model could be made",
+    }
+    for topic, reason in lacking.items():
+        if reason:
+            items.loc[topic, ["who", "where"]] = ["author", reason]
+    return items.assign(who=items["who"].map(WHO)).reset_index()

@@ -1,0 +1,70 @@
+"""A small assay: a model of a few CpGs or regions, which were chosen anew inside each fold to measure it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE
+from core.evaluation.performance import FEWEST_PER_GROUP
+from core.evaluation.roc import auc, newcombe_interval
+from core.saved_models.model import Model
+from core.study.samples import Samples
+from core.study.study import cohort_id
+
+ASSAY_SIZES = (1, 2, 3, 5, 10, 20, 50)
+
+
+@dataclass(frozen=True)
+class Area:
+    scored: int
+    auc: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Assay:
+    model: Model
+    areas: tuple[Area | None, ...]
+    """Held out, in each cohort. None where too few labelled people have a score."""
+
+    @property
+    def size(self) -> int:
+        return self.model.card.assay_size
+
+
+def measure_assay(model: Model, cohorts: Sequence[Samples], scores: Sequence[Floats]) -> Assay:
+    """`scores` are each cohort's; the first are cross-validated."""
+    areas = tuple(
+        area_of(own, cohort, 1 if number else CROSS_VALIDATED_VARIANCE)
+        for number, (cohort, own) in enumerate(zip(cohorts, scores, strict=True))
+    )
+    validation = replace(model.card.validation, interval=(areas[0].low, areas[0].high) if areas[0] else None)
+    return Assay(replace(model, card=replace(model.card, validation=validation)), areas)
+
+
+def area_of(scores: Floats, cohort: Samples, inflation: float) -> Area | None:
+    known = ~np.isnan(scores) & cohort.is_labelled
+    if min(cohort.n_people(known & cohort.is_case), cohort.n_people(known & cohort.is_control)) < FEWEST_PER_GROUP:
+        return None
+    area = float(auc(scores[known], cohort.is_case[known]))
+    return Area(
+        int(known.sum()), area, *newcombe_interval(area, cohort.is_case[known], cohort.people[known], inflation)
+    )
+
+
+def assay_table(assays: Sequence[Assay], unit: str) -> pd.DataFrame:
+    """A row for each size, under the heading `unit`. The test cohorts' columns come last."""
+    rows = []
+    for each in assays:
+        row: dict[str, object] = {unit: each.size} | (vars(each.areas[0]) if each.areas[0] else {})
+        row |= {"size": each.size, "makes_calls": each.model.card.validation.beats_chance}
+        for number, area in enumerate(each.areas[1:], 1):
+            row |= {f"{cohort_id(number)}_{name}": value for name, value in vars(area).items()} if area else {}
+        rows.append(row)
+    first = [unit, "scored", "auc", "low", "high", "size", "makes_calls"]
+    table = pd.DataFrame(rows)
+    return table.reindex(columns=list(dict.fromkeys([*first, *table.columns])))

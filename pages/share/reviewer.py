@@ -1,0 +1,76 @@
+import streamlit as st
+
+from core.method import ScoringMethod
+from core.msspca.method import MsSpca
+from core.report import study_charts
+from core.report.checklist import checklist_table
+from core.report.participants import participants_table
+from core.report.score_notes import formula_note
+from core.report.study_files import performance_table
+from core.saved_models.coefficients import coefficient_table
+from core.study.study import cohort_id
+from pages.widgets import display, tables, work
+from pages.widgets.navigation import SHARE, begin_step
+from pages.widgets.performance import cohort_titles, indicator_table
+from pages.widgets.verdict import show_verdict
+
+corner = begin_step(SHARE, "reviewer", "Get what the reporting guidelines TRIPOD+AI and STARD ask for.")
+snapshot = work.ready_study()
+
+
+def participants_view() -> None:
+    table = participants_table(snapshot.study)
+    st.dataframe(table, hide_index=True, height="content")
+    st.text(" ".join(f"{cohort_id(number)} is {each.name}." for number, each in enumerate(snapshot.study.cohorts)))
+    st.caption("It counts people, not samples.")
+    display.download_table("Download the table", "participants.csv", lambda: table)
+
+
+def cohort_of(method: ScoringMethod) -> int:
+    return display.choose(st.container(width=480), "Cohort", cohort_titles(method), "reviewer-cohort")
+
+
+def indicators_view(method: ScoringMethod) -> None:
+    if (found := method.indicators[cohort_of(method)]).empty:
+        st.info("Accuracy cannot be measured without labelled cases and controls that have a score.")
+        return
+    indicator_table(found)
+    st.caption(
+        "An odds ratio tells how much the odds of being a case grow with each standard deviation (SD) of the score."
+    )
+    display.download_table("Download all cohorts' indicators", "performance.csv", lambda: performance_table(method))
+
+
+def model_view(method: ScoringMethod) -> None:
+    if not method.model:
+        st.info("This project has no model: too few sites recur among its cases.")
+        return
+    table = coefficient_table(method.model)
+    st.text(formula_note(method.model))
+    tables.show(table.head(tables.ROWS_SHOWN))
+    st.caption(f"The heaviest {min(len(table), tables.ROWS_SHOWN):,} of {len(table):,} sites.")
+    display.download_table("Download the whole model", "coefficients.csv", lambda: table)
+
+
+def checklist_view(method: ScoringMethod) -> None:
+    table = checklist_table(method)
+    st.table(table.rename(columns={"topic": "Item", "who": "Who gives it", "where": "Where"}).set_index("Item"))
+    st.caption("In our own words, with each guideline's item numbers. A journal will want the official form.")
+    display.download_table("Download the checklist", "checklist.csv", lambda: table)
+
+
+if not (methods := snapshot.scoring):
+    participants_view()
+    st.info("The rest is about a score. It appears once you have run one of the two methods to its Performance page.")
+    st.stop()
+chosen = methods[display.choose(corner, "Method", [each.title for each in methods], "reviewer-method")]
+work.require(chosen, *(step for step in chosen.main_steps if step is not MsSpca.permuted_aucs))
+show_verdict(chosen)
+views = {
+    "Participants": participants_view,
+    "Flow of samples": lambda: display.chart(study_charts.flow, chosen, cohort_of(chosen)),
+    "Indicators": lambda: indicators_view(chosen),
+    "The model": lambda: model_view(chosen),
+    "Checklist": lambda: checklist_view(chosen),
+}
+display.tabs(views, "reviewer-view")

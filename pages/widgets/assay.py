@@ -1,0 +1,56 @@
+"""The tab on small assays: how well each size does, and its model."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.detection.method import SignalDetection
+from core.method import ScoringMethod
+from core.phrases import counted
+from core.pipelines.snapshot import Snapshot
+from core.project.score_book import keep_model
+from core.report import detect_files, study_charts
+from core.report.formats import model_bytes
+from core.report.score_notes import assay_note, formula_note
+from core.saved_models.coefficients import coefficient_table
+from pages.widgets import controls, display, session, tables
+from pages.widgets.navigation import SHARE
+from pages.widgets.settings import expert_settings, settings_form
+from pages.widgets.text import caution, finding
+
+USUAL_SIZE = 5
+
+
+def assay_view(snapshot: Snapshot, method: ScoringMethod) -> None:
+    display.chart(study_charts.assays, method)
+    if not (by_size := {each.size: each for each in method.assays}):
+        return
+    sizes = list(by_size)
+    size = st.selectbox(
+        "Size of the assay",
+        sizes,
+        sizes.index(min(USUAL_SIZE, sizes[-1])),
+        lambda each: counted(each, method.assay_unit),
+        key=f"assay-size-{method.kind}-{len(sizes)}",
+        persist_state="session",
+        width=240,
+    )
+    model = by_size[size].model
+    (finding if model.card.validation.beats_chance else caution)(assay_note(by_size[size], method.assay_unit))
+    tables.show(coefficient_table(model))
+    st.text(formula_note(model))
+    has_regions = isinstance(method, SignalDetection) and method.study.has_reads
+    with st.container(horizontal=True):
+        controls.download("Download its model", f"panel_{size}.zip", partial(model_bytes, model))
+        display.download_table("Download its sites", f"panel_{size}.csv", partial(coefficient_table, model))
+        if has_regions and isinstance(method, SignalDetection):
+            controls.download(
+                "Download its regions as BED", f"panel_{size}.bed", partial(detect_files.panel_bed, method, size)
+            )
+        if controls.button("Score new samples with it", "use-assay"):
+            key = keep_model(model, f"{snapshot.project.name}, {counted(size, method.assay_unit)}")
+            st.switch_page(SHARE.page("score"), query_params=session.address() | {"model": key})
+    if has_regions:
+        with expert_settings():
+            label = "Largest gap within a region (bases)"
+            settings_form(snapshot).number("region_gap", label, "DMPs this close are chained.", (1, 10**9), step=50)
