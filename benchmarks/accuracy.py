@@ -44,6 +44,8 @@ CASES = {
     "liver_hcc": "tumour",
 }
 FEWEST_SHARED = 50
+SEEDS = range(8, 18)
+"""The rule that picks the ridge's penalty was chosen on lower ones."""
 SETTINGS = PredictSettings()
 GLMNET = """
 suppressMessages(library(glmnet))
@@ -111,7 +113,7 @@ def across(cohort: Contrast, test: Contrast) -> dict[str, float]:
 
 
 def real_pairs(shared: Path) -> Iterator[tuple[str, Contrast, Contrast]]:
-    """Every two tumour studies, at the CpGs that they share; and the two halves of each blood study's chips."""
+    """Every two tumour studies, at the CpGs that they share; and halves of each blood study."""
     tumours = {name: public_study(shared, name).training for name, case in CASES.items() if case == "tumour"}
     for (name, first), (other, second) in permutations(tumours.items(), 2):
         cpgs, *rows = np.intersect1d(first.cpgs, second.cpgs, return_indices=True)
@@ -124,14 +126,21 @@ def real_pairs(shared: Path) -> Iterator[tuple[str, Contrast, Contrast]]:
     for name in ("blood_hnscc", "blood_ra_658"):
         whole = public_study(shared, name).training
         chips = pd.factorize(whole.sheet["chip"], sort=True)[0]
-        early = chips <= np.median(chips)
-        yield f"{name}, early chips to late", whole.subset(early), whole.subset(~early)
-        yield f"{name}, late chips to early", whole.subset(~early), whole.subset(early)
+        ages = whole.sheet.filter(regex="^age").iloc[:, 0].astype(float).to_numpy()
+        halves = {
+            ("early chips", "late chips"): chips <= np.median(chips),
+            ("young", "old"): ages <= np.nanmedian(ages),
+        }
+        if "sex" in whole.sheet:
+            halves["women", "men"] = whole.sheet["sex"].eq("F").to_numpy()
+        for (one, rest), members in halves.items():
+            yield f"{name}, {one} to {rest}", whole.subset(members), whole.subset(~members)
+            yield f"{name}, {rest} to {one}", whole.subset(~members), whole.subset(members)
 
 
-def simulated_pairs(n_seeds: int = 8) -> Iterator[tuple[str, Contrast, Contrast]]:
+def simulated_pairs() -> Iterator[tuple[str, Contrast, Contrast]]:
     """The test cohort has its own batches, and a milder disease, another platform or a wider cell mix."""
-    for seed in range(n_seeds):
+    for seed in SEEDS:
         rng = np.random.default_rng(seed)
         array = simulate_array(2000, rng)
         cohort = contrast_of(*simulate_cohort(array, "A", 25, 25, 0.7, rng))

@@ -108,7 +108,11 @@ def find_regions(
     def describe(some: Integers) -> pd.DataFrame:
         stretches, windows, p = test_windows(some)
         differences = partial(_differences, measured, stretches, models[sizes[0]])
-        chosen = _best_windows(windows, p, np.sign(differences(windows)))
+        rough = _best_windows(windows, p, np.sign(differences(windows)))
+        owners, steps = _each_step(some[:, 1])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            shares = differences(np.column_stack([owners, steps, np.ones_like(steps)])) / differences(rough)[owners]
+        chosen = _widened(rough, np.split(shares, stretches.offsets[1:]))
         first = some[:, 0] + chosen[:, 1]
         table = placement.sites.table(first).rename(columns={"pos": "start"}).set_axis(first)
         ends = placement.sites.positions[first + chosen[:, 2] - 1].astype(np.int64)
@@ -170,6 +174,19 @@ def _best_windows(windows: Integers, p: Floats, signs: Floats) -> Integers:
         before, after = outside[np.searchsorted(outside, start + 1) - 1 :][:2]
         chosen.append((cluster, before, after - before - 1))
     return np.array(chosen)
+
+
+def _widened(regions: Integers, shares: Sequence[Floats]) -> Integers:
+    """Windows give coarse ends. The best fit of a step takes in further sites that change by over half as much as it.
+
+    `shares` are each cluster's sites' differences, as shares of its region's.
+    """
+    widened = []
+    for (cluster, start, length), own in zip(regions, shares, strict=True):
+        gains = np.append(0, np.cumsum(np.nan_to_num(own).clip(-1, 2) - 0.5))
+        first = np.argmin(gains[: start + 1])
+        widened.append((cluster, first, start + length + np.argmax(gains[start + length :]) - first))
+    return np.array(widened)
 
 
 def _differences(measured: Measurements, stretches: _Stretches, model: SiteModel, windows: Integers) -> Floats:

@@ -98,7 +98,10 @@ def _may_be_cell_mix(terms: Terms, tests: SiteTests) -> bool:
 
 
 def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, progress: Progress) -> SiteEvidence:
-    """Strong sites count only if the site tests find any: noisier people alone would make their z-scores large."""
+    """Strong sites count for the true labels only if the site tests find any, or noisier people alone would pass.
+
+    They always count for the shuffles. Otherwise the true labels would get two tries against one.
+    """
     site_p = float(np.nanmin(q, initial=1))
     has_strong_sites = site_p <= SITE_LEVEL
     n_sites = len(measured) if has_strong_sites else min(len(measured), SITES_FOR_SUM)
@@ -116,7 +119,7 @@ def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, prog
             *terms.individuals.observe(measured, block if spread is None else spread[block])
         )
         strong = np.zeros(len(directions))
-        for rows in row_slices(len(scaled) if has_strong_sites else 0, SITES_AT_ONCE):
+        for rows in row_slices(len(scaled), SITES_AT_ONCE):
             squares = np.square(scaled[rows].astype(np.float32) @ flat).reshape(-1, *directions.shape[::-2])
             # z is capped near genome-wide significance, which makes the sum a soft count of strong sites.
             strong += np.exp(np.minimum(squares.sum(axis=1) / 2, cap)).sum(axis=0)
@@ -129,10 +132,11 @@ def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, prog
         for own_gram, own_strong in parallel_map(gather, blocks[some], part(progress, done, len(batches))):
             gram += own_gram
             strong += own_strong
-    statistics = [(directions * (_between_people(gram, terms) @ directions)).sum(axis=(1, 2))]
-    if has_strong_sites:
-        statistics.append(np.log(strong))
-    best = np.max([(each - each.mean()) / (each.std() or 1) for each in statistics], axis=0)
+    statistics = (directions * (_between_people(gram, terms) @ directions)).sum(axis=(1, 2)), np.log(strong)
+    standard = np.array([(each - each.mean()) / (each.std() or 1) for each in statistics])
+    best = standard.max(axis=0)
+    if not has_strong_sites:
+        best[0] = standard[0, 0]
     n_others = len(directions) - 1
     wins = has_strong_sites and n_others >= FEWEST_FOR_MARGIN and strong[0] > MARGIN_AMONG_FEW * strong[1:].max()
     return SiteEvidence(site_p, n_others, int(np.sum(best[1:] >= best[0] - 1e-9)), bool(wins))

@@ -24,6 +24,8 @@ from core.progress import Progress, unreported
 STAND_IN_MODELS = 12
 """Spread over the shortlist, they give the vote's inner scores."""
 LEAST_AUC_VARIANCE = 0.02
+NEAR_BEST = 0.5
+"""In standard errors of the AUC."""
 
 
 @dataclass(frozen=True)
@@ -57,24 +59,35 @@ def fit_final_score(
     is_case = training.is_case
     whole_gram = ridge.gram_matrix(training)
     votes, candidates = _inner_scores(shortlist, folds, whole_gram, progress)
-    best = middle_of_best(auc(candidates, is_case))
-    size, penalty = ridge.settings_for(len(training.filled))[best]
+    n_people = min(count_people(people, is_case), count_people(people, ~is_case))
+    settings = ridge.settings_for(len(training.filled))
+    best = _most_shrunk(auc(candidates, is_case), np.array([penalty for _, penalty in settings]), n_people)
+    size, penalty = settings[best]
     t = gather_evidence(training, training.everyone)["t"].strength
     lines = shortlist.vote, ridge.fit_ridge(training, t, whole_gram, size, penalty)
     inner = np.array([votes, candidates[best]])
     scales = [standard_scale(scores, is_case) for scores in inner]
     vote_auc, ridge_auc = auc(inner, is_case)
-    share = ridge_share(vote_auc, ridge_auc, min(count_people(people, is_case), count_people(people, ~is_case)))
+    share = ridge_share(vote_auc, ridge_auc, n_people)
     standard = [(scores - centre) * factor for scores, (centre, factor) in zip(inner, scales, strict=True)]
     blend = Blend(share, size, penalty, (1 - share) * standard[0] + share * standard[1])
     return FinalScore(lines[0].rescaled(*scales[0]), lines[1].rescaled(*scales[1]), blend)
 
 
+def _most_shrunk(areas: Floats, penalties: Floats, n_people: int) -> int:
+    """Of the settings that do about as well as the best, one with the heaviest penalty, since those travel better."""
+    is_near = areas >= areas.max() - NEAR_BEST * _standard_error(areas.max(), n_people)
+    return middle_of_best(np.where(is_near & (penalties == penalties[is_near].max()), areas, -1))
+
+
 def ridge_share(vote_auc: float, ridge_auc: float, n_people: int) -> float:
-    """One half where the two do equally well. `n_people` are those of the smaller group."""
-    better = max(vote_auc, ridge_auc)
-    standard_error = np.sqrt(max(better * (1 - better), LEAST_AUC_VARIANCE) / n_people)
-    return float(expit((ridge_auc - vote_auc) / standard_error))
+    """One half where the two do equally well."""
+    return float(expit((ridge_auc - vote_auc) / _standard_error(max(vote_auc, ridge_auc), n_people)))
+
+
+def _standard_error(area: float, n_people: int) -> float:
+    """A rough one, from the people of the smaller group."""
+    return float(np.sqrt(max(area * (1 - area), LEAST_AUC_VARIANCE) / n_people))
 
 
 def _inner_scores(

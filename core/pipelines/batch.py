@@ -106,8 +106,9 @@ def build_demo(project: StudyProject, kind: MethodKind, announce: Announce = una
         sources = [CohortSource(files_named_in(sheet, folder), sheet, "Simulated bisulfite study")]
         set_up(project, kind, sources, SIMULATED_DESIGN, announce, name="Demo: simulated bisulfite study")
         set_genes(project, kind, SourceFile.at(folder / "simulated_genes.bed"), announce)
-    method = Snapshot.of(project).method(METHODS[kind])
-    method.run(method.main_steps, announce)
+    for each in ("differences", kind):
+        method = Snapshot.of(project).method(METHODS[each])
+        method.run(method.main_steps, announce)
 
 
 def load_simulated(project: StudyProject, design: Simulation, announce: Announce = unannounced) -> None:

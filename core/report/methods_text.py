@@ -60,7 +60,8 @@ def of_prediction(method: MsSpca) -> str:
         True in frozen and "For a small cohort, or on request, the selected score is the mean of the whole shortlist.",
         f"The final score, which we report, blends the mean of the whole shortlist ({1 - blend.ridge_share:.0%}) with "
         f"a ridge regression on the {counted(blend.ridge_cpgs, 'CpG')} with the largest t ({blend.ridge_share:.0%}; "
-        f"penalty {blend.penalty:.3g}). Both choices, and the blend, were made by inner cross-validation.",
+        f"penalty {blend.penalty:.3g}). Inner cross-validation set the blend, and chose the "
+        "heaviest penalty within half a standard error of the best AUC.",
         f"Probabilities come from Platt scaling of held-out training scores, on which the cutoff was set for {aim}.",
         formula_note(method.model),
         "EVORA, nearest shrunken centroids, an elastic net and plain supervised PCA were run on the same folds.",

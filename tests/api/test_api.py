@@ -27,16 +27,18 @@ def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 
 
-def test_the_classifier_gives_the_commands_selected_and_frozen_scores(tmp_path):
+def test_the_classifier_gives_the_commands_final_and_selected_scores(tmp_path):
     training, test = write_cohort(tmp_path, "a", BETAS, SHEET), write_cohort(tmp_path, "b", NEW, NEW_SHEET)
     run_method("predict", training, "--case", "case", "--out", tmp_path / "out", test=test)
     shuffled = np.random.default_rng(0).permutation(BETAS.index)
     betas, new = (methylsift.read(files[0])[shuffled] for files in (training, test))
     model = methylsift.MSSPCA().fit(betas, SHEET["phenotype"] == "case", ages=SHEET["age"])
-    selected = pd.read_csv(tmp_path / "out" / "scores.csv").query("cohort == 'test1'")["score"]
-    np.testing.assert_allclose(model.score_cohort(new), selected, atol=1e-5)
-    frozen = methylsift.load_model(tmp_path / "out" / "model.zip").score(new)["score"]
-    np.testing.assert_allclose(model.decision_function(new), frozen, atol=1e-4)
+    expected = pd.read_csv(tmp_path / "out" / "scores.csv").query("cohort == 'test1'")
+    np.testing.assert_allclose(model.score_cohort(new), expected["selected_score"], atol=1e-5)
+    np.testing.assert_allclose(model.final_score(new), expected["score"], atol=1e-4)
+    called = (expected["call"] != "cannot tell").to_numpy()
+    np.testing.assert_allclose(model.predict_proba(new)[called, 1], expected["probability"][called], atol=1e-4)
+    assert list(model.predict(new)[called]) == list(expected["call"][called] == "case")
 
 
 def test_groups_hold_a_persons_samples_out_together_as_a_subject_column_does(tmp_path):

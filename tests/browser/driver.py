@@ -16,7 +16,7 @@ from tests.support import ROOT
 PATIENCE_MS = 90_000
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-TAB_CONTENT = ".js-plotly-plot, .stDataFrame, .stAlert, .stButton, .stFileUploader"
+TAB_CONTENT = ".js-plotly-plot, .stTable, .stDataFrame, .stAlert, .stButton, .stFileUploader"
 
 FIRST_STEPS = {"Predict a phenotype": "CpG ranking", "Detect a signal": "Divergence fits"}
 

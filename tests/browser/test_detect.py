@@ -17,7 +17,7 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
         user.type_in_table(row=row, column_offset=220, text="control")
     user.sees("4 controls")
 
-    for title in ("Quality", "Detect a signal", "Cutoff", "DMPs", "Performance"):
+    for title in ("Quality", "Differences", "Detect a signal", "Cutoff", "DMPs", "Performance"):
         user.next_page(title)
         user.open_every_tab()
     user.sees("Verdict: signal")
@@ -29,7 +29,7 @@ def test_demo_opens_finished(user, server):
     user.page.goto(server.url)
     user.press("Open the demo of sequencing")
     user.sees("3 reference samples")
-    user.go_to("6. Performance")
+    user.go_to("7. Performance")
     user.sees("Verdict: signal")
     user.go_to("Genes and regions")
     user.sees("tested genes have more DMPs")

@@ -12,5 +12,5 @@ def test_installed_wheel_runs_the_demo(user, tmp_path, home, monkeypatch):
         user.page.goto(server.url)
         user.press("Open the demo")
         user.sees("Simulated cancer: 48 samples")
-        user.go_to("6. Performance")
+        user.go_to("7. Performance")
         user.sees("the AUC for “case” against “control”")

@@ -37,7 +37,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.press("Load the test cohort")
     user.sees("test: 24 samples")
 
-    for title in ("Quality", "Predict a phenotype", "Model grid", "Model selection", "Performance"):
+    for title in ("Quality", "Differences", "Predict a phenotype", "Model grid", "Model selection", "Performance"):
         user.next_page(title)
         if title == "Predict a phenotype":
             user.click_point()
@@ -64,7 +64,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.sees("(C) ")
     assert user.download("PDF").read_bytes().startswith(b"%PDF")
 
-    for title in ("Further checks", "Compare cohorts", "Genes"):
+    for title in ("Further checks", "Compare cohorts", "Genes", "For a reviewer"):
         user.go_to(title)
         expect(user.page.get_by_role("tab").first).to_be_visible()
         user.open_every_tab()
@@ -80,7 +80,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.press("OK")
     user.sees(f"like “{IMAGE}”")
 
-    user.go_to("6. Performance")
+    user.go_to("7. Performance")
     user.page.reload()
     user.sees("In “test” (24 people)")
     server.restart()
@@ -97,7 +97,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.go_to("2. Quality")
     user.choose("Samples to exclude", "S001")
     user.page.keyboard.press("Escape")
-    user.go_to("6. Performance")
+    user.go_to("7. Performance")
     user.choose("Cohort", "Nested")
     user.sees("In nested cross-validation on “train” (23 people)")
 
@@ -113,7 +113,7 @@ def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_pa
     user.choose("Which group is the case?", "case (100)")
     user.sees("Ready to compare")
     user.go_to("Predict a phenotype")
-    user.go_to("4. Model grid")
+    user.go_to("5. Model grid")
     user.sees(re.compile(r"About \d+ (s|min) left"))
     user.page.reload()
     user.press("Cancel")

@@ -10,7 +10,7 @@ from core.figures.look import Format, Look
 from core.figures.printing.page import file_of, laid_out
 from core.pipelines.batch import build_demo
 from core.pipelines.plan import Plan
-from core.pipelines.snapshot import METHODS, Snapshot
+from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
 from core.report.bundle import report_bytes, styled_figures
 from tests.print_checks import faults
@@ -32,7 +32,7 @@ def open_report(user, path):
     return figures.count()
 
 
-@pytest.mark.parametrize("kind", METHODS)
+@pytest.mark.parametrize("kind", ["predict", "detect"])
 def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_path, kind):
     build_demo(project := Project.create(Plan), kind)
     figures = styled_figures(snapshot := Snapshot.of(project))

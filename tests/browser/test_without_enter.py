@@ -43,7 +43,7 @@ def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):
     user.sees("5 cannot be used")
     assert project.read_plan().settings.permutations == 0
 
-    user.go_to("4. Model grid")
+    user.go_to("5. Model grid")
     user.expand("Expert settings")
     user.type("Random seed", "7")
     user.go_to("Start")

@@ -1,10 +1,11 @@
-"""Both demos' result tables, as version 0.1 wrote them. Of cpgs.csv, every tenth row is kept."""
+"""Both demos' result tables, which change only with an upgrade step. Of cpgs.csv, every tenth row is kept."""
 
 import json
 
 import pandas as pd
 import pytest
 
+from core.msspca.selection import MODEL_COLUMNS
 from tests.support import DATA, ROOT, command, summary_in
 
 ARRAYS = [
@@ -19,6 +20,23 @@ DEMOS = {
 REWORDED = ("claim", "name", "grid")
 
 
+def on_any_processor(table, name):
+    """Rounding orders two models of the very same CpGs, and moves a fit along the flat optimum of an unused family."""
+    if name == "selection.csv":
+        in_order = table.drop(columns=MODEL_COLUMNS)
+        in_order["cumulative_auc"] = in_order["cumulative_auc"].where(table["rank"] <= 50)
+        return in_order.join(
+            table.sort_values(["cohort", *MODEL_COLUMNS], ignore_index=True)[[*MODEL_COLUMNS, "eval1"]],
+            rsuffix="_of_model",
+        )
+    if name == "fits.csv":
+        numbers = table.select_dtypes("number").columns.drop("share_beyond")
+        return table.assign(
+            **{each: table[each].where(table["best"] | (table["family"] != "Gamma3P")) for each in numbers}
+        )
+    return table
+
+
 def numbers_of(summary):
     return pd.json_normalize(summary).iloc[0].explode()
 
@@ -29,7 +47,8 @@ def test_the_demos_tables_are_unchanged(tmp_path, method):
     for path in (DATA / "pinned" / method).glob("*.gz"):
         pinned = pd.read_csv(path)
         found = pd.read_csv(tmp_path / path.stem)[:: 10 if path.stem == "cpgs.csv" else 1].reset_index(drop=True)
-        pd.testing.assert_frame_equal(found.iloc[:, : pinned.shape[1]], pinned, rtol=1e-4, atol=1e-6, obj=path.stem)
+        tables = (on_any_processor(each, path.stem) for each in (found.iloc[:, : pinned.shape[1]], pinned))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-4, atol=1e-6, obj=path.stem)
     pinned = numbers_of(json.loads((DATA / "pinned" / method / "summary.json").read_text("utf-8")))
     names = [name for name in pinned.index.unique() if not name.endswith(REWORDED)]
     for found, expected in zip(numbers_of(summary_in(tmp_path))[names], pinned[names], strict=True):

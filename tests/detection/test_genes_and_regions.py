@@ -130,13 +130,13 @@ def test_regions_are_planted_ones_and_exported_with_the_right_coordinates(tmp_pa
     )
     supported = regions.astype({"chrom": str})
     inside = changed.merge(supported).query("start <= pos <= end")
-    assert inside["start"].nunique() >= len(supported) - 1
+    assert inside["start"].nunique() == len(supported)
     assert len(inside) >= 0.9 * len(changed)
     assert all(int(end) - int(start) == 1 for _, start, end, _ in files["shared_sites.bedGraph"][1:])
     assert np.mean([int(row[2]) in set(changed["pos"]) for row in files["shared_sites.bedGraph"][1:]]) > 0.9
     best = next(row for row in files["panel.bed"] if row[3] == "panel1")
     assert {int(best[1]) + 1, int(best[2])} <= set(changed["pos"])
-    assert method.panel["curve"].set_index("regions").loc[5, "value"] == 1
+    assert [each.areas[0].auc for each in method.assays if each.size == 5] == [1]
 
 
 def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):

@@ -76,7 +76,8 @@ def test_repeating_each_person_adds_no_certainty():
 def test_perfect_separation_of_four_people_is_no_evidence():
     is_case = np.array([False, False, True, True])
     performance = assess(np.arange(4.0), is_case, is_case, np.arange(4), cross_validated=False, seed=0)
-    assert performance.roc.low == 1
+    assert (performance.roc.auc, performance.roc.interval_method) == (1, "Newcombe")
+    assert performance.roc.low < 0.6
     assert not performance.beats_chance
 
 

@@ -5,32 +5,51 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+import methylsift
 from core.evaluation.performance import assess
+from core.evaluation.roc import auc
 from core.msspca.grid import cross_validate_grid
 from core.msspca.settings import PredictSettings
-from core.msspca.validation import grids_inside_folds, predict_outer_folds
-from tests.support import cohort_of, command, simulated, summary_in, write_cohort
+from core.msspca.validation import (
+    grids_inside_folds,
+    nested_outcome,
+    nested_scores,
+    predict_outer_folds,
+    score_outer_folds,
+)
+from core.saved_models.assay import ASSAY_SIZES
+from tests.support import cohort_of, command, run_method, simulated, summary_in, write_cohort
 
 
-def nested_scores(cohort, folds, sva=False):
-    return predict_outer_folds(
-        cohort, grids_inside_folds(cohort, folds, PredictSettings(sva=sva)), PredictSettings(sva=sva)
-    ).scores
+def held_out_scores(cohort, folds, sva=False):
+    """The final score with its call and probability, the paper's selected score, and each assay's."""
+    settings = PredictSettings(sva=sva)
+    grids = grids_inside_folds(cohort, folds, settings)
+    held_out = score_outer_folds(cohort, grids, settings)
+    table = nested_outcome(cohort, held_out, settings).scores[["score", "call", "probability"]]
+    assays = {f"assay{size}": scores for size, scores in zip(ASSAY_SIZES, held_out.assays, strict=True)}
+    return table.assign(selected=predict_outer_folds(cohort, grids, settings).scores, **assays)
 
 
 def nested_performance(cohort, sva=False):
-    scores = nested_scores(cohort, PredictSettings().outer_folds(cohort), sva)
+    scores = nested_scores(cohort, PredictSettings(sva=sva))
     return assess(scores, scores > 0, cohort.is_case, cohort.people, cross_validated=True, seed=0)
 
 
-def test_nested_auc_on_pure_noise_averages_one_half():
+def test_nested_auc_on_pure_noise_averages_one_half_for_every_score_and_assay():
     is_case = np.arange(50) % 2 == 0
-    noise = (np.random.default_rng(seed).beta(2, 5, (140, 50)) for seed in range(20))
-    found = [nested_performance(cohort_of(values, is_case)) for values in noise]
+    areas, claims = [], 0
+    for seed in range(20):
+        cohort = cohort_of(np.random.default_rng(seed).beta(2, 5, (140, 50)), is_case)
+        table = held_out_scores(cohort, PredictSettings().outer_folds(cohort))
+        areas.append(auc(table.drop(columns=["call", "probability"]).to_numpy().T, is_case))
+        scores = table["score"].to_numpy()
+        claims += assess(scores, scores > 0, is_case, cohort.people, cross_validated=True, seed=0).beats_chance
     # One study's AUC has a standard deviation near 0.11, so the mean of 20 has 0.025.
-    assert abs(np.mean([each.roc.auc for each in found]) - 0.5) < 0.06
-    assert sum(each.beats_chance for each in found) <= 2
+    np.testing.assert_allclose(np.mean(areas, axis=0), 0.5, atol=0.06)
+    assert claims <= 2
 
 
 def test_sva_leaves_noise_with_batches_looking_like_noise():
@@ -66,9 +85,9 @@ def test_labels_and_ages_of_a_fold_do_not_touch_its_scores(sva):
     held_out = folds == 0
     flipped = cohort.is_case ^ held_out
     changed = replace(cohort, is_case=flipped, is_control=~flipped, ages=np.where(held_out, 99, cohort.ages))
-    before, after = nested_scores(cohort, folds, sva), nested_scores(changed, folds, sva)
-    np.testing.assert_array_equal(after[held_out], before[held_out])
-    assert not np.allclose(after[~held_out], before[~held_out])
+    before, after = held_out_scores(cohort, folds, sva), held_out_scores(changed, folds, sva)
+    pd.testing.assert_frame_equal(after[held_out], before[held_out], check_exact=True)
+    assert not np.allclose(after["score"][~held_out], before["score"][~held_out])
 
 
 def test_changing_test_labels_changes_no_score(tmp_path):
@@ -92,3 +111,27 @@ def test_changing_test_labels_changes_no_score(tmp_path):
     assert areas[0] > 0.9
     assert areas[1] < 0.1
     assert areas[3] is None
+
+
+@pytest.mark.parametrize(("method", "n_cpgs"), [("predict", 10), ("detect", 100)])
+def test_the_top_cpgs_of_noise_give_no_claim_unless_the_user_vouches_for_them(tmp_path, method, n_cpgs):
+    betas, sheet = simulated(n_cases=15, n_controls=15, n_cpgs=5000, severity=0)
+    is_case = sheet["phenotype"].eq("case").to_numpy()
+    betas = betas.dropna()
+    top = betas.iloc[np.argsort(stats.ttest_ind(betas.loc[:, is_case], betas.loc[:, ~is_case], axis=1).pvalue)[:n_cpgs]]
+    files = write_cohort(tmp_path, "top", top, sheet)
+    answers = {
+        "": ("inconclusive", "--sites-chosen"),
+        "here": ("inconclusive", "even on noise"),
+        "elsewhere": ("signal", ""),
+    }
+    for answer, (verdict, words) in answers.items():
+        out = tmp_path / f"out{answer}"
+        assert (
+            run_method(method, files, "--case", "case", *(["--sites-chosen", answer] * bool(answer)), "--out", out)[0]
+            == 0
+        )
+        assert (summary_in(out)["verdict"], words in summary_in(out)["reason"]) == (verdict, True)
+        if method == "predict":
+            assert pd.read_csv(out / "panel.csv")["makes_calls"].any() == (verdict == "signal")
+    assert methylsift.differences(sheet, top.T, case="case").verdict == "inconclusive"

@@ -16,6 +16,7 @@ def test_gene_files(file_of, shared):
     assert read_probe_genes(file_of(manifest + "[Controls]\n1,x,y,z\n")).to_numpy().tolist() == [
         ["cg000001", "A"],
         ["cg000001", "B"],
+        ["cg000002", ""],
     ]
     table = read_probe_genes(SourceFile.at(shared / "data" / "annotation" / "probe_gene_27k.csv.gz"))
     assert table.set_index("cpg").loc["cg00000292", "gene"] == "ATP2A1"

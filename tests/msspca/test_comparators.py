@@ -93,10 +93,10 @@ def test_covariates_use_no_methylation_and_match_labels_by_name():
         return replace(cohort, sheet=sheet.astype(str))
 
     training, test = with_sheet(0, ["F", "M"]), with_sheet(1, ["f", "m"])
-    assert auc(covariate_scores(training, test, ["age", "sex"]), IS_CASE) == 1
+    assert auc(covariate_scores(training.sheet, IS_CASE, test.sheet, ["age", "sex"]), IS_CASE) == 1
     risk = np.tile(IS_CASE, 2).astype(float)
     assert (
-        auc(covariate_scores(training, test, ["age"]), IS_CASE)
+        auc(covariate_scores(training.sheet, IS_CASE, test.sheet, ["age"]), IS_CASE)
         < 0.7
-        < auc(covariate_scores(training, test, ["age"], risk), IS_CASE)
+        < auc(covariate_scores(training.sheet, IS_CASE, test.sheet, ["age"], risk), IS_CASE)
     )

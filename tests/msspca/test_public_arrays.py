@@ -44,8 +44,8 @@ def test_selection_matches_the_reference(colon, shared):
 
 def test_scores_match_the_reference(colon, shared):
     both = beside_reference(colon, shared, "scores.csv", "sample")
-    assert both["score"].corr(both["score_expected"]) >= 0.995
-    assert summary_in(colon)["auc"]["test"] == [pytest.approx(0.978, abs=5e-4)]
+    assert both["selected_score"].corr(both["score_expected"]) >= 0.995
+    assert summary_in(colon)["comparators"]["selected"]["test"] == [pytest.approx(0.978, abs=5e-4)]
 
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())

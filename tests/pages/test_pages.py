@@ -23,7 +23,7 @@ def test_every_page_shows_every_public_study(shared, study, case):
     assert "In nested cross-validation" in texts["performance"]
     assert "was ranked on" in texts["selection"]
     assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")
-    assert ("may be technical" in texts["performance"]) == (study == "blood_ra_100")
+    assert ("The cause may be “chip”" in texts["performance"]) == (study == "blood_ra_100")
 
 
 def test_pages_work_with_one_unlabelled_test_sample_and_no_ages(tmp_path):

@@ -80,7 +80,7 @@ def test_both_methods_run_on_one_load_and_share_one_report(tmp_path):
     project = finished(
         predict_project(source(tmp_path, "Leeds", BETAS, SHEET), source(tmp_path, "York", NEW, NEW_SHEET))
     )
-    app = open_page(project, "quality")
+    app = open_page(project, "differences")
     assert "MS-SPCA suits a matrix" in text_of(app)
     assert {"Next: Predict a phenotype", "Detect a signal"} <= {button.label for button in app.button}
     app.switch_page(str(DETECT.page("performance"))).run()
@@ -98,8 +98,8 @@ def test_both_methods_run_on_one_load_and_share_one_report(tmp_path):
 
 def test_signal_detection_is_suggested_for_counts(tmp_path):
     project = detect_project(write_counts(tmp_path / "study").parent)
-    detecting(project).quality()
-    assert "Next: Detect a signal" in {button.label for button in open_page(project, "quality").button}
+    finished(project)
+    assert "Next: Detect a signal" in {button.label for button in open_page(project, "differences").button}
 
 
 def test_names_tell_cohorts_apart_when_their_files_do_not(tmp_path):

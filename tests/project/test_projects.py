@@ -31,15 +31,25 @@ def done(project):
 def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
     everything = done(finished(project))
     change(project, shortlist_accuracy=0.6)
-    assert done(project) == {"quality", "ranking", "grid", "outer_folds"}
-    change(project, {"excluded": ("S001",)}, shortlist_accuracy=None)
+    of_sites = {"sets_references_aside", "site_tests", "site_summary", "site_verdict", "verdict", "regions", "overview"}
+    assert done(project) == {"quality", "ranking", "grid", "outer_folds"} | of_sites
+    change(project, shortlist_accuracy=None, calls_by="sensitivity")
+    assert everything - done(project) == {"model", "outcomes", "comparisons", "score_evidence", "indicators", "assays"}
+    change(project, {"excluded": ("S001",)}, calls_by="probability")
     assert done(project) == set()
     change(project, {"case": "control", "excluded": ()})
     assert done(project) == set()
     change(project, {"case": "case"})
     assert done(project) == everything
     add_test(project, source(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2)))
-    assert done(project) == everything - {"test_scores", "outcomes", "comparisons"}
+    assert done(project) == everything - {
+        "test_scores",
+        "outcomes",
+        "comparisons",
+        "score_evidence",
+        "indicators",
+        "assays",
+    }
 
 
 def test_a_new_setting_with_a_default_loses_no_result(project):

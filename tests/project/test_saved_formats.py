@@ -82,8 +82,10 @@ def flat(settings):
 def assert_as_saved(out, kind):
     found, expected = (pd.read_csv(each / "scores.csv") for each in (out, SAVED / kind))
     # Format 1 rounded a detection's betas to four decimals, which can change the last site of a fold's signature.
-    np.testing.assert_allclose(found["score"], expected["score"], atol=1e-3 if kind == "detect_matrix" else 1e-5)
-    assert found[["cohort", "sample", "call", "group"]].equals(expected[["cohort", "sample", "call", "group"]])
+    scores = found["selected_score" if kind == "predict" else "score"]
+    np.testing.assert_allclose(scores, expected["score"], atol=1e-3 if kind == "detect_matrix" else 1e-5)
+    unchanged = ["cohort", "sample", "group", *(() if kind == "predict" else ["call"])]
+    assert found[unchanged].equals(expected[unchanged])
     before, after = (flat(tomllib.loads((each / "settings.toml").read_text("utf-8"))) for each in (SAVED / kind, out))
     assert {name: after.get(name) for name in before} == before
     assert summary_in(out)["verdict"] == summary_in(SAVED / kind).get("verdict", "signal")

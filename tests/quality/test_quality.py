@@ -43,5 +43,7 @@ def test_a_noisy_and_a_gappy_sample_are_the_only_outliers():
 
 
 def test_only_the_confounded_batch_is_reported():
-    (found,) = quality_of(noise(), plate=np.arange(40) // 8, chip=np.arange(40) % 5, barcode=np.arange(40)).imbalances
+    (found,) = quality_of(
+        noise(), plate=np.arange(40) // 8, chip=np.arange(40) % 5, barcode=[f"b{each}" for each in range(40)]
+    ).imbalances
     assert (found.column, found.is_batch, found.n_levels, found.n_one_group) == ("plate", True, 5, 4)

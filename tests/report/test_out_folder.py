@@ -97,7 +97,7 @@ def test_a_full_disk_or_a_locked_file_leaves_the_earlier_run_whole(predict, tmp_
     failures = [OSError(28, "No space left on device")]
 
     def fail_once(path, *arguments, **options):
-        if "models.csv" in path.name and arguments != ("rb",) and failures:
+        if "models.csv" in path.name and arguments not in (("rb",), ("r+b",)) and failures:
             raise failures.pop()
         return original(path, *arguments, **options)
 

@@ -5,6 +5,7 @@ import io
 import re
 import shlex
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 from python_calamine import CalamineWorkbook
@@ -120,4 +121,5 @@ def test_both_methods_replay_from_one_copy_of_the_inputs(tmp_path, monkeypatch):
     for line in re.findall(r"<code>(methylsift .*?)</code>", (tmp_path / "report.html").read_text("utf-8")):
         assert command(*shlex.split(html.unescape(line))[1:])[0] == 0
     for kind in METHODS:
-        assert (tmp_path / "replay" / kind / "scores.csv").read_bytes() == (tmp_path / kind / "scores.csv").read_bytes()
+        table = Path(kind, "differences.csv" if kind == "differences" else "scores.csv")
+        assert (tmp_path / "replay" / table).read_bytes() == (tmp_path / table).read_bytes()

@@ -14,7 +14,7 @@ from core.errors import InputError
 from core.evaluation.roc import auc
 from core.io.source import SourceFile
 from core.report.formats import zip_bytes
-from core.saved_models.model_file import read_model
+from core.saved_models.model_file import FORMAT_VERSION, read_model
 from core.saved_models.new_samples import score_files
 from tests.support import array_files, command, simulated, write_cohort, write_counts
 
@@ -22,21 +22,8 @@ NEW, NEW_SHEET = simulated("T", seed=2)
 
 
 def train(folder, *options, severity=1.5):
-    (folder / "frozen.toml").write_text("frozen = true")
     training, test = write_cohort(folder, "a", *simulated(severity=severity)), write_cohort(folder, "b", NEW, NEW_SHEET)
-    command(
-        "predict",
-        *training,
-        "--case",
-        "case",
-        "--test",
-        *test,
-        "--settings",
-        folder / "frozen.toml",
-        *options,
-        "--out",
-        folder,
-    )
+    command("predict", *training, "--case", "case", "--test", *test, *options, "--out", folder)
     return folder
 
 
@@ -50,12 +37,13 @@ def score(model, file_of, table):
 
 
 @pytest.mark.parametrize("sva", [False, True])
-def test_saved_model_gives_the_frozen_score_alone_or_in_a_cohort(trained, tmp_path, file_of, sva):
+def test_saved_model_gives_the_final_score_alone_or_in_a_cohort(trained, tmp_path, file_of, sva):
     folder = train(tmp_path, "--sva") if sva else trained
     assert (read_model(SourceFile.at(folder / "model.zip")).arrays["sva_effects"].shape[1] > 0) == sva
     expected = pd.read_csv(folder / "scores.csv").query("cohort == 'test1'").set_index("sample")
     together = score(folder / "model.zip", file_of, NEW[::-1])
-    np.testing.assert_allclose(together["score"], expected["score"], atol=1e-4)
+    shown = ["score", "call", "probability"]
+    pd.testing.assert_frame_equal(together[shown], expected[shown], rtol=1e-9)
     for sample in NEW.columns[:3]:
         assert score(folder / "model.zip", file_of, NEW[[sample]])["score"].item() == pytest.approx(
             together["score"][sample], abs=1e-12
@@ -108,7 +96,7 @@ def test_damaged_and_foreign_models_are_refused_and_run_nothing(trained, tmp_pat
     changes = [{"weights.npy": pickled.getvalue()}, {"weights.npy": short.getvalue()}, {"model.json": b"[]"}]
     changes += [
         {"model.json": json.dumps(card | change).encode()}
-        for change in ({"format": "other"}, {"version": 2}, {"method": "x"})
+        for change in ({"format": "other"}, {"version": FORMAT_VERSION + 1}, {"method": "x"})
     ]
     for content in [b"text", zip_bytes({"other": b""}), *(zip_bytes(members | change) for change in changes)]:
         code, _, error = command("score", file_of(content, "model.zip").path, trained / "b.csv", "--out", tmp_path)

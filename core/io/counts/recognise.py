@@ -137,7 +137,7 @@ def recognise(source: SourceFile, layout_id: str = "") -> Recognised:
             "Choose another layout.",
             file=source.name,
         )
-    if layout_id and (reason := objection(layout, top.rows)):
+    if layout_id and (reason := objection(layout, top.rows, is_guess=False)):
         raise InputError(f"In the chosen layout, {reason}.", "Check which column is which.", file=source.name)
     # MethylDackel's track line ends in the context. Other tools put it in the file's name.
     tracks = re.findall(r"(\w+) (?:merged )?methylation levels", " ".join(top.before))

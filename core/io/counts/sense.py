@@ -15,7 +15,7 @@ LEVEL_TOLERANCE = 1.01
 """In percent: some tools cut the level down to a whole number."""
 
 
-def objection(layout: CountLayout, rows: Sequence[Sequence[str]]) -> str:
+def objection(layout: CountLayout, rows: Sequence[Sequence[str]], *, is_guess: bool = True) -> str:
     """Empty if there is none. It takes a good share of the rows: one damaged row is named later, with its line."""
 
     def numbers(column: int | None) -> Floats:
@@ -41,7 +41,7 @@ def objection(layout: CountLayout, rows: Sequence[Sequence[str]]) -> str:
         "the positions would hardly vary": are_many
         and len(set(zip(chromosomes, position, strict=True))) < len(rows) / 10,
         "its rows are regions, not single cytosines": often((end - position > WIDEST_SITE) | (end < position)),
-        "a site counted from 0 would end where it starts": layout.zero_based and often(end == position),
+        "a site counted from 0 would end where it starts": is_guess and layout.zero_based and often(end == position),
         "the depth would follow the position, as an end does": len(rows) > 1
         and (depth >= position).all()
         and position.max() > 1000,
