@@ -53,17 +53,18 @@ def _describe(cohort: Cohort, members: Mask) -> Iterator[tuple[tuple[str, str], 
     yield ("Samples", "n"), str(members.sum())
     for name, cells in cohort.sheet.items():
         column = str(name)
-        if column == cohort.phenotype and cohort.compares != "trait":
+        names_samples = column == "file" or cells.eq(cohort.sheet.index).all()
+        if names_samples or (column == cohort.phenotype and cohort.compares != "trait"):
             continue
-        is_id = column in (columns.propose_subject(cohort.sheet), "file") or columns.is_batch(column)
+        is_subject = column == columns.propose_subject(cohort.sheet)
         known = (cells.map(columns.label_key) != "").to_numpy()
-        if is_numeric(cohort.sheet, column) and not is_id:
+        if is_numeric(cohort.sheet, column) and not is_subject:
             known = np.isfinite(numbers := columns.as_numbers(cells))
             values = pd.Series(numbers[members & known]).groupby(cohort.people[members & known]).mean()
             if len(values):
                 yield (column, "mean (SD)"), f"{values.mean():.3g}" + f" ({values.std():.3g})" * (len(values) > 1)
                 yield (column, "median (range)"), f"{values.median():.3g} ({values.min():.3g} to {values.max():.3g})"
-        elif len(columns.group_sizes(cells)) > MOST_LEVELS or (is_id and not columns.is_batch(column)):
+        elif len(columns.group_sizes(cells)) > MOST_LEVELS or is_subject:
             yield (column, "different values"), str(len(columns.group_sizes(cells[members])))
         else:
             for label, has_it in _levels(cells).items():

@@ -85,4 +85,4 @@ def test_an_uploaded_model_and_its_scores_outlast_a_reload(user, server, tmp_pat
     user.sees("24 samples scored")
     user.page.reload()
     user.sees("24 samples scored")
-    user.sees("The probability is that of “case”")
+    user.sees("where its probability is 50%")

@@ -15,7 +15,7 @@ def test_result_files_have_the_documented_columns(training, tmp_path):
     unlabelled, _ = write_cohort(tmp_path, "b", betas.set_axis(["=1+1", "001"], axis=1), sheet)
     out = tmp_path / "out"
     tests = "--test", *labelled, "--test", unlabelled, "none"
-    assert command("predict", *training, "--case", "case", *tests, "--out", out)[0] == 0
+    assert command("predict", *training, "--case", "case", *tests, "--sites-chosen", "elsewhere", "--out", out)[0] == 0
 
     model = "mean_test,variance_test,direction,w_mean,w_variance,w_age,n_cpgs,cv_accuracy"
     for name, header in {
@@ -28,7 +28,7 @@ def test_result_files_have_the_documented_columns(training, tmp_path):
     scores, summary = pd.read_csv(out / "scores.csv"), summary_in(out)
     assert scores["cohort"].value_counts().to_dict() == {"train": 24, "test1": 24, "test2": 2}
     assert list(scores["sample"][-2:]) == ["001", "'=1+1"]
-    assert ((scores["score"] > 0) == (scores["call"] == "case")).all()
+    assert ((scores["probability"] > 0.5) == (scores["call"] == "case")).all()
     assert [cohort["score"] for cohort in summary["cohorts"].values()] == ["frozen", "selected", "frozen"]
     assert summary["auc"]["test"][1] is None
     assert summary["seconds"]["grid"] > 0

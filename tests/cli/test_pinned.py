@@ -25,10 +25,8 @@ def on_any_processor(table, name):
     if name == "selection.csv":
         in_order = table.drop(columns=MODEL_COLUMNS)
         in_order["cumulative_auc"] = in_order["cumulative_auc"].where(table["rank"] <= 50)
-        return in_order.join(
-            table.sort_values(["cohort", *MODEL_COLUMNS], ignore_index=True)[[*MODEL_COLUMNS, "eval1"]],
-            rsuffix="_of_model",
-        )
+        by_model = table.sort_values(["cohort", *MODEL_COLUMNS], ignore_index=True)[[*MODEL_COLUMNS, "eval1"]]
+        return in_order.join(by_model.add_suffix("_of_model"))
     if name == "fits.csv":
         numbers = table.select_dtypes("number").columns.drop("share_beyond")
         return table.assign(

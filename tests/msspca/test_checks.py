@@ -25,7 +25,7 @@ def test_cohort_table_repeats_the_main_result_and_tests_on_nobody_trained_on(pro
     method = predicting(project)
     found = method.cohort_comparison
     table = found.auc_table(method.study).set_index(["training", "test"])
-    assert table.loc[("a", "b"), "auc"] == method.outcomes[1].performance.roc.auc
+    assert table.loc[("a", "b"), "auc"] == method.comparisons[1]["selected"].roc.auc
     assert table.loc[("a", "b"), "evora_auc"] == method.comparisons[1]["evora"].roc.auc
     assert table.loc[("a, hpv: +", "a, hpv: -"), "samples"] == 12
     assert not {("a", "a, hpv: +"), ("a, hpv: +", "a")} & set(table.index)

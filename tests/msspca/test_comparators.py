@@ -75,14 +75,13 @@ def test_evora_matches_a_plain_count(learned):
 def areas(training, test):
     chosen = PredictSettings()
     grid = cross_validate_grid(chosen.prepare(training), chosen.inner_folds(training))
-    scores = comparator_scores(training, grid, chosen, list(training.sheet.columns), [test], [np.zeros(50)])
+    scores = comparator_scores(chosen.prepare(training), chosen.inner_folds(training), grid, [test])
     return {name: auc(own[0], IS_CASE) for name, own in scores.items()}
 
 
 def test_each_comparator_finds_the_truth_that_it_is_made_for():
     studies = [areas(shifted(seed), shifted(seed + 1)) for seed in (0, 2, 4)]
     assert min(np.mean([found[name] for found in studies]) for name in ("spca", "pam", "elastic_net")) > 0.95
-    assert np.isnan(studies[0]["covariates"])
     assert areas(shifted(0, spread=6, shift=0), shifted(1, spread=6, shift=0))["evora"] > 0.95
 
 

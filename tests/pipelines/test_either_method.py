@@ -44,7 +44,7 @@ def test_counts_become_a_level_matrix(tmp_path):
 
 @pytest.mark.parametrize(("severity", "verdict"), [(2.5, "signal"), (0, "no signal")])
 def test_betas_go_through_signal_detection(tmp_path, severity, verdict):
-    betas, sheet = simulated(n_cases=8, n_controls=8, n_cpgs=1500, severity=severity)
+    betas, sheet = simulated(n_cases=8, n_controls=8, n_cpgs=1500, severity=severity, seed=2)
     matrix, sheet_file = write_cohort(tmp_path, "array", betas, sheet.assign(file="array.csv"))
     assert command("detect", sheet_file, "--case", "case", "--out", tmp_path / "named")[0] == 0
     assert command("detect", sheet_file, "--matrix", matrix, "--case", "case", "--out", tmp_path / "given")[0] == 0

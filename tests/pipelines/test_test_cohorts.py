@@ -67,7 +67,7 @@ def test_a_detections_test_scores_are_those_of_its_saved_model_and_use_no_label(
 
 @pytest.mark.parametrize("severity", [0, 3])
 def test_the_screen_and_the_download_of_a_detections_test_cohort_agree(tmp_path, severity):
-    training = source(tmp_path, "Leeds", *simulated(n_cases=8, n_controls=8, n_cpgs=600, severity=severity))
+    training = source(tmp_path, "Leeds", *simulated(n_cases=8, n_controls=8, n_cpgs=600, severity=severity, seed=3))
     project = finished(project_of("detect", training, source(tmp_path, "York", NEW, NEW_SHEET)))
     downloaded = detect_files.scores_table(detecting(project)).query("cohort == 'test1'")
     shown = open_page(project, "performance", **{"performance-view": "Each sample"}).dataframe[0].value
@@ -84,7 +84,7 @@ def test_both_methods_run_on_one_load_and_share_one_report(tmp_path):
     assert "MS-SPCA suits a matrix" in text_of(app)
     assert {"Next: Predict a phenotype", "Detect a signal"} <= {button.label for button in app.button}
     app.switch_page(str(DETECT.page("performance"))).run()
-    assert project.read_plan().methods == ("detect", "predict")
+    assert project.read_plan().methods == ("detect", "differences", "predict")
     assert command("export", finished(project).folder, "--out", tmp_path / "out")[0] == 0
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     for method in ("predict", "detect"):

@@ -88,7 +88,8 @@ def assert_as_saved(out, kind):
     assert found[unchanged].equals(expected[unchanged])
     before, after = (flat(tomllib.loads((each / "settings.toml").read_text("utf-8"))) for each in (SAVED / kind, out))
     assert {name: after.get(name) for name in before} == before
-    assert summary_in(out)["verdict"] == summary_in(SAVED / kind).get("verdict", "signal")
+    assert summary_in(out)["verdict"] == summary_in(SAVED / kind).get("verdict", "inconclusive")
+    assert ("very few CpGs" in summary_in(out)["reason"]) == (kind == "predict")
 
 
 @pytest.mark.parametrize("form", ["archive", "folder"])

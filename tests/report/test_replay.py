@@ -65,7 +65,13 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
     )
     replay(files, tmp_path, monkeypatch)
     report = files["report.html"].decode()
-    for fact in (file_digest(tmp_path / "test.csv"), "those reaching 0.6", "seed was 3", "S001", "The frozen score is"):
+    for fact in (
+        file_digest(tmp_path / "test.csv"),
+        "those reaching 0.6",
+        "seed was 3",
+        "S001",
+        "on request, the selected score is",
+    ):
         assert fact in report
     assert "age-correlation" not in report
 
