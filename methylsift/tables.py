@@ -1,6 +1,7 @@
 """Between pandas tables, which have samples in rows, and the study's own types."""
 
 import os
+from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -78,6 +79,15 @@ def matrix_of(table: pd.DataFrame) -> Matrix:
 
 def load_cohort(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort:
     """Without `data`, the sheet names the files."""
+    loaded = _matched(name, sheet, data)
+    if isinstance(sheet, pd.DataFrame) and sheet.index.name is None:  # mere row numbers say nothing about a sample
+        return replace(
+            loaded, sheet=loaded.sheet.drop(columns=numbered("index", list(map(str, sheet.columns))), errors="ignore")
+        )
+    return loaded
+
+
+def _matched(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort:
     sheet_file = SourceFile.at(os.fspath(sheet)) if isinstance(sheet, str | PathLike) else None
     cells = read_sheet(sheet_file) if sheet_file else None
     if isinstance(sheet, pd.DataFrame | pd.Series):

@@ -20,8 +20,6 @@ from core.study.measurements import Measurements
 LEVEL = 1 / 30
 """Four against four, with 35 splits, can pass. The rest of 5% is left for the other evidence."""
 BORDERLINE = 0.05
-SITE_LEVEL = 0.025
-"""For Simes's p-value, which is the smallest q."""
 FEWEST_SHUFFLES = 199
 MOST_SHUFFLES = 999
 PRODUCTS_AT_MOST = 50_000_000
@@ -36,6 +34,7 @@ SITES_AT_ONCE = 2048
 @dataclass(frozen=True)
 class SiteEvidence:
     site_p: float = 1.0
+    """Simes's p-value, which is the smallest q."""
     n_relabellings: int = 0
     n_as_strong: int = 0
     """Of those, how many rival the true labels."""
@@ -103,7 +102,7 @@ def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, prog
     They always count for the shuffles. Otherwise the true labels would get two tries against one.
     """
     site_p = float(np.nanmin(q, initial=1))
-    has_strong_sites = site_p <= SITE_LEVEL
+    has_strong_sites = site_p < SIGNIFICANT_Q
     n_sites = len(measured) if has_strong_sites else min(len(measured), SITES_FOR_SUM)
     count = int(np.clip(PRODUCTS_AT_MOST // n_sites, FEWEST_SHUFFLES, MOST_SHUFFLES))
     directions = shuffled_directions(terms, count, np.random.default_rng(seed))

@@ -28,8 +28,7 @@ def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
         style.add_line(
             figure, roc.false_positive_rate, roc.sensitivity, f"{name} {roc.auc:.2f}", colour, width=1.5 if place else 4
         )
-    legend = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
-    return figure.update_layout(legend=legend).update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
+    return figure.update_layout(height=540).update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
 
 
 @captioned(lambda table: f"AUC of {len(table)} methods minus that of the final score, with paired 95% intervals.")

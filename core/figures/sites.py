@@ -75,21 +75,23 @@ def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) 
     points = np.column_stack([(sites["difference"] - left) / width, style.minus_log10(sites["p"]) / height])
     best = sites[sites["q"] < SIGNIFICANT_Q].head(5 * MOST_LABELS)
     names = [site_name(site).split()[-1][:16] for _, site in best.iterrows()]
-    for name, (x, y) in place_labels(names, points).items():
-        figure.add_annotation(x=left + x * width, y=y * height, text=style.plain(name), showarrow=False, font_size=11)
+    for name, ((x, y), anchor) in place_labels(names, points).items():
+        place = {"x": left + x * width, "y": y * height, "xanchor": anchor}
+        figure.add_annotation(**place, text=style.plain(name), showarrow=False, font_size=11)
     return figure.update_xaxes(range=[left, left + width]).update_yaxes(range=[-0.02 * height, height])
 
 
-def place_labels(names: Sequence[str], points: Floats) -> dict[str, Floats]:
-    """Centres for the names of the first points, as shares of the axes. A name with no free place is left out."""
-    placed: dict[str, Floats] = {}
+def place_labels(names: Sequence[str], points: Floats) -> dict[str, tuple[Floats, str]]:
+    """Anchors for the names of the first points, as shares of the axes. A name with no free place is left out."""
+    placed: dict[str, tuple[Floats, str]] = {}
     taken = points
     for name, point in zip(names, points, strict=False):
         half = np.array([LETTER_WIDTH * len(name), LINE_HEIGHT]) / 2
-        for centre in point + (half + LETTER_WIDTH / 2) * [[0, 1], [1, 0], [-1, 0]]:
+        for anchor, side in {"center": (0, 1), "left": (1, 0), "right": (-1, 0)}.items():
+            centre = point + (half + LETTER_WIDTH / 2) * side
             is_inside = (centre > half).all() and (centre < 1 - half).all()
             if is_inside and name not in placed and not (np.abs(taken - centre) < half).all(axis=1).any():
-                placed[name] = centre
+                placed[name] = centre - half * (side[0], 0), anchor
                 outline = np.linspace(-1, 1, 7)[:, None, None] * [1, 0] + np.array([[0, -1], [0, 0], [0, 1]])
                 taken = np.vstack([taken, centre + half * outline.reshape(-1, 2)])
     return dict(list(placed.items())[:MOST_LABELS])

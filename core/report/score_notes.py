@@ -61,7 +61,7 @@ def formula_note(model: Model) -> str:
     return (
         f"At each site, z = (level − median) / mad, kept within ±{Z_LIMIT:g}; a missing level takes the mean."
         f"{surrogates * bool(model.arrays['sva_effects'].size)} The score is the intercept plus the sum of weight × z. "
-        f"The probability is 1 / (1 + exp(−x)), where x = {line.slope:.5g} × score {line.intercept:+.5g}. "
+        f"The probability is 1 / (1 + exp(−x)), where x = {line.intercept:.5g} + {line.slope:.5g} × score. "
         f"{cutoff_note(model)}"
     )
 

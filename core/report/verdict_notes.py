@@ -79,7 +79,7 @@ def of_score(method: ScoringMethod, number: int) -> str:
             else ""
         )
         return f"The score does no better than chance could with this many people.{missed} {refusal}"
-    where = "in people it was not trained on" if number else "within this cohort"
+    where = "in people it was not trained on" if number else "within the training cohort"
     names = method.study.covariates_of(number) if number else method.terms.names
     notes = [f"You may claim that the score separates the groups better than chance {where}{_allowing(names)}."]
     if not number and not method.study.tests:

@@ -8,7 +8,6 @@ from scipy import special
 import methylsift
 from benchmarks.confounders import CONFOUNDERS, TRUE_SHIFT, array_study, count_study, simulated_logits
 from core.differences.method import Differences
-from core.differences.shuffles import SITE_LEVEL
 from core.pipelines.plan import Plan
 from core.project.project import Project, list_projects
 from core.study.covariates import usual_covariates, with_chips
@@ -65,8 +64,8 @@ def noise_study(per_group=8, shift=0.0, **sheet):
 
 
 def test_thousands_of_small_shifts_are_a_signal_though_no_site_stands_out():
-    found = methylsift.differences(*noise_study(shift=0.05), case="case")
-    assert (found.verdict, found.summary["evidence"]["site_p"] > SITE_LEVEL) == ("signal", True)
+    found = methylsift.differences(*noise_study(shift=0.04), case="case")
+    assert (found.verdict, found.summary["sites"]["significant"]) == ("signal", 0)
     quiet = methylsift.differences(*noise_study(), case="case")
     assert (quiet.verdict, "could have been missed" in quiet.summary["reason"]) == ("no signal", True)
     assert methylsift.differences(*noise_study(4, 0.15), case="case").verdict == "signal"

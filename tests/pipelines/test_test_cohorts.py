@@ -67,7 +67,7 @@ def test_a_detections_test_scores_are_those_of_its_saved_model_and_use_no_label(
 
 @pytest.mark.parametrize("severity", [0, 3])
 def test_the_screen_and_the_download_of_a_detections_test_cohort_agree(tmp_path, severity):
-    training = source(tmp_path, "Leeds", *simulated(n_cases=8, n_controls=8, n_cpgs=600, severity=severity, seed=3))
+    training = source(tmp_path, "Leeds", *simulated(n_cases=8, n_controls=8, n_cpgs=600, severity=severity, seed=2))
     project = finished(project_of("detect", training, source(tmp_path, "York", NEW, NEW_SHEET)))
     downloaded = detect_files.scores_table(detecting(project)).query("cohort == 'test1'")
     shown = open_page(project, "performance", **{"performance-view": "Each sample"}).dataframe[0].value

@@ -156,7 +156,7 @@ def _draw(panel: SubFigure, figure: Figure, letter: str, pixels: float) -> None:
             axes.set(title=literal(notes[place].text), xlabel=literal(notes[-2].text), ylabel=literal(notes[-1].text))
         else:
             for note in notes:
-                axes.text(note.x, note.y, literal(note.text), ha="center", va="center")
+                axes.text(note.x, note.y, literal(note.text), ha=note.xanchor or "center", va="center")
     if heading := f"{letter}  {literal(layout.title.text)}".strip():
         fitting.wrap_to(panel.suptitle(heading, x=0.02, ha="left", weight="bold"), 0.95 * pixels)
     _legend(panel, pixels)
