@@ -53,7 +53,7 @@ def _describe(cohort: Cohort, members: Mask) -> Iterator[tuple[tuple[str, str], 
     yield ("Samples", "n"), str(members.sum())
     for name, cells in cohort.sheet.items():
         column = str(name)
-        names_samples = column == "file" or cells.eq(cohort.sheet.index).all()
+        names_samples = column == "file" or list(cells) == cohort.samples
         if names_samples or (column == cohort.phenotype and cohort.compares != "trait"):
             continue
         is_subject = column == columns.propose_subject(cohort.sheet)
