@@ -30,7 +30,7 @@ def main(sheet: str, case: str, n_shuffles: str = "100") -> None:
         is_case = shuffle_labels(cohort.is_case, cohort.people, np.random.default_rng(seed))
         tests = compare_sites(method.measured, Terms(Individuals.of(cohort.people, is_case, ~is_case)))
         shares.append([np.mean(tests.p[~np.isnan(tests.p)] < level) / level for level in LEVELS])
-        n_with_hits += np.nanmin(tests.q) < 0.05
+        n_with_hits += bool(np.nanmin(tests.q) < 0.05)
     for level, ratio in zip(LEVELS, np.mean(shares, axis=0), strict=True):
         print(f"p < {level:g}: {ratio:.2f} times as often as it should be")
     print(f"Some site has q < 0.05 in {n_with_hits} of {n_shuffles} shuffles")

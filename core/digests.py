@@ -35,7 +35,7 @@ def _as_json(value: Any) -> object:
 def _is_default(owner: object, each: "Field[Any]") -> bool:
     value = getattr(owner, each.name)
     default = each.default if each.default_factory is MISSING else each.default_factory()
-    return default is not MISSING and not isinstance(value, np.ndarray) and value == default
+    return default is not MISSING and not isinstance(value, np.ndarray | pd.DataFrame) and value == default
 
 
 def file_digest(path: Path) -> str:

@@ -138,7 +138,13 @@ class ScoringMethod(Method):
     @property
     def reading(self) -> Reading:
         loaded = self.study.training.loaded
-        return Reading(loaded.reading.scale, loaded.reading.worksheet, loaded.reading.mask_undetected, loaded.layouts)
+        return Reading(
+            loaded.reading.scale,
+            loaded.reading.worksheet,
+            loaded.reading.mask_undetected,
+            loaded.layouts,
+            "sesame" * bool(loaded.scan),
+        )
 
     @property
     def sheets(self) -> list[pd.DataFrame]:

@@ -12,9 +12,9 @@ from core.pipelines.batch import check_test_labels
 from core.pipelines.settings_file import overridden, settings_for
 from core.report import detect_files, detect_notes
 from core.report.story import quality_notes, sample_flow
-from core.study.assembly import assemble_study
 from methylsift.models import SavedModel
-from methylsift.tables import Table, as_labels, load_cohort
+from methylsift.studies import annotated_study
+from methylsift.tables import Place, Table, as_labels, load_cohort
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,10 @@ def detect(
     test: Sequence[Table | tuple[Table | None, Table]] = (),
     test_phenotypes: Sequence[str] | None = None,
     sites_chosen: str | None = None,
+    masks: str | Sequence[str] | None = None,
+    mask_list: Place | None = None,
+    cell_table: Place | None = None,
+    annotation: str | Sequence[str] | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Detection:
@@ -88,6 +92,12 @@ def detect(
         For each test cohort, the column of its labels or "none", if it is not named as in training.
     sites_chosen
         "here" if the CpGs were picked on these samples, or "elsewhere". A claim from 100 CpGs or fewer needs it.
+    masks
+        Any of "unreliable", "xy" and "snp", or "none". By default all, as far as they are known.
+    mask_list, cell_table
+        Files of your own sites to leave out, and of the betas of pure cell types.
+    annotation
+        Names as for `methylsift get`, or "none". By default, what is on this computer and suits the array.
     seed
         For folds and resampling. Default: 0.
     settings
@@ -110,12 +120,14 @@ def detect(
         "adjust": adjust,
         "test_phenotypes": test_phenotypes,
         "sites_chosen": sites_chosen,
+        "masks": masks,
+        "annotation": annotation,
         "seed": seed,
     }
     chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, ""))
-    study = assemble_study(loaded, chosen.design)
+    study, chosen, genes = annotated_study(loaded, chosen, (), mask_list, cell_table)
     check_test_labels(study)
-    method = SignalDetection(study, chosen)
+    method = SignalDetection(study, chosen, genes)
     return Detection(
         detect_files.summary(method),
         [*sample_flow(study), *quality_notes(method), *detect_notes.findings(method)],

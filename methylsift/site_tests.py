@@ -1,23 +1,17 @@
 """Sites and regions from Python."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from os import PathLike
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from core.differences import method
 from core.errors import InputError
-from core.io.annotation import is_annotation
-from core.io.source import SourceFile
-from core.pipelines.gene_files import with_gene_file
 from core.pipelines.settings_file import overridden, settings_for
 from core.report import differences_files, differences_notes
 from core.report.story import quality_notes, sample_flow
-from core.study.assembly import assemble_study
-from core.study.genes import Genes
+from methylsift.studies import annotated_study
 from methylsift.tables import Place, Table, as_labels, load_cohort
 
 
@@ -60,6 +54,10 @@ def differences(
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
     sites_chosen: str | None = None,
+    masks: str | Sequence[str] | None = None,
+    mask_list: Place | None = None,
+    cell_table: Place | None = None,
+    annotation: str | Sequence[str] | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Differences:
@@ -85,6 +83,12 @@ def differences(
         The genes of each set, for enrichment.
     sites_chosen
         "here" if the CpGs were picked on these samples, or "elsewhere". A claim from 100 CpGs or fewer needs it.
+    masks
+        Any of "unreliable", "xy" and "snp", or "none". By default all, as far as they are known.
+    mask_list, cell_table
+        Files of your own sites to leave out, and of the betas of pure cell types.
+    annotation
+        Names as for `methylsift get`, or "none". By default, what is on this computer and suits the array.
     seed
         For the shuffles. Default: 0.
     settings
@@ -102,16 +106,16 @@ def differences(
         "subject": subject,
         "adjust": adjust,
         "sites_chosen": sites_chosen,
+        "masks": masks,
+        "annotation": annotation,
         "seed": seed,
     }
     chosen = settings_for(loaded.sheet, overridden(settings or {}, options, "", needs_case=False))
-    known = Genes(sets={name: tuple(members) for name, members in (gene_sets or {}).items()})
-    sources = [SourceFile.at(os.fspath(each)) for each in ([genes] if isinstance(genes, str | PathLike) else genes)]
-    for source in sorted(sources, key=is_annotation):
-        known = with_gene_file(known, loaded, source, is_probe_table=not (loaded.has_reads or is_annotation(source)))
-    if known.sets and not sources:
+    study, chosen, known = annotated_study([loaded], chosen, genes, mask_list, cell_table)
+    if gene_sets and not known.are_known:
         raise InputError("Gene sets need the sites' genes.", "Give `genes` too.")
-    analysis = method.Differences(assemble_study([loaded], chosen.design), chosen, known)
+    sets = {name: tuple(members) for name, members in (gene_sets or {}).items()}
+    analysis = method.Differences(study, chosen, replace(known, sets=sets))
     return Differences(
         differences_files.summary(analysis),
         [*sample_flow(analysis.study), *quality_notes(analysis), *differences_notes.findings(analysis)],

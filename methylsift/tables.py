@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.cells import repeated
 from core.errors import InputError
+from core.io.arrays.bundles import are_raw, is_raw, sheet_among
 from core.io.counts.listing import name_samples
 from core.io.counts.reader import read_counts
 from core.io.kinds import are_count_files, understand
@@ -38,7 +39,8 @@ def read(path: Place, *, layout: str = "", **options: Any) -> pd.DataFrame:
     Parameters
     ----------
     path
-        A matrix, a count file, a sample sheet, or a folder with a file for each sample.
+        A matrix, a count file, a sample sheet, a folder with a file for each sample, or IDAT files in a folder, zip or
+        tar.
     layout
         Overrides our guess for count files, as in "bismark-zero".
     **options
@@ -89,6 +91,8 @@ def load_cohort(name: str, sheet: Table | None, data: Table | None) -> LoadedCoh
 
 def _matched(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort:
     sheet_file = SourceFile.at(os.fspath(sheet)) if isinstance(sheet, str | PathLike) else None
+    if sheet_file and data is None and (is_raw(sheet_file.name) or sheet_file.path.is_dir()):
+        data, sheet_file = sheet_file.path, None
     cells = read_sheet(sheet_file) if sheet_file else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
         cells = _as_text(pd.DataFrame(sheet))
@@ -101,6 +105,8 @@ def _matched(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort
         files = list(source_at(None, os.fspath(sheet_file.path)).files)
     else:
         raise InputError("There are no data.", "With a sheet in memory, give a table, a file or a folder as `data`.")
+    if cells is None and are_raw(files):
+        cells = sheet_among(files)
     if not are_count_files(files):
         matrix = read_matrix_files(files, MatrixOptions(), () if cells is None else set(cells.to_numpy().ravel()))
         return match_samples(name, matrix, files[0].name, cells, sheet_name)

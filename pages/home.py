@@ -53,8 +53,8 @@ def open_project(project_id: str) -> None:
 
 st.title("Methylsift", anchor=False)
 st.markdown(
-    "From DNA methylation files to a result that is tested on people it has never seen. Bring a matrix of betas, or "
-    "a file of read counts for each sample."
+    "From DNA methylation files to a result that is tested on people it has never seen. Bring the scanner's IDAT "
+    "files, a matrix of betas, or a file of read counts for each sample."
 )
 if st.button("Start with my files", "new-project", type="primary"):
     open_project("")

@@ -22,6 +22,7 @@ settings.load_profile("quick")
 def home(tmp_path, monkeypatch):
     """No test may touch the user's own projects."""
     monkeypatch.setenv("METHYLSIFT_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("METHYLSIFT_DOWNLOADS", raising=False)
     return tmp_path / "home"
 
 
@@ -36,6 +37,12 @@ def shared():
     if not (folder := os.environ.get("METHYLSIFT_SHARED")):
         pytest.skip("METHYLSIFT_SHARED does not name the folder of public studies and reference values")
     return Path(folder)
+
+
+@pytest.fixture
+def downloads(shared, monkeypatch, home):
+    monkeypatch.setenv("METHYLSIFT_DOWNLOADS", str(shared / "data" / "downloads"))
+    return shared / "data" / "downloads"
 
 
 @pytest.fixture

@@ -204,7 +204,10 @@ class Differences(SiteTesting):
             rows = np.flatnonzero(~np.isnan(tests.difference))
             rows = rows[np.lexsort((tests.crude_p[rows], tests.p[rows]))]
         names = self.group_names if self.study.design.compares == "all groups" else []
-        return site_table(self.measured, self.site_model, tests, rows, self.placement, self.site_genes, names)
+        table = site_table(self.measured, self.site_model, tests, rows, self.placement, self.site_genes, names)
+        if (probes := self.genes.of_probes) is not None and "island" in probes:
+            table["island"] = table["site"].map(probes.drop_duplicates("cpg").set_index("cpg")["island"]).fillna("")
+        return table
 
 
 def has_enough_people(roles: Samples) -> bool:

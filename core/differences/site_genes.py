@@ -189,7 +189,7 @@ def site_genes(genes: Genes, sites: Sites, placement: Placement | None) -> SiteG
     """Genes on the genome are preferred to a probe table's."""
     if genes.annotation and placement:
         return GenesByPosition(genes.annotation, placement)
-    if genes.of_probes is not None and genes.of_probes["gene"].any():
+    if genes.of_probes is not None and genes.name_probes:
         return GenesByProbe(genes.of_probes, sites, placement)
     return None
 

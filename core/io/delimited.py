@@ -73,8 +73,9 @@ def find_layout(source: SourceFile) -> Layout:
     if len(rows) < 2 and form == "GEO series matrix":
         raise InputError(
             "This GEO series matrix describes its samples but holds no values.",
-            "Take the matrix from the supplementary files on the series' GEO page, and use this file, or the "
-            "accession, as its sample sheet.",
+            "If it has IDAT files, tick “Take its IDAT files”, or add -IDAT to the accession. Otherwise take the "
+            "matrix from the supplementary files on its GEO page, and use this file, or the accession, as its sample "
+            "sheet.",
             file=source.name,
         )
     if not rows:

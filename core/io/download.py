@@ -5,7 +5,8 @@ import ssl
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,6 +27,28 @@ MOST_PAGE_BYTES = 1 << 20
 PARTS = ".parts"
 
 Value = TypeVar("Value")
+
+
+class NotFoundError(InputError):
+    """The host has no such file."""
+
+
+@contextmanager
+def explained(host: str, name: str, other_way: str) -> Iterator[None]:
+    """Gives any failure to download the file `name` in words."""
+    try:
+        yield
+    except urllib.error.HTTPError as error:
+        kind = NotFoundError if error.code == http.client.NOT_FOUND else InputError
+        raise kind(f"{host} answered with error {error.code}.", f"Try again later. {other_way}") from None
+    except urllib.error.URLError as error:
+        raise InputError(
+            f"{host} could not be reached ({error.reason}).", f"Check the internet connection. {other_way}"
+        ) from None
+    except CUT_SHORT:
+        raise InputError(f"The download of {name} was cut short.", "Try again: it will go on from there.") from None
+    except OSError as error:
+        raise InputError(f"The download of {name} failed ({error}).", "Check the disk space, and try again.") from None
 
 
 def read_page(url: str) -> str:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
+from core.io.arrays.bundles import are_raw, is_raw, raw_files_in
+from core.io.arrays.tables import is_illumina_manifest
 from core.io.counts.recognise import is_count_file
 from core.io.delimited import is_geo_series
 from core.io.names import ENDINGS, SHEET_IN_FOLDER, base_name, stem_of
@@ -41,18 +43,21 @@ def data_files_in(folder: Path, but: SourceFile | None = None) -> list[SourceFil
             for path in sorted(folder.glob(pattern))
             if path.is_file()
             and ENDINGS.search(path.name)
+            and not is_raw(path.name)
             and path.name != SHEET_IN_FOLDER
             and not (but and path.name == base_name(but.name))
         ]
         for pattern in ("[!.~]*", "[!.]*/[!.~]*")
     )
-    has_data = any(_lists_sites(file) and not _is_side_file(file) for file in top)
+    has_data = any(_lists_sites(file) and not _is_side_file(file) and not is_illumina_manifest(file) for file in top)
+    if not has_data and (raw := raw_files_in(folder)):
+        return raw
     return samples_among(top if has_data else top + nested)
 
 
 def samples_among(files: Sequence[SourceFile]) -> list[SourceFile]:
     """One file for each sample. The first of them carries the names of the rest."""
-    if len(files) < 2:
+    if len(files) < 2 or are_raw(files):
         return list(files)
     kept = [file for file in files if not _is_side_file(file)] or list(files)
     listing = {file: _lists_sites(file) for file in kept}

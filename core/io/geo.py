@@ -1,21 +1,22 @@
-"""Fetching a series matrix from GEO. This is the only use of the network, and only when asked."""
+"""Fetching a series matrix from GEO. Only when asked."""
 
-import http.client
 import os
 import re
-import urllib.error
-import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from core.errors import InputError
-from core.io.download import CUT_SHORT, download, read_page
+from core.io.arrays.bundles import unpacked
+from core.io.download import NotFoundError, download, explained, read_page
 from core.io.source import SourceFile, open_bytes
 from core.phrases import joined
 from core.progress import Progress, checkpoint, unreported
 
 GEO_SERIES = "https://ftp.ncbi.nlm.nih.gov/geo/series"
 ACCESSION = re.compile(r"(GSE\d{1,9})(-GPL\d{1,9})?", re.IGNORECASE)
+WITH_IDATS = re.compile(rf"({ACCESSION.pattern})-IDAT", re.IGNORECASE)
 ENDING = "_series_matrix.txt.gz"
 HEADER_BYTES = 1 << 24
 PLATFORMS = {
@@ -42,27 +43,39 @@ def fetch_series(accession: str, cache: Path, progress: Progress = unreported) -
         raise InputError(f"“{accession}” is not the accession of a GEO series.", "Type one such as GSE30758.")
     path = cache / f"{name}{ENDING}"
     if not path.exists():
-        series = match[1]
-        folder = f"{os.environ.get('METHYLSIFT_GEO_URL', GEO_SERIES)}/GSE{series[3:-3]}nnn/{series}/matrix/"
-        try:
-            url = folder + _file_to_fetch(read_page(folder), series, name)
+        folder = f"{_folder_of(match[1])}/matrix/"
+        with _downloading(name, folder, f"GEO has no public series {name}.", "Check the accession."):
+            url = folder + _file_to_fetch(read_page(folder), match[1], name)
             download(url, path, partial(_check, name=name, is_sure=url.endswith(path.name)), progress)
-        except urllib.error.HTTPError as error:
-            if error.code == http.client.NOT_FOUND:
-                raise InputError(f"GEO has no public series {name}.", "Check the accession.") from None
-            raise InputError(f"GEO answered with error {error.code}.", "Try again later.") from None
-        except urllib.error.URLError as error:
-            raise InputError(
-                f"GEO could not be reached ({error.reason}).",
-                f"Check the internet connection, or fetch the file elsewhere from {folder} and load it.",
-            ) from None
-        except CUT_SHORT:
-            raise InputError(f"The download of {name} was cut short.", "Try again: it will go on from there.") from None
-        except OSError as error:
-            raise InputError(
-                f"The download of {name} failed ({error}).", "Check the disk space, and try again."
-            ) from None
     return SourceFile.at(path)
+
+
+def fetch_idats(accession: str, cache: Path, progress: Progress = unreported) -> SourceFile:
+    """The tar of a series' raw files."""
+    series = accession.strip().upper().partition("-")[0]
+    path = cache / f"{series}_RAW.tar"
+
+    def check(arrived: Path) -> None:
+        with unpacked([SourceFile(arrived, path.name)], with_idats=False):
+            pass
+
+    folder = f"{_folder_of(series)}/suppl/"
+    with _downloading(path.name, folder, f"GEO has no raw files for {series}.", "Look under its supplementary files."):
+        download(folder + path.name, path, check, progress)
+    return SourceFile.at(path)
+
+
+def _folder_of(series: str) -> str:
+    return f"{os.environ.get('METHYLSIFT_GEO_URL', GEO_SERIES)}/GSE{series[3:-3]}nnn/{series}"
+
+
+@contextmanager
+def _downloading(name: str, folder: str, if_absent: str, remedy: str) -> Iterator[None]:
+    try:
+        with explained("GEO", name, f"Or fetch the file elsewhere from {folder} and load it."):
+            yield
+    except NotFoundError:
+        raise InputError(if_absent, remedy) from None
 
 
 def _file_to_fetch(listing: str, series: str, name: str) -> str:

@@ -1,4 +1,4 @@
-"""The one dispatch on the kind of file: count files, a matrix, or a sample sheet."""
+"""The one dispatch on the kind of file: count files, IDAT files, a matrix, or a sample sheet."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.io.arrays.bundles import MOST_SHEET_BYTES, are_raw
 from core.io.counts.reader import counts_table, describe_counts, describe_layouts, read_counts
 from core.io.counts.recognise import is_count_file
 from core.io.delimited import is_geo_series
@@ -15,7 +16,7 @@ from core.io.names import distinct_samples, sample_name
 from core.io.probes import mostly_site_ids
 from core.io.sheet import read_sheet
 from core.io.source import SourceFile
-from core.phrases import counted, listed
+from core.phrases import counted, listed, quoted
 from core.progress import Progress, part, unreported
 from core.study.checks import check_betas
 from core.study.columns import CHIP_AND_POSITION, propose_age, propose_phenotype, propose_subject, words
@@ -23,17 +24,15 @@ from core.study.counts import SampleCounts, align, check_sites_meet
 from core.study.matrix import Matrix, MatrixOptions
 from core.study.measurements import Filters, filter_reads
 
-MOST_SHEET_BYTES = 5_000_000
-
 
 def are_count_files(sources: Sequence[SourceFile], layout: str = "") -> bool:
     """By content, unless the user has chosen a layout. All of a cohort's files are of one kind."""
-    return bool(layout) or any(map(is_count_file, sources[:3]))
+    return not are_raw(sources) and (bool(layout) or any(map(is_count_file, sources[:3])))
 
 
 def own_sheet(sources: Sequence[SourceFile]) -> SourceFile | None:
     """A GEO series matrix is its own sample sheet."""
-    return sources[0] if is_geo_series(sources[0]) else None
+    return sources[0] if not are_raw(sources) and is_geo_series(sources[0]) else None
 
 
 def understand(
@@ -48,7 +47,8 @@ def _understood(
     sources: Sequence[SourceFile], layout: str, options: MatrixOptions, progress: Progress
 ) -> tuple[pd.DataFrame, list[str]]:
     is_counts = are_count_files(sources, layout)
-    sheet = _as_sheet(sources[0]) if len(sources) == 1 and not layout and options == MatrixOptions() else None
+    is_plain = len(sources) == 1 and not (layout or are_raw(sources)) and options == MatrixOptions()
+    sheet = _as_sheet(sources[0]) if is_plain else None
     # A sheet that begins with a batch and an age looks like chromosomes and positions.
     if sheet is not None and (not is_counts or any("sample" in words(name) for name in sheet.columns)):
         return sheet, _describe_sheet(sheet)
@@ -64,7 +64,7 @@ def _understood(
     if matrix.are_betas:
         check_betas(matrix, matrix.samples, sources[0].name)
     sheet_notes = _describe_sheet(read_sheet(sources[0])) if own_sheet(sources) else []
-    return matrix_table(matrix), describe_matrix(matrix) + sheet_notes
+    return matrix_table(matrix), describe_matrix(matrix) + unread_notes(matrix) + sheet_notes
 
 
 def _other_contexts(counts: Sequence[SampleCounts]) -> list[str]:
@@ -77,6 +77,11 @@ def _other_contexts(counts: Sequence[SampleCounts]) -> list[str]:
 def describe_matrix(matrix: Matrix) -> list[str]:
     size = f"{counted(len(matrix.cpgs), 'CpG')} × {counted(len(matrix.samples), 'sample')}"
     return [f"A matrix of {size}, with {counted(int(np.isnan(matrix.values).sum()), 'missing value')}.", *matrix.notes]
+
+
+def unread_notes(data: object) -> list[str]:
+    unread = data.scan.unread if isinstance(data, Matrix) and data.scan else {}
+    return [f"{quoted(sample)} could not be read. {reason}" for sample, reason in unread.items()]
 
 
 def matrix_table(matrix: Matrix, rows: slice = slice(None)) -> pd.DataFrame:

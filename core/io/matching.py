@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.io.names import sample_name, stem_of
 from core.phrases import listed, quoted
 from core.study.columns import words
-from core.study.covariates import with_chips
+from core.study.covariates import SENTRIX_NAME, with_chips
 from core.study.matrix import Matrix
 from core.study.study import Data, LoadedCohort
 
@@ -38,6 +38,10 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
     rows = sheet[matched].drop(columns=id_column).set_axis([sample_of[each] for each in ids[matched]])
     only_in_sheet = tuple(sorted(each or "(a row with no id)" for each in ids[~matched]))
     return LoadedCohort(name, data, with_chips(rows.sort_index()), data_file, sheet_file, only_in_sheet)
+
+
+def n_matches(sheet: pd.DataFrame, samples: Sequence[str]) -> int:
+    return max((len(_pair_up(sheet[column], samples)) for column in sheet.columns), default=0)
 
 
 def _id_column(sheet: pd.DataFrame, matches: dict[str, dict[str, str]], file: str) -> str:
@@ -78,7 +82,7 @@ def _pair_up(ids: Iterable[str], samples: Sequence[str]) -> dict[str, str]:
     distinct = set(ids)
     exact = distinct & set(samples)
     pairs = {each: each for each in exact}
-    for spelling in (_as_r_spells, lambda name: _as_r_spells(stem_of(name)), _accession_or_chip):
+    for spelling in (_as_r_spells, lambda name: _as_r_spells(stem_of(name)), _accession_or_chip, _chip):
         if len(pairs) < min(len(distinct), len(samples)):
             loose_ids = _by_spelling(distinct - pairs.keys(), spelling)
             loose_samples = _by_spelling(set(samples) - set(pairs.values()), spelling)
@@ -94,6 +98,11 @@ def _as_r_spells(name: str) -> str:
 def _accession_or_chip(name: str) -> str:
     """GEO puts the accession before a file's name, and others add to a chip and position."""
     found = re.search(r"^GSM\d+|\d{9,12}_R\d\dC\d\d", name)
+    return found[0] if found else name
+
+
+def _chip(name: str) -> str:
+    found = re.search(SENTRIX_NAME, name)
     return found[0] if found else name
 
 

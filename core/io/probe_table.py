@@ -18,15 +18,22 @@ CHROMOSOME_COLUMNS = ("chr", "chrom", "chromosome", "seqnames", "cpgchrm")
 POSITION_COLUMNS = ("mapinfo", "pos", "position", "genomiccoordinate", "start", "cpgbeg", "chromstart")
 COUNTED_FROM_ZERO = ("cpgbeg", "chromstart")
 GROUP_COLUMNS = ("ucscrefgenegroup", "genegroup", "feature")
+ISLAND_COLUMNS = ("relationtoucsccpgisland", "relationtoisland", "island")
 PROMOTER_GROUPS = r"TSS.*|5'? ?UTR|1stExon|exon_1|promoter"
 """Illumina's names for the parts of a gene."""
 
 
 def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.DataFrame:
-    """A row for each probe and gene: cpg and gene, and chrom, pos and feature where the table has them."""
+    """A row for each probe and gene: cpg and gene, and chrom, pos, feature and island where the table has them."""
     layout = find_layout(source)
     spelt = list(map(letters_of, layout.names))
-    wanted = {"gene": GENE_COLUMNS, "chrom": CHROMOSOME_COLUMNS, "pos": POSITION_COLUMNS, "feature": GROUP_COLUMNS}
+    wanted = {
+        "gene": GENE_COLUMNS,
+        "chrom": CHROMOSOME_COLUMNS,
+        "pos": POSITION_COLUMNS,
+        "feature": GROUP_COLUMNS,
+        "island": ISLAND_COLUMNS,
+    }
     places = {role: spelt.index(name) for role, names in wanted.items() for name in reversed(names) if name in spelt}
     has_positions = {"chrom", "pos"} <= places.keys()
     if "gene" not in places and not has_positions:
@@ -45,6 +52,10 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
     table = table.mask(table.apply(lambda cells: cells.str.casefold().isin(MISSING_CODES)), "")
     table = table[(table["cpg"] != "") & (ids not in places.values())]
     table["cpg"] = table["cpg"].str.replace(DESIGN_SUFFIX + "$", "", regex=True)
+    if "island" in table:
+        table["island"] = (
+            table["island"].str.casefold().str.replace(r"^[ns]_", "", regex=True).replace(["", "opensea"], "open sea")
+        )
     if has_positions:
         positions = pd.to_numeric(table["pos"], errors="coerce") + (spelt[places["pos"]] in COUNTED_FROM_ZERO)
         table["pos"] = positions.where(positions.between(1, LAST_BASE) & ~table["chrom"].isin(["", "0", "chr0"]))

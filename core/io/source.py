@@ -22,7 +22,7 @@ WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 REFUSED = {
     b"IDAT": (
         "This is a raw IDAT file from the scanner.",
-        "Turn the IDATs into betas first, with sesame's openSesame() or minfi's getBeta(), and load that matrix.",
+        "Load it as data, with its other colour, under names that end in _Grn.idat and _Red.idat.",
     ),
     b"BAM\x01": (
         "This is a BAM file of aligned reads.",

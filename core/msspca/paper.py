@@ -114,7 +114,7 @@ class ModelSelection(ScoringMethod):
         table = self.ranking.table
         return (
             table
-            if self.genes.of_probes is None
+            if not self.genes.name_probes
             else table.assign(gene=table["cpg"].map(self.genes.names_by_probe).fillna(""))
         )
 

@@ -1,6 +1,6 @@
 """Setting up a whole project at once: from the command line, or from simulated files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from core.pipelines.gene_files import set_genes
 from core.pipelines.loading import CohortSource, store_cohort
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import layout_name, settings_for, validated
+from core.pipelines.site_files import annotated, with_own_manifest
 from core.pipelines.snapshot import METHODS, Snapshot, load_cohort
 from core.progress import Announce, unannounced
 from core.project.migrations import is_detection_of_format_1, pooled_controls
@@ -43,6 +44,7 @@ def set_up(
     *,
     settings_file: str = "",
     name: str = "",
+    before_checks: Callable[[Plan], Plan] = lambda plan: plan,
 ) -> None:
     """Loads every cohort under settings that are shaped like settings.toml. Nothing is left for a user to answer."""
     pools_controls = is_detection_of_format_1(chosen)
@@ -73,6 +75,8 @@ def set_up(
             )
         sheet = load_cohort(project.data, plan.cohorts[0]).sheet
         plan = replace(plan, settings=settings_for(sheet, chosen, settings_file), methods=(kind,))
+        plan = with_own_manifest(project.data, plan, sources[0].files)
+        plan = before_checks(annotated(project.data, plan, plan.settings.annotation, announce))
         if pools_controls:
             plan = plan.with_design(controls=tuple(pooled_controls(sheet, asdict(plan.settings.design))))
         check_test_labels(Snapshot(project, plan).method(METHODS[kind]).study)

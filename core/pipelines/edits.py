@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.io.arrays.bundles import sample_of
 from core.io.names import sample_name
 from core.msspca.method import MsSpca
 from core.phrases import quoted
@@ -114,8 +115,13 @@ def _without_columns(data: Store, file: StoredFile, gone: Collection[str]) -> St
     """The originals still hold them, so the project lets go of those."""
     whole = data.load(file.key, Matrix)
     kept = [sample not in gone for sample in whole.samples]
-    matrix = replace(whole, samples=tuple(compress(whole.samples, kept)), values=whole.values[:, kept])
-    originals = (replace(each, path="", is_held=False) for each in file.originals if sample_name(each.name) not in gone)
+    samples = tuple(compress(whole.samples, kept))
+    matrix = replace(whole, samples=samples, values=whole.values[:, kept], scan=whole.scan and whole.scan.of(samples))
+    originals = (
+        replace(each, path="", is_held=False)
+        for each in file.originals
+        if not {sample_name(each.name), sample_of(each.name)} & {*gone}
+    )
     return replace(keep(data, "matrix", matrix, []), originals=tuple(originals))
 
 

@@ -21,18 +21,23 @@ from core.study.study import LoadedCohort
 
 
 def set_genes(project: StudyProject, kind: MethodKind, source: SourceFile, announce: Announce = unannounced) -> None:
-    """Takes a table of probes, which MS-SPCA needs, or the genes' places on the genome."""
-    progress = announce(f"Reading {source.name}")
+    project.change(lambda plan: with_genes(project, plan, kind, [source], announce))
 
-    def edit(plan: Plan) -> Plan:
-        training = load_cohort(project.data, plan.cohorts[0])
+
+def with_genes(
+    project: StudyProject, plan: Plan, kind: MethodKind, sources: Sequence[SourceFile], announce: Announce
+) -> Plan:
+    """Takes tables of probes, which MS-SPCA needs, and the genes' places on the genome, which need those first."""
+    training = load_cohort(project.data, plan.cohorts[0])
+    for source in sorted(sources, key=is_annotation):
         is_probe_table = kind == "predict" or not (training.has_reads or is_annotation(source))
+        progress = announce(f"Reading {source.name}")
         genes = with_gene_file(Snapshot(project, plan).genes, training, source, progress, is_probe_table=is_probe_table)
         if is_probe_table:
-            return replace(plan, probe_genes=keep(project.data, "genes", genes.of_probes, [source]))
-        return replace(plan, annotation=keep(project.data, "annotation", genes.annotation, [source]))
-
-    project.change(edit)
+            plan = replace(plan, probe_genes=keep(project.data, "genes", genes.of_probes, [source]))
+        else:
+            plan = replace(plan, annotation=keep(project.data, "annotation", genes.annotation, [source]))
+    return plan
 
 
 def with_gene_file(
@@ -51,18 +56,12 @@ def with_gene_file(
     if not (placement := place_sites(training.sites, genes.of_probes)):
         raise InputError(
             "This matrix gives no positions, so its CpGs cannot be placed in genes.",
-            "First load the array's manifest, or a table of probes with their chromosomes and positions.",
+            "First get the array's annotation, or load its manifest or a table of probes with their positions.",
             file=source.name,
         )
     annotation = read_annotation(source, progress)
     locate_genes(annotation.genes, placement.sites, source.name)
     return replace(genes, annotation=annotation)
-
-
-def set_all_genes(project: StudyProject, kind: MethodKind, sources: Sequence[SourceFile], announce: Announce) -> None:
-    """A probe table comes first, since it gives the positions that genes need."""
-    for source in sorted(sources, key=is_annotation):
-        set_genes(project, kind, source, announce)
 
 
 def add_gene_sets(project: StudyProject, sources: Sequence[SourceFile]) -> None:

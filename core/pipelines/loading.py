@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.arrays import OnDemand
 from core.errors import InputError
+from core.io.arrays.bundles import are_raw, sheet_among
 from core.io.counts.listing import name_samples
 from core.io.counts.reader import read_counts
 from core.io.kinds import are_count_files, own_sheet
@@ -19,6 +20,7 @@ from core.phrases import counted, joined, numbered
 from core.pipelines.choices import FOR_THESE_DATA, without_absent
 from core.pipelines.edits import forget_removed
 from core.pipelines.plan import CohortFiles, CountFile, Plan, Settings, StudyProject
+from core.pipelines.site_files import annotated, with_own_manifest
 from core.pipelines.snapshot import Snapshot, load_cohort
 from core.progress import Announce, unannounced
 from core.project.store import Store
@@ -53,7 +55,8 @@ def set_training(project: StudyProject, source: CohortSource, announce: Announce
         files = store_cohort(project.data, source, plan.cohorts[1:], announce, is_training=True)
         design = replace(propose_design(load_cohort(project.data, files).sheet), excluded=plan.settings.design.excluded)
         cleared = {name: getattr(Settings(), name) for name in FOR_THESE_DATA}
-        return plan.with_cohort(0, files).with_settings(design=design, look=plan.settings.look.unnamed(), **cleared)
+        plan = plan.with_cohort(0, files).with_settings(design=design, look=plan.settings.look.unnamed(), **cleared)
+        return annotated(project.data, with_own_manifest(project.data, plan, source.files), None, announce)
 
     _change_data(project, edit)
     forget_removed(project)
@@ -109,7 +112,11 @@ def read_again(
         if old.matrix:
             sheet = data.load(old.sheet.key, pd.DataFrame) if old.sheet else None
             matrix = _store_matrix(data, [each.source(data) for each in old.matrix.originals], reading, sheet, announce)
-            return plan.with_cohort(number, replace(old, matrix=matrix, reading=reading))
+            plan = plan.with_cohort(number, replace(old, matrix=matrix, reading=reading))
+            are_new_ids = number == 0 and replace(reading, scale=None, mask_undetected=True) != replace(
+                old.reading, scale=None, mask_undetected=True
+            )
+            return annotated(data, plan, None, announce) if are_new_ids else plan
         sources = {each.sample: each.file.originals[0].source(data) for each in old.counts if each.sample in layouts}
         new = _store_counts(data, sources, layouts, announce)
         counts = tuple({each.sample: each for each in (*old.counts, *new)}.values())
@@ -125,6 +132,8 @@ def store_cohort(
     """Training samples that have no sheet get one, with any groups that their names suggest."""
     sheet_file = source.sheet or own_sheet(source.files)
     sheet = read_sheet(sheet_file) if sheet_file else None
+    if sheet is None and are_raw(source.files):
+        sheet = sheet_among(source.files)
     if source.layouts or are_count_files(source.files, source.layout):
         samples, sheet = name_samples(source.files, sheet)
         layouts = {sample: source.layouts.get(sample, source.layout) for sample in samples}

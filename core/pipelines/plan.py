@@ -53,11 +53,19 @@ class Plan:
     annotation: StoredFile | None = None
     probe_genes: StoredFile | None = None
     gene_sets: tuple[StoredFile, ...] = ()
+    downloaded: StoredFile | None = None
+    """What `settings.annotation` names, as far as the study needs it, so that the project is whole without it."""
+    mask_list: StoredFile | None = None
+    cell_table: StoredFile | None = None
+
+    @property
+    def about_sites(self) -> tuple[StoredFile | None, ...]:
+        return self.annotation, self.probe_genes, self.downloaded, self.mask_list, self.cell_table
 
     @property
     def files(self) -> list[StoredFile]:
         of_cohorts = (file for each in self.cohorts for file in (*each.data_files, each.sheet))
-        return [file for file in (*of_cohorts, self.annotation, self.probe_genes, *self.gene_sets) if file]
+        return [file for file in (*of_cohorts, *self.about_sites, *self.gene_sets) if file]
 
     def stored_keys(self) -> set[str]:
         return {key for file in self.files for key in file.keys}

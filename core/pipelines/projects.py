@@ -9,6 +9,7 @@ from typing import IO, Any
 import pandas as pd
 
 from core.errors import InputError, MethylsiftError
+from core.pipelines.annotation import Downloaded
 from core.pipelines.plan import Plan, StudyProject
 from core.pipelines.snapshot import GeneSets, Snapshot
 from core.project.archive import archive_bytes, copy_into, new_project_folder, unpack
@@ -24,6 +25,9 @@ DATA_TYPES: dict[str, Any] = {
     "genes": pd.DataFrame,
     "annotation": Annotation,
     "sets": GeneSets,
+    "downloaded": Downloaded,
+    "masks": pd.DataFrame,
+    "cells": pd.DataFrame,
 }
 
 

@@ -40,6 +40,7 @@ def settings_toml(plan: Plan, kind: str) -> bytes:
     """The settings that one method reads, and how each cohort's files were read."""
     names = {"look", *(each.name for each in fields(METHOD_SETTINGS[kind]))}
     chosen = {name: value for name, value in _as_plain(plan.settings).items() if name in names}
+    chosen["annotation"] = plan.settings.annotation or ()
     chosen["reading"] = [_as_plain(each.reading) for each in plan.cohorts]
     chosen["layouts"] = {
         layout_name(number, each.sample): each.layout
@@ -63,9 +64,10 @@ def overridden(
 ) -> dict[str, Any]:
     """A file's settings with the options that were given. A new choice of groups clears what was made for the old."""
     given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(adjust := given.get("adjust"), str | list | tuple):
-        names = [adjust] if isinstance(adjust, str) else adjust
-        given["adjust"] = tuple(name for name in names if str(name).casefold() != NO_COLUMN)
+    for option in ("adjust", "masks", "annotation"):
+        if isinstance(value := given.get(option), str | list | tuple):
+            names = [value] if isinstance(value, str) else value
+            given[option] = tuple(name for name in names if str(name).casefold() != NO_COLUMN)
     if "case" in given:
         given["compares"] = "two groups"
     of_design = {name: given.pop(name) for name in list(given) if name in Design.__dataclass_fields__}

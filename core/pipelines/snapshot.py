@@ -15,15 +15,18 @@ from core.io.matching import match_samples
 from core.method import Method, ScoringMethod
 from core.msspca.method import MsSpca
 from core.phrases import counted, numbered
+from core.pipelines.annotation import Downloaded, combine
 from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyProject
 from core.project.project import read_manifest
 from core.project.store import Store
+from core.project.stored import StoredFile
 from core.quality.examination import Examination, examine
 from core.steps import Step
 from core.study.assembly import assemble_study
 from core.study.counts import SampleCounts
 from core.study.design import Design
 from core.study.genes import Annotation, Genes
+from core.study.known import Known
 from core.study.matrix import Matrix
 from core.study.study import Data, LoadedCohort, Study
 
@@ -58,7 +61,7 @@ class Snapshot:
         """Raises InputError, with the reason, while the samples or the design cannot be analysed."""
         if not (self.plan.cohorts and self.settings.design.is_complete):
             raise InputError("The case is not named.", "Load your files, and say which group is the case.")
-        return _study(self.project.data, self.plan.cohorts, self.settings.design)
+        return _study(self.project.data, self.plan.cohorts, self.settings.design, self.known)
 
     @cached_property
     def examinations(self) -> list[Examination]:
@@ -68,19 +71,15 @@ class Snapshot:
     def genes(self) -> Genes:
         """Gene sets of one name are numbered."""
         data = self.project.data
-        annotation = self.plan.annotation
-        probes = self.plan.probe_genes
         sets: GeneSets = {}
         for file in self.plan.gene_sets:
             for name, genes in data.load(file.key, GeneSets).items():
                 sets[numbered(name, sets)] = genes
-        return Genes(
-            annotation=data.load(annotation.key, Annotation) if annotation else None,
-            annotation_key=annotation.key if annotation else "",
-            of_probes=data.load(probes.key, pd.DataFrame) if probes else None,
-            probes_key=probes.key if probes else "",
-            sets=sets,
-        )
+        return replace(_about_sites(data, self.plan.about_sites, self.settings.annotation or ())[0], sets=sets)
+
+    @property
+    def known(self) -> Known:
+        return _about_sites(self.project.data, self.plan.about_sites, self.settings.annotation or ())[1]
 
     def method(self, kind: type[AnyMethod]) -> AnyMethod:
         if kind not in self._methods:
@@ -157,5 +156,16 @@ def load_cohort(data: Store, files: CohortFiles) -> LoadedCohort:
 
 
 @lru_cache(maxsize=4)
-def _study(data: Store, cohorts: tuple[CohortFiles, ...], design: Design) -> Study:
-    return assemble_study([load_cohort(data, files) for files in cohorts], design)
+def _study(data: Store, cohorts: tuple[CohortFiles, ...], design: Design, known: Known) -> Study:
+    return assemble_study([load_cohort(data, files) for files in cohorts], design, known)
+
+
+@lru_cache(maxsize=2)
+def _about_sites(data: Store, files: tuple[StoredFile | None, ...], names: tuple[str, ...]) -> tuple[Genes, Known]:
+    kinds = Annotation, pd.DataFrame, Downloaded, pd.DataFrame, pd.DataFrame
+    annotation, probes, downloaded, mask_list, cell_table = (
+        data.load(file.key, kind) if file else None for file, kind in zip(files, kinds, strict=True)
+    )
+    annotation_key, probes_key, downloaded_key, *_ = (file.key if file else "" for file in files)
+    own = Genes(annotation, annotation_key + downloaded_key, probes, probes_key + downloaded_key)
+    return combine(downloaded or Downloaded(), own, mask_list, cell_table, names)

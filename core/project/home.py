@@ -1,18 +1,11 @@
-"""The user's data directory."""
+"""The folders in the user's data directory."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
-
+from core.home import home_folder
 from core.project.store import writing_to
 from core.scratch import OWNER_ONLY, sweep
-
-
-def home_folder() -> Path:
-    home = os.environ.get("METHYLSIFT_HOME")
-    return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)
 
 
 def private_folder(name: str) -> Path:

@@ -13,7 +13,14 @@ from core.study import columns
 from core.study.samples import REFERENCE
 
 
-def plan_of_format_1(manifest: dict[str, Any], data: Store) -> dict[str, Any]:
+def todays_plan(manifest: dict[str, Any], data: Store) -> dict[str, Any]:
+    """Before format 3 nothing was masked, and a saved project keeps its sites."""
+    plan = _plan_of_format_1(manifest, data) if manifest["format"] == 1 else dict(manifest["plan"])
+    plan["settings"]["design"]["masks"] = []
+    return plan
+
+
+def _plan_of_format_1(manifest: dict[str, Any], data: Store) -> dict[str, Any]:
     """Format 1 had a kind of project for each method. A prediction's plan already has today's shape."""
     plan = manifest["plan"] | {"methods": [manifest["kind"]]}
     if manifest["kind"] == "predict" or not (samples := plan.pop("samples")):

@@ -18,11 +18,11 @@ from pydantic import TypeAdapter, ValidationError
 from core.errors import ProjectError
 from core.phrases import numbered
 from core.project.home import private_folder, projects_folder
-from core.project.migrations import plan_of_format_1
+from core.project.migrations import todays_plan
 from core.project.store import Store, writing_to
 from core.scratch import OWNER_ONLY, when_free
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "project.json"
 
 
@@ -128,11 +128,12 @@ class Project(Generic[AnyPlan]):
         if manifest["format"] == FORMAT_VERSION:  # another tab came first
             return
         try:
-            plan = _adapter(self.plan_type).validate_python(plan_of_format_1(manifest, self.data))
+            plan = _adapter(self.plan_type).validate_python(todays_plan(manifest, self.data))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise _damaged(self.folder) from error
         self._write(manifest["name"], plan)
-        self.results.discard(self.results.keys("*"))  # some were wrong, and none is under today's keys
+        if manifest["format"] == 1:
+            self.results.discard(self.results.keys("*"))  # some were wrong, and none is under today's keys
 
     def _write(self, name: str, plan: AnyPlan) -> None:
         manifest = {
@@ -169,7 +170,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         match manifest := json.loads(when_free(partial((folder / MANIFEST).read_text, "utf-8"))):
             case {"format": int(version)} if version > FORMAT_VERSION:
                 raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
-            case {"format": 1 | 2, "name": str(), "plan": dict()}:
+            case {"format": 1 | 2 | 3, "name": str(), "plan": dict()}:
                 return dict(manifest)
         raise ValueError("not a manifest")
     except (OSError, ValueError, RecursionError) as error:

@@ -46,7 +46,13 @@ class Examination(Analysis):
         data = self.cohort.loaded.data
         assert not isinstance(data, Matrix)
         in_use = OnDemand(self.cohort.samples, data.__getitem__)
-        return align(in_use, self.settings.filters.context, self.settings.filters.pool_strands, progress)
+        return align(
+            in_use,
+            self.settings.filters.context,
+            self.settings.filters.pool_strands,
+            progress,
+            self.cohort.loaded.masked,
+        )
 
     @step("Measuring depth", aligned, settings="filters.top_depth_share")
     def depth_caps(self, progress: Progress) -> Integers:

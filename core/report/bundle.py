@@ -14,7 +14,7 @@ from core.method import ScoringMethod
 from core.pipelines.settings_file import settings_toml
 from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
-from core.report import study_charts
+from core.report import check_charts, study_charts
 from core.report.document import folder_of, report_html
 from core.report.formats import Files, json_bytes, workbook_bytes, zip_bytes
 from core.report.replay import sheets_as_used
@@ -33,7 +33,11 @@ def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collect
         for kind in kinds
         for name in (*IN_EVERY_RUN, *CHAPTERS[kind].file_names, *further)
     }
-    catalogues = [study_charts.QUALITY, *(each for kind in kinds for each in CHAPTERS[kind].catalogues)]
+    catalogues = [
+        study_charts.QUALITY,
+        check_charts.CHECKS,
+        *(each for kind in kinds for each in CHAPTERS[kind].catalogues),
+    ]
     stems = "|".join(["panels", *(each.name_pattern for each in catalogues)])
     figure = re.compile(rf"figures/(captions\.txt|({stems})\.(csv|{'|'.join(formats)}))")
     return lambda name: name in (*names, "report.html") or bool(formats and figure.fullmatch(name))

@@ -8,17 +8,17 @@ import pandas as pd
 
 from core.differences.method import Differences, SiteTesting
 from core.report import verdict_notes
-from core.report.participants import participants_table
+from core.report.participants import SAMPLE_FILES, sample_tables
 from core.report.tracks import bed_bytes
 
-FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed", "participants.csv")
+FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed", *SAMPLE_FILES)
 
 
 def result_tables(method: Differences) -> dict[str, pd.DataFrame]:
     found = {"differences": method.site_table(), "regions": method.region_table}
     if method.site_genes:
         found["genes"] = method.gene_table
-    return found | enrichment_tables(method) | {"participants": participants_table(method.study)}
+    return found | enrichment_tables(method) | sample_tables(method)
 
 
 def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:

@@ -13,6 +13,7 @@ from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
 from core.phrases import counted, joined
 from core.preprocessing.preparation import MOST_MISSING
+from core.report import check_notes
 from core.report.score_notes import formula_note
 from core.saved_models.signature import SIGNATURE_SITES
 from core.study.measurements import Filters
@@ -39,6 +40,7 @@ def of_prediction(method: MsSpca) -> str:
     )
     return _paragraph(
         "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",
+        *_preparation(method),
         method.study.has_reads and f"Levels were methylated over total reads. {_filters(settings.filters)}",
         f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
         "gaps filled with the training mean.",
@@ -96,6 +98,7 @@ def of_detection(method: SignalDetection) -> str:
     log_p = "with" if settings.sites.use_log_p else "without (a departure)"
     return _paragraph(
         "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",
+        *_preparation(method),
         f"Each sample was compared with the {chosen.pooling} of {pool}.",
         f"{_filters(settings.filters)} The least depth held for the reference too (a departure), and "
         f"levels were {chosen.levels}."
@@ -131,10 +134,34 @@ def of_detection(method: SignalDetection) -> str:
 def of_differences(method: Differences) -> str:
     return _paragraph(
         "We tested for differential methylation in Methylsift.",
+        *_preparation(method),
         method.study.has_reads and _filters(method.settings.filters),
         *_site_tests(method),
         f"The random seed was {method.settings.seed}.",
     )
+
+
+def _preparation(method: Method) -> list[object]:
+    training = method.study.training
+    mix = training.cell_mix
+    return [
+        training.loaded.scan
+        and "IDAT files were normalised one sample at a time by the steps of sesame (Zhou et al. 2018): the colour of "
+        "type I probes was inferred, dye bias was corrected by matching quantiles, and background by noob (Triche et "
+        "al. 2013)"
+        + (
+            "; values with a pOOBAH detection p above 0.05 were masked."
+            if training.loaded.reading.mask_undetected
+            else "."
+        ),
+        check_notes.annotation_note(method.settings.annotation) or None,
+        check_notes.masks_note(method.study) or None,
+        len(training.snps.columns)
+        and "Samples whose SNP probes agreed above 0.9 counted as one person (Heiss and Just 2018).",
+        mix
+        and mix.fits
+        and f"Cell fractions were estimated for {mix.tissue} by non-negative least squares (Houseman et al. 2012).",
+    ]
 
 
 def _site_tests(method: SiteTesting) -> list[object]:

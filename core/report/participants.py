@@ -1,17 +1,37 @@
 """Who was studied: every column of the sheet by cohort and group, as in a paper's Table 1."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Mask
+from core.method import Method
+from core.quality.examination import Examination
+from core.quality.sample_checks import sample_checks
 from core.study import columns
 from core.study.covariates import is_numeric
 from core.study.study import Cohort, Study, cohort_id
 
 MOST_LEVELS = 12
 """A column with more, such as an id, is given by its number of different values."""
+SAMPLE_FILES = ("participants.csv", "sample_checks.csv")
+
+
+def sample_tables(method: Method) -> dict[str, pd.DataFrame]:
+    """Those that every analysis writes."""
+    return {"participants": participants_table(method.study), "sample_checks": checks_table(method.examinations)}
+
+
+def checks_table(examinations: Sequence[Examination]) -> pd.DataFrame:
+    """People are numbered on through the cohorts, which share nobody."""
+    tables = [
+        sample_checks(each.cohort, each.quality).assign(cohort=cohort_id(n)) for n, each in enumerate(examinations)
+    ]
+    for earlier, table in pairwise(tables):
+        table["person"] += earlier["person"].max()
+    return pd.concat(tables, ignore_index=True)
 
 
 def participants_table(study: Study) -> pd.DataFrame:

@@ -197,7 +197,7 @@ def cpg_by_age(method: MsSpca, cpg: str = "") -> Figure:
     "cpgs_gene_set",
     "A gene set, by test",
     "Genes of the set among those of the top CpGs (Tables 4 and 5 of Wilhelm 2014). A star marks p < 0.01.",
-    lambda method, *_: method.genes.of_probes is not None and method.genes.sets,
+    lambda method, *_: method.genes.name_probes and method.genes.sets,
 )
 def gene_set(method: MsSpca, name: str = "") -> Figure:
     """By default, the first set that was loaded."""

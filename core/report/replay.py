@@ -47,7 +47,9 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
             words += ["--test-matrix" if number else "--matrix", data]
     words += [word for files in cohorts for word in ("--cohort-name", files.name)]
     for genes in filter(None, [plan.probe_genes] if method.kind == "predict" else [plan.probe_genes, plan.annotation]):
-        words += ["--genes", genes.name]
+        words += ["--genes", genes.name] * genes.originals[0].is_held  # or it lay among the IDAT files
+    for option, own in (("--mask-list", plan.mask_list), ("--cell-table", plan.cell_table)):
+        words += [option, own.name] if own else []
     if method.kind != "predict":
         words += [word for file in plan.gene_sets for word in ("--gene-sets", file.name)]
     if isinstance(method, MsSpca) and method.is_done(MsSpca.cohort_comparison):

@@ -7,7 +7,8 @@ from core.method import ScoringMethod
 from core.phrases import counted, joined, quoted
 from core.preprocessing.preparation import Z_LIMIT
 from core.saved_models.assay import Assay
-from core.saved_models.model import Model
+from core.saved_models.model import Card, Model
+from core.saved_models.new_samples import FROM_IDATS
 from core.study.samples import Groups
 
 METHOD_NAMES = {"msspca": "An MS-SPCA model", "detection": "A signal-detection model"}
@@ -86,11 +87,18 @@ def assays_note(method: ScoringMethod) -> str:
     return f"Small assays, chosen inside each fold, have a held-out AUC of {joined(areas[::3])}." if areas else ""
 
 
-def calls_note(scores: pd.DataFrame, groups: Groups) -> str:
-    labels = {"case": groups.case, "control": groups.control}
+def calls_note(scores: pd.DataFrame, card: Card) -> str:
+    labels = {"case": card.groups.case, "control": card.groups.control}
     counts = scores["call"].str.removesuffix("-like").value_counts()
     calls = joined(
         [f"{n} {'like ' * (call in labels)}{quoted(labels.get(str(call), call))}" for call, n in counts.items()]
     )
-    reasons = [f"For {count}, {reason}." for reason, count in scores["reason"].value_counts().items() if reason]
+    reasons = [
+        f"For {count}, {str(reason).removesuffix('.')}."
+        for reason, count in scores["reason"].value_counts().items()
+        if reason
+    ]
+    if (scores["file"].eq(FROM_IDATS) != bool(card.reading.normalisation)).any():
+        origin = "made here from IDAT files" if card.reading.normalisation else "normalised elsewhere"
+        reasons.append(f"The model's values were {origin}, and some of these were not. That alone can move a score.")
     return " ".join([f"{counted(len(scores), 'sample')} scored: {calls}.", *reasons, "For research, not diagnosis."])

@@ -11,6 +11,8 @@ from core.method import Method
 from core.phrases import listed, quoted
 from core.pipelines.snapshot import Snapshot
 from core.report import (
+    check_charts,
+    check_notes,
     detect_charts,
     detect_files,
     detect_notes,
@@ -93,7 +95,8 @@ def all_figures(snapshot: Snapshot) -> dict[str, Entry]:
     for method in snapshot.reported:
         for catalogue in CHAPTERS[method.kind].catalogues:
             entries |= catalogue.entries(method)
-    return entries | study_charts.QUALITY.entries(snapshot.examinations[0])
+    training = snapshot.examinations[0]
+    return entries | study_charts.QUALITY.entries(training) | check_charts.CHECKS.entries(training.cohort)
 
 
 def sample_flow(study: Study) -> list[str]:
@@ -113,7 +116,7 @@ def sample_flow(study: Study) -> list[str]:
         f"{roles if study.groups.case else ''}Age column: "
         f"{_age_column(study)}. Subject column: {study.design.subject or 'none'}."
     )
-    return [*paragraphs, *study.notes, design]
+    return [*paragraphs, *filter(None, [check_notes.masks_note(study)]), *study.notes, design]
 
 
 def _age_column(study: Study) -> str:
@@ -132,8 +135,9 @@ def quality_notes(method: Method) -> list[str]:
         " ".join(
             [
                 f"{quoted(each.cohort.name)}:",
-                *study_notes.quality_cautions(each.quality, method.study.covariates_of(number)),
+                *study_notes.quality_cautions(each, method.study.covariates_of(number)),
                 study_notes.quality_note(each.quality),
+                *check_notes.findings(each.cohort),
             ]
         )
         for number, each in enumerate(method.examinations)

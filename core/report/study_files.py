@@ -5,13 +5,13 @@ import pandas as pd
 from core.method import ScoringMethod
 from core.report.checklist import checklist_table
 from core.report.formats import model_bytes
-from core.report.participants import participants_table
+from core.report.participants import SAMPLE_FILES, sample_tables
 from core.saved_models.assay import ASSAY_SIZES, assay_table
 from core.saved_models.coefficients import coefficient_table
 from core.study.study import cohort_id
 
 SCORING_FILES = (
-    *("scores.csv", "model.zip", "performance.csv", "coefficients.csv", "participants.csv", "checklist.csv"),
+    *("scores.csv", "model.zip", "performance.csv", "coefficients.csv", *SAMPLE_FILES, "checklist.csv"),
     *("panel.csv", "panel_coefficients.csv", *(f"panel_{size}.zip" for size in ASSAY_SIZES)),
 )
 
@@ -26,8 +26,7 @@ def performance_table(method: ScoringMethod) -> pd.DataFrame:
 
 
 def scoring_tables(method: ScoringMethod) -> dict[str, pd.DataFrame]:
-    found = {
-        "participants": participants_table(method.study),
+    found = sample_tables(method) | {
         "performance": performance_table(method),
         "panel": assay_table(method.assays, f"{method.assay_unit.lower()}s"),
     }

@@ -2,20 +2,26 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from core.evaluation.performance import FEWEST_PER_GROUP
 from core.evaluation.roc import Roc
 from core.io.counts.reader import describe_layouts
 from core.io.folders import passed_over_notes
+from core.io.kinds import unread_notes
 from core.method import Outcome
 from core.phrases import counted, joined, listed, quoted
 from core.pipelines.snapshot import METHODS, Snapshot
+from core.quality.examination import Examination
 from core.quality.samples import Quality
+from core.report import check_notes
 from core.study import columns
 from core.study.matrix import Matrix
 from core.study.samples import number_people
 from core.study.study import Cohort, LoadedCohort
+
+UNREAD = "its files could not be read"
 
 
 def auc_with_interval(roc: Roc) -> str:
@@ -45,11 +51,13 @@ def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
 
 def sample_notes(loaded: LoadedCohort, cohort: Cohort | None) -> list[str]:
     """Every sample that is in a file but not in the analysis, with the reason; and other surprises."""
-    notes = left_out_notes(left_out_of(loaded, cohort))
+    notes = left_out_notes({sample: why for sample, why in left_out_of(loaded, cohort).items() if why != UNREAD})
+    notes += unread_notes(loaded.data)
     notes += passed_over_notes(loaded.passed_over)
     if cohort is None:
         return notes
     joined_up = pd.Series(number_people(list(cohort.subjects))).groupby(cohort.people).transform("nunique") > 1
+    joined_up &= np.asarray(np.isnan(cohort.agreement).all(axis=1))  # Quality reports those that SNP probes join
     if joined_up.any():
         notes.append(
             f"{listed(cohort.sheet.index[joined_up], 12)} look like replicates: each is far closer to another sample "
@@ -68,6 +76,7 @@ def left_out_of(loaded: LoadedCohort, cohort: Cohort | None) -> dict[str, str]:
     return (
         dict.fromkeys(sorted(set(loaded.all_samples) - set(loaded.sheet.index)), f"in the {data} but not the sheet")
         | dict.fromkeys(loaded.only_in_sheet, f"in the sheet but not the {data}")
+        | dict.fromkeys(loaded.scan.unread if loaded.scan else (), UNREAD)
         | (cohort.left_out if cohort else {})
     )
 
@@ -100,8 +109,10 @@ def quality_note(quality: Quality) -> str:
     )
 
 
-def quality_cautions(quality: Quality, adjusted: Collection[str]) -> list[str]:
-    cautions = [
+def quality_cautions(examined: Examination, adjusted: Collection[str]) -> list[str]:
+    quality = examined.quality
+    cautions = check_notes.cautions(examined.cohort)
+    cautions += [
         f"{quoted(each.column)} is confounded with the phenotype: {each.n_one_group} of its "
         f"{each.n_levels} levels hold one group only."
         for each in quality.imbalances

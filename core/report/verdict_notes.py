@@ -169,7 +169,7 @@ def verdict_summary(method: Method) -> dict[str, object]:
     cautions = [
         note
         for number, each in enumerate(method.examinations)
-        for note in study_notes.quality_cautions(each.quality, method.study.covariates_of(number))
+        for note in study_notes.quality_cautions(each, method.study.covariates_of(number))
     ]
     return {
         "verdict": method.verdict.call,

@@ -43,12 +43,14 @@ class Validation:
 
 @dataclass(frozen=True)
 class Reading:
-    """What the user chose by hand in reading the training files, and new files may need too."""
+    """How the training files were read, as far as new files may need the same."""
 
     scale: Scale | None = None
     worksheet: str | None = None
     mask_undetected: bool = True
     layouts: tuple[str, ...] = ()
+    normalisation: str = ""
+    """“sesame” where we made the values from IDAT files."""
 
 
 @dataclass(frozen=True)

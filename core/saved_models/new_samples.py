@@ -9,6 +9,8 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.io.arrays.bundles import are_raw
+from core.io.arrays.reader import read_idat_files
 from core.io.counts.headings import roles_in
 from core.io.counts.reader import read_counts
 from core.io.counts.recognise import recognise
@@ -30,9 +32,26 @@ from core.study.matrix import Matrix, MatrixOptions, Scale
 from core.study.measurements import Filters, filter_reads
 from core.study.sites import SiteIds
 
+FROM_IDATS = "IDAT files"
+
+
+def score_places(model: Model, places: Sequence[Sequence[SourceFile]], progress: Progress = unreported) -> pd.DataFrame:
+    """Each place is a file, or a folder's files. Those with IDAT files are read together, so that colours pair up."""
+    raw, others = (
+        list(dict.fromkeys(file for files in places if are_raw(files) == is_raw for file in files))
+        for is_raw in (True, False)
+    )
+    parts = list(filter(None, [others, raw]))
+    return pd.concat(
+        [score_files(model, files, part(progress, index, len(parts))) for index, files in enumerate(parts)],
+        ignore_index=True,
+    )
+
 
 def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress = unreported) -> pd.DataFrame:
     """The columns of scores.csv."""
+    if are_raw(sources):
+        return _score_with_idats(model, sources, progress)
     file_names = without_folders([each.name if each.is_upload else str(each.path.absolute()) for each in sources])
     tables = []
     for index, source in enumerate(sources):
@@ -45,6 +64,26 @@ def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress 
             matrix = named_by_file(matrix, source)
         tables.append(score_matrix(model, matrix, source.name).assign(file=file_names[index]))
     return pd.concat(tables, ignore_index=True)
+
+
+def _score_with_idats(model: Model, sources: Sequence[SourceFile], progress: Progress) -> pd.DataFrame:
+    """Tables beside them are sheets and manifests. A sample that cannot be read gets a row that says why."""
+    reading = model.card.reading
+    options = MatrixOptions(mask_undetected=reading.mask_undetected, merge_replicates=not _has_replicates(model))
+    matrix = read_idat_files(sources, options, progress, model.ids)
+    assert matrix.scan
+    unread = {
+        "cohort": "new",
+        "sample": list(matrix.scan.unread),
+        "call": "cannot tell",
+        "reason": list(matrix.scan.unread.values()),
+    }
+    tables = [score_matrix(model, matrix), *([pd.DataFrame(unread)] if matrix.scan.unread else [])]
+    return pd.concat(tables, ignore_index=True).assign(file=FROM_IDATS)
+
+
+def _has_replicates(model: Model) -> bool:
+    return bool(pd.Series(model.ids, dtype=str).str.fullmatch(PROBE + DESIGN_SUFFIX).any())
 
 
 def score_matrix(model: Model, matrix: Matrix, file: str = "") -> pd.DataFrame:
@@ -102,7 +141,7 @@ def _as_betas(values: Floats, scale: Scale) -> Floats:
 
 def _at_ids(model: Model, matrix: Matrix) -> Floats:
     """Replicate probes are merged unless the model has them apart."""
-    if not pd.Series(model.ids, dtype=str).str.fullmatch(PROBE + DESIGN_SUFFIX).any():
+    if not _has_replicates(model):
         matrix = with_replicates_merged(matrix)
     rows = pd.Index(matrix.cpgs).get_indexer(pd.Index(model.ids))
     return np.where(rows[:, None] >= 0, matrix.values[rows], np.nan)

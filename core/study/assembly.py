@@ -4,31 +4,63 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 
 from core.arrays import Mask
 from core.errors import InputError
 from core.study import columns
+from core.study.cell_mix import CellMix
 from core.study.checks import TOO_EMPTY, check_no_copies, check_scale, levels_in_common, too_empty
+from core.study.covariates import ESTIMATED, kind_of
 from core.study.design import Design, exclusion_names, name_groups
+from core.study.fingerprints import ONE_PERSON, agreement
 from core.study.identity import check_independent
+from core.study.known import NOTHING_KNOWN, Known
 from core.study.likeness import join_replicates
+from core.study.masks import caught_by
 from core.study.samples import REFERENCE, Groups, number_people
+from core.study.screening import Screening, screen, with_masks
+from core.study.sex import reason_to_keep_xy
 from core.study.study import Cohort, LoadedCohort, Study
 
 
-def assemble_study(loaded: Sequence[LoadedCohort], design: Design) -> Study:
+def assemble_study(loaded: Sequence[LoadedCohort], design: Design, known: Known = NOTHING_KNOWN) -> Study:
     """The training cohort comes first. Raises InputError for anything that would make any analysis dishonest."""
     training = loaded[0]
     in_use = training.sheet[~training.sheet.index.isin(design.excluded)]
     case, controls = name_groups(in_use, design, training.sheet_file)
-    for name in filter(None, (design.subject, *(design.adjust or ()))):
-        columns.require_column(training.sheet, name, training.sheet_file)
-    cohorts = tuple(_assemble(loaded, number, design, case, controls) for number in range(len(loaded)))
+    for name in (design.subject, *(design.adjust or ())):
+        if name and not name.endswith(ESTIMATED):
+            columns.require_column(training.sheet, name, training.sheet_file)
+    first = screen(training, known)
+    screened = [first, *(screen(each, known, first.cell_mix.tissue if first.cell_mix else "") for each in loaded[1:])]
+    phenotype = columns.find_column(in_use, design.phenotype)
+    keeps_xy = reason_to_keep_xy(in_use, phenotype, first.sexes["predicted_sex"][in_use.index])
+    rules = tuple(rule for rule in design.masks if rule != "xy" or not keeps_xy)
+    masked, counts = zip(*(with_masks(each, known, rules) for each in loaded), strict=True)
+    cohorts = tuple(
+        _assemble(masked, number, design, case, controls, screened[number], counts[number])
+        for number in range(len(loaded))
+    )
     notes = [note for test in cohorts[1:] for note in check_independent(cohorts[0], test)]
-    return Study(cohorts, design, tuple(notes))
+    if len({bool(each.scan) for each in loaded}) > 1:
+        notes.append(
+            "Some cohorts were normalised here from IDAT files, and others elsewhere. Their levels can differ by a few "
+            "hundredths for that alone, which moves calls more than the AUC."
+        )
+    has_xy = "xy" in design.masks and "xy" in caught_by(training.sites, known)
+    return Study(cohorts, design, tuple(notes), keeps_xy * has_xy)
 
 
-def _assemble(everyone: Sequence[LoadedCohort], number: int, design: Design, case: str, controls: list[str]) -> Cohort:
+def _assemble(
+    everyone: Sequence[LoadedCohort],
+    number: int,
+    design: Design,
+    case: str,
+    controls: list[str],
+    screened: Screening,
+    n_masked: dict[str, int],
+) -> Cohort:
     loaded = everyone[number]
     sheet = loaded.sheet
     phenotype = design.phenotype_column(number, sheet, loaded.sheet_file)
@@ -59,19 +91,37 @@ def _assemble(everyone: Sequence[LoadedCohort], number: int, design: Design, cas
     check_scale(loaded, list(subjects.index), everyone[0])
     if number == 0:
         check_no_copies(levels[:, kept], subjects)
+    snps = screened.snps.iloc[kept, : None if design.join_by_snps else 0]
+    people = join_replicates(levels[:, kept], number_people(list(subjects)), (subjects != "").to_numpy())
+    if (one_genotype := agreement(snps, snps) > ONE_PERSON).any():
+        people = connected_components((one_genotype | (people[:, None] == people)).astype(np.int8), directed=False)[
+            1
+        ].astype(np.intp)
     return Cohort(
         loaded=loaded,
-        sheet=sheet[kept],
+        sheet=_with_fractions(sheet, screened.cell_mix)[kept],
+        sexes=screened.sexes[kept],
+        snps=snps,
+        cell_mix=screened.cell_mix,
+        n_masked=n_masked,
         phenotype=phenotype,
         groups=Groups(case, " / ".join(controls)),
         is_case=is_case[kept],
         is_control=is_control[kept],
         is_reference=is_reference[kept],
-        people=join_replicates(levels[:, kept], number_people(list(subjects)), (subjects != "").to_numpy()),
+        people=people,
         subjects=subjects,
         left_out=left_out,
         compares=design.compares,
     )
+
+
+def _with_fractions(sheet: pd.DataFrame, cell_mix: CellMix | None) -> pd.DataFrame:
+    """As columns, they are adjusted for by default. The sheet's own fractions are preferred."""
+    if not (cell_mix and cell_mix.fits) or any(kind_of(sheet, name) == "cell mix" for name in sheet.columns):
+        return sheet
+    cells = cell_mix.fractions.map(lambda share: "" if np.isnan(share) else f"{share:.4f}")
+    return sheet.join(cells.astype(str).add_suffix(ESTIMATED))
 
 
 def _has_label(labels: "pd.Series[str]", wanted: list[str]) -> Mask:

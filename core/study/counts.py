@@ -1,6 +1,6 @@
 """Read counts: each sample's own, and all samples' on one list of sites."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
@@ -12,6 +12,7 @@ from core.errors import InputError
 from core.parallel import parallel_map
 from core.phrases import listed, quoted
 from core.progress import Progress, checkpoint, part, unreported
+from core.study.masks import Stretches
 from core.study.sites import Sites, bounds_of, chromosome_key, natural_order
 
 Context: TypeAlias = Literal["CG", "CHG", "CHH", "all"]
@@ -55,6 +56,7 @@ def align(
     context: Context = "CG",
     pool_strands: bool = False,
     progress: Progress = unreported,
+    masked: Stretches | None = None,
 ) -> SiteCounts:
     """Joins by chromosome and position, never by row. A file that names no contexts is taken whole.
 
@@ -64,10 +66,15 @@ def align(
     found: dict[str, Integers] = {}
     deepest = 0
 
+    def unmasked(sample: SampleCounts, name: str, rows: slice) -> Sequence[Integers]:
+        columns = _chosen(sample, rows, context, pool_strands)
+        covered = masked.cover(name, columns[0]) if masked else np.zeros(0, bool)
+        return [each[~covered] for each in columns] if covered.any() else columns
+
     def add_positions(sample: SampleCounts, chromosome: tuple[str, slice]) -> None:
         name, rows = chromosome
         key = chromosome_key(name)
-        own = _chosen(sample, rows, context, pool_strands)[0]
+        own = unmasked(sample, name, rows)[0]
         spelling.setdefault(key, name)
         found[key] = _union(found.get(key, own[:0]), own)
 
@@ -89,7 +96,7 @@ def align(
         for name, rows in sample.sites.by_chromosome():
             checkpoint()
             if (key := chromosome_key(name)) in starts:
-                own, own_methylated, own_total = _chosen(sample, rows, context, pool_strands)
+                own, own_methylated, own_total = unmasked(sample, name, rows)
                 places = starts[key] + np.searchsorted(found[key], own)
                 methylated[row][places] = own_methylated
                 total[row][places] = own_total

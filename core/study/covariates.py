@@ -27,10 +27,14 @@ NO_BATCH_WORDS = frozenset(["position", "pos", "well", "row", "col", "column", "
 """A tumour's site, or the date of a diagnosis, may follow from the phenotype."""
 SENTRIX_NAME = r"(?<!\d)(\d{9,12})_(?:R\d\dC\d\d|[A-L](?![A-Za-z]))"
 LEAST_NUMERIC_SHARE = 0.8
+ESTIMATED = " (estimated)"
+"""It ends the name of each column of cell fractions that we add."""
 
 
 def kind_of(sheet: pd.DataFrame, column: str) -> Kind:
     """Empty for any other column, such as stage or treatment, which may follow from the phenotype."""
+    if column.endswith(ESTIMATED):
+        return "cell mix"
     named = set(columns.words(column))
     letters = re.sub(r"[\W_]", "", column.casefold())
     if "age" in named and (column == columns.propose_age(sheet) or named <= {"age", "group", "band", "range", "class"}):

@@ -11,6 +11,7 @@ from pydantic import Field
 from core.errors import InputError
 from core.phrases import listed, quoted
 from core.study import columns
+from core.study.masks import RULES, Rule
 from core.study.measurements import Filters
 from core.study.samples import REFERENCE, Compared
 
@@ -40,6 +41,9 @@ class Design:
     """The others need no case, and serve Differences alone."""
     sites_chosen: Literal["", "here", "elsewhere"] = ""
     """Whether the matrix's CpGs were picked for differing in these very samples. Empty until the user says."""
+    masks: tuple[Rule, ...] = tuple(RULES)
+    join_by_snps: bool = True
+    """Samples with one genotype count as one person, whatever the sheet says."""
 
     @property
     def is_complete(self) -> bool:
@@ -67,6 +71,8 @@ class StudySettings:
     design: Design = Design()
     seed: Annotated[int, Field(ge=0)] = 0
     filters: Filters = Filters()
+    annotation: tuple[str, ...] | None = None
+    """The names of the downloads in use. None takes those on this computer that suit the array."""
 
 
 def propose_design(sheet: pd.DataFrame) -> Design:

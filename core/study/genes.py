@@ -29,6 +29,15 @@ class Genes:
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
+    def name_probes(self) -> bool:
+        """A table may give positions alone."""
+        return self.of_probes is not None and bool(self.of_probes["gene"].any())
+
+    @property
+    def are_known(self) -> bool:
+        return bool(self.annotation) or self.name_probes
+
+    @cached_property
     def probe_pairs(self) -> pd.DataFrame:
         assert self.of_probes is not None
         return self.of_probes.loc[self.of_probes["gene"] != "", ["cpg", "gene"]].drop_duplicates()

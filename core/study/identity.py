@@ -1,4 +1,4 @@
-"""Whether two cohorts hold the same people: by the values, the samples' names or the subjects."""
+"""Whether two cohorts hold the same people: by the values, the genotypes, the samples' names or the subjects."""
 
 import re
 from collections import Counter
@@ -14,6 +14,7 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.phrases import listed, quoted
 from core.study.checks import levels_in_common
+from core.study.fingerprints import ONE_PERSON, agreement
 from core.study.likeness import find_copies, find_replicates
 from core.study.study import Cohort
 
@@ -29,6 +30,7 @@ class SamePeople:
     """Each is the first cohort's samples × the second's."""
 
     by_values: Mask
+    by_genotype: Mask
     by_likeness: Mask
     """Plainly replicates."""
     suspected: Mask
@@ -51,6 +53,7 @@ def same_people(first: Cohort, second: Cohort) -> SamePeople:
     across = np.s_[: ours.shape[1], ours.shape[1] :]
     return SamePeople(
         by_values=find_copies(both)[across],
+        by_genotype=agreement(first.snps, second.snps) > ONE_PERSON,
         by_likeness=find_replicates(both, PLAIN_REPLICATE_SHARE)[across],
         suspected=find_replicates(both)[across],
         by_name=by_name,
@@ -84,6 +87,12 @@ def check_independent(training: Cohort, test: Cohort) -> list[str]:
             "model.",
             "Remove one of them from its sheet.",
         )
+    if pairs := np.argwhere(same.by_genotype).tolist():
+        alike = listed(f"{training.samples[ours]} = {test.samples[theirs]}" for ours, theirs in pairs)
+        raise InputError(
+            f"By their SNP probes, the same people are in {where}: {alike}. Testing on them would flatter the model.",
+            "Remove them from one sheet, or exclude them.",
+        )
     notes = []
     if pairs := np.argwhere(same.suspected).tolist():
         alike = listed(f"{training.samples[ours]} ≈ {test.samples[theirs]}" for ours, theirs in pairs)
@@ -112,7 +121,9 @@ def identities(cohorts: Sequence[Cohort]) -> list[Integers]:
         blocks[number][number] = cohort.people[:, None] == cohort.people
         for earlier in range(number):
             same = same_people(cohorts[earlier], cohort)
-            blocks[earlier][number] = same.by_values | same.by_likeness | same.by_name | same.by_subject
+            blocks[earlier][number] = (
+                same.by_values | same.by_genotype | same.by_likeness | same.by_name | same.by_subject
+            )
     found = connected_components(np.block(blocks).astype(np.int8), directed=False)[1]
     return np.split(found, np.cumsum([len(cohort.people) for cohort in cohorts[:-1]], dtype=int))
 

@@ -1,7 +1,7 @@
 """Methylation levels as a file gave them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats, Integers, Strings
+from core.arrays import Floats, Integers, Mask, Strings
 from core.study.sites import Sites
 from core.study.window import Window
 
@@ -29,6 +29,20 @@ class MatrixOptions:
 
 
 @dataclass(frozen=True, eq=False)
+class Scan:
+    """What IDAT files tell about each sample, besides its betas. Both tables have a row for each."""
+
+    checks: pd.DataFrame
+    """array, detected (a share, Y apart), intensity, y_minus_x, and the control metrics."""
+    snps: pd.DataFrame
+    unread: dict[str, str]
+    """The reason for each sample that could not be read."""
+
+    def of(self, samples: Sequence[str]) -> "Scan":
+        return Scan(self.checks.loc[list(samples)], self.snps.loc[list(samples)], self.unread)
+
+
+@dataclass(frozen=True, eq=False)
 class Matrix:
     cpgs: Strings
     samples: tuple[str, ...]
@@ -39,6 +53,7 @@ class Matrix:
     """What was understood, dropped and masked."""
     text_columns: dict[str, str] = field(default_factory=dict)
     """Dropped for holding no numbers, each with an example."""
+    scan: Scan | None = None
 
     def __post_init__(self) -> None:
         """A damaged project could hold anything."""
@@ -59,6 +74,12 @@ class Matrix:
         """Each sample's lowest and highest value."""
         ends = {"low": np.fmin.reduce(self.values, axis=0), "high": np.fmax.reduce(self.values, axis=0)}
         return pd.DataFrame(ends, list(self.samples))
+
+    def without(self, masked: Mask) -> "Matrix":
+        """A view whose `sites` lack these of its own. The values stay where they are."""
+        view = replace(self)
+        view.__dict__.update(order=self.order[~masked], extremes=self.extremes)
+        return view
 
     def window(self, samples: Sequence[str], sites: Integers | slice = slice(None)) -> Window:
         """`sites` are rows of `self.sites`."""

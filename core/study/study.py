@@ -11,10 +11,13 @@ import pandas as pd
 from core.arrays import Floats
 from core.digests import digest
 from core.study import columns
+from core.study.cell_mix import CellMix
 from core.study.counts import SampleCounts
 from core.study.covariates import chosen_covariates
 from core.study.design import Design
-from core.study.matrix import Matrix, MatrixOptions
+from core.study.fingerprints import agreement
+from core.study.masks import Stretches
+from core.study.matrix import Matrix, MatrixOptions, Scan
 from core.study.measurements import Filters, Levels
 from core.study.samples import Groups, Samples
 from core.study.sites import SiteIds, Sites
@@ -42,6 +45,8 @@ class LoadedCohort:
     layouts: tuple[str, ...] = ()
     """These two are what the user chose by hand in reading the files."""
     passed_over: tuple[str, ...] = ()
+    masked: Stretches | None = None
+    """Of counts, what is left out when the sites are lined up."""
 
     @property
     def has_reads(self) -> bool:
@@ -50,6 +55,10 @@ class LoadedCohort:
     @property
     def are_betas(self) -> bool:
         return not isinstance(self.data, Matrix) or self.data.are_betas
+
+    @property
+    def scan(self) -> Scan | None:
+        return self.data.scan if isinstance(self.data, Matrix) else None
 
     @property
     def all_samples(self) -> list[str]:
@@ -80,6 +89,13 @@ class Cohort(Samples):
     loaded: LoadedCohort
     subjects: "pd.Series[str]"
     """As the sheet names them; empty where it does not. `people` also joins samples that look like replicates."""
+    sexes: pd.DataFrame
+    """See `predict_sexes`."""
+    snps: pd.DataFrame
+    """The betas that identify people. It has no columns where they cannot, or may not."""
+    cell_mix: CellMix | None
+    n_masked: dict[str, int]
+    """By each rule that is applied, in order: a site counts for the first that catches it."""
 
     @property
     def name(self) -> str:
@@ -93,6 +109,11 @@ class Cohort(Samples):
     def key(self) -> str:
         """A digest of the data, the roles and the people."""
         return digest(self.data_key, self.roles, self.people)
+
+    @cached_property
+    def agreement(self) -> Floats:
+        """Samples × samples, of their genotypes."""
+        return agreement(self.snps, self.snps)
 
     @property
     def unknown_labels(self) -> list[str]:
@@ -109,6 +130,8 @@ class Study:
     """The training cohort, then the test cohorts."""
     design: Design
     notes: tuple[str, ...] = ()
+    keeps_xy: str = ""
+    """Why X and Y are not masked, though the rule is on."""
 
     @property
     def training(self) -> Cohort:

@@ -70,6 +70,20 @@ STUDY_OPTIONS = (
     click.option(
         "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
     ),
+    click.option(
+        "--masks",
+        type=click.Choice(["unreliable", "xy", "snp", "none"]),
+        multiple=True,
+        help="The sites to leave out. Repeatable. Default: all three, as far as they are known.",
+    ),
+    click.option("--mask-list", type=PATH, metavar="FILE", help="Your own probes or positions to leave out."),
+    click.option("--cell-table", type=PATH, metavar="FILE", help="Your own betas of pure cell types."),
+    click.option(
+        "--annotation",
+        multiple=True,
+        metavar="NAME",
+        help="As for get, or none. Repeatable. Default: what is here and suits the array.",
+    ),
     click.option("--layout", metavar="LAYOUT", help="For count files, as for read. Guessed when left out."),
     click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="For folds and resampling. Default: 0."),
     click.option("--settings", type=PATH, metavar="FILE.toml", help="A run's settings. Other options override them."),
@@ -138,8 +152,9 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
     """Test every site and region, allowing for covariates and pairs.
 
-    DATA is a matrix, a folder of files, or a GEO accession. Without it, SHEET names the count files. With no --case,
-    a phenotype of several groups is tested all at once, and one of numbers as a trait.
+    DATA is a matrix, a folder of files, IDAT files in a folder, zip or tar, or a GEO accession. Without it, SHEET
+    names the count files. IDAT files need no SHEET if it lies among them. With no --case, a phenotype
+    of several groups is tested all at once, and one of numbers as a trait.
     """
     if files[2:]:
         raise click.UsageError("Give at most DATA and SHEET.")
@@ -167,7 +182,8 @@ def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
 def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Train MS-SPCA, validate it, and score test cohorts.
 
-    MATRIX is a file, a folder with a file for each sample, or a GEO accession. SHEET has a row for each sample.
+    MATRIX is a file, a folder with a file for each sample, IDAT files in a folder, zip or tar, or a GEO accession.
+    SHEET has a row for each sample; give none if it lies among the IDAT files.
     """
     aims = {name: share for name in ("sensitivity", "specificity") if (share := options.pop(name))}
     if len(aims) > 1:
@@ -200,6 +216,19 @@ def detect(sheet: str, matrix: str | None, test: tuple[str, ...], test_matrix: t
 
     check_paired("--test-matrix", test_matrix, len(test))
     run_method("detect", [(matrix, sheet), *zip_longest(test_matrix, test)], **options)
+
+
+@commands.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+def get(names: tuple[str, ...]) -> None:
+    """Download annotation, once: an array's probes, a genome's genes, or a tissue's cell types.
+
+    The arrays are HM27, HM450, EPIC, EPICv2, MSA and MM285; the genomes hg38, hg19 and mm10; the tissues blood and
+    saliva.
+    """
+    from methylsift.cli.get import run_get
+
+    run_get(names)
 
 
 @commands.command()

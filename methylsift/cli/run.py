@@ -14,15 +14,17 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from core import progress
 from core.errors import InputError
 from core.figures.look import Format
+from core.io.arrays.bundles import are_raw, manifest_among
 from core.io.source import SourceFile
 from core.msspca.method import MsSpca
 from core.pipelines import projects
 from core.pipelines.batch import set_up
 from core.pipelines.estimates import check_memory, estimate
-from core.pipelines.gene_files import add_gene_sets, set_all_genes
+from core.pipelines.gene_files import add_gene_sets, with_genes
 from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import overridden, read_toml
+from core.pipelines.site_files import with_cell_table, with_mask_list
 from core.pipelines.snapshot import Snapshot
 from core.progress import Announce
 from core.project.project import Project
@@ -48,6 +50,8 @@ def run_method(
     keep_project: bool,
     compare_cohorts: bool = False,
     gene_sets: Sequence[Path] = (),
+    mask_list: Path | None = None,
+    cell_table: Path | None = None,
     **options: Any,
 ) -> None:
     """Each cohort is its data and its sheet. `options` are named as the settings that they override."""
@@ -60,20 +64,35 @@ def run_method(
         needs_case=kind != "differences",
     )
     further = list(COHORT_TABLES) if compare_cohorts else []
-    if genes and kind != "predict":
-        further.append("genes.csv")
-    if gene_sets:
-        if not genes:
-            raise InputError("Gene sets need the sites' genes.", "Give --genes too.")
-        further.append("enrichment.csv")
+    further += ["genes.csv"] * (bool(genes) and kind != "predict") + ["enrichment.csv"] * bool(gene_sets)
+    gene_files = list(map(SourceFile.at, genes))
     OutFolder(out).check(will_write([kind], figures, further))
     with scratch_folder() as scratch:
         project = Project.create(Plan, None if keep_project else scratch)
         with progress_bars() as announce:
             named = zip(cohorts, chain(names, repeat("")), strict=False)
             sources = [replace(source_at(data, sheet, announce), name=name) for (data, sheet), name in named]
-            set_up(project, kind, sources, chosen, announce, settings_file=str(settings or ""))
-            set_all_genes(project, kind, list(map(SourceFile.at, genes)), announce)
+            if manifest := manifest_among(gene_files):  # IDAT files may need it to be read at all
+                sources = [
+                    replace(each, files=[*each.files, manifest]) if are_raw(each.files) else each for each in sources
+                ]
+
+            def with_own_files(plan: Plan) -> Plan:
+                plan = with_genes(project, plan, kind, gene_files, announce)
+                plan = with_mask_list(project, plan, SourceFile.at(mask_list)) if mask_list else plan
+                return with_cell_table(project, plan, SourceFile.at(cell_table)) if cell_table else plan
+
+            set_up(
+                project,
+                kind,
+                sources,
+                chosen,
+                announce,
+                settings_file=str(settings or ""),
+                before_checks=with_own_files,
+            )
+            if gene_sets and not Snapshot.of(project).genes.are_known:
+                raise InputError("Gene sets need the sites' genes.", "Give --genes too.")
             add_gene_sets(project, list(map(SourceFile.at, gene_sets)))
         _write_results(project, figures, out, [MsSpca.cohort_comparison] if compare_cohorts else [])
 

@@ -11,7 +11,7 @@ from core.pipelines.places import files_at
 from core.report.out_folder import OutFolder
 from core.report.score_notes import calls_note, model_note, with_group_names
 from core.saved_models.model_file import read_model
-from core.saved_models.new_samples import score_files
+from core.saved_models.new_samples import score_places
 from methylsift.cli.run import progress_bars
 
 
@@ -20,9 +20,9 @@ def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
     folder.check(lambda name: name == "scores.csv")
     model = read_model(SourceFile.at(model_file))
     with progress_bars() as announce:
-        sources = [source for place in places for source in files_at(place, announce)]
-        scores = score_files(model, sources, announce("Scoring"))
+        files = [files_at(place, announce) for place in places]
+        scores = score_places(model, files, announce("Scoring"))
     folder.write({"scores.csv": with_group_names(scores, model.card.groups)})
-    for note in passed_over_notes([name for source in sources for name in source.passed_over]):
+    for note in passed_over_notes([name for own in files for source in own for name in source.passed_over]):
         click.echo(note)
-    click.echo(f"{model_note(model)}\n{calls_note(scores, model.card.groups)}\nThe scores are in {out / 'scores.csv'}")
+    click.echo(f"{model_note(model)}\n{calls_note(scores, model.card)}\nThe scores are in {out / 'scores.csv'}")

@@ -23,7 +23,7 @@ from pages.widgets.text import caution, finding, refusal
 
 UPLOAD = "A saved model.zip"
 MODEL_PARAMETER = "model"
-NEW_FILES = ("Files of new samples", "Matrices or count files, in any form that the Data page reads.")
+NEW_FILES = ("Files of new samples", "IDAT files, matrices or count files, in any form that the Data page reads.")
 
 
 def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
@@ -67,7 +67,7 @@ def model_of(snapshot: Snapshot, method: ScoringMethod) -> tuple[Model, ScoreBoo
 
 def score(model: Model, book: ScoreBook) -> None:
     chosen = files.choose_files("new", "", NEW_FILES, None)
-    if files.load_pressed("Score them", chosen):
+    if ready := files.ready_to_load("Score them", chosen, "score-them"):
         bar = st.empty()
 
         def announce(title: str) -> Progress:
@@ -77,7 +77,7 @@ def score(model: Model, book: ScoreBook) -> None:
             return report
 
         try:
-            with chosen.on_disk(None, announce) as (sources, _):
+            with ready.on_disk(None, announce) as (sources, _):
                 book.add(model, with_group_names(score_files(model, sources, announce("Scoring")), model.card.groups))
         except MethylsiftError as error:
             bar.empty()
@@ -88,7 +88,7 @@ def score(model: Model, book: ScoreBook) -> None:
 
 def scores_view(model: Model, scores: pd.DataFrame) -> None:
     groups = model.card.groups
-    (caution if scores["reason"].any() else finding)(calls_note(scores, groups))
+    (caution if scores["reason"].any() else finding)(calls_note(scores, model.card))
     display.figure(
         new_scores_figure(model.card, scores),
         "The new samples beside the training samples' held-out scores. A sample that was itself used in training "

@@ -8,7 +8,7 @@ from core.pipelines.estimates import estimate
 from core.pipelines.snapshot import METHODS, Snapshot
 from core.report import detect_notes, study_notes
 from core.study import columns
-from pages.widgets import cohorts, design, session, work
+from pages.widgets import annotation, cohorts, design, session, work
 from pages.widgets.navigation import START, STUDY, begin_step, end_step
 from pages.widgets.text import caution, finding, problem
 
@@ -72,8 +72,14 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
     if not current.obstacle():
         design.sites_chosen_form(current)
         design.covariates_form(current)
+    annotation.sites_form(current)
     with st.container(key="training-details", gap="xsmall"):
         cohorts.details(current, 0)
+        with (
+            more := st.expander("Annotation, and your own masks", key="own-files", on_change="rerun", type="compact")
+        ):
+            if more.open:
+                annotation.details(current)
         with st.expander("Replace the training cohort", type="compact"):
             cohorts.files_form("training", "Load the files", loading.set_training)
     tests_section(current)

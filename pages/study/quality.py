@@ -9,7 +9,7 @@ from core.quality.examination import Examination
 from core.report import predict_charts, study_notes
 from core.report import study_charts as charts
 from core.study.design import exclusion_names
-from pages.widgets import display, work
+from pages.widgets import display, identity, work
 from pages.widgets.navigation import STUDY, begin_step, end_step
 from pages.widgets.settings import expert_settings, on_change, save, settings_form
 from pages.widgets.text import caution, finding
@@ -97,7 +97,7 @@ def exclusion_form() -> None:
             st.button(label, on_click=partial(save, snapshot, edits.exclude, number, flagged, by_button=True))
 
 
-if cautions := study_notes.quality_cautions(quality, study.covariates_of(number)):
+if cautions := study_notes.quality_cautions(examined, study.covariates_of(number)):
     caution("\n".join(cautions))
 (caution if quality.has_unequal_depth else finding)(study_notes.quality_note(quality))
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
@@ -107,6 +107,7 @@ if not snapshot.obstacle("predict"):
     views["Surrogate variables"] = surrogates_view
 display.tabs(views, "quality-view")
 exclusion_form()
+identity.section(examined)
 if cohort.loaded.has_reads:
     filter_settings()
 end_step(STUDY, "quality")

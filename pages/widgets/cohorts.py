@@ -24,9 +24,8 @@ from pages.widgets.text import caution
 
 DATA = (
     "Methylation data",
-    "A matrix of betas, percents or M-values as CSV, TSV, Excel or .rds. Or a file for each sample, of "
-    "betas or of read "
-    "counts from Bismark, MethylDackel, modkit and others. Zipped or not.",
+    "The scanner's IDAT files, loose or in a zip or tar. Or a matrix of betas, percents or M-values as CSV, TSV, Excel "
+    "or .rds. Or a file for each sample, of betas or of read counts from Bismark, MethylDackel, modkit and others.",
 )
 SHEET = (
     "Sample sheet (optional)",
@@ -48,12 +47,12 @@ def files_form(
         with st.popover("How to read the files", type="tertiary"):
             options = reading.matrix_options(MatrixOptions(), key)
             layout = reading.layout_choice("", key, chosen.header)
-    if not files.load_pressed(label, chosen, f"load-{role}"):
+    if not (ready := files.ready_to_load(label, chosen, f"load-{role}")):
         return
     target = project or session.new_project()
 
     def read(announce: Announce) -> None:
-        with chosen.on_disk(target.folder, announce) as (data, sheet):
+        with ready.on_disk(target.folder, announce) as (data, sheet):
             load(target, CohortSource(data, sheet, name.strip(), options, layout), announce)
 
     work.start_loading(target, read)

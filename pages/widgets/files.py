@@ -3,18 +3,22 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
+from core.io.arrays import packages
+from core.io.arrays.bundles import are_raw, is_raw, raw_files_in
+from core.io.arrays.reader import likely_arrays
 from core.io.counts.recognise import top_of
 from core.io.folders import samples_among
-from core.io.geo import ACCESSION, PAPER_SERIES
+from core.io.geo import ACCESSION, PAPER_SERIES, WITH_IDATS
 from core.io.names import SHEET_IN_FOLDER
 from core.io.source import SourceFile
+from core.phrases import joined
 from core.pipelines.places import file_at, files_at
 from core.progress import Announce, unannounced
 from core.project.store import writing_to
@@ -35,6 +39,17 @@ class Chosen:
     sheet: UploadedFile | str | None
     from_geo: bool = False
     are_samples: bool = False
+    may_download: bool = False
+    """The annotation that IDAT files need."""
+
+    @property
+    def are_raw(self) -> bool:
+        if not isinstance(self.data, str):
+            return any(is_raw(upload.name) for upload in self.data)
+        is_folder = bool(self.data) and os.path.isdir(self.data)  # noqa: PTH112 (Path's own raises on odd text)
+        return bool(
+            is_raw(self.data) or WITH_IDATS.fullmatch(self.data) or (is_folder and raw_files_in(Path(self.data)))
+        )
 
     def header(self) -> list[str]:
         """The headings of the first data file, which is taken for a table of counts."""
@@ -49,7 +64,7 @@ class Chosen:
         self, project_folder: Path | None, announce: Announce
     ) -> Iterator[tuple[list[SourceFile], SourceFile | None]]:
         """The data files and the sheet. The names of uploads never choose where they are written."""
-        if self.from_geo and not ACCESSION.fullmatch(str(self.data)):
+        if self.from_geo and not ACCESSION.fullmatch(str(self.data).removesuffix("-IDAT")):
             raise InputError(f"“{self.data}” is not the accession of a GEO series.", "Type one such as GSE30758.")
         with scratch_folder(project_folder) as scratch:
 
@@ -64,10 +79,14 @@ class Chosen:
             elif isinstance(self.data, str) and Path(self.data, SHEET_IN_FOLDER).is_file():
                 sheet = SourceFile.at(Path(self.data, SHEET_IN_FOLDER))
             if isinstance(self.data, str):
-                yield files_at(self.data, announce, sheet), sheet
+                sources = files_at(self.data, announce, sheet)
             else:
                 uploads = [saved(upload, number) for number, upload in enumerate(self.data, 1)]
-                yield samples_among(uploads) if self.are_samples else uploads, sheet
+                sources = samples_among(uploads) if self.are_samples else uploads
+            for array in likely_arrays(sources) if self.may_download and are_raw(sources) else ():
+                for name in packages.with_companions(array):
+                    packages.get(name, announce)
+            yield sources, sheet
 
 
 def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, str] | None) -> Chosen:
@@ -91,7 +110,9 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
         st.caption(
             "Loading downloads the series and its sample sheet from NCBI, and keeps a copy. Nothing else is sent."
         )
-        return Chosen((accession or "").strip().upper(), None, from_geo=True)
+        with_idats = st.checkbox("Take its IDAT files", key=f"{role}-idats", help="They can come to gigabytes.")
+        typed = (accession or "").strip().upper()
+        return Chosen(f"{typed.removesuffix('-IDAT')}-IDAT" if typed and with_idats else typed, None, from_geo=True)
     left, right = st.columns(2)
     if way == UPLOAD:
         uploads = left.file_uploader(data[0], accept_multiple_files=True, key=data_key, help=data[1])
@@ -104,15 +125,32 @@ def choose_files(role: str, key: str, data: tuple[str, str], sheet: tuple[str, s
     )
 
 
-def load_pressed(label: str, chosen: Chosen, key: str | None = None) -> bool:
+def load_pressed(label: str, chosen: Chosen, key: str | None = None, *, is_primary: bool = True) -> bool:
     """Uploads are emptied on a press: left in place, a refused file would be loaded again beside its mended copy."""
-    if not st.button(label, key, type="primary"):
+    if not st.button(label, key, type="primary" if is_primary else "secondary"):
         return False
     if not chosen.data:
         caution("Choose the files first.")
         return False
     st.session_state[ATTEMPTS] = st.session_state.get(ATTEMPTS, 0) + 1
     return True
+
+
+def ready_to_load(label: str, chosen: Chosen, key: str) -> Chosen | None:
+    """None until a button is pressed. For IDAT files, a second one first downloads their array's annotation."""
+    if not chosen.are_raw:
+        return chosen if load_pressed(label, chosen, key) else None
+    has_any = any(map(packages.is_here, packages.ARRAYS))
+    with st.container(horizontal=True):
+        downloads = load_pressed(
+            f"Get the annotation, and {label.lower()}", chosen, f"get-{key}", is_primary=not has_any
+        )
+        loads = load_pressed(label, chosen, key, is_primary=has_any)
+    hosts = joined(packages.hosts_of(packages.PACKAGES))
+    st.caption(
+        f"IDAT files need their array's annotation, which is downloaded once from {hosts}. None of your data is sent."
+    )
+    return replace(chosen, may_download=downloads) if downloads or loads else None
 
 
 def _typed(text: str) -> str:

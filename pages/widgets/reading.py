@@ -59,7 +59,7 @@ def matrix_options(saved: MatrixOptions, key: str) -> MatrixOptions:
                 "Excel worksheet", saved.worksheet or "", key=f"worksheet-{key}", placeholder=AUTOMATIC, width=170
             )
             or None,
-            mask_undetected=st.checkbox("Mask detection p > 0.01", saved.mask_undetected, key=f"mask-{key}"),
+            mask_undetected=st.checkbox("Mask values that fail detection", saved.mask_undetected, key=f"mask-{key}"),
             merge_replicates=st.checkbox("Merge EPICv2 replicates", saved.merge_replicates, key=f"merge-{key}"),
         )
 

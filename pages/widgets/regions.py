@@ -11,7 +11,7 @@ from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import counted
 from core.pipelines.snapshot import Snapshot
 from core.report.tracks import bed_bytes
-from pages.widgets import controls, display, genes, tables
+from pages.widgets import annotation, controls, display, genes, tables
 from pages.widgets.text import problem
 
 
@@ -25,7 +25,7 @@ def locus_or_problem(draw: Callable[[str], None], wanted: str) -> None:
 def regions_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
     table = method.region_table
     if not method.placement:
-        st.info("Regions need positions. Load the array's manifest under “Load genes”.")
+        st.info("Regions need positions. Get the array's annotation on the Data page.")
     elif table.empty:
         st.info(
             f"No region reaches q < {SIGNIFICANT_Q}, among {counted(method.regions.n_tested, 'cluster')} "
@@ -61,6 +61,7 @@ def enrichment_view(snapshot: Snapshot, method: SiteTesting, further: Mapping[st
 
 def files_form(snapshot: Snapshot) -> None:
     if snapshot.study.has_reads:
+        annotation.genome_form(snapshot)
         label = "Genes as GTF, GFF3 or BED"
         help_text = "For the same genome build as the reads were aligned to: another build cannot be detected."
     else:

@@ -23,6 +23,12 @@ TITLES: dict[str, str | None] = {
     "cpg": "CpG",
     "site": "Site",
     "feature": "Where",
+    "island": "CpG island",
+    "person": "Person",
+    "concern": "Concern",
+    "stated_sex": "Stated sex",
+    "predicted_sex": "Sex by the data",
+    "array": "Array",
     "distance": "Bases from the gene",
     "sites_up": "Sites that gain",
     "sites_down": "Sites that lose",
@@ -53,6 +59,8 @@ TITLES: dict[str, str | None] = {
     "genes": "Which",
 }
 NUMBERS = {
+    "detected": ("Probes detected", "percent"),
+    "intensity": ("Intensity", "%.0f"),
     "score": ("Score", "%.2f"),
     **{
         name: (name, "%.4g") for name in ("weight", "median", "mad", "mean", "intercept", "control_level", "case_level")

@@ -67,7 +67,7 @@ def test_same_counts_however_they_were_written(file_of, content):
         ),
         ("1 7 15 5\n1 90 0 8\n", "could be in either order"),
         ("1\t7\tx\n1\t9\ty\n", "not a count file that we know.*six columns"),
-        (b"IDAT\x03\0\0\0\0\0\0\0", "raw IDAT.*openSesame"),
+        (b"IDAT\x03\0\0\0\0\0\0\0", "raw IDAT.*_Grn.idat"),
         (gzip.compress(b"BAM\x01\0\0\0\0"), "BAM file.*bismark_methylation_extractor"),
         ("track type=bedGraph\n1\t6\t7\t75\n1\t8\t9\t50\n", "no read counts"),
     ],

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.io.arrays.bundles import are_raw
+from core.io.arrays.reader import read_idat_files
 from core.io.matrices.reader import read_matrix
 from core.io.names import distinct_samples, sample_name
 from core.io.source import SourceFile
@@ -21,6 +23,8 @@ def read_matrix_files(
     sheet_cells: Collection[str] = (),
     progress: Progress = unreported,
 ) -> Matrix:
+    if are_raw(sources):
+        return read_idat_files(sources, options or MatrixOptions(), progress)
     matrices = [
         read_matrix(source, options, sheet_cells, part(progress, index, len(sources)))
         for index, source in enumerate(sources)

@@ -1,0 +1,11 @@
+"""Where the user's data directory is."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home_folder() -> Path:
+    home = os.environ.get("METHYLSIFT_HOME")
+    return Path(home).expanduser().absolute() if home else user_data_path("Methylsift", False)

@@ -1,0 +1,130 @@
+"""Downloaded annotation for a cohort: which suits it, and what it says about its sites."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import evenly_spaced
+from core.differences.site_genes import GenesByPosition
+from core.errors import InputError
+from core.io.annotation import read_annotation
+from core.io.arrays import packages
+from core.io.arrays.tables import probe_ids, probe_table
+from core.io.site_lists import read_cell_table
+from core.phrases import joined, listed
+from core.progress import Announce, unannounced
+from core.study.genes import Annotation, Genes
+from core.study.known import Known
+from core.study.placement import place_sites
+from core.study.study import LoadedCohort
+
+IDS_LOOKED_AT = 5000
+LEAST_SHARE_LISTED = 0.97
+CPGS_ON_ARRAY = {"HM27": 27_600, "MSA": 282_000, "MM285": 290_000, "HM450": 486_500, "EPIC": 868_000, "EPICv2": 940_000}
+"""At most, and so in the order in which a matrix is tried."""
+WITH_SUFFIXES = ("MSA", "MM285", "EPICv2")
+
+
+@dataclass(frozen=True, eq=False)
+class Downloaded:
+    probes: pd.DataFrame | None = None
+    """Of the training cohort's CpGs: see `probe_table`. With a genome, their genes too."""
+    genome: Annotation | None = None
+    cell_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def _probes_of(loaded: LoadedCohort) -> "pd.Series[str]":
+    """Some of them. Empty unless they are Illumina's."""
+    ids = pd.Series(loaded.sites.ids(evenly_spaced(len(loaded.sites), IDS_LOOKED_AT)), dtype=str)
+    return ids if ids.str.fullmatch(r"cg\d{8}").mean() > 0.5 else ids[:0]
+
+
+def recognised_array(loaded: LoadedCohort) -> str:
+    """The smallest one on this computer that lists the data's probes. Empty if none does."""
+    if loaded.scan and (array := loaded.scan.checks["array"].iloc[0]) in packages.ARRAYS:
+        return str(array) if packages.is_here(array) else ""
+    ids = _probes_of(loaded)
+    possible = (name for name, most in CPGS_ON_ARRAY.items() if len(ids) and len(loaded.sites) <= most)
+    return next(
+        (
+            name
+            for name in possible
+            if packages.is_here(name) and ids.isin(probe_ids(name)).mean() >= LEAST_SHARE_LISTED
+        ),
+        "",
+    )
+
+
+def likely_array(loaded: LoadedCohort) -> str:
+    """Before its annotation is here, by the number of probes. A short list is most often of the 450K."""
+    if _probes_of(loaded).empty:
+        return ""
+    if array := recognised_array(loaded):
+        return array
+    had_suffixes = any("Design suffixes" in note for note in getattr(loaded.data, "notes", ()))
+    sizes = {name: most for name, most in CPGS_ON_ARRAY.items() if (name in WITH_SUFFIXES) == had_suffixes}
+    nearly_whole = (name for name, most in sizes.items() if 0.75 * most <= len(loaded.sites) <= most)
+    large_enough = (name for name in ("HM450", "EPIC") if name in sizes and len(loaded.sites) <= sizes[name])
+    return next(nearly_whole, next(large_enough, "EPICv2"))
+
+
+def names_for(loaded: LoadedCohort, wanted: Sequence[str] | None) -> tuple[str, ...]:
+    """Those that were asked for; by default, all on this computer that suit the array."""
+    if wanted is not None:
+        return tuple(dict.fromkeys(map(packages.package_name, wanted)))
+    array = recognised_array(loaded)
+    return tuple(filter(packages.is_here, packages.with_companions(array))) if array else ()
+
+
+def gather(loaded: LoadedCohort, names: Sequence[str], announce: Announce = unannounced) -> Downloaded:
+    arrays, genomes = ([name for name in names if name in kind] for kind in (packages.ARRAYS, packages.GENOMES))
+    if arrays[1:] or genomes[1:]:
+        raise InputError(f"{joined([*arrays, *genomes])} cannot be used together.", "Name one array and one genome.")
+    if arrays and genomes and (build := packages.ARRAYS[arrays[0]].genome) != genomes[0]:
+        raise InputError(f"The positions of {arrays[0]} are in {build}, not {genomes[0]}.", f"Use {build}.")
+    probes = genome = None
+    if arrays:
+        announce("Reading the array's annotation")
+        table = probe_table(arrays[0])
+        probes = table[table["cpg"].isin(() if loaded.has_reads else pd.Series(loaded.sites.probes, dtype=str))].assign(
+            gene=""
+        )
+        if len(probes) < len(loaded.sites) / 2:
+            raise InputError(
+                f"The annotation of {packages.ARRAYS[arrays[0]].title} lists only {len(probes):,} of the data's "
+                f"{len(loaded.sites):,} sites, such as {listed(loaded.sites.ids(slice(2)))}.",
+                "Choose the array that was used.",
+            )
+    if genomes:
+        genome = read_annotation(packages.files_of(genomes[0])["genes"], announce(f"Reading the genes of {genomes[0]}"))
+        if placement := place_sites(loaded.sites, probes):
+            genes = GenesByPosition(genome, placement)  # it refuses a genome that shares no chromosome
+            if probes is not None:
+                pairs = genes.pairs(np.arange(len(loaded.sites)))
+                of_cpgs = pairs["gene"].set_axis(pd.Index(loaded.sites.ids(pairs["row"].to_numpy(int)), dtype=str))
+                probes = probes.drop(columns="gene").join(of_cpgs, on="cpg").fillna({"gene": ""})
+    tissues = (name for name in packages.TISSUES if name in names)
+    tables = {title: read_cell_table(file) for name in tissues for title, file in packages.files_of(name).items()}
+    return Downloaded(None if probes is None else probes.reset_index(drop=True), genome, tables)
+
+
+def combine(
+    downloaded: Downloaded,
+    own: Genes,
+    mask_list: pd.DataFrame | None,
+    cell_table: pd.DataFrame | None,
+    names: Sequence[str],
+) -> tuple[Genes, Known]:
+    """The user's own files come first. Theirs may be of another genome build, so our genes then stay out."""
+    probes = downloaded.probes if own.of_probes is None else own.of_probes
+    if own.of_probes is not None and downloaded.probes is not None:
+        lacking = [name for name in downloaded.probes.columns if name not in own.of_probes]
+        probes = own.of_probes.merge(downloaded.probes[["cpg", *lacking]].drop_duplicates("cpg"), how="outer", on="cpg")
+        probes = probes.fillna(dict.fromkeys(probes.columns.intersection(["gene", "chrom", "feature", "island"]), ""))
+    if own.annotation and own.of_probes is None and probes is not None:
+        probes = probes.assign(gene="")
+    annotation = own.annotation or (downloaded.genome if own.of_probes is None else None)
+    tables = downloaded.cell_tables if cell_table is None else {"your own cell types": cell_table}
+    return replace(own, annotation=annotation, of_probes=probes), Known(probes, mask_list, tables, "MM285" in names)

@@ -1,0 +1,77 @@
+"""Bringing annotation, a list of sites to mask, and a table of cell types into a project."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from core.errors import InputError
+from core.io.arrays import packages
+from core.io.arrays.bundles import are_raw, manifest_among, unpacked
+from core.io.probe_table import read_probe_genes
+from core.io.site_lists import read_cell_table, read_mask_list
+from core.io.source import SourceFile
+from core.phrases import listed
+from core.pipelines.annotation import gather, names_for
+from core.pipelines.plan import Plan, StudyProject
+from core.pipelines.snapshot import Snapshot, load_cohort
+from core.progress import Announce, unannounced
+from core.project.store import Store
+from core.project.stored import keep
+from core.study.cell_mix import best_cell_mix
+from core.study.masks import OWN_LIST, caught_by
+
+
+def annotated(data: Store, plan: Plan, wanted: Sequence[str] | None, announce: Announce) -> Plan:
+    training = load_cohort(data, plan.cohorts[0])
+    names = names_for(training, wanted)
+    stored = keep(data, "downloaded", gather(training, names, announce), []) if names else None
+    return replace(plan, downloaded=stored).with_settings(annotation=names)
+
+
+def with_own_manifest(data: Store, plan: Plan, sources: Sequence[SourceFile]) -> Plan:
+    """One that lies among the IDAT files gives their genes and positions too."""
+    if not are_raw(sources):
+        return plan
+    with unpacked(sources, with_idats=False) as files:
+        manifest = manifest_among(files)
+        return (
+            replace(plan, probe_genes=keep(data, "genes", read_probe_genes(manifest), [manifest], with_copy=False))
+            if manifest
+            else plan
+        )
+
+
+def get_annotation(project: StudyProject, names: Sequence[str], announce: Announce = unannounced) -> None:
+    """Downloads what is not here yet, and uses it."""
+    for name in names:
+        packages.get(name, announce)
+    project.change(lambda plan: annotated(project.data, plan, names, announce))
+
+
+def with_mask_list(project: StudyProject, plan: Plan, source: SourceFile) -> Plan:
+    changed = replace(plan, mask_list=keep(project.data, "masks", read_mask_list(source), [source]))
+    sites = load_cohort(project.data, plan.cohorts[0]).sites
+    if OWN_LIST not in caught_by(sites, Snapshot(project, changed).known):
+        raise InputError(
+            f"It lists none of the data's sites, such as {listed(sites.ids(slice(2)))}.",
+            "Positions must be of the same genome build, and an array needs its annotation first.",
+            file=source.name,
+        )
+    return changed
+
+
+def with_cell_table(project: StudyProject, plan: Plan, source: SourceFile) -> Plan:
+    table = read_cell_table(source)
+    training = load_cohort(project.data, plan.cohorts[0])
+    if not (training.are_betas and best_cell_mix({"": table}, training.levels_by_id, list(training.sheet.index))):
+        raise InputError(
+            "The data have betas at too few of its CpGs.",
+            "Give a table that was made for this array.",
+            file=source.name,
+        )
+    return replace(plan, cell_table=keep(project.data, "cells", table, [source]))
+
+
+def remove_own_file(project: StudyProject, name: str) -> None:
+    cleared: dict[str, Any] = {name: None}
+    project.change(lambda plan: replace(plan, **cleared))

@@ -1,0 +1,64 @@
+"""Statistics of many intensities, from how often each occurs. Intensities have 16 bits, so this is quick."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.arrays import Floats, Integers
+
+N_INTENSITIES = 1 << 16
+MAD_TO_SD = 1.4826
+HUBER_REACH = 1.5
+
+
+def tally(*intensities: Integers) -> Integers:
+    return np.bincount(np.concatenate(intensities), minlength=N_INTENSITIES)
+
+
+@dataclass(frozen=True)
+class Pool:
+    values: Floats
+    """Ascending."""
+    counts: Integers
+
+    @classmethod
+    def of(cls, values: Floats, counts: Integers) -> "Pool":
+        seen = np.flatnonzero(counts)
+        order = seen[np.argsort(values[seen], kind="stable")]
+        return cls(values[order], counts[order])
+
+    @cached_property
+    def _up_to(self) -> Integers:
+        return np.append(0, np.cumsum(self.counts))
+
+    def __len__(self) -> int:
+        return int(self._up_to[-1])
+
+    def quantile(self, shares: ArrayLike) -> Floats:
+        """As NumPy's and R's default."""
+        places = np.asarray(shares) * (len(self) - 1)
+        below, above = (
+            self.values[np.searchsorted(self._up_to, each, "right") - 1] for each in (np.floor(places), np.ceil(places))
+        )
+        return np.asarray(below + (above - below) * (places % 1))
+
+    @property
+    def mean_ranks(self) -> Floats:
+        """Of each value, from 0 to 1."""
+        return np.asarray((self._up_to[:-1] + (self.counts - 1) / 2) / max(len(self) - 1, 1))
+
+    def share_above(self, values: Floats) -> Floats:
+        return np.asarray(1 - self._up_to[np.searchsorted(self.values, values, "right")] / len(self))
+
+    def huber(self) -> tuple[float, float]:
+        """Huber's robust mean, and the SD that it holds fixed."""
+        mean = float(self.quantile(0.5))
+        spread = MAD_TO_SD * float(Pool.of(np.abs(self.values - mean), self.counts).quantile(0.5))
+        while spread:
+            moved = self.values.clip(mean - HUBER_REACH * spread, mean + HUBER_REACH * spread) @ self.counts / len(self)
+            if abs(moved - mean) < 1e-6 * spread:
+                break
+            mean = float(moved)
+        return mean, spread

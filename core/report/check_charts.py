@@ -1,0 +1,73 @@
+"""Figures of who one cohort's samples are. Each is drawn only where the data can tell."""
+
+import numpy as np
+
+from core.figures import samples, style
+from core.figures.style import Figure
+from core.preprocessing.controls import LIMITS
+from core.quality.sample_checks import LEAST_DETECTED, scan_checks
+from core.report.catalogue import Catalogue, Scope
+from core.study import sex
+from core.study.study import Cohort
+
+MOST_SAMPLES_COMPARED = 300
+CHECKS = Catalogue(lambda cohort: [Scope(subject=cohort.name)])
+
+
+@CHECKS.add(
+    "quality_controls",
+    "Control probes",
+    "Each dot is a sample. One to the left of the line has failed that step; bisulfite conversion matters most.",
+    lambda cohort: scan_checks(cohort).filter(list(LIMITS)).notna().any(axis=None),
+)
+def controls(cohort: Cohort) -> Figure:
+    return samples.controls_figure(scan_checks(cohort), LIMITS)
+
+
+@CHECKS.add(
+    "quality_detection",
+    "Detection",
+    "Each dot is a sample. Too little DNA, or a failed chip, puts it at the lower left.",
+    lambda cohort: cohort.loaded.scan,
+)
+def detection(cohort: Cohort) -> Figure:
+    return samples.detection_figure(scan_checks(cohort), style.role_colours(cohort), LEAST_DETECTED)
+
+
+@CHECKS.add(
+    "quality_sex",
+    "Sex",
+    "Each dot is a sample. One that lies with the other sex may have been swapped. Between the lines is unclear.",
+    lambda cohort: cohort.sexes["predicted_sex"].any(),
+)
+def sexes(cohort: Cohort) -> Figure:
+    stated = sex.stated_sexes(cohort.sheet).to_numpy()
+    kinds = {sex.FEMALE: ("female", style.PURPLE), sex.MALE: ("male", style.GREEN), "": ("not stated", style.GREY)}
+    groups = [(name, colour, stated == code) for code, (name, colour) in kinds.items() if code in stated]
+    if cohort.sexes["y_minus_x"].notna().any():
+        limits = dict(zip(("below: female", "above: male"), sex.Y_MINUS_X, strict=True))
+        return samples.sex_figure(cohort.sexes["y_minus_x"], groups, "Intensity of Y over X (log₂)", limits)
+    limits = dict(zip(("below: male", "above: female"), sex.X_ISLANDS, strict=True))
+    return samples.sex_figure(cohort.sexes["x_islands"], groups, "Median level at islands on X", limits)
+
+
+@CHECKS.add(
+    "quality_identity",
+    "Identity",
+    "Samples are in order of person. A yellow square is one person's samples, whose genotypes agree above 0.9.",
+    lambda cohort: 1 < len(cohort.people) <= MOST_SAMPLES_COMPARED and not np.isnan(cohort.agreement).all(),
+)
+def identity(cohort: Cohort) -> Figure:
+    order = np.argsort(cohort.people, kind="stable")
+    return samples.agreement_figure(cohort.agreement[np.ix_(order, order)], list(cohort.sheet.index[order]))
+
+
+@CHECKS.add(
+    "quality_cell_fractions",
+    "Cell fractions",
+    "Each dot is a sample. Groups that differ in their cell mix differ at thousands of sites for that alone.",
+    lambda cohort: cohort.cell_mix and cohort.cell_mix.fits,
+)
+def fractions(cohort: Cohort) -> Figure:
+    assert cohort.cell_mix
+    return samples.fractions_figure(cohort.cell_mix.fractions.loc[cohort.samples], style.role_colours(cohort))

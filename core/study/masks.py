@@ -1,0 +1,77 @@
+"""Sites that are left out of every analysis, and why."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Integers, Mask
+from core.study.known import Known
+from core.study.placement import place_sites
+from core.study.sites import SiteIds, Sites, chromosome_key
+
+Rule: TypeAlias = Literal["unreliable", "xy", "snp"]
+RULES: dict[Rule, str] = {"unreliable": "Unreliable probes", "xy": "X and Y", "snp": "Probes that genotype"}
+OWN_LIST = "list"
+WHOLE_CHROMOSOME = 2**32
+SEX_CHROMOSOMES = pd.DataFrame({"chrom": ["X", "Y"], "start": 0, "end": WHOLE_CHROMOSOME})
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    table: pd.DataFrame
+    """chrom, start and end, both included."""
+
+    @cached_property
+    def _by_chromosome(self) -> dict[str, tuple[Integers, Integers]]:
+        ordered = self.table.sort_values("start")
+        return {
+            str(key): (own["start"].to_numpy(np.int64), own["end"].cummax().to_numpy(np.int64))
+            for key, own in ordered.groupby(ordered["chrom"].map(chromosome_key))
+        }
+
+    def cover(self, chromosome: str, positions: Integers) -> Mask:
+        """A variant at a CpG's G spoils it as much as one at its C."""
+        if not (own := self._by_chromosome.get(chromosome_key(chromosome))):
+            return np.zeros(len(positions), bool)
+        starts, reached = own
+        last = np.searchsorted(starts, positions.astype(np.int64) + 1, "right") - 1
+        return np.asarray((last >= 0) & (reached[last] >= positions))
+
+
+def listed_stretches(known: Known) -> pd.DataFrame:
+    table = SEX_CHROMOSOMES[:0] if known.mask_list is None else known.mask_list
+    return table.loc[table["chrom"] != "", ["chrom", "start", "end"]]
+
+
+@lru_cache(maxsize=8)
+def caught_by(sites: Sites, known: Known) -> dict[str, Mask]:
+    """The sites of each rule that finds any."""
+    placement = place_sites(sites, known.probes)
+
+    def within(table: pd.DataFrame) -> Mask:
+        found = np.zeros(len(sites), bool)
+        stretches = Stretches(table)
+        for name, rows in placement.sites.by_chromosome() if placement else ():
+            assert placement
+            covered = np.flatnonzero(stretches.cover(name, placement.sites.positions[rows]))
+            found[placement.rows_at(rows.start + covered)] = True
+        return found
+
+    def among(ids: "pd.Series[str]") -> Mask:
+        rows = sites.rows_of(SiteIds(ids.to_numpy(str)))
+        return np.bincount(rows[rows >= 0], minlength=len(sites)) > 0
+
+    caught = {}
+    if known.probes is not None and "unreliable" in known.probes:
+        caught["unreliable"] = among(known.probes["cpg"][known.probes["unreliable"].eq(True)])
+    # Yeast numbers its chromosomes in Roman numerals.
+    if placement and "ix" not in map(chromosome_key, placement.sites.chromosomes):
+        caught["xy"] = within(SEX_CHROMOSOMES)
+    if sites.probes is not None:
+        caught["snp"] = pd.Series(sites.probes, dtype=str).str.match(r"rs\d|nv-").to_numpy()
+    if known.mask_list is not None:
+        caught[OWN_LIST] = within(listed_stretches(known)) | among(known.mask_list["cpg"][known.mask_list["cpg"] != ""])
+    return {rule: found for rule, found in caught.items() if found.any()}

@@ -1,0 +1,17 @@
+"""`methylsift get`."""
+
+from collections.abc import Sequence
+
+import click
+
+from core.io.arrays import packages
+from methylsift.cli.run import progress_bars
+
+
+def run_get(typed: Sequence[str]) -> None:
+    for name in list(map(packages.package_name, typed)):
+        with progress_bars() as announce:
+            packages.get(name, announce)
+        package = packages.PACKAGES[name]
+        folder = next(iter(packages.files_of(name).values())).path.parent
+        click.echo(f"{name}, the annotation of {package.title}, is in {folder}. Please cite {package.credit}.")
