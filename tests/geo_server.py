@@ -40,9 +40,10 @@ FILES = {
 
 
 @contextmanager
-def geo_server():
-    """Its address, and the paths asked for."""
-    files, requests = {f"{path}_series_matrix.txt.gz": content for path, content in FILES.items()}, []
+def geo_server(further=None):
+    """Its address, and the paths asked for. `further` holds more files, by path."""
+    files = {f"{path}_series_matrix.txt.gz": content for path, content in FILES.items()} | (further or {})
+    requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -8,6 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.io.annotation import LAST_BASE
 from core.io.matrices.reader import read_matrix
+from core.io.names import sample_name
 from core.io.probes import DESIGN_SUFFIX, PROBE
 from core.io.source import SourceFile
 from core.io.text import open_text
@@ -49,7 +50,9 @@ def read_mask_list(source: SourceFile) -> pd.DataFrame:
 def read_cell_table(source: SourceFile) -> pd.DataFrame:
     """Sites × cell types."""
     matrix = read_matrix(source, MatrixOptions())
-    table = pd.DataFrame(matrix.values.astype(float), pd.Index(matrix.cpgs, name="cpg"), list(matrix.samples)).dropna()
+    # The reader names a column headed “beta” after its file. Here that is a cell type.
+    names = ["beta" if name == sample_name(source.name) else name for name in matrix.samples]
+    table = pd.DataFrame(matrix.values.astype(float), pd.Index(matrix.cpgs, name="cpg"), names).dropna()
     n_types = table.shape[1]
     if not (
         matrix.are_betas

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from core.arrays import Floats, Integers
 
-N_INTENSITIES = 1 << 16
+INTENSITIES = np.arange(1 << 16, dtype=float)
 MAD_TO_SD = 1.4826
 HUBER_REACH = 1.5
 
 
 def tally(*intensities: Integers) -> Integers:
-    return np.bincount(np.concatenate(intensities), minlength=N_INTENSITIES)
+    return np.bincount(np.concatenate(intensities), minlength=len(INTENSITIES))
 
 
 @dataclass(frozen=True)

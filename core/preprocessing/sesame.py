@@ -9,9 +9,8 @@ import numpy as np
 from scipy import special
 
 from core.arrays import Floats, Integers, Mask
-from core.preprocessing.pools import N_INTENSITIES, Pool, tally
+from core.preprocessing.pools import INTENSITIES, Pool, tally
 
-INTENSITIES = np.arange(N_INTENSITIES, dtype=float)
 GREEN, RED = 0, 1
 MOST_DISTORTION = 10
 FEWEST_IN_BACKGROUND = 100

@@ -24,7 +24,7 @@ def cautions(cohort: Cohort) -> list[str]:
         f"Control probes failed for {{}}: {listed(others.columns[others.any()], 3)}.": failed.any(axis=1).to_numpy()
         & ~unconverted,
         f"Under {checks.LEAST_DETECTED:.0%} of the probes are detected in {{}}.": checks.poorly_detected(cohort),
-        "The sex of {} is not as the sheet states, which suggests a swap. No label was changed.": checks.of_other_sex(
+        "The sex of {} is not as stated: a swap, or a tumour's loss of X or Y. No label was changed.": checks.of_other_sex(
             cohort
         ),
     }
@@ -77,7 +77,9 @@ def findings(cohort: Cohort) -> list[str]:
 
 def cell_mix_note(cohort: Cohort) -> str:
     if not (mix := cohort.cell_mix):
-        return ""
+        return (
+            "Too few CpGs of any table of cell types were measured to estimate the cell mix." * cohort.has_cell_tables
+        )
     fit = f"{counted(mix.n_sites, 'CpG')}; error {mix.error:.2f}"
     if not mix.fits:
         return (
@@ -91,7 +93,7 @@ def cell_mix_note(cohort: Cohort) -> str:
 
 
 def masks_note(study: Study) -> str:
-    counts = study.training.n_masked
+    counts = {rule: count for rule, count in study.training.n_masked.items() if count}
     notes = (
         [f"Sites left out: {joined([f'{count:,} {MASKED[rule]}' for rule, count in counts.items()])}."]
         if counts

@@ -103,6 +103,7 @@ def _assemble(
         sexes=screened.sexes[kept],
         snps=snps,
         cell_mix=screened.cell_mix,
+        has_cell_tables=screened.has_cell_tables,
         n_masked=n_masked,
         phenotype=phenotype,
         groups=Groups(case, " / ".join(controls)),

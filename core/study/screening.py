@@ -22,6 +22,7 @@ class Screening:
     sexes: pd.DataFrame
     snps: pd.DataFrame
     cell_mix: CellMix | None
+    has_cell_tables: bool
 
 
 @lru_cache(maxsize=16)
@@ -33,7 +34,10 @@ def screen(loaded: LoadedCohort, known: Known, tissue: str | None = None) -> Scr
     is_mouse = known.is_mouse or bool(loaded.scan and loaded.scan.checks["array"].eq("MM285").any())
     snps = snp_betas(None if is_mouse else loaded.data, samples)
     return Screening(
-        predict_sexes(loaded.data, samples, known), snps, best_cell_mix(tables, loaded.levels_by_id, samples)
+        predict_sexes(loaded.data, samples, known),
+        snps,
+        best_cell_mix(tables, loaded.levels_by_id, samples),
+        bool(tables),
     )
 
 

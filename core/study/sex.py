@@ -32,7 +32,7 @@ def stated_sexes(sheet: pd.DataFrame) -> "pd.Series[str]":
 
 
 def predict_sexes(data: object, samples: list[str], known: Known) -> pd.DataFrame:
-    """y_minus_x, x_islands and predicted_sex. Intensities decide where there are any."""
+    """y_minus_x, x_islands and predicted_sex. Intensities decide, unless they are absent or unclear."""
     table = pd.DataFrame({"y_minus_x": np.nan, "x_islands": np.nan}, samples)
     if isinstance(data, Matrix) and data.scan:
         table["y_minus_x"] = data.scan.checks["y_minus_x"]
@@ -50,10 +50,9 @@ def predict_sexes(data: object, samples: list[str], known: Known) -> pd.DataFram
     calls = [
         (intensity < Y_MINUS_X[0], FEMALE),
         (intensity > Y_MINUS_X[1], MALE),
-        (intensity.notna(), UNCLEAR),
         (level < X_ISLANDS[0], MALE),
         (level > X_ISLANDS[1], FEMALE),
-        (level.notna(), UNCLEAR),
+        (intensity.notna() | level.notna(), UNCLEAR),
     ]
     return table.assign(predicted_sex=pd.Series("", samples, dtype=str).case_when(calls))
 

@@ -94,6 +94,7 @@ class Cohort(Samples):
     snps: pd.DataFrame
     """The betas that identify people. It has no columns where they cannot, or may not."""
     cell_mix: CellMix | None
+    has_cell_tables: bool
     n_masked: dict[str, int]
     """By each rule that is applied, in order: a site counts for the first that catches it."""
 

@@ -41,7 +41,7 @@ BYTES_PER_SAMPLE = 150_000_000
 
 
 class NoAnnotationError(InputError):
-    """It would be the same for every sample of that array."""
+    """It is the same for every sample of that array."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ class Layouts:
                 self._known.append((addresses.copy(), found[0]))
         if found[0]:
             return found[0]
-        array = usual_array(len(addresses)) or ("" if any(map(packages.is_here, packages.ARRAYS)) else "HM450")
+        array = usual_array(len(addresses)) or (
+            "" if self._own or any(map(packages.is_here, packages.ARRAYS)) else "HM450"
+        )
         if array and not packages.is_here(array):
             raise NoAnnotationError(
                 f"These IDAT files seem to be of {packages.ARRAYS[array].title}, whose annotation is not here.",
@@ -165,8 +167,6 @@ def read_idat_files(
                 green, red = Pair(sample, by_sample[sample]).read(layouts)
                 layout = layouts.of(green.addresses)
                 betas, reading = layout.read(green.means, red.means)
-            except NoAnnotationError:
-                raise
             except DeadArrayError:
                 return InputError("Its intensities hardly vary: the array has failed.", "Leave it out.")
             except InputError as error:
@@ -181,6 +181,8 @@ def read_idat_files(
     unread = {sample: str(each) for sample, each in found.items() if isinstance(each, InputError)}
     readings = {sample: each for sample, each in found.items() if isinstance(each, Reading)}
     if not readings:
+        if all(isinstance(each, NoAnnotationError) for each in found.values()):
+            raise next(each for each in found.values() if isinstance(each, NoAnnotationError))
         causes = [cause if sample in cause else f"{sample}: {cause}" for sample, cause in unread.items()]
         raise InputError("No sample could be read.", " ".join(causes[:3]))
     return _as_matrix(*gathered.shared(), readings, unread, options)

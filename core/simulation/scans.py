@@ -1,0 +1,51 @@
+"""Simulated IDAT files with known betas."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from core.arrays import Floats, Integers
+from core.io.arrays import idat
+from core.preprocessing.manifest import Manifest
+
+BACKGROUND = (300, 400)
+BRIGHTNESS = (1.0, 1.3)
+"""Of green and of red."""
+
+
+def idat_bytes(addresses: Integers, means: Integers, barcode: str = "", position: str = "") -> bytes:
+    fields = {
+        idat.N_ADDRESSES: struct.pack("<i", len(addresses)),
+        idat.ADDRESSES: addresses.astype("<i4").tobytes(),
+        103: bytes(2 * len(addresses)),
+        idat.MEANS: means.astype("<u2").tobytes(),
+        107: bytes([12]) * len(addresses),
+        idat.BARCODE: bytes([len(barcode)]) + barcode.encode(),
+        idat.POSITION: bytes([len(position)]) + position.encode(),
+    }
+    starts = 16 + 10 * len(fields) + np.cumsum([0, *map(len, fields.values())])
+    table = b"".join(struct.pack("<Hq", code, start) for code, start in zip(fields, starts, strict=False))
+    return b"IDAT" + struct.pack("<qi", idat.VERSION, len(fields)) + table + b"".join(fields.values())
+
+
+def write_scan(folder: Path, sample: str, manifest: Manifest, betas: Floats, rng: np.random.Generator) -> None:
+    """`betas` has one for each of the manifest's probes; NaN gives no signal. The controls show background alone."""
+    beads = [manifest.address_a, manifest.address_b, manifest.controls["address"].to_numpy(np.int64)]
+    addresses = np.unique(np.concatenate(beads))
+    first, second = (np.searchsorted(addresses, each) for each in beads[:2])
+    is_type_1 = manifest.address_b > 0
+    totals = rng.lognormal(9, 0.3, len(betas))
+    methylated, unmethylated = np.nan_to_num(totals * [betas, 1 - betas])
+    signals = np.zeros((2, len(addresses)))
+    signals[np.where(is_type_1, manifest.is_red, 1), first] = unmethylated
+    signals[is_type_1 * manifest.is_red * 1, np.where(is_type_1, second, first)] = methylated
+    barcode, _, position = sample.rpartition("_")
+    for colour, signal, background, brightness in zip(("Grn", "Red"), signals, BACKGROUND, BRIGHTNESS, strict=True):
+        means = (brightness * signal + rng.normal(background, background / 5, len(signal))).clip(0, 65535)
+        content = idat_bytes(addresses[addresses > 0], means[addresses > 0], barcode, position)
+        (folder / f"{sample}_{colour}.idat").write_bytes(content)
+
+
+def usual_betas(n_probes: int, rng: np.random.Generator) -> Floats:
+    return np.where(rng.random(n_probes) < 0.5, rng.beta(2, 12, n_probes), rng.beta(10, 2, n_probes))
