@@ -18,7 +18,7 @@ from core.study.measurements import Measurements
 from core.study.samples import Samples
 
 SITES_FOR_NOISE = 100_000
-VALUES_FOR_NOISE = 4_000_000
+VALUES_FOR_NOISE = 1_500_000
 VALUES_AT_ONCE = 1 << 18
 REFERENCE_Q = 0.05
 

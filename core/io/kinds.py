@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from core.arrays import row_blocks
 from core.errors import InputError
 from core.io.arrays.bundles import MOST_SHEET_BYTES, are_raw
 from core.io.counts.reader import counts_table, describe_counts, describe_layouts, read_counts
@@ -75,8 +76,9 @@ def _other_contexts(counts: Sequence[SampleCounts]) -> list[str]:
 
 
 def describe_matrix(matrix: Matrix) -> list[str]:
+    n_missing = sum(int(np.isnan(matrix.values[block]).sum()) for block in row_blocks(len(matrix.cpgs)))
     size = f"{counted(len(matrix.cpgs), 'CpG')} × {counted(len(matrix.samples), 'sample')}"
-    return [f"A matrix of {size}, with {counted(int(np.isnan(matrix.values).sum()), 'missing value')}.", *matrix.notes]
+    return [f"A matrix of {size}, with {counted(n_missing, 'missing value')}.", *matrix.notes]
 
 
 def unread_notes(data: object) -> list[str]:
@@ -85,8 +87,9 @@ def unread_notes(data: object) -> list[str]:
 
 
 def matrix_table(matrix: Matrix, rows: slice = slice(None)) -> pd.DataFrame:
-    index = pd.Index(matrix.cpgs[rows], name="cpg")
-    return pd.DataFrame(matrix.values[rows], index, list(matrix.samples)).reset_index(allow_duplicates=True)
+    table = pd.DataFrame(matrix.values[rows], columns=list(matrix.samples), copy=False)
+    table.insert(0, "cpg", matrix.cpgs[rows], allow_duplicates=True)
+    return table
 
 
 def _as_sheet(source: SourceFile) -> pd.DataFrame | None:

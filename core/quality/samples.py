@@ -69,6 +69,7 @@ def describe_values(values: Floats, samples: Samples, depth: Depth | None = None
     values = values[np.isnan(values).mean(axis=1) <= 0.5].astype(np.float64)
     centred = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
     gram = centred.T @ centred
+    del centred
     edges = READ_LEVEL_EDGES
     if not depth and len(values):
         edges = np.histogram_bin_edges(np.nanquantile(values, [0.0005, 0.9995]), DENSITY_BINS)

@@ -16,7 +16,7 @@ from core.saved_models.model import Model
 from core.saved_models.model_file import model_members
 
 FORMULA_START = r"(?s)^([=+\-@\t\r].)"
-ROWS_AT_ONCE = 50_000
+CELLS_AT_ONCE = 1_000_000
 WORKBOOK_ROWS = 100_000
 LONGEST_TITLE = 31
 Files: TypeAlias = dict[str, bytes | pd.DataFrame]
@@ -26,7 +26,7 @@ Files: TypeAlias = dict[str, bytes | pd.DataFrame]
 def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
     """Arrow turns numbers into text ten times faster than pandas, but its own writer would quote every name."""
     yield _lines([_cells(pd.Series([str(name)])) for name in table.columns], separator)
-    for block in row_blocks(len(table), ROWS_AT_ONCE):
+    for block in row_blocks(len(table), CELLS_AT_ONCE // max(table.shape[1], 20) + 1):
         yield _lines([_cells(column) for _, column in table.iloc[block].items()], separator)
 
 

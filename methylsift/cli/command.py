@@ -1,6 +1,7 @@
 """The command line: its arguments, and nothing else."""
 
 import io
+import os
 import signal
 import sys
 import tempfile
@@ -260,6 +261,7 @@ def stop(number: int, frame: object) -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps hundreds of freed megabytes
     for name in ("SIGTERM", "SIGHUP"):
         # Windows has no SIGHUP, and nohup has asked for it to be ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:

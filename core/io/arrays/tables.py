@@ -4,7 +4,6 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -35,7 +34,6 @@ def _reading(file: SourceFile) -> Iterator[None]:
         ) from None
 
 
-@lru_cache(maxsize=2)
 def _table(file: SourceFile, separator: str = "\t") -> pd.DataFrame:
     with _reading(file):
         return pd.read_csv(file.path, sep=separator, engine="pyarrow")
