@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from core import memory
 from core.errors import InputError
 from core.io.arrays import packages
 from core.io.arrays.bundles import are_raw, manifest_among, unpacked
@@ -25,6 +26,7 @@ def annotated(data: Store, plan: Plan, wanted: Sequence[str] | None, announce: A
     training = load_cohort(data, plan.cohorts[0])
     names = names_for(training, wanted)
     stored = keep(data, "downloaded", gather(training, names, announce), []) if names else None
+    memory.release_unused()
     return replace(plan, downloaded=stored).with_settings(annotation=names)
 
 
@@ -42,10 +44,16 @@ def with_own_manifest(data: Store, plan: Plan, sources: Sequence[SourceFile]) ->
 
 
 def get_annotation(project: StudyProject, names: Sequence[str], announce: Announce = unannounced) -> None:
-    """Downloads what is not here yet, and uses it."""
+    """Downloads what is not here yet, and uses it. For reads, its genes take the place of any file of the user's."""
     for name in names:
         packages.get(name, announce)
-    project.change(lambda plan: annotated(project.data, plan, names, announce))
+
+    def edit(plan: Plan) -> Plan:
+        return annotated(
+            project.data, replace(plan, annotation=None) if plan.cohorts[0].counts else plan, names, announce
+        )
+
+    project.change(edit)
 
 
 def with_mask_list(project: StudyProject, plan: Plan, source: SourceFile) -> Plan:
