@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.\s'\u2019]\d{3})+")
 MISSING_CODES = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "?"])
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE | re.ASCII)
 
@@ -26,6 +27,12 @@ def parse_number(cell: str) -> float | None:
     if not NUMBER.fullmatch(digits):
         return None
     return float(digits) / 100 if cell.endswith("%") else float(digits)
+
+
+def parse_position(cell: str) -> int:
+    """0 for anything but a whole number. Genome browsers and spreadsheets group its digits in threes."""
+    number = parse_number(re.sub(r"\D", "", cell) if GROUPED_DIGITS.fullmatch(cell) else cell)
+    return int(number) if number is not None and 0 < number < 1e10 and number % 1 == 0 else 0
 
 
 def repeated(names: Iterable[str]) -> list[str]:

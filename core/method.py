@@ -11,6 +11,7 @@ import pandas as pd
 from core.arrays import Floats, Strings
 from core.digests import digest
 from core.errors import InputError
+from core.evaluation.folds import CROSS_VALIDATED_VARIANCE
 from core.evaluation.indicators import confusion, indicators
 from core.evaluation.individuals import Individuals
 from core.evaluation.performance import Performance, assess_scored
@@ -20,7 +21,7 @@ from core.evaluation.terms import Terms, fit_terms
 from core.evaluation.verdict import ScoreEvidence, Verdict, judge_scores
 from core.quality.examination import Examination, examine
 from core.quality.samples import Quality
-from core.saved_models.assay import Assay, measure_assay
+from core.saved_models.assay import Assay, area_of, measure_assay
 from core.saved_models.model import Model, Reading
 from core.steps import Analysis, Results, Step
 from core.study import columns
@@ -178,6 +179,12 @@ class ScoringMethod(Method):
     def verdict_of(self, number: int) -> Verdict:
         """A test cohort's is that of its own scores."""
         return self.score_evidence[number].verdict if number else self.verdict
+
+    def highest_auc(self, number: int) -> float:
+        """The upper 95% limit that holds in small groups too, where DeLong's runs low."""
+        scores = self._by_sample(number, self.outcomes[number])["score"].to_numpy()
+        area = area_of(scores, self.cohorts[number], 1 if number else CROSS_VALIDATED_VARIANCE)
+        return area.high if area else 1.0
 
     def measured_assay(self, model: Model, held_out: Floats) -> Assay:
         on_tests = (model.score(self.values_at(number, model.ids)) for number in range(1, len(self.cohorts)))

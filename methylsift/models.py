@@ -12,6 +12,7 @@ from core.report.score_notes import model_note, with_group_names
 from core.saved_models.model import Model
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files, score_matrix
+from core.study.matrix import Scale
 from methylsift.tables import Place, Table, matrix_of
 
 
@@ -29,18 +30,20 @@ class SavedModel:
         """The ids of the sites that it reads."""
         return list(map(str, self._model.ids))
 
-    def score(self, *data: "Table | pd.Series[float]") -> pd.DataFrame:
+    def score(self, *data: "Table | pd.Series[float]", scale: Scale | None = None) -> pd.DataFrame:
         """The table that `methylsift score` writes.
 
         Parameters
         ----------
         *data
             Tables of levels with samples in rows, files, or folders of files.
+        scale
+            "betas", "percents" or "M-values", in place of our guess. Give it for the few values of a small assay.
         """
         tables = [
-            score_matrix(self._model, matrix_of(each.to_frame().T if isinstance(each, pd.Series) else each))
+            score_matrix(self._model, matrix_of(each.to_frame().T if isinstance(each, pd.Series) else each), "", scale)
             if isinstance(each, pd.DataFrame | pd.Series)
-            else score_files(self._model, files_at(os.fspath(each)))
+            else score_files(self._model, files_at(os.fspath(each)), scale=scale)
             for each in data
         ]
         return with_group_names(pd.concat(tables, ignore_index=True), self._model.card.groups)

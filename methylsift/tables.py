@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.cells import repeated
 from core.errors import InputError
-from core.io.arrays.bundles import are_raw, is_raw, sheet_among
+from core.io.arrays.bundles import are_raw, is_raw, sheet_for
 from core.io.counts.listing import name_samples
 from core.io.counts.reader import read_counts
 from core.io.kinds import are_count_files, understand
@@ -19,7 +19,7 @@ from core.io.matrices.files import read_matrix_files
 from core.io.matrices.levels import as_levels
 from core.io.names import distinct_samples
 from core.io.probes import mostly_site_ids
-from core.io.sheet import read_sheet
+from core.io.sheet import read_sheet, with_chip_positions
 from core.io.source import SourceFile
 from core.parallel import parallel_map
 from core.phrases import counted, listed, numbered
@@ -95,7 +95,7 @@ def _matched(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort
         data, sheet_file = sheet_file.path, None
     cells = read_sheet(sheet_file) if sheet_file else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
-        cells = _as_text(pd.DataFrame(sheet))
+        cells = with_chip_positions(_as_text(pd.DataFrame(sheet)))
     sheet_name = sheet_file.name if sheet_file else "The sheet"
     if isinstance(data, pd.DataFrame):
         return match_samples(name, as_levels(matrix_of(data), MatrixOptions(), ""), "the table", cells, sheet_name)
@@ -105,8 +105,8 @@ def _matched(name: str, sheet: Table | None, data: Table | None) -> LoadedCohort
         files = list(source_at(None, os.fspath(sheet_file.path)).files)
     else:
         raise InputError("There are no data.", "With a sheet in memory, give a table, a file or a folder as `data`.")
-    if cells is None and are_raw(files):
-        cells = sheet_among(files)
+    if are_raw(files):
+        cells = sheet_for(files, cells)
     if not are_count_files(files):
         matrix = read_matrix_files(files, MatrixOptions(), () if cells is None else set(cells.to_numpy().ravel()))
         return match_samples(name, matrix, files[0].name, cells, sheet_name)

@@ -70,14 +70,14 @@ class SiteTesting(Method):
     def can_be_judged(self) -> bool:
         return can_be_judged(self.study.training, self.terms.individuals)
 
-    @step("Testing every site", sets_references_aside, data=TESTED, settings="filters", version=2)
+    @step("Testing every site", sets_references_aside, data=TESTED, settings="filters", version=3)
     def site_tests(self, progress: Progress) -> SiteTests:
         """With too few people, or a covariate that is the phenotype over again, sites get no p-value."""
         tests = compare_sites(self.measured, self.terms, progress)
         is_sound = self.can_be_judged and not self.terms.aliased
         return tests if is_sound else tests.without_p(crude_too=not self.can_be_judged)
 
-    @step("Checking against shuffled labels", site_tests, settings="seed")
+    @step("Checking against shuffled labels", site_tests, settings="seed", version=2)
     def site_verdict(self, progress: Progress) -> SiteVerdict:
         if not self.can_be_judged:
             return SiteVerdict(Verdict("too few samples"))

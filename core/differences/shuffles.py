@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, largest_first, row_slices
-from core.differences.models import fit_model
-from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks
+from core.differences.models import SiteModel, fit_model
+from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks, sites_for_noise
 from core.evaluation.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.evaluation.terms import MAY_CONFOUND_P, TOLERANCE, Terms
 from core.evaluation.verdict import Doubt, Verdict, decide
@@ -113,10 +113,11 @@ def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, prog
     flat = np.hstack(list(directions.T)).astype(np.float32)
     spread = measured.spread_sites(n_sites) if n_sites < len(measured) else None
 
+    levelling = _levelling(measured, model)
+
     def gather(block: slice) -> tuple[Floats, Floats]:
-        scaled = model.scaled_residuals(
-            *terms.individuals.observe(measured, block if spread is None else spread[block])
-        )
+        observed = terms.individuals.observe(measured, block if spread is None else spread[block])
+        scaled = model.scaled_residuals(*observed) @ levelling
         strong = np.zeros(len(directions))
         for rows in row_slices(len(scaled), SITES_AT_ONCE):
             squares = np.square(scaled[rows].astype(np.float32) @ flat).reshape(-1, *directions.shape[::-2])
@@ -139,6 +140,21 @@ def weigh_sites(measured: Measurements, terms: Terms, q: Floats, seed: int, prog
     n_others = len(directions) - 1
     wins = has_strong_sites and n_others >= FEWEST_FOR_MARGIN and strong[0] > MARGIN_AMONG_FEW * strong[1:].max()
     return SiteEvidence(site_p, n_others, int(np.sum(best[1:] >= best[0] - 1e-9)), bool(wins))
+
+
+def _levelling(measured: Measurements, model: SiteModel) -> Floats:
+    """A matrix that makes everyone's residuals equally noisy, and so fit to be shuffled.
+
+    Otherwise a small group that is merely noisier would hold the strongest sites, and pass.
+    """
+    terms = model.terms
+    observed = terms.individuals.observe(measured, measured.spread_sites(sites_for_noise(terms)))
+    residual_maker = terms.residuals(np.eye(len(terms.individuals)))
+    left = np.diag(residual_maker)
+    noise = np.square(model.scaled_residuals(*observed)).mean(axis=0) / np.maximum(left, TOLERANCE)
+    is_noisy = (left > TOLERANCE) & (noise > TOLERANCE)
+    factors = is_noisy / np.sqrt(np.where(is_noisy, noise, 1))
+    return np.asarray(factors[:, None] * residual_maker)
 
 
 def _between_people(gram: Floats, terms: Terms) -> Floats:

@@ -55,8 +55,9 @@ def cutoff_reaching(share: float, aim: Aim, scores: Floats, is_case: Mask, peopl
     signed = sign * scores
     weights = sample_weights(people, is_case)[wanted]
     last_needed = -np.quantile(-signed[wanted], share - 1e-9, weights=weights, method="inverted_cdf")
-    below = signed[signed < last_needed]
-    return float(sign * (last_needed + (below.max() if len(below) else last_needed - 1e-3)) / 2)
+    # Down to the next of the other group, the cutoff gains at no cost.
+    below = signed[~wanted & (signed < last_needed)].max(initial=signed.min() - 1e-3)
+    return float(sign * (below + signed[signed > below].min()) / 2)
 
 
 def calibration_curve(probabilities: Floats, is_case: Mask, people: Integers) -> pd.DataFrame:

@@ -29,7 +29,7 @@ def covariate_scores(
     for name, other in shared.items():
         cells = pd.concat([sheet[name], new[other]])
         if is_numeric(sheet, name):
-            numbers = columns.as_numbers(cells)
+            numbers = columns.as_measurements(cells)
             features.append(np.where(np.isfinite(numbers), numbers, np.nanmean(numbers[:n])))
         else:
             keys = cells.map(columns.label_key).to_numpy()

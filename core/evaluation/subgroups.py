@@ -15,7 +15,7 @@ MOST_SUBGROUPS = 20
 def subgroups(cohort: Samples, column: str) -> dict[str, Mask]:
     """The members of each level; a measurement is split at its median."""
     if columns.is_measurement(cohort.sheet, column):
-        numbers = columns.as_numbers(cohort.sheet[column])
+        numbers = columns.as_measurements(cohort.sheet[column])
         middle = np.nanmedian(numbers)
         return {f"{column} ≤ {middle:g}": numbers <= middle, f"{column} > {middle:g}": numbers > middle}
     keys = cohort.sheet[column].map(columns.label_key).to_numpy()

@@ -20,6 +20,7 @@ MAY_CONFOUND_P = 0.2
 FEWEST_DF = 2
 COMFORTABLE_DF = 4
 TOLERANCE = 1e-7
+MOSTLY_UNKNOWN = "it is missing for most people of a group"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class Covariate:
     """Individuals × one number, or × an indicator of each level."""
     p: float
     """Against the phenotype."""
+    is_mostly_unknown: bool = False
+    """In some group. Its gaps cannot then be filled."""
 
     @property
     def is_factor(self) -> bool:
@@ -103,7 +106,9 @@ def fit_terms(individuals: Individuals, sheet: pd.DataFrame, names: Sequence[str
     aliased = []
     for covariate in sorted((covariate_of(individuals, sheet, name) for name in names), key=lambda each: each.p):
         wider = terms.given([*terms.covariates, covariate])
-        if not np.ptp(covariate.columns, axis=0).any():
+        if covariate.is_mostly_unknown:
+            dropped[covariate.name] = MOSTLY_UNKNOWN
+        elif not np.ptp(covariate.columns, axis=0).any():
             dropped[covariate.name] = "it does not vary, or hardly any samples share a value"
         elif wider.nuisance.shape[1] == terms.nuisance.shape[1]:
             within = Terms(individuals, (covariate,)).nuisance.shape[1] == terms.given().nuisance.shape[1]
@@ -121,15 +126,14 @@ def fit_terms(individuals: Individuals, sheet: pd.DataFrame, names: Sequence[str
 def covariate_of(individuals: Individuals, sheet: pd.DataFrame, name: str) -> Covariate:
     kind = kind_of(sheet, name)
     cells = sheet[name]
-    if is_numeric(sheet, name):
-        numbers = columns.as_numbers(cells)
-        values = np.where(np.isfinite(numbers), numbers, np.nan)[None]
-    else:
-        values = _indicators(cells, kind)
-    filled = _with_gaps_filled(individuals.mean(values).T, individuals)
+    values = columns.as_measurements(cells)[None] if is_numeric(sheet, name) else _indicators(cells, kind)
+    table = pd.DataFrame(individuals.mean(values).T)
+    table = table.fillna(table.groupby(individuals.people).transform("mean"))
+    share_known = individuals.groups @ table.notna().any(axis=1).to_numpy(float) / individuals.groups.sum(axis=1)
+    filled = _with_gaps_filled(table, individuals)
     if filled.shape[1] == 1:
         filled = (filled - filled.mean()) / (filled.std() if np.ptp(filled) else np.inf)
-    return Covariate(name, kind, filled, _shuffled_p(filled, Terms(individuals).tested))
+    return Covariate(name, kind, filled, _shuffled_p(filled, Terms(individuals).tested), bool(share_known.min() < 0.5))
 
 
 def _indicators(cells: "pd.Series[str]", kind: Kind) -> Floats:
@@ -142,12 +146,12 @@ def _indicators(cells: "pd.Series[str]", kind: Kind) -> Floats:
     return np.where(levels < 0, np.nan, np.arange(max(levels.max(), 0) + 1)[:, None] == levels)
 
 
-def _with_gaps_filled(values: Floats, individuals: Individuals) -> Floats:
-    """From the person's other samples, or else from their group: the overall mean would hide some confounding."""
-    table = pd.DataFrame(values)
-    table = table.fillna(table.groupby(individuals.people).transform("mean"))
-    of_group = table.groupby(individuals.groups.argmax(axis=0)).transform("mean").fillna(table.mean())
-    return table.fillna(of_group.groupby(individuals.people).transform("mean")).fillna(0).to_numpy(float)
+def _with_gaps_filled(table: pd.DataFrame, individuals: Individuals) -> Floats:
+    """With what the phenotype predicts, such as the group's mean: the overall mean would hide some confounding."""
+    known = table.notna().all(axis=1).to_numpy()
+    phenotype = np.column_stack([np.ones(len(table)), Terms(individuals).tested])
+    expected = pd.DataFrame(phenotype @ np.linalg.lstsq(phenotype[known], table[known].to_numpy(float))[0])
+    return table.fillna(expected.groupby(individuals.people).transform("mean")).to_numpy(float)
 
 
 def _shuffled_p(covariate: Floats, tested: Floats) -> float:

@@ -63,6 +63,7 @@ class ScoreEvidence:
     follows: str = ""
     follows_r: float = 0.0
     """The numeric covariate that the score follows most closely, and their correlation."""
+    allowed_for: tuple[str, ...] = ()
 
 
 def decide(
@@ -127,4 +128,6 @@ def judge_scores(
     numeric = (each for each in terms.covariates if each.columns.shape[1] == 1 and each.family in verdict.culprits)
     closeness = {each.name: float(np.corrcoef(values, each.columns[:, 0])[0, 1]) for each in numeric}
     follows = max(closeness, key=lambda name: abs(closeness[name]), default="")
-    return ScoreEvidence(verdict, *correlate(terms), *correlate(terms.given()), follows, closeness.get(follows, 0.0))
+    return ScoreEvidence(
+        verdict, *correlate(terms), *correlate(terms.given()), follows, closeness.get(follows, 0.0), tuple(terms.names)
+    )

@@ -62,7 +62,7 @@ class People:
 
 def site_name(site: "pd.Series[Any]") -> str:
     """With the gene that it lies in, if any."""
-    gene = site["gene"].split(";")[0] if site.get("distance") == 0 else ""
+    gene = site["gene"].split(";")[0] if pd.notna(distance := site.get("distance")) and distance == 0 else ""
     return f"{site['site']} {gene}".strip()
 
 

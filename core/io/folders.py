@@ -50,9 +50,11 @@ def data_files_in(folder: Path, but: SourceFile | None = None) -> list[SourceFil
         for pattern in ("[!.~]*", "[!.]*/[!.~]*")
     )
     has_data = any(_lists_sites(file) and not _is_side_file(file) and not is_illumina_manifest(file) for file in top)
-    if not has_data and (raw := raw_files_in(folder)):
+    if (raw := raw_files_in(folder)) and not has_data:
         return raw
-    return samples_among(top if has_data else top + nested)
+    found = samples_among(top if has_data else top + nested)
+    unread = tuple(each.name for each in raw if is_raw(each.name))
+    return [replace(found[0], passed_over=found[0].passed_over + unread), *found[1:]] if unread else found
 
 
 def samples_among(files: Sequence[SourceFile]) -> list[SourceFile]:

@@ -14,12 +14,16 @@ from core.study.covariates import SENTRIX_NAME, with_chips
 from core.study.matrix import Matrix
 from core.study.study import Data, LoadedCohort
 
+ARRAY_COLUMN = "array type"
+
 
 def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | None, sheet_file: str) -> LoadedCohort:
     """The id column is the one that names most samples. With no sheet, every sample is kept, unlabelled."""
     samples = sorted(data.samples if isinstance(data, Matrix) else data)
     if sheet is None:
-        return LoadedCohort(name, data, with_chips(pd.DataFrame(index=pd.Index(samples, dtype=str))), data_file)
+        return LoadedCohort(
+            name, data, _with_batches(pd.DataFrame(index=pd.Index(samples, dtype=str)), data), data_file
+        )
     matches = {column: _pair_up(sheet[column], samples) for column in sheet.columns}
     id_column = _id_column(sheet, matches, sheet_file)
     sample_of = matches[id_column]
@@ -37,7 +41,15 @@ def match_samples(name: str, data: Data, data_file: str, sheet: pd.DataFrame | N
         )
     rows = sheet[matched].drop(columns=id_column).set_axis([sample_of[each] for each in ids[matched]])
     only_in_sheet = tuple(sorted(each or "(a row with no id)" for each in ids[~matched]))
-    return LoadedCohort(name, data, with_chips(rows.sort_index()), data_file, sheet_file, only_in_sheet)
+    return LoadedCohort(name, data, _with_batches(rows.sort_index(), data), data_file, sheet_file, only_in_sheet)
+
+
+def _with_batches(sheet: pd.DataFrame, data: Data) -> pd.DataFrame:
+    """Those that the samples' names and scans give away."""
+    sheet = with_chips(sheet)
+    if isinstance(data, Matrix) and data.scan and (arrays := data.scan.checks["array"]).nunique() > 1:
+        return sheet.assign(**{ARRAY_COLUMN: arrays})
+    return sheet
 
 
 def n_matches(sheet: pd.DataFrame, samples: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.cells import MISSING_CODES
+from core.cells import MISSING_CODES, parse_position
 from core.errors import InputError
 from core.io.annotation import LAST_BASE
 from core.io.delimited import body_rows, find_layout
@@ -57,7 +57,11 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
             table["island"].str.casefold().str.replace(r"^[ns]_", "", regex=True).replace(["", "opensea"], "open sea")
         )
     if has_positions:
-        positions = pd.to_numeric(table["pos"], errors="coerce") + (spelt[places["pos"]] in COUNTED_FROM_ZERO)
+        is_plain = table["pos"].str.fullmatch(r"\d{1,10}")
+        others = table["pos"][~is_plain].map(parse_position).astype(float).replace(0, np.nan)
+        positions = table["pos"].where(is_plain).astype(float).fillna(others) + (
+            spelt[places["pos"]] in COUNTED_FROM_ZERO
+        )
         table["pos"] = positions.where(positions.between(1, LAST_BASE) & ~table["chrom"].isin(["", "0", "chr0"]))
     table = _with_a_row_for_each_gene(table if has_positions else table.drop(columns=["chrom", "pos"], errors="ignore"))
     if not table["gene"].any() and not (has_positions and table["pos"].count()):

@@ -29,6 +29,10 @@ def read_sheet(source: SourceFile) -> pd.DataFrame:
         raise InputError(
             "This lists CpGs, not samples.", "Check that the matrix and the sheet are not swapped.", file=source.name
         )
+    return with_chip_positions(sheet)
+
+
+def with_chip_positions(sheet: pd.DataFrame) -> pd.DataFrame:
     chip = _column_of(sheet, CHIP_HEADINGS, r"\d{10}|\d{12}")
     position = _column_of(sheet, POSITION_HEADINGS, r"R\d\dC\d\d")
     # This is how Illumina's software names the matrix's columns.

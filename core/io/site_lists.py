@@ -5,10 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from core.cells import parse_position
 from core.errors import InputError
-from core.io.annotation import LAST_BASE
+from core.io.delimited import PREVIEW_LINES, guess_separator, split_line
+from core.io.gene_lists import letters_of
 from core.io.matrices.reader import read_matrix
 from core.io.names import sample_name
+from core.io.probe_table import CHROMOSOME_COLUMNS, POSITION_COLUMNS
 from core.io.probes import DESIGN_SUFFIX, PROBE
 from core.io.source import SourceFile
 from core.io.text import open_text
@@ -17,34 +20,57 @@ from core.phrases import quoted
 from core.study.matrix import MatrixOptions
 
 PROBE_ID = re.compile(rf"({PROBE})(?:{DESIGN_SUFFIX})?", re.IGNORECASE)
-PLACE = re.compile(r"([^\s:,;]+)(?:[:\s,;]+(\d{1,10}))(?:([-\s,;]+)(\d{1,10}))?(?:[\s,;].*)?")
+NUMBER = r"(\d{1,3}(?:,\d{3})+(?!\d)|\d{1,10})"
+PLACE = re.compile(rf'"?([^\s:,;"]+):{NUMBER}(?:-{NUMBER})?')
+"""As a genome browser writes it."""
+END_COLUMNS = ("end", "chromend", "stop")
 MOST_CELL_TYPES = 50
+Row = tuple[str, str, int, int]
 
 
 def read_mask_list(source: SourceFile) -> pd.DataFrame:
-    """A line begins with a probe's id, a position (chr1:10497, or VCF), or a stretch (chr1:100-200, or BED)."""
-    rows: list[tuple[str, str, int, int]] = []
+    """A line has a probe's id, a position (chr1:10497, or VCF), or a stretch (chr1:100-200, or BED)."""
+    rows: list[Row] = []
     with open_text(with_worksheet(source, of_cpgs=True)) as text:
-        lines = ((number, line.replace('"', "").strip().lstrip(",;")) for number, line in enumerate(text.stream, 1))
-        filled = ((number, line) for number, line in lines if line and not line.startswith(("#", "track", "browser")))
-        for number, line in filled:
-            if probe := PROBE_ID.fullmatch(re.split(r"[\s,;]", line)[0]):
-                rows.append((probe[1], "", 0, 0))
-            elif (place := PLACE.fullmatch(line)) and int(place[4] or place[2]) <= LAST_BASE:
-                is_bed = bool(place[4]) and place[3] != "-" and place[2] != place[4]
-                rows.append(("", place[1], int(place[2]) + is_bed, max(int(place[2]), int(place[4] or 0))))
-            elif rows:  # or it is a heading
-                raise InputError(
-                    f"{quoted(line[:40])} is neither a probe's id nor a position.",
-                    "Mend or remove that line.",
-                    file=source.name,
-                    line=number,
-                )
+        lines = [(number, line.strip()) for number, line in enumerate(text.stream, 1)]
+    lines = [
+        (number, line) for number, line in lines if line.strip(",;") and not line.startswith(("#", "track", "browser"))
+    ]
+    separator = guess_separator([line for _, line in lines[:PREVIEW_LINES]] or [""])
+    places: tuple[int, int, int | None] = 0, 1, 2
+    for number, line in lines:
+        cells = split_line(line, separator)
+        if row := _site_in(line, cells, places):
+            rows.append(row)
+        elif rows or (places != (0, 1, 2) and cells[1:]):
+            cause = f"{quoted(line[:40])} is neither a probe's id nor a position."
+            raise InputError(cause, "Mend or remove that line.", file=source.name, line=number)
+        else:  # a title, or the header
+            spelt = list(map(letters_of, cells))
+            chrom, pos, end = (
+                next((spelt.index(name) for name in names if name in spelt), None)
+                for names in (CHROMOSOME_COLUMNS, POSITION_COLUMNS, END_COLUMNS)
+            )
+            places = places if chrom is None or pos is None else (chrom, pos, end)
     if not rows:
         raise InputError(
-            "It lists no probe and no position.", "Begin each line as in cg00000292 or chr1:10497.", file=source.name
+            "It lists no probe and no position.", "Write each as in cg00000292 or chr1:10497.", file=source.name
         )
     return pd.DataFrame(rows, columns=["cpg", "chrom", "start", "end"])
+
+
+def _site_in(line: str, cells: list[str], places: tuple[int, int, int | None]) -> Row | None:
+    """`places` are the columns of the chromosome, the start and any end. With an end, the start counts from 0."""
+    if place := PLACE.match(line):
+        return "", place[1], parse_position(place[2]), max(map(parse_position, [place[2], place[3] or ""]))
+    # An rs number beside a position names a variant, which is seldom a probe.
+    probes = [found[1] for word in re.split(r"[\s,;]", " ".join(cells)) if (found := PROBE_ID.fullmatch(word))]
+    chromosome, start, end = ("" if place is None or place >= len(cells) else cells[place] for place in places)
+    first, last = parse_position(start), parse_position(end)
+    is_placed = chromosome and not PROBE_ID.fullmatch(chromosome) and (first or (start == "0" and last))
+    if probes and not (is_placed and probes[0].startswith("rs")):
+        return probes[0], "", 0, 0
+    return ("", chromosome, first + (last > first), max(first, last)) if is_placed else None
 
 
 def read_cell_table(source: SourceFile) -> pd.DataFrame:

@@ -93,7 +93,7 @@ class ModelSelection(ScoringMethod):
             cpgs = digest([cohort.data_key for cohort in self.study.cohorts], self.settings.filters)
         else:
             cpgs = _cpgs_key(tuple(each.matrix for each in self.examinations))
-        return digest(training.key, columns.as_numbers(age), cpgs)
+        return digest(training.key, columns.as_measurements(age), cpgs)
 
     @step("Finding surrogate variables", data="training_key cohort_keys sheets", settings="seed", version=2)
     def adjusted(self, progress: Progress) -> Adjusted:

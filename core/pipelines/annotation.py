@@ -122,6 +122,9 @@ def combine(
     if own.of_probes is not None and downloaded.probes is not None:
         lacking = [name for name in downloaded.probes.columns if name not in own.of_probes]
         probes = own.of_probes.merge(downloaded.probes[["cpg", *lacking]].drop_duplicates("cpg"), how="outer", on="cpg")
+        if "chrom" not in lacking:  # a probe's chromosome is the same in any build
+            ours = probes["cpg"].map(downloaded.probes.drop_duplicates("cpg").set_index("cpg")["chrom"])
+            probes["chrom"] = probes["chrom"].fillna(ours)
         probes = probes.fillna(dict.fromkeys(probes.columns.intersection(["gene", "chrom", "feature", "island"]), ""))
     if own.annotation and own.of_probes is None and probes is not None:
         probes = probes.assign(gene="")

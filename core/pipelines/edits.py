@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.io.arrays.bundles import sample_of
+from core.io.arrays.bundles import ARCHIVE, TABLE, sample_of
 from core.io.names import sample_name
 from core.msspca.method import MsSpca
 from core.phrases import quoted
@@ -117,11 +117,11 @@ def _without_columns(data: Store, file: StoredFile, gone: Collection[str]) -> St
     kept = [sample not in gone for sample in whole.samples]
     samples = tuple(compress(whole.samples, kept))
     matrix = replace(whole, samples=samples, values=whole.values[:, kept], scan=whole.scan and whole.scan.of(samples))
-    originals = (
-        replace(each, path="", is_held=False)
-        for each in file.originals
-        if not {sample_name(each.name), sample_of(each.name)} & {*gone}
-    )
+    originals = [each for each in file.originals if not {sample_name(each.name), sample_of(each.name)} & {*gone}]
+    if not whole.scan or any(ARCHIVE.fullmatch(each.name) for each in originals):  # an IDAT file holds one sample
+        originals = [replace(each, path="", is_held=False) for each in originals]
+    else:
+        originals = [each for each in originals if not TABLE.fullmatch(each.name) or "manifest" in each.name.casefold()]
     return replace(keep(data, "matrix", matrix, []), originals=tuple(originals))
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import OnDemand
 from core.errors import InputError
-from core.io.arrays.bundles import are_raw, sheet_among
+from core.io.arrays.bundles import are_raw, sheet_for
 from core.io.counts.listing import name_samples
 from core.io.counts.reader import read_counts
 from core.io.kinds import are_count_files, own_sheet
@@ -132,8 +132,8 @@ def store_cohort(
     """Training samples that have no sheet get one, with any groups that their names suggest."""
     sheet_file = source.sheet or own_sheet(source.files)
     sheet = read_sheet(sheet_file) if sheet_file else None
-    if sheet is None and are_raw(source.files):
-        sheet = sheet_among(source.files)
+    if are_raw(source.files):
+        sheet = sheet_for(source.files, sheet)
     if source.layouts or are_count_files(source.files, source.layout):
         samples, sheet = name_samples(source.files, sheet)
         layouts = {sample: source.layouts.get(sample, source.layout) for sample in samples}
@@ -147,7 +147,7 @@ def store_cohort(
         )
     if sheet is None and is_training:
         samples = load_cohort(data, files).all_samples
-        sheet = pd.DataFrame({"sample": samples, "group": groups_by_name(samples)})
+        sheet = pd.DataFrame({"sample": samples, "group": "" if are_raw(source.files) else groups_by_name(samples)})
     files = replace(
         files,
         sheet=None if sheet is None else store_sheet(data, sheet, sheet_file),

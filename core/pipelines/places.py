@@ -57,7 +57,7 @@ def source_at(data: str | None, sheet: str, announce: Announce = unannounced) ->
         sheet_file = None if sheet == "none" else file_at(sheet, announce)
         return CohortSource(files_at(data, announce, sheet_file), sheet_file)
     if is_raw(sheet) or Path(sheet).is_dir() or WITH_IDATS.fullmatch(sheet):
-        if are_raw(files := files_at(sheet, announce)):
+        if files := raw_files_in(Path(sheet)) if Path(sheet).is_dir() else files_at(sheet, announce):
             return CohortSource(files)
         raise InputError(
             "This folder has no IDAT files, and so needs a sheet.", "Give the sample sheet after it.", file=sheet

@@ -7,7 +7,7 @@ from typing import Any
 from core import memory
 from core.errors import InputError
 from core.io.arrays import packages
-from core.io.arrays.bundles import are_raw, manifest_among, unpacked
+from core.io.arrays.bundles import are_raw, manifests_among, unpacked
 from core.io.probe_table import read_probe_genes
 from core.io.site_lists import read_cell_table, read_mask_list
 from core.io.source import SourceFile
@@ -32,15 +32,16 @@ def annotated(data: Store, plan: Plan, wanted: Sequence[str] | None, announce: A
 
 def with_own_manifest(data: Store, plan: Plan, sources: Sequence[SourceFile]) -> Plan:
     """One that lies among the IDAT files gives their genes and positions too."""
+    if plan.probe_genes and not plan.probe_genes.originals[0].is_held:  # it came with an earlier cohort
+        plan = replace(plan, probe_genes=None)
     if not are_raw(sources):
         return plan
     with unpacked(sources, with_idats=False) as files:
-        manifest = manifest_among(files)
-        return (
-            replace(plan, probe_genes=keep(data, "genes", read_probe_genes(manifest), [manifest], with_copy=False))
-            if manifest
-            else plan
-        )
+        for manifest in manifests_among(files)[:1]:
+            plan = replace(
+                plan, probe_genes=keep(data, "genes", read_probe_genes(manifest), [manifest], with_copy=False)
+            )
+    return plan
 
 
 def get_annotation(project: StudyProject, names: Sequence[str], announce: Announce = unannounced) -> None:

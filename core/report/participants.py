@@ -79,7 +79,7 @@ def _describe(cohort: Cohort, members: Mask) -> Iterator[tuple[tuple[str, str], 
         is_subject = column == columns.propose_subject(cohort.sheet)
         known = (cells.map(columns.label_key) != "").to_numpy()
         if is_numeric(cohort.sheet, column) and not is_subject:
-            known = np.isfinite(numbers := columns.as_numbers(cells))
+            known = np.isfinite(numbers := columns.as_measurements(cells))
             values = pd.Series(numbers[members & known]).groupby(cohort.people[members & known]).mean()
             if len(values):
                 yield (column, "mean (SD)"), f"{values.mean():.3g}" + f" ({values.std():.3g})" * (len(values) > 1)

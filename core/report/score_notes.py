@@ -98,6 +98,10 @@ def calls_note(scores: pd.DataFrame, card: Card) -> str:
         for reason, count in scores["reason"].value_counts().items()
         if reason
     ]
+    if card.assay_size and "read_as" in scores:
+        reasons.append(
+            f"The values were read as {joined(list(scores['read_as'].dropna().unique()))}; if not, give their scale."
+        )
     if (scores["file"].eq(FROM_IDATS) != bool(card.reading.normalisation)).any():
         origin = "made here from IDAT files" if card.reading.normalisation else "normalised elsewhere"
         reasons.append(f"The model's values were {origin}, and some of these were not. That alone can move a score.")

@@ -126,7 +126,7 @@ def _age_column(study: Study) -> str:
             name for name in sheet.columns if "age" in columns.words(name) and not columns.propose_age(sheet[[name]])
         ]
         return f"none, since {listed(named)} holds no numbers" if named else "none"
-    n_missing = int(np.isnan(columns.as_numbers(sheet[column])).sum())
+    n_missing = int(np.isnan(columns.as_measurements(sheet[column])).sum())
     return f"{column} (missing for {n_missing} of {len(sheet)} samples)" if n_missing else column
 
 

@@ -5,6 +5,7 @@ from typing import cast
 
 from core.differences.method import FEWEST_FOR_TRAIT, FEWEST_PEOPLE, SiteTesting
 from core.differences.shuffles import SiteEvidence, SiteVerdict
+from core.evaluation.terms import MOSTLY_UNKNOWN
 from core.evaluation.verdict import Verdict
 from core.method import Method, ScoringMethod
 from core.msspca.method import MsSpca
@@ -30,7 +31,7 @@ WHAT_WOULD_SETTLE = {
 
 def headline(method: Method) -> str:
     note = of_sites(method) if isinstance(method, SiteTesting) else of_score(cast(MsSpca, method), 0)
-    return f"Verdict: {method.verdict.call}. {note}"
+    return " ".join([f"Verdict: {method.verdict.call}. {note}", *unadjusted_caveat(method) * method.verdict.is_signal])
 
 
 def of_sites(method: SiteTesting) -> str:
@@ -73,14 +74,11 @@ def of_score(method: ScoringMethod, number: int) -> str:
     if verdict.call == "inconclusive":
         return f"{WHAT_WOULD_SETTLE[verdict.doubt]} {refusal}"
     if verdict.call == "no signal":
-        missed = (
-            f" A true AUC of up to {performance.roc.high:.2f} could have been missed."
-            if performance.roc.high > 0.5
-            else ""
-        )
+        highest = method.highest_auc(number)
+        missed = f" A true AUC of up to {highest:.2f} could have been missed." if highest > 0.5 else ""
         return f"The score does no better than chance could with this many people.{missed} {refusal}"
     where = "in people it was not trained on" if number else "within the training cohort"
-    names = method.study.covariates_of(number) if number else method.terms.names
+    names = evidence.allowed_for if number else method.terms.names
     notes = [f"You may claim that the score separates the groups better than chance {where}{_allowing(names)}."]
     if not number and not method.study.tests:
         notes.append("Whether it holds elsewhere only a test cohort can show.")
@@ -115,6 +113,11 @@ def batch_caveat(method: Method, number: int) -> list[str]:
         "separation may be technical."
     )
     return [caveat] if batches else []
+
+
+def unadjusted_caveat(method: Method) -> list[str]:
+    names = [name for name, reason in method.terms.dropped.items() if reason == MOSTLY_UNKNOWN]
+    return [f"{listed(names)} could not be allowed for, since {MOSTLY_UNKNOWN}, and may be a cause."] if names else []
 
 
 def adjustment_note(method: Method) -> str:
@@ -178,5 +181,5 @@ def verdict_summary(method: Method) -> dict[str, object]:
         "not_adjusted_for": dict(method.terms.dropped)
         | {each.name: "it goes exactly with the phenotype" for each in method.terms.aliased},
         "pairs": method.terms.n_blocks,
-        "cautions": [*cautions, *method.study.notes],
+        "cautions": [*cautions, *unadjusted_caveat(method), *method.study.notes],
     }

@@ -33,9 +33,12 @@ from core.study.measurements import Filters, filter_reads
 from core.study.sites import SiteIds
 
 FROM_IDATS = "IDAT files"
+FEWEST_TO_GUESS = 200
 
 
-def score_places(model: Model, places: Sequence[Sequence[SourceFile]], progress: Progress = unreported) -> pd.DataFrame:
+def score_places(
+    model: Model, places: Sequence[Sequence[SourceFile]], progress: Progress = unreported, scale: Scale | None = None
+) -> pd.DataFrame:
     """Each place is a file, or a folder's files. Those with IDAT files are read together, so that colours pair up."""
     raw, others = (
         list(dict.fromkeys(file for files in places if are_raw(files) == is_raw for file in files))
@@ -43,27 +46,31 @@ def score_places(model: Model, places: Sequence[Sequence[SourceFile]], progress:
     )
     parts = list(filter(None, [others, raw]))
     return pd.concat(
-        [score_files(model, files, part(progress, index, len(parts))) for index, files in enumerate(parts)],
+        [score_files(model, files, part(progress, index, len(parts)), scale) for index, files in enumerate(parts)],
         ignore_index=True,
     )
 
 
-def score_files(model: Model, sources: Sequence[SourceFile], progress: Progress = unreported) -> pd.DataFrame:
-    """The columns of scores.csv."""
+def score_files(
+    model: Model, sources: Sequence[SourceFile], progress: Progress = unreported, scale: Scale | None = None
+) -> pd.DataFrame:
+    """The columns of scores.csv. `scale` is that of any matrices, in place of our guess."""
     if are_raw(sources):
         return _score_with_idats(model, sources, progress)
     file_names = without_folders([each.name if each.is_upload else str(each.path.absolute()) for each in sources])
     tables = []
     for index, source in enumerate(sources):
         report = part(progress, index, len(sources))
-        if are_count_files([source]) or _has_chosen_columns(model, source):
+        if is_counts := are_count_files([source]) or _has_chosen_columns(model, source):
             matrix = _counts_as_matrix(model, source, report)
         else:
             matrix = _matrix_as_written(model, source, report)
         if sources[1:]:
             matrix = named_by_file(matrix, source)
-        tables.append(score_matrix(model, matrix, source.name).assign(file=file_names[index]))
-    return pd.concat(tables, ignore_index=True)
+        tables.append(
+            score_matrix(model, matrix, source.name, "betas" if is_counts else scale).assign(file=file_names[index])
+        )
+    return _joined(tables)
 
 
 def _score_with_idats(model: Model, sources: Sequence[SourceFile], progress: Progress) -> pd.DataFrame:
@@ -78,15 +85,20 @@ def _score_with_idats(model: Model, sources: Sequence[SourceFile], progress: Pro
         "call": "cannot tell",
         "reason": list(matrix.scan.unread.values()),
     }
-    tables = [score_matrix(model, matrix), *([pd.DataFrame(unread)] if matrix.scan.unread else [])]
-    return pd.concat(tables, ignore_index=True).assign(file=FROM_IDATS)
+    tables = [score_matrix(model, matrix, "", "betas"), *([pd.DataFrame(unread)] if matrix.scan.unread else [])]
+    return _joined([each.assign(file=FROM_IDATS) for each in tables])
+
+
+def _joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(read_as=table.pop("read_as"))
 
 
 def _has_replicates(model: Model) -> bool:
     return bool(pd.Series(model.ids, dtype=str).str.fullmatch(PROBE + DESIGN_SUFFIX).any())
 
 
-def score_matrix(model: Model, matrix: Matrix, file: str = "") -> pd.DataFrame:
+def score_matrix(model: Model, matrix: Matrix, file: str = "", scale: Scale | None = None) -> pd.DataFrame:
     """`matrix` holds the values as they were written, on any scale."""
     if model.card.reading.scale != "transformed":
         check_no_missing_code(matrix, file)
@@ -97,7 +109,8 @@ def score_matrix(model: Model, matrix: Matrix, file: str = "") -> pd.DataFrame:
             "Use data from the same kind of array, or the same genome, as the model was trained on.",
             file=file,
         )
-    values = _on_models_scale(model, values, guess_scale(matrix.values), file)
+    scale = _scale_for(model, values, scale or _likely_scale(model, values, matrix), file, is_given=bool(scale))
+    values = _as_betas(values, scale)
     if model.card.are_betas and (stray := ((values < BETA_RANGE[0]) | (values > BETA_RANGE[1])).any(axis=0)).any():
         raise InputError(
             f"The values of {listed(np.array(matrix.samples)[stray])} are on another scale than the rest.",
@@ -105,19 +118,34 @@ def score_matrix(model: Model, matrix: Matrix, file: str = "") -> pd.DataFrame:
             file=file,
         )
     scores = model.score(values)
-    return scores.assign(cohort="new", sample=matrix.samples)[["cohort", "sample", *scores.columns]]
+    return scores.assign(cohort="new", sample=matrix.samples)[["cohort", "sample", *scores.columns]].assign(
+        read_as=scale
+    )
 
 
-def _on_models_scale(model: Model, values: Floats, guess: Scale, file: str) -> Floats:
+def _likely_scale(model: Model, values: Floats, matrix: Matrix) -> Scale:
+    """An assay's few values have no shape to go by. They are betas if they can be, or else whichever lies nearer."""
+    if not (model.card.assay_size and model.card.are_betas) or len(matrix.cpgs) >= FEWEST_TO_GUESS:
+        return guess_scale(matrix.values)
+    lowest, highest = np.nanmin(matrix.values), np.nanmax(matrix.values)
+    if lowest >= 0 and highest <= 1:
+        return "betas"
+    return _nearest(model, values, ["M-values", "percents"] if lowest >= 0 else ["M-values"])
+
+
+def _nearest(model: Model, values: Floats, scales: Sequence[Scale]) -> Scale:
+    return min(scales, key=lambda each: np.median(model.distances(_as_betas(values, each))))
+
+
+def _scale_for(model: Model, values: Floats, scale: Scale, file: str, *, is_given: bool) -> Scale:
     """Where our guess was overruled in training it may fail again, so nearness to the training samples decides."""
     card = model.card
     if card.are_betas:
-        scales = (card.reading.scale or guess, guess)
-        scale = min(scales, key=lambda each: np.median(model.distances(_as_betas(values, each))))
+        scale = scale if is_given else _nearest(model, values, [card.reading.scale or scale, scale])
         if scale != "transformed":
-            return _as_betas(values, scale)
-    elif guess == "transformed" or model.distances(values).min() <= FAR_FACTOR * card.farthest_in_training:
-        return values
+            return scale
+    elif scale == "transformed" or model.distances(values).min() <= FAR_FACTOR * card.farthest_in_training:
+        return "transformed"
     wanted = "betas, percents or M-values" if card.are_betas else "values transformed just as in training"
     raise InputError("Its values are on another scale than the model's.", f"Give {wanted}.", file=file)
 

@@ -31,6 +31,7 @@ UNITS_OF_TIME = {
 }
 WITH_UNIT = re.compile(r"([\d.,]+) ?([a-z]+)\.?(?: old)?", re.IGNORECASE)
 MOST_NUMERIC_LEVELS = 5
+NUMERIC_CODES = (-9999, -999, -99, -9, 999, 9999)
 
 
 def words(name: str) -> list[str]:
@@ -113,6 +114,15 @@ def as_numbers(cells: Iterable[str]) -> Floats:
     numbers = np.array([parse_number(number) for number, _ in parts], dtype=float)
     years = np.array([each for _, each in parts], float)
     return numbers * years if len(set(years[~np.isnan(numbers)])) > 1 else numbers
+
+
+def as_measurements(cells: Iterable[str]) -> Floats:
+    """As numbers, but NaN for a code such as 999 that lies well outside the rest."""
+    numbers = as_numbers(cells)
+    is_code = np.isin(numbers, NUMERIC_CODES)
+    if len(others := numbers[np.isfinite(numbers) & ~is_code]):
+        is_code &= (numbers < others.min() - others.std()) | (numbers > others.max() + others.std())
+    return np.where(np.isfinite(numbers) & ~is_code, numbers, np.nan)
 
 
 def read_ages(sheet: pd.DataFrame, column: str, file: str) -> Floats:

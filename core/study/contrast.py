@@ -62,7 +62,7 @@ def contrasts_of(study: Study, matrices: tuple[Matrix, ...]) -> tuple[Contrast, 
             **{each.name: getattr(cohort, each.name) for each in fields(Samples)},
             cpgs=cpgs,
             values=matrix.window(cohort.samples, shared),
-            ages=columns.as_numbers(cohort.sheet[age]) if age else np.full(len(cohort.people), np.nan),
+            ages=columns.as_measurements(cohort.sheet[age]) if age else np.full(len(cohort.people), np.nan),
         )
         if not found:
             contrast = contrast.subset(cohort.is_labelled)

@@ -64,12 +64,17 @@ def caught_by(sites: Sites, known: Known) -> dict[str, Mask]:
         rows = sites.rows_of(SiteIds(ids.to_numpy(str)))
         return np.bincount(rows[rows >= 0], minlength=len(sites)) > 0
 
-    caught = {}
+    caught: dict[str, Mask] = {}
     if known.probes is not None and "unreliable" in known.probes:
         caught["unreliable"] = among(known.probes["cpg"][known.probes["unreliable"].eq(True)])
     # Yeast numbers its chromosomes in Roman numerals.
     if placement and "ix" not in map(chromosome_key, placement.sites.chromosomes):
         caught["xy"] = within(SEX_CHROMOSOMES)
+    if known.probes is not None and "chrom" in known.probes:  # some may have no position
+        unplaced = known.probes[known.probes["pos"].isna()]
+        caught["xy"] = caught.get("xy", False) | among(
+            unplaced["cpg"][unplaced["chrom"].map(chromosome_key).isin(["x", "y"])]
+        )
     if sites.probes is not None:
         caught["snp"] = pd.Series(sites.probes, dtype=str).str.match(r"rs\d|nv-").to_numpy()
     if known.mask_list is not None:

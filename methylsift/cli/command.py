@@ -246,12 +246,15 @@ def export(project: Path, figures: tuple[Any, ...], out: Path) -> None:
 @commands.command()
 @click.argument("model", type=PATH)
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--scale", type=click.Choice(["betas", "percents", "M-values"]), help="Of a matrix. Guessed when left out."
+)
 @out_option
-def score(model: Path, files: tuple[str, ...], out: Path) -> None:
+def score(model: Path, files: tuple[str, ...], scale: Any, out: Path) -> None:
     """Score new samples with the model.zip of either method."""
     from methylsift.cli.score import run_score
 
-    run_score(model, files, out)
+    run_score(model, files, scale, out)
 
 
 def stop(number: int, frame: object) -> None:

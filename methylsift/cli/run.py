@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from core import progress
 from core.errors import InputError
 from core.figures.look import Format
-from core.io.arrays.bundles import are_raw, manifest_among
+from core.io.arrays.bundles import are_raw, manifests_among
 from core.io.source import SourceFile
 from core.msspca.method import MsSpca
 from core.pipelines import projects
@@ -72,9 +72,9 @@ def run_method(
         with progress_bars() as announce:
             named = zip(cohorts, chain(names, repeat("")), strict=False)
             sources = [replace(source_at(data, sheet, announce), name=name) for (data, sheet), name in named]
-            if manifest := manifest_among(gene_files):  # IDAT files may need it to be read at all
+            if manifests := manifests_among(gene_files):  # IDAT files may need it to be read at all
                 sources = [
-                    replace(each, files=[*each.files, manifest]) if are_raw(each.files) else each for each in sources
+                    replace(each, files=[*each.files, *manifests]) if are_raw(each.files) else each for each in sources
                 ]
 
             def with_own_files(plan: Plan) -> Plan:

@@ -12,16 +12,17 @@ from core.report.out_folder import OutFolder
 from core.report.score_notes import calls_note, model_note, with_group_names
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_places
+from core.study.matrix import Scale
 from methylsift.cli.run import progress_bars
 
 
-def run_score(model_file: Path, places: Sequence[str], out: Path) -> None:
+def run_score(model_file: Path, places: Sequence[str], scale: Scale | None, out: Path) -> None:
     folder = OutFolder(out, ".methylsift-scores")
     folder.check(lambda name: name == "scores.csv")
     model = read_model(SourceFile.at(model_file))
     with progress_bars() as announce:
         files = [files_at(place, announce) for place in places]
-        scores = score_places(model, files, announce("Scoring"))
+        scores = score_places(model, files, announce("Scoring"), scale)
     folder.write({"scores.csv": with_group_names(scores, model.card.groups)})
     for note in passed_over_notes([name for own in files for source in own for name in source.passed_over]):
         click.echo(note)

@@ -18,11 +18,13 @@ from core.report.score_notes import calls_note, cutoff_note, model_note, with_gr
 from core.saved_models.model import Model
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
+from core.study.matrix import Scale
 from pages.widgets import controls, display, files, session, tables, work
 from pages.widgets.text import caution, finding, refusal
 
 UPLOAD = "A saved model.zip"
 MODEL_PARAMETER = "model"
+SCALES: tuple[Scale, ...] = ("betas", "percents", "M-values")
 NEW_FILES = ("Files of new samples", "IDAT files, matrices or count files, in any form that the Data page reads.")
 
 
@@ -67,6 +69,9 @@ def model_of(snapshot: Snapshot, method: ScoringMethod) -> tuple[Model, ScoreBoo
 
 def score(model: Model, book: ScoreBook) -> None:
     chosen = files.choose_files("new", "", NEW_FILES, None)
+    scale = None
+    if model.card.assay_size and model.card.are_betas:  # a few values do not show their scale
+        scale = st.radio("The values are", SCALES, horizontal=True)
     if ready := files.ready_to_load("Score them", chosen, "score-them"):
         bar = st.empty()
 
@@ -78,7 +83,9 @@ def score(model: Model, book: ScoreBook) -> None:
 
         try:
             with ready.on_disk(None, announce) as (sources, _):
-                book.add(model, with_group_names(score_files(model, sources, announce("Scoring")), model.card.groups))
+                book.add(
+                    model, with_group_names(score_files(model, sources, announce("Scoring"), scale), model.card.groups)
+                )
         except MethylsiftError as error:
             bar.empty()
             refusal(f"{error} These files were not scored.")

@@ -138,3 +138,44 @@ def test_pages_and_figures_of_a_study_with_no_case(tmp_path, phenotype):
     assert f"Ready to test every site against “{phenotype}”" in texts["data"]
     assert "Say which group is the case" in text_of(open_page(project, "ranking"))
     assert "The case is not named" in command("differences", *files, "--out", tmp_path / "out")[2]
+
+
+def test_a_small_group_that_is_merely_noisier_is_no_signal():
+    is_case = np.arange(46) < 6
+    sheet = pd.DataFrame({"group": np.where(is_case, "case", "control")}, [f"s{n:02d}" for n in range(46)])
+    noise = (np.random.default_rng(seed).normal(0, 0.3, (46, 600)) * (1 + 0.6 * is_case[:, None]) for seed in range(20))
+    tables = (pd.DataFrame(special.expit(each + np.linspace(-3, 3, 600)), sheet.index) for each in noise)
+    assert sum(methylsift.differences(sheet, each, case="case").verdict == "signal" for each in tables) <= 2
+
+
+def aged_study(seed):
+    """Age moves a sixth of the sites, and goes with the group and the trait."""
+    rng = np.random.default_rng(seed)
+    is_case = np.arange(40) < 20
+    ages = rng.normal(45 + 14 * is_case, 8).round()
+    columns = {
+        "group": np.where(is_case, "case", "control"),
+        "age": ages,
+        "bmi": (ages / 4 + rng.normal(0, 2, 40)).round(1),
+    }
+    sheet = pd.DataFrame(columns, [f"s{n:02d}" for n in range(40)])
+    logits = (
+        np.linspace(-3, 3, 600) + np.outer(ages - 50, (np.arange(600) % 6 == 0) / 30) + rng.normal(0, 0.3, (40, 600))
+    )
+    return sheet, pd.DataFrame(special.expit(logits), sheet.index)
+
+
+def test_gaps_and_codes_in_a_covariate_do_not_hide_it():
+    verdicts = []
+    for sheet, betas in map(aged_study, range(8)):
+        coded = sheet.assign(age=sheet["age"].mask(sheet.index == "s03", 999))
+        gaps = sheet.assign(age=sheet["age"].mask(np.arange(40) % 5 == 0))
+        verdicts += [
+            methylsift.differences(coded, betas, case="case").verdict,
+            methylsift.differences(gaps, betas, phenotype="bmi").verdict,
+        ]
+    assert verdicts.count("signal") <= 2
+    summary = methylsift.differences(
+        sheet.assign(age=sheet["age"].where(sheet["group"] == "case")), betas, case="case"
+    ).summary
+    assert (summary["adjusted_for"], "“age” could not be allowed for" in summary["reason"]) == ([], True)

@@ -174,6 +174,30 @@ def test_a_folder_a_zip_and_geos_tar_give_one_result_and_the_sheet_is_found(stud
         pd.testing.assert_frame_equal(first, other, rtol=1e-4, atol=1e-6)
     assert (set(first["site"][:100]), set(first["gene"])) == ({f"cg{number:08d}" for number in range(100)}, {"SIM1"})
     assert methylsift.differences(study, case="case").verdict == "signal"
+    groups = pd.read_csv(study / "SampleSheet.csv", skiprows=3)
+    for sheet in (groups, groups[["Sample_Name", "Sample_Group"]]):
+        np.testing.assert_allclose(methylsift.differences(sheet, study, case="case").sites["p"], first["p"], rtol=1e-4)
+
+
+def test_chips_that_came_apart_are_all_read_and_their_arrays_are_a_covariate(study, tmp_path):
+    """One is still zipped, one lies deep, and each has a sheet and a manifest of its own."""
+    folder = tmp_path / "delivery"
+    write_study(folder / "a" / "b" / "c" / "d", "2000000002", small_manifest(first_address=10**5), seed=1)
+    shutil.make_archive(folder / "first", "zip", study)
+    (folder / "a" / "b" / "c" / "d" / "manifest.csv").rename(folder / "other_manifest.csv")
+    (folder / "Metrics.txt").write_text("".join(f"2000000002_R0{row}C01\t0.9\n" for row in range(1, 7)), "utf-8")
+    for _ in range(2):  # the second run meets the results of the first
+        assert command("differences", folder, "--case", "case", "--out", folder / "results")[::2] == (0, "")
+    summary = summary_in(folder / "results")
+    assert len(pd.read_csv(folder / "results" / "sample_checks.csv")) == 24
+    assert "array type" in [*summary["adjusted_for"], *summary["not_adjusted_for"]]
+
+
+def test_a_sheet_whose_chips_excel_has_rounded_is_refused(study, tmp_path):
+    sheet = shutil.copytree(study, tmp_path / "study") / "SampleSheet.csv"
+    sheet.write_text(sheet.read_text("utf-8").replace("2000000001", "2.00E+09"), "utf-8")
+    code, _, error = command("differences", sheet.parent, "--case", "case", "--out", tmp_path / "out")
+    assert (code, "rounded" in error) == (2, True)
 
 
 def test_a_faulty_sample_is_named_and_costs_no_other(study, tmp_path):

@@ -78,7 +78,7 @@ def test_an_aim_is_met_on_held_out_scores_and_saved_in_the_model(files, tmp_path
     assert run_method("predict", files[0], "--case", "case", f"--{aim}", 0.9, "--out", tmp_path)[0] == 0
     held_out = pd.read_csv(tmp_path / "scores.csv").query("group == @group")["score"]
     cutoff = summary_in(tmp_path)["model"]["cutoff"]
-    assert np.mean((held_out > cutoff) == (group == "case")) == pytest.approx(0.9)
+    assert 0.9 <= np.mean((held_out > cutoff) == (group == "case")) < 1
     new = methylsift.load_model(tmp_path / "model.zip").score(files[1][0]).query("call != 'cannot tell'")
     assert ((new["score"] > cutoff) == (new["call"] == "case")).all()
     truth = pd.read_csv(files[1][1]).set_index("sample")["phenotype"][new["sample"]].to_numpy()

@@ -48,9 +48,11 @@ def test_a_score_can_be_worked_out_by_hand_and_an_assay_needs_its_own_sites_alon
         whole = model.score(test[0])
         np.testing.assert_allclose(whole["score"], by_hand(table, new), atol=1e-4)
         measured = new.loc[table["site"]]
-        for part in (measured, 100 * measured, measured.iloc[:, :1]):
+        m_values = np.log2(measured / (1 - measured))
+        parts = [(measured, None), (100 * measured, None), (m_values, None), (measured.iloc[:, :1], None)]
+        for part, scale in [*parts, (m_values.iloc[:, :1], "M-values")]:
             part.to_csv(tmp_path / "assay.csv")
-            found = model.score(tmp_path / "assay.csv")
+            found = model.score(tmp_path / "assay.csv", scale=scale)
             np.testing.assert_allclose(found["score"], whole["score"][: len(found)], atol=1e-4)
             assert list(found["call"]) == list(whole["call"][: len(found)])
         assert (

@@ -99,7 +99,7 @@ def test_x_and_y_are_masked_unless_the_study_is_of_one_sex_or_about_sex(tmp_path
     assert chromosomes(sheet, masks="none") == chromosomes(sheet.assign(sex="female")) == everything
     assert chromosomes(sheet, "F", phenotype="sex") == everything
     # The first is at a C, the second at a G, and the last covers three sites.
-    listed = file_of("chrom\tpos\nchrA\t5\nA:16\nchrA:18\nchrX\t100\t130\n", "snps.txt").path
+    listed = file_of("chrA\t5\nA:16\nchrA:18\nchrX\t100\t130\n", "snps.txt").path
     assert chromosomes(sheet, masks="none", mask_list=listed) == {"chrA": 98, "chrX": 97, "chrY": 100}
 
 
@@ -108,6 +108,10 @@ def test_a_list_of_sites_with_a_bad_line_is_refused(file_of):
         "cg00000029",
         "cg00000108",
     ]
+    for text in ("chr1:10,001-50,000\n", "chr1\t10000\t50000\n", 'End,Start,Chr\n"50,000","10,000",chr1\n'):
+        assert read_mask_list(file_of(text)).to_numpy().tolist() == [["", "chr1", 10001, 50000]]
+    vcf = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\n1\t10497\trs123\n"
+    assert read_mask_list(file_of(vcf)).to_numpy().tolist() == [["", "1", 10497, 10497]]
     with pytest.raises(InputError, match="line 2"):
         read_mask_list(file_of("cg00000029\nTP53\n"))
 

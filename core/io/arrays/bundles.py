@@ -26,11 +26,14 @@ from core.io.source import SourceFile
 from core.phrases import listed
 from core.progress import checkpoint
 from core.scratch import scratch_folder
+from core.study.columns import CHIP_AND_POSITION, propose_phenotype
 
 ARCHIVE = re.compile(r".*\.(zip|tar|tgz|tar\.(gz|bz2|xz))", re.IGNORECASE)
 TABLE = re.compile(r"[^.~].*\.(csv|tsv|txt|xlsx?)(\.gz)?", re.IGNORECASE)
 MOST_SHEET_BYTES = 5_000_000
-DEEPEST_FOLDER = 3
+DEEPEST_FOLDER = 6
+OUR_RESULTS = ".methylsift-files"
+"""The mark of a folder of result files, whose tables are no sheets."""
 
 
 def is_raw(name: str) -> bool:
@@ -46,10 +49,11 @@ def raw_files_in(folder: Path) -> list[SourceFile]:
     """The IDAT files, which the scanner nests by chip, and then the tables beside them. Empty with no IDAT file."""
     patterns = ("[!.]*/" * depth + "[!.]*" for depth in range(DEEPEST_FOLDER + 1))
     paths = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()]
-    raw = [path for path in paths if is_idat(path.name)] or [
-        path for path in paths if path.parent == folder and is_raw(path.name)
-    ]
-    return list(map(SourceFile.at, [*raw, *(path for path in paths if TABLE.fullmatch(path.name))] if raw else []))
+    raw = [path for path in paths if is_raw(path.name)]
+    if not any(is_idat(path.name) or path.parent == folder for path in raw):
+        return []
+    tables = (path for path in paths if TABLE.fullmatch(path.name) and not (path.parent / OUR_RESULTS).exists())
+    return list(map(SourceFile.at, [*raw, *tables]))
 
 
 @contextmanager
@@ -113,27 +117,55 @@ def sample_of(name: str) -> str:
     return named["sample"] if named else ""
 
 
-def manifest_among(files: Sequence[SourceFile]) -> SourceFile | None:
+def manifests_among(files: Sequence[SourceFile]) -> list[SourceFile]:
+    found = []
     for file in files:
         with suppress(InputError):
-            if not is_raw(file.name) and is_illumina_manifest(file):
-                return file
-    return None
+            found += [file] * (not is_raw(file.name) and is_illumina_manifest(file))
+    return found
 
 
-def sheet_among(sources: Sequence[SourceFile]) -> pd.DataFrame | None:
-    """The table that names most of the samples."""
-    sheets = {}
+def sheet_for(sources: Sequence[SourceFile], given: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The one given, or else that among the files. A given one may name the samples as that one does."""
     with unpacked(sources, with_idats=False) as files:
         samples = sorted({sample_of(file.name) for file in files if is_idat(file.name)})
-        for file in files:
-            with suppress(InputError):
-                if not is_idat(file.name) and file.path.stat().st_size <= MOST_SHEET_BYTES:
-                    sheet = read_sheet(file)
-                    sheets[file.name] = n_matches(sheet, samples), sheet
-    most = max((count for count, _ in sheets.values()), default=0)
-    best = {name: sheet for name, (count, sheet) in sheets.items() if count == most > 0}
-    first = next(iter(best.values()), None)
-    if first is not None and not all(map(first.equals, best.values())):
-        raise InputError(f"{listed(best)} could each be the sample sheet.", "Give the right one as the sheet.")
-    return first
+        if given is not None and n_matches(given, samples):
+            return given
+        found = _sheet_among([file for file in files if not is_idat(file.name)], samples)
+    if given is None or found is None:
+        return found if given is None else given
+    links = [(ours, theirs) for ours in given for theirs in found if found[theirs].is_unique and given[ours].is_unique]
+    ours, theirs = max(links, key=lambda link: given[link[0]].isin(found[link[1]]).sum(), default=("", ""))
+    if not (links and given[ours].isin(found[theirs]).any()):
+        return given
+    further = found.set_index(found[theirs].rename(None)).drop(columns=[theirs, *given.columns], errors="ignore")
+    return given.join(further, on=str(ours)).fillna("")
+
+
+def _sheet_among(files: Sequence[SourceFile], samples: Sequence[str]) -> pd.DataFrame | None:
+    """Tables with the same columns, as each chip may have one, are one sheet. One with groups is preferred."""
+    parts: dict[tuple[str, ...], list[tuple[str, pd.DataFrame]]] = {}
+    for file in files:
+        with suppress(InputError):
+            if file.path.stat().st_size <= MOST_SHEET_BYTES:
+                table = read_sheet(file)
+                parts.setdefault(tuple(table.columns), []).append((file.name, table))
+    sheets = [
+        (own[0][0], pd.concat([table for _, table in own]).drop_duplicates(ignore_index=True)) for own in parts.values()
+    ]
+    # One that names chips and matches nothing is taken all the same, so that the user is told why.
+    merits = [
+        (
+            bool(count := n_matches(sheet, samples)),
+            bool(count and propose_phenotype(sheet)),
+            count,
+            CHIP_AND_POSITION in sheet,
+        )
+        for _, sheet in sheets
+    ]
+    best = [each for each, merit in zip(sheets, merits, strict=True) if merit == max(merits) and any(merit)]
+    if best[1:]:
+        raise InputError(
+            f"{listed(name for name, _ in best)} could each be the sample sheet.", "Give the right one as the sheet."
+        )
+    return best[0][1] if best else None

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,14 @@ from core.arrays import Floats, Integers, Strings, row_blocks
 from core.errors import InputError
 from core.io import limits
 from core.io.arrays import packages
-from core.io.arrays.bundles import manifest_among, sample_of, unpacked
+from core.io.arrays.bundles import manifests_among, sample_of, unpacked
 from core.io.arrays.idat import NAME, Idat, is_idat, read_idat
 from core.io.arrays.layout import ChipLayout, Reading
 from core.io.arrays.tables import downloaded_manifest, illumina_manifest
 from core.io.names import base_name
 from core.io.source import SourceFile
 from core.parallel import parallel_map
-from core.phrases import counted, joined, listed
+from core.phrases import joined, listed
 from core.preprocessing.manifest import Manifest
 from core.preprocessing.sesame import DeadArrayError
 from core.progress import Progress, unreported
@@ -56,9 +57,10 @@ class Pair:
         names = listed(each.name for each in self.files)
         if "" in colours:
             raise InputError(f"The colour of {names} is not in its name.", "Name a pair …_Grn.idat and …_Red.idat.")
-        if len(set(colours)) < len(colours):
-            raise InputError(f"There is more than one file of a colour: {names}.", "Keep one of each.")
-        by_colour = {colour: read_idat(file) for colour, file in zip(colours, self.files, strict=True)}
+        by_colour: dict[str, Idat] = {}
+        for colour, idat in zip(colours, map(read_idat, self.files), strict=True):
+            if not np.array_equal(by_colour.setdefault(colour, idat).means, idat.means):  # a copy does no harm
+                raise InputError(f"There are different files of one colour: {names}.", "Keep one of each.")
         if len(by_colour) < 2:
             layouts.of(next(iter(by_colour.values())).addresses)  # it may be no methylation array at all
             lacking = "_Red" if "grn" in by_colour else "_Grn"
@@ -81,7 +83,7 @@ class Layouts:
     def __init__(self, files: Sequence[SourceFile], options: MatrixOptions) -> None:
         folder = packages.own_folder()
         offline = [SourceFile.at(path) for path in sorted(folder.glob("*.csv*"))] if folder else []
-        self._own = [each for each in (manifest_among(files), *(manifest_among([each]) for each in offline)) if each]
+        self._own = manifests_among([*files, *offline])
         self._options = options
         self._known: list[tuple[Integers, ChipLayout | None]] = []
         self._lock = threading.Lock()
@@ -154,9 +156,11 @@ def read_idat_files(
     """At the `wanted` CpGs, whatever else is read; by default, at those that all the samples' arrays have."""
     with unpacked(sources) as files:
         by_sample: dict[str, list[SourceFile]] = {}
-        for file in files:
-            if is_idat(file.name):
-                by_sample.setdefault(sample_of(file.name), []).append(file)
+        spellings: dict[str, str] = {}
+        for name, file in sorted(
+            ((sample_of(each.name), each) for each in files if is_idat(each.name)), key=itemgetter(0)
+        ):
+            by_sample.setdefault(spellings.setdefault(name.casefold(), name), []).append(file)
         limits.check(len(by_sample), limits.SAMPLES, "samples", sources[0].name)
         gathered = _Gathered(len(by_sample), wanted)
         layouts = Layouts(files, options)
@@ -235,9 +239,8 @@ def _as_matrix(
     ]
     if not len(cpgs):
         raise InputError(f"These IDAT files are of {joined(titles)}, which share no CpG.", "Load them apart.")
-    sized = joined([f"{title} ({counted(count, 'sample')})" for title, count in zip(titles, arrays, strict=True)])
     notes = [
-        f"IDAT files of {sized}" + (", at the CpGs that they share." if titles[1:] else "."),
+        f"IDAT files of {joined(titles)}" + (", at the CpGs that they share." if titles[1:] else "."),
         "Each sample was normalised alone, by the steps of sesame (Zhou et al. 2018): colours, dye bias and noob. "
         "A beta is M / (M + U).",
         "Values that fail detection (pOOBAH p > 0.05) are missing."
