@@ -6,6 +6,7 @@ Two statistics share the same shuffles: one for a few strong sites, and the sum 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from core.arrays import Floats, largest_first, row_slices
 from core.differences.models import SiteModel, fit_model
@@ -154,7 +155,9 @@ def _levelling(measured: Measurements, model: SiteModel) -> Floats:
     noise = np.square(model.scaled_residuals(*observed)).mean(axis=0) / np.maximum(left, TOLERANCE)
     is_noisy = (left > TOLERANCE) & (noise > TOLERANCE)
     factors = is_noisy / np.sqrt(np.where(is_noisy, noise, 1))
-    return np.asarray(factors[:, None] * residual_maker)
+    # The covariates are fitted anew by weight, or the noisy would leak into everyone's residual through the mean.
+    weighted = linalg.orth(factors[:, None] * terms.nuisance, TOLERANCE)
+    return np.asarray(factors[:, None] * (residual_maker - weighted @ (weighted.T @ residual_maker)))
 
 
 def _between_people(gram: Floats, terms: Terms) -> Floats:
