@@ -1,8 +1,9 @@
 """The one seam for parallel work."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -14,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 from core import memory
 from core.progress import Progress, checkpoint, part, unreported
 
+MOST_READING_THREADS = 4
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -84,6 +86,21 @@ def parallel_map(
         return gathered(pool.map(lambda task: context.copy().run(run, task), tasks), len(tasks), progress)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def streamed_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """In order, for tasks that arrive as a file is read. Only a few are held at once."""
+    if _is_worker.get():
+        yield from map(work, tasks)
+        return
+    n_threads = min(core_count(), MOST_READING_THREADS)
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(n_threads) as pool:
+        for task in tasks:
+            running.append(pool.submit(copy_context().run, work, task))
+            if len(running) > n_threads:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)
 
 
 def map_independent(

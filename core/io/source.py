@@ -4,17 +4,18 @@ import bz2
 import gzip
 import io
 import lzma
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
+from isal import igzip, isal_zlib
+
 from core.errors import InputError
 from core.io import limits
 
-UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 BLANK_BYTES = b" \t\r\n\0,;|"
 BYTES_FOR_BLANKS = 1000
 """Lines are counted only in a piece that ends in this many blank bytes, so ordinary files pay nothing."""
@@ -92,7 +93,7 @@ def open_bytes(source: SourceFile, *, is_text: bool = True) -> Iterator[tuple[io
             yield io.BufferedReader(unpacked, 1 << 20), unpacked.share_read
     except FileNotFoundError:
         raise InputError(f"There is no file at {source.path}.", "Check the path.", file=source.name) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError):
+    except (EOFError, isal_zlib.error, gzip.BadGzipFile, lzma.LZMAError):
         raise InputError(
             "The compressed file is cut short or damaged.", "Download or copy it again.", file=source.name
         ) from None

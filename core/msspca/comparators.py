@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import expit
 from core.arrays import Floats, Integers, Mask, largest_first, row_blocks
 from core.evaluation.roc import auc
 from core.msspca.cpg_tests import group_sums
+from core.msspca.pairs import pairings
 from core.msspca.training import Training
 from core.parallel import parallel_map
 from core.study.window import Values
@@ -17,6 +19,7 @@ from core.study.window import Values
 EVORA_SIZES = np.arange(100, 1001, 50)
 EVORA_THRESHOLDS = np.arange(1, 11)
 PAM_SHRINKAGES = np.linspace(0.95, 0, 20)
+PAM_FEW_LEFT = 16
 NET_CPGS = 500
 NET_PENALTIES = np.geomspace(0.7, 0.02, 8)
 NET_STEPS = 300
@@ -36,7 +39,7 @@ class Moments:
     case_variance: Floats
     control_variance: Floats
 
-    @property
+    @cached_property
     def pooled_sd(self) -> Floats:
         squares = (self.n_cases - 1) * self.case_variance + (self.n_controls - 1) * self.control_variance
         return np.asarray(np.sqrt(squares / (self.n_cases + self.n_controls - 2)))
@@ -47,9 +50,10 @@ Candidates: TypeAlias = Callable[[Training, Moments, Values], Floats]
 
 
 def moments(training: Training, used: Mask) -> Moments:
-    n_cases = int(np.sum(training.is_case & used))
-    n_controls = int(np.sum(~training.is_case & used))
-    case_mean, control_mean, case_squares, control_squares, *_ = group_sums(training, used, np.zeros(len(used)))
+    groups = training.is_case & used, ~training.is_case & used
+    n_cases, n_controls = (int(each.sum()) for each in groups)
+    sums = group_sums(training.filled, *groups, np.zeros(len(used)), pairings(used, np.zeros_like(used)))
+    case_mean, control_mean, case_squares, control_squares = sums[:4]
     variances = case_squares / (n_cases - 1), control_squares / (n_controls - 1)
     return Moments(used, n_cases, n_controls, case_mean, control_mean, *variances)
 
@@ -107,10 +111,13 @@ def pam(training: Training, learned: Moments, new: Values) -> Floats:
     distance = (learned.case_mean - overall) / (m1 * spread)
     amounts = PAM_SHRINKAGES[:, None] * np.abs(distance).max()
     scores = np.zeros((len(amounts), new.shape[1]))
-    for block in row_blocks(len(new)):
-        shrunk = _soft(distance[block], amounts)
-        along = (shrunk / spread[block]) @ (new[block] - overall[block, None])
-        scores += (m1 + m0) * along - (m1**2 - m0**2) / 2 * (shrunk**2).sum(axis=1, keepdims=True)
+    # The more shrinkage, the fewer CpGs are left: most count only under the last few amounts.
+    is_far = np.abs(distance) > amounts[PAM_FEW_LEFT - 1]
+    for rows, some in ((np.flatnonzero(is_far), slice(None)), (np.flatnonzero(~is_far), slice(PAM_FEW_LEFT, None))):
+        for block in (rows[each] for each in row_blocks(len(rows))):
+            shrunk = _soft(distance[block], amounts[some])
+            along = (shrunk / spread[block]) @ (new[block] - overall[block, None])
+            scores[some] += (m1 + m0) * along - (m1**2 - m0**2) / 2 * (shrunk**2).sum(axis=1, keepdims=True)
     return scores
 
 

@@ -71,7 +71,7 @@ def comparators_in_folds(
     for fold, blend in zip(folds, final.blends, strict=True):
         rest = cohort.subset(~fold.held_out)
         held_out = cohort.subset(fold.held_out)
-        training = settings.prepare(rest)
+        training = settings.prepare(cohort, ~fold.held_out)
         scores = comparator_scores(training, settings.inner_folds(rest), fold.grid, [held_out])
         risk = blend.inner_scores, [final.scores[fold.held_out]]
         by_fold.append(scores | covariate_comparators(rest, covariates, [held_out], *risk))

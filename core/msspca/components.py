@@ -1,7 +1,7 @@
 """First principal components of a growing list of CpGs.
 
-Nearly all of the grid's time is spent here. The samples' Gram matrix grows one block of CpGs at a
-time, and Lanczos iteration starts from the previous size's answer.
+Most of the grid's time is spent here. Lanczos iteration on the samples' Gram matrix starts from the previous size's
+answer. The matrix grows one block of CpGs at a time or, in a large cohort, is never formed.
 """
 
 import math
@@ -11,13 +11,15 @@ import numpy as np
 from numba import njit
 
 from core.arrays import Floats, Integers, row_blocks
+from core.msspca.lanes import LANES
+from core.msspca.products import ROWS_IN_TILE, add_to_gram, times_cpgs, times_gram
 
 RESIDUAL_TOLERANCE = 1e-5
 MOST_STEPS = 100
 NUDGE = 0.05
 ORDERS_AT_ONCE = 16
-LANES = 16
-"""Rows are padded to a multiple of this, so that loops over them vectorise with no remainder."""
+MOST_FOR_GRAM = 512
+"""Samples. Its cost grows with their square, and that of going through the CpGs at each step does not."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Components:
 
 
 def padded(centred: Floats) -> Floats:
-    wide = np.zeros((len(centred), -(-centred.shape[1] // LANES) * LANES), np.float32)
+    """To whole lanes."""
+    wide = _aligned_zeros(len(centred), -(-centred.shape[1] // LANES) * LANES)
     wide[:, : centred.shape[1]] = centred
     return wide
 
@@ -54,8 +57,9 @@ def components_of_orders(centred: Floats, orders: Integers, sizes: Integers, n_u
     found = Components(np.empty((len(orders), len(sizes), width), np.float32), np.empty((len(orders), len(sizes))))
     # Made here because allocating inside the kernels would double the time that they take to compile.
     most_added = int(np.diff(sizes, prepend=0).max())
-    block, gram, basis = (_aligned_zeros(rows, width) for rows in (most_added + 4, width, MOST_STEPS + 1))
-    space = block, gram, basis, np.empty((3, MOST_STEPS))
+    block = _aligned_zeros(most_added, width + LANES)
+    gram = _aligned_zeros(width + ROWS_IN_TILE if width <= MOST_FOR_GRAM else 0, width)
+    space = block, gram, _aligned_zeros(MOST_STEPS + 1, width), np.empty((3, MOST_STEPS))
     for some in row_blocks(len(orders), ORDERS_AT_ONCE):
         rows = np.ascontiguousarray(orders[some])
         _grow(centred, rows, sizes, n_used, nudge, *space, found.scores[some], found.eigenvalues[some])
@@ -91,39 +95,36 @@ def _grow(
     scores: Floats,
     eigenvalues: Floats,
 ) -> None:
-    width = len(gram)
+    width = centred.shape[1]
     for order in range(len(orders)):
         start = 0
-        for row in range(width):
+        for row in range(len(gram)):
             for sample in range(width):
                 gram[row, sample] = 0
         for index in range(len(sizes)):
-            n_added = sizes[index] - start
-            for place in range(n_added + 4):
-                row, counts = (orders[order, start + place], np.float32(1)) if place < n_added else (0, np.float32(0))
-                for sample in range(width):
-                    block[place, sample] = counts * centred[row, sample]
-            _add_products(gram, n_used, block, n_added)
+            rows = orders[order, : sizes[index]]
+            if len(gram):
+                add_to_gram(gram, n_used, centred, rows[start:], block)
             # The nudge lets a component that has just overtaken the previous one be found.
             for sample in range(width):
                 basis[0, sample] = nudge[sample] + (basis[0, sample] if index else np.float32(0))
-            eigenvalues[order, index] = _lanczos(gram, n_used, basis, tridiagonal)
-            _multiply(gram, n_used, basis, 0)
+            eigenvalues[order, index] = _lanczos(centred, rows, gram, n_used, basis, tridiagonal)
+            _multiply(centred, rows, gram, n_used, basis, 0)
             for sample in range(width):
                 scores[order, index, sample] = basis[1, sample]
             start = sizes[index]
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _lanczos(gram: Floats, n_used: int, basis: Floats, tridiagonal: Floats) -> float:
+def _lanczos(centred: Floats, rows: Integers, gram: Floats, n_used: int, basis: Floats, tridiagonal: Floats) -> float:
     """The largest eigenvalue, starting from `basis[0]`, which then holds its unit vector.
 
     The basis loses orthogonality only as that vector converges, so it is never restored.
     """
-    width, value = len(gram), 0.0
+    width, value = basis.shape[1], 0.0
     length = _normalise(basis, 0)
     for step in range(MOST_STEPS):
-        _multiply(gram, n_used, basis, step)
+        _multiply(centred, rows, gram, n_used, basis, step)
         along = np.float32(0)
         for sample in range(width):
             along += basis[step + 1, sample] * basis[step, sample]
@@ -144,51 +145,15 @@ def _lanczos(gram: Floats, n_used: int, basis: Floats, tridiagonal: Floats) -> f
     return value
 
 
-@njit(nogil=True, cache=True, fastmath=True)
-def _add_products(gram: Floats, n_used: int, block: Floats, n_added: int) -> None:
-    """gram += block' block, two rows by five CpGs at a time. On matrices this small it is much faster than BLAS.
-
-    Only the part from the diagonal's lanes rightwards is kept; `_multiply` mirrors it.
-    """
-    for row in range(0, n_used, 2):
-        first = np.uint64(row // LANES * LANES)  # unsigned, or the check for negative indices stops vectorisation
-        for k in range(0, n_added, 5):
-            a0, a1, a2, a3, a4 = (
-                block[k, row],
-                block[k + 1, row],
-                block[k + 2, row],
-                block[k + 3, row],
-                block[k + 4, row],
-            )
-            below = row + 1
-            b0, b1, b2 = block[k, below], block[k + 1, below], block[k + 2, below]
-            b3, b4 = block[k + 3, below], block[k + 4, below]
-            for s in range(first, np.uint64(len(gram))):
-                x0, x1, x2, x3, x4 = block[k, s], block[k + 1, s], block[k + 2, s], block[k + 3, s], block[k + 4, s]
-                gram[row, s] += a0 * x0 + a1 * x1 + a2 * x2 + a3 * x3 + a4 * x4
-                gram[below, s] += b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3 + b4 * x4
-
-
-@njit(nogil=True, cache=True, fastmath=True)
-def _multiply(gram: Floats, n_used: int, basis: Floats, step: int) -> None:
+@njit(nogil=True, cache=True, inline="always")
+def _multiply(centred: Floats, rows: Integers, gram: Floats, n_used: int, basis: Floats, step: int) -> None:
     """The next row of `basis` becomes the Gram matrix times this one, which is 0 beyond the used samples."""
-    width = np.uint64(len(gram))
-    for sample in range(width):
+    for sample in range(basis.shape[1]):
         basis[step + 1, sample] = 0
-    for row in range(0, n_used, 4):
-        first = np.uint64(row // LANES * LANES)
-        a, b, c, d = basis[step, row], basis[step, row + 1], basis[step, row + 2], basis[step, row + 3]
-        for s in range(first, width):
-            basis[step + 1, s] += a * gram[row, s] + b * gram[row + 1, s] + c * gram[row + 2, s] + d * gram[row + 3, s]
-        a = b = c = d = np.float32(0)
-        for s in range(first + np.uint64(LANES), width):
-            x = basis[step, s]
-            a, b = a + x * gram[row, s], b + x * gram[row + 1, s]
-            c, d = c + x * gram[row + 2, s], d + x * gram[row + 3, s]
-        basis[step + 1, row] += a
-        basis[step + 1, row + 1] += b
-        basis[step + 1, row + 2] += c
-        basis[step + 1, row + 3] += d
+    if len(gram):
+        times_gram(gram, n_used, basis, step)
+    else:
+        times_cpgs(centred, rows, basis, step)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

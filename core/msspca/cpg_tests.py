@@ -7,13 +7,15 @@ import numpy as np
 from numba import njit
 from scipy import stats
 
-from core.arrays import Floats, Integers, Mask
-from core.msspca.pairs import count_pairs
+from core.arrays import Floats, Integers, Mask, row_blocks
+from core.msspca.pairs import Pairings, count_pairs, pairings
 from core.msspca.training import Training
 
 Test: TypeAlias = Literal["t", "mwu", "bartlett", "levene", "age"]
 Direction: TypeAlias = Literal["all", "hyper", "hypo"]
 DIRECTIONS: tuple[Direction, ...] = ("all", "hyper", "hypo")
+TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
+CPGS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,22 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
     """Test every CpG on the `used` samples. The others' labels, ages and values play no part."""
     cases = training.is_case & used
     controls = ~training.is_case & used
-    n1 = int(cases.sum())
-    n0 = int(controls.sum())
-    n = int(used.sum())
     ages = np.zeros(len(used)) if training.ages is None else (training.ages - training.ages[used].mean()) * used
-    mean1, mean0, squares1, squares0, spread1, spread0, age_product = group_sums(training, used, ages)
-    u, ties = training.pair_counts - count_pairs(training.filled, training.is_case, ~used)
+    pairs = pairings(training.is_case, ~used)
+    found = np.empty((len(TESTS) + 3, len(training.filled)))
+    for block in row_blocks(len(training.filled), CPGS_AT_ONCE):
+        sums = group_sums(training.filled[block], cases, controls, ages, pairs)
+        sums[-2:] = training.pair_counts[:, block] - sums[-2:]
+        _statistics(sums, int(cases.sum()), int(controls.sum()), ages, found[:, block])
+    *strengths, difference, wider, r = found
+    evidence = dict(zip(TESTS, map(Evidence, strengths, (difference, difference, wider, wider, r)), strict=True))
+    return {test: each for test, each in evidence.items() if test != "age" or training.ages is not None}
+
+
+def _statistics(sums: Floats, n1: int, n0: int, ages: Floats, found: Floats) -> None:
+    """Writes the five strengths and the three effects."""
+    mean1, mean0, squares1, squares0, spread1, spread0, age_product, u, ties = sums
+    n = n1 + n0
     difference = mean1 - mean0
     variance1 = squares1 / (n1 - 1)
     variance0 = squares0 / (n0 - 1)
@@ -52,22 +64,15 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
         within = np.maximum(squares1 - n1 * spread1**2 + squares0 - n0 * spread0**2, 0)
         levene = (n - 2) * harmonic * (spread1 - spread0) ** 2 / within
         r = age_product / np.sqrt((squares1 + squares0 + harmonic * difference**2) * (ages @ ages))
-    evidence: dict[Test, Evidence] = {
-        "t": _evidence(t, difference),
-        "mwu": _evidence(z, difference),
-        "bartlett": _evidence(bartlett, variance1 - variance0),
-        "levene": _evidence(levene, variance1 - variance0),
-    }
-    if training.ages is not None:
-        evidence["age"] = _evidence(np.abs(r), np.nan_to_num(r))
-    return evidence
+    for row, statistic in enumerate((t, z, bartlett, levene, np.abs(r))):
+        found[row] = np.where(statistic > 0, statistic, 0)  # a CpG that is constant in these samples gives 0/0
+    found[-3], found[-2], found[-1] = difference, variance1 - variance0, np.where(np.isnan(r), 0, r)
 
 
-def group_sums(training: Training, used: Mask, ages: Floats) -> Floats:
-    """Each CpG's mean, sum of squares and mean absolute deviation in cases and controls, and product with age."""
-    sums = np.empty((7, len(training.filled)))
-    groups = (training.is_case & used, ~training.is_case & used)
-    _summarise(training.filled, groups[0].astype(np.float64), groups[1].astype(np.float64), ages, sums)
+def group_sums(values: Floats, cases: Mask, controls: Mask, ages: Floats, pairs: Pairings) -> Floats:
+    """Each CpG's mean, sum of squares and mean absolute deviation in either group; product with age; and pair counts."""
+    sums = np.empty((9, len(values)))
+    _summarise(values, cases.astype(np.float64), controls.astype(np.float64), ages, pairs, sums)
     return sums
 
 
@@ -95,13 +100,8 @@ def p_values(test: Test, strength: Floats, n_samples: int) -> Floats:
             return stats.beta.sf(strength**2, 0.5, df / 2)
 
 
-def _evidence(statistic: Floats, effect: Floats) -> Evidence:
-    # A CpG that is constant in these samples gives 0/0: no evidence.
-    return Evidence(np.fmax(statistic, 0), effect)
-
-
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
-def _summarise(values: Floats, case: Floats, control: Floats, ages: Floats, sums: Floats) -> None:
+def _summarise(values: Floats, case: Floats, control: Floats, ages: Floats, pairs: Pairings, sums: Floats) -> None:
     """`case` and `control` are 1 for the group's used samples."""
     n_cpgs, n_samples = values.shape
     n1 = n0 = 0.0
@@ -127,3 +127,4 @@ def _summarise(values: Floats, case: Floats, control: Floats, ages: Floats, sums
 
         sums[0, cpg], sums[1, cpg], sums[2, cpg], sums[3, cpg] = mean1, mean0, squares1, squares0
         sums[4, cpg], sums[5, cpg], sums[6, cpg] = spread1 / n1, spread0 / n0, age_product
+        sums[7, cpg], sums[8, cpg] = count_pairs(values, cpg, pairs)

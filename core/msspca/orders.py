@@ -7,9 +7,12 @@ from itertools import product
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.arrays import Floats, Integers
 from core.msspca.cpg_tests import DIRECTIONS, Direction, Evidence, Test
+from core.msspca.lanes import LANES, lanes_below
 from core.progress import checkpoint
 
 MeanTest: TypeAlias = Literal["t", "mwu"]
@@ -19,7 +22,8 @@ Ranks: TypeAlias = dict[tuple[Test, Direction], Floats]
 MEAN_TESTS: tuple[MeanTest, ...] = ("t", "mwu")
 VARIANCE_TESTS: tuple[VarianceTest, ...] = ("bartlett", "levene")
 WEIGHT_STEPS = 4
-CPGS_AT_ONCE = 16_384
+CPGS_AT_ONCE = 2048
+ROW_BITS = 32
 SIZES = np.array([10, 25, *range(50, 1501, 50)])
 
 
@@ -44,7 +48,9 @@ class Order:
         return {test: weight for test, weight in named if test and weight}
 
     def rank_sums(self, ranks: Ranks) -> Floats:
-        return np.asarray(sum(weight * ranks[test, self.direction] for test, weight in self.weights.items()))
+        return np.asarray(
+            sum(np.float64(weight) * ranks[test, self.direction] for test, weight in self.weights.items())
+        )
 
 
 @cache
@@ -75,20 +81,50 @@ def rank_lists(evidence: Mapping[Test, Evidence], directions: Sequence[Direction
     for test, outcome in evidence.items():
         checkpoint()
         n_cpgs = len(outcome.strength)
-        strongest_first = np.argsort(-outcome.strength)
-        in_order = Evidence(outcome.strength[strongest_first], outcome.effect[strongest_first])
-        for direction in directions:
-            competing = np.flatnonzero(in_order.on_side(direction) & (in_order.strength > 0))
-            ranks[test, direction] = np.full(n_cpgs, (len(competing) + 1 + n_cpgs) / 2)
-            ranks[test, direction][strongest_first[competing]] = _average_places(in_order.strength[competing])
+        spare_bits = n_cpgs.bit_length() + 2
+        keys = np.empty(n_cpgs, np.int64)
+        competing = np.zeros(len(DIRECTIONS), np.int64)
+        _pack(outcome.strength.view(np.int64), outcome.effect, spare_bits, keys, competing)
+        keys.sort()
+        places = np.empty((len(DIRECTIONS), n_cpgs), np.float32)
+        places[:] = (competing[:, None] + 1 + n_cpgs) / 2
+        _place(keys[: competing[0]], spare_bits, np.zeros((2, len(DIRECTIONS)), np.int64), places)
+        ranks |= {(test, direction): places[DIRECTIONS.index(direction)] for direction in directions}
     return ranks
 
 
-def _average_places(in_order: Floats) -> Floats:
-    if (differs := in_order[1:] != in_order[:-1]).all():
-        return np.arange(1.0, len(in_order) + 1)
-    edges = np.flatnonzero(np.concatenate([[True], differs, [True]]))
-    return np.repeat((edges[1:] + edges[:-1] + 1) / 2, np.diff(edges))
+@njit(nogil=True, cache=True)
+def _pack(strength: Integers, effect: Floats, spare_bits: int, keys: Integers, competing: Integers) -> None:
+    """Sorting numbers is several times faster than sorting their places, so a key holds the CpG's row and side.
+
+    They take the last bits of the statistic. Statistics that agree to eight digits or so therefore tie.
+    """
+    n_all = n_hyper = n_hypo = 0
+    for row in range(len(keys)):
+        competes, is_hyper, is_hypo = strength[row] > 0, effect[row] > 0, effect[row] < 0
+        size = strength[row] >> spare_bits if competes else -1
+        keys[row] = (-size << spare_bits) + 4 * row + is_hyper + 2 * is_hypo
+        n_all += competes
+        n_hyper += competes & is_hyper
+        n_hypo += competes & is_hypo
+    competing[0], competing[1], competing[2] = n_all, n_hyper, n_hypo
+
+
+@njit(nogil=True, cache=True)
+def _place(keys: Integers, spare_bits: int, counts: Integers, places: Floats) -> None:
+    """`counts` are of each side's CpGs before a run of ties, and up to its end."""
+    row_bits = (1 << spare_bits) - 1
+    start = 0
+    for stop in range(1, len(keys) + 1):
+        counts[1, keys[stop - 1] & 3] += 1
+        if stop < len(keys) and keys[stop] >> spare_bits == keys[start] >> spare_bits:
+            continue
+        for tied in range(start, stop):
+            row, side = (keys[tied] & row_bits) >> 2, keys[tied] & 3
+            places[side, row] = (counts[0, side] + 1 + counts[1, side]) / 2
+            places[0, row] = (start + 1 + stop) / 2
+        counts[0, 1], counts[0, 2] = counts[1, 1], counts[1, 2]
+        start = stop
 
 
 def leading_cpgs(orders: Sequence[Order], ranks: Ranks, count: int) -> Integers:
@@ -99,22 +135,56 @@ def leading_cpgs(orders: Sequence[Order], ranks: Ranks, count: int) -> Integers:
         tests = [test for test, side in ranks if side == direction]
         members = np.flatnonzero([order.direction == direction for order in orders])
         weights = np.array([[orders[member].weights.get(test, 0) for test in tests] for member in members.tolist()])
-        leading[members] = _smallest_sums(weights, [ranks[test, direction] for test in tests], count)
+        leading[members] = _smallest_sums(weights, np.array([ranks[test, direction] for test in tests]), count)
     return leading
 
 
-def _smallest_sums(weights: Floats, ranks: list[Floats], count: int) -> Integers:
+def _smallest_sums(weights: Floats, ranks: Floats, count: int) -> Integers:
     """A block of CpGs at a time. Only sums below the largest of those kept so far can displace any."""
-    n_cpgs = len(ranks[0])
-    # Rank sums are multiples of 1/8, so one exact number can hold the sum and, below it, the row.
-    factors = np.column_stack([weights * (2 * WEIGHT_STEPS * n_cpgs), np.ones(len(weights))])
-    kept = np.empty((len(weights), 0))
-    for start in range(0, n_cpgs, CPGS_AT_ONCE):
-        rows = np.arange(start, min(start + CPGS_AT_ONCE, n_cpgs))
-        keys = factors @ np.array([*(rank[start : start + CPGS_AT_ONCE] for rank in ranks), rows])
-        if start:
-            keys = keys.compress((keys < kept[:, -1:]).any(axis=0), axis=1)
-        keys = np.hstack([kept, keys])
-        keys.partition(count - 1, axis=1)
-        kept = keys[:, :count]
-    return np.sort(kept, axis=1).astype(np.intp) % n_cpgs
+    n_cpgs = ranks.shape[1]
+    found = np.full((len(weights), 2 * count + CPGS_AT_ONCE), np.iinfo(np.int64).max)
+    n_found = np.zeros(len(weights), np.int64)
+    limits = np.full(len(weights), np.inf, np.float32)
+    steps = (2 * WEIGHT_STEPS * weights).astype(np.float32)
+    sums = np.empty(CPGS_AT_ONCE, np.float32)
+    start = 0
+    while start < n_cpgs:
+        start = _collect(steps, ranks, start, limits, sums, found, n_found)
+        found.partition(count - 1, axis=1)
+        found[:, count:] = np.iinfo(np.int64).max
+        n_found[:] = count
+        limits[:] = found[:, count - 1] >> ROW_BITS
+    return np.sort(found[:, :count], axis=1) & ((1 << ROW_BITS) - 1)
+
+
+@njit(nogil=True, cache=True, fastmath={"contract"})
+def _collect(
+    steps: Floats, ranks: Floats, start: int, limits: Floats, sums: Floats, found: Integers, n_found: Integers
+) -> int:
+    """Adds each order's sums below its limit, which are whole numbers, each with its row in the last bits.
+
+    Returns the row at which there is no more room.
+    """
+    has_room = True
+    while has_room and start < ranks.shape[1]:
+        size = min(len(sums), ranks.shape[1] - start)
+        for order in range(len(steps)):
+            for place in range(len(sums)):
+                sums[place] = 0 if place < size else np.inf
+            for test in range(len(ranks)):
+                step, own = steps[order, test], ranks[test, start:]
+                if step:
+                    for place in range(size):
+                        sums[place] += step * own[place]
+            limit, end = limits[order], n_found[order]
+            for first in range(0, size, LANES):
+                below = lanes_below(sums, first, limit)
+                while below != 0:
+                    place = first + trailing_zeros(below)
+                    found[order, end] = (np.int64(sums[place]) << ROW_BITS) + start + place
+                    end += 1
+                    below &= below - 1
+            n_found[order] = end
+            has_room &= end + len(sums) <= found.shape[1]
+        start += size
+    return start

@@ -10,6 +10,7 @@ from core.evaluation.folds import averaging_matrix, number_individuals
 from core.evaluation.qvalues import SIGNIFICANT_Q, storey_q
 from core.msspca.cpg_tests import (
     DIRECTIONS,
+    TESTS,
     Direction,
     Evidence,
     Test,
@@ -18,12 +19,11 @@ from core.msspca.cpg_tests import (
     p_values,
 )
 from core.msspca.orders import WEIGHT_STEPS, Order, rank_lists
-from core.msspca.training import Training, prepare_training
+from core.msspca.training import Training, prepare_cohort, prepare_training
 from core.parallel import parallel_map
 from core.progress import checkpoint
 from core.study.contrast import Contrast
 
-TESTS: tuple[Test, ...] = ("t", "mwu", "bartlett", "levene", "age")
 TOP_CPGS = 1000
 
 
@@ -69,7 +69,7 @@ def prepare_people(cohort: Contrast) -> Training:
     """
     individuals = number_individuals(cohort.people, cohort.is_case)
     if individuals.max() + 1 == len(individuals):
-        return prepare_training(cohort.values, cohort.is_case, cohort.ages)
+        return prepare_cohort(cohort, np.ones_like(cohort.is_case), None)
     average = averaging_matrix(individuals)
 
     def averaged(values: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """What the user may choose about MS-SPCA, and the parts of the procedure that those choices decide."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -12,8 +13,7 @@ from core.evaluation.folds import stratified_folds
 from core.msspca.final import FinalScore, fit_final_score
 from core.msspca.grid import shortlisted
 from core.msspca.selection import Prediction, Shortlist, refit_shortlist
-from core.msspca.training import Training, prepare_training
-from core.preprocessing.preparation import FEWEST_CPGS
+from core.msspca.training import Training, prepare_cohort
 from core.progress import Progress, part, unreported
 from core.study.contrast import Contrast
 from core.study.design import StudySettings
@@ -46,13 +46,8 @@ class PredictSettings(StudySettings):
     def sva_seed(self) -> int | None:
         return self.seed if self.sva else None
 
-    def prepare(self, cohort: Contrast) -> Training:
-        fewest = FEWEST_CPGS if len(cohort.values) >= FEWEST_CPGS else 1  # only the classifier takes so few
-        return prepare_training(cohort.values, cohort.is_case, cohort.ages, self.sva_seed, fewest)
-
-    def unadjusted(self, cohort: Contrast, training: Training) -> Training:
-        """For a small assay, which cannot measure surrogate variables."""
-        return replace(self, sva=False).prepare(cohort) if self.sva else training
+    def prepare(self, cohort: Contrast, used: Mask | None = None) -> Training:
+        return prepare_cohort(cohort, np.ones_like(cohort.is_case) if used is None else used, self.sva_seed)
 
     def call_rule(self, held_out: Floats, cohort: Samples) -> tuple[Calibration, float]:
         """From a training cohort's held-out scores: their probabilities, and the cutoff."""

@@ -1,15 +1,19 @@
 """A prepared training set: all that the tests, the grid and the models start from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask, row_slices
-from core.msspca.pairs import count_pairs
+from core.msspca.pairs import count_all_pairs
 from core.parallel import parallel_map
 from core.preprocessing.preparation import FEWEST_CPGS, Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
 from core.preprocessing.sva import Surrogates, fit_surrogates
+from core.study.contrast import Contrast
 from core.study.window import Values, of_samples
+
+MOST_REMEMBERED = 8
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Training:
     filled: Floats
     """Kept CpGs × samples. Rows are in order of CpG id, which breaks ties between ranks."""
     pair_counts: Floats
-    """Those of all the samples; see `count_pairs`."""
+    """Those of all the samples."""
     is_case: Mask
     ages: Floats | None
     adjustment: Adjustment | None
@@ -49,6 +53,24 @@ class Training:
         return _prepare(
             self.preparation, self.adjustment.unadjusted, self.is_case, self.ages, self.adjustment.seed, used
         )
+
+
+_prepared: WeakKeyDictionary[Contrast, dict[bytes, Training]] = WeakKeyDictionary()
+"""Without their values, which are large. Several steps prepare the same folds."""
+
+
+def prepare_cohort(cohort: Contrast, used: Mask, sva_seed: int | None) -> Training:
+    """Of the `used` samples alone."""
+    own = cohort.subset(used)
+    known = _prepared.setdefault(cohort, {}) if sva_seed is None else {}
+    if found := known.get(used.tobytes()):
+        return replace(found, filled=found.preparation.fill(own.values))
+    fewest = FEWEST_CPGS if len(cohort.values) >= FEWEST_CPGS else 1  # only the classifier takes so few
+    training = prepare_training(own.values, own.is_case, own.ages, sva_seed, fewest)
+    if len(known) >= MOST_REMEMBERED:
+        known.clear()
+    known[used.tobytes()] = replace(training, filled=np.empty((0, 0)))
+    return training
 
 
 def prepare_training(
@@ -76,6 +98,6 @@ def _prepare(
         adjustment = Adjustment(surrogates, filled, sva_seed)
         filled = surrogates.remove(filled)
     pair_counts = np.hstack(
-        parallel_map(lambda block: count_pairs(filled[block], is_case, np.ones_like(is_case)), row_slices(len(filled)))
+        parallel_map(lambda block: count_all_pairs(filled[block], is_case), row_slices(len(filled)))
     )
     return Training(preparation, fit_copa(filled, used), filled, pair_counts, is_case, ages, adjustment)

@@ -120,7 +120,7 @@ def grids_inside_folds(
     for fold in range(OUTER_FOLDS):
         rest = cohort.subset(folds != fold)
         grid = cross_validate_grid(
-            settings.prepare(rest), settings.inner_folds(rest), part(progress, fold, OUTER_FOLDS)
+            settings.prepare(cohort, folds != fold), settings.inner_folds(rest), part(progress, fold, OUTER_FOLDS)
         )
         outcome.append(OuterFold(folds == fold, grid))
     return tuple(outcome)
@@ -134,7 +134,7 @@ def predict_outer_folds(
         settings = replace(settings, frozen=True)  # one kind of score for all folds, since they are pooled
 
     def predict(fold: OuterFold, report: Progress) -> Prediction:
-        shortlist = settings.shortlist(settings.prepare(cohort.subset(~fold.held_out)), fold.grid, report)
+        shortlist = settings.shortlist(settings.prepare(cohort, ~fold.held_out), fold.grid, report)
         return settings.predict(shortlist, of_samples(cohort.values, fold.held_out))
 
     predictions = (predict(fold, part(progress, index, len(folds))) for index, fold in enumerate(folds))
@@ -149,10 +149,11 @@ def score_outer_folds(
     for index, fold in enumerate(folds):
         rest = cohort.subset(~fold.held_out)
         new = of_samples(cohort.values, fold.held_out)
-        training = settings.prepare(rest)
+        training = settings.prepare(cohort, ~fold.held_out)
         final = settings.final_score(rest, training, fold.grid, part(progress, index, len(folds)))
         prepared = training.prepare_new(new)
-        plain = settings.unadjusted(rest, training)
+        # A small assay cannot measure surrogate variables.
+        plain = replace(settings, sva=False).prepare(cohort, ~fold.held_out) if settings.sva else training
         by_fold.append(
             [line.score(training, prepared) for line in (final.line, final.ridge)]
             + [line.score(plain, plain.prepare_new(new)) for line in fit_assays(plain)]

@@ -7,11 +7,11 @@ from core.msspca.components import first_components
 if __name__ == "__main__":
     first_components(np.eye(2), np.array([2]))  # the slowest comes before the slow imports
 
-    from core.msspca.cpg_tests import gather_evidence
+    from core.msspca.grid import call_held_out
     from core.msspca.training import prepare_training
 
     is_case = np.arange(10) < 5
-    gather_evidence(training := prepare_training(np.eye(10), is_case, is_case * np.nan), training.everyone)
+    call_held_out(prepare_training(np.eye(10), is_case, is_case * np.nan), np.arange(10) == 0)
     from core.differences.regression import Predictors, fit_binomial, fit_linear
     from core.evaluation.individuals import Individuals
     from core.evaluation.terms import Terms

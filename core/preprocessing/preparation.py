@@ -64,7 +64,8 @@ class Filled:
 
     def __getitem__(self, rows: slice | Integers) -> Floats:
         found = self.values[self.preparation.kept[rows]].astype(np.float32, copy=False)
-        np.copyto(found, self.preparation.means[rows, None], where=np.isnan(found))
+        if (gaps := np.isnan(found)).any():
+            np.copyto(found, self.preparation.means[rows, None], where=gaps)
         return found
 
 

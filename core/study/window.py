@@ -22,7 +22,7 @@ class Window:
         return len(self.rows)
 
     def __getitem__(self, rows: int | slice | Integers) -> Floats:
-        return np.take(self.matrix[self.rows[rows]], self.columns, axis=-1)
+        return np.take(self.matrix[self.rows[rows]], self.columns, axis=-1, mode="wrap")  # the quickest mode
 
 
 class Values(Protocol):

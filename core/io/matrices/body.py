@@ -1,11 +1,11 @@
 """The rows of a matrix file, as ids and numbers."""
 
-import io
 import re
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from core.arrays import Floats
@@ -15,10 +15,13 @@ from core.io.delimited import Layout, split_rows, without_trailing_blanks
 from core.io.matrices.columns import Columns
 from core.io.source import SourceFile
 from core.io.text import open_text
+from core.parallel import streamed_map
 from core.phrases import counted, quoted
 from core.progress import Progress
 
 MOST_COLUMNS_FOR_ARROW = 20_000
+ONE_BLOCK = 1 << 30
+PLAIN_ID = r"^[\w.:-]+$"
 TINY_P = re.compile(r"<(?=\d+(\.\d+)?e-\d)", re.IGNORECASE)
 
 
@@ -26,15 +29,24 @@ def read_body(
     source: SourceFile, layout: Layout, columns: Columns, progress: Progress
 ) -> Iterator[tuple[list[str], Floats]]:
     """Blocks of ids, with the numeric columns' values."""
-    with open_text(source) as text:
-        for line, block in text.blocks(layout.header_line):
-            end = layout.end and re.search(layout.end, block, re.MULTILINE)
-            rows = block[: end.start()] if end else block
-            yield _parse_tidy(rows, layout, columns) or _parse_cell_by_cell(rows, layout, columns, source, line)
-            progress(text.share_read())
-            if end:
-                return
-    if layout.form == "GEO series matrix":
+    has_ended = False
+
+    def pieces() -> Iterator[tuple[int, str]]:
+        nonlocal has_ended
+        with open_text(source) as text:
+            for line, block in text.blocks(layout.header_line):
+                end = layout.end and re.search(layout.end, block, re.MULTILINE)
+                yield line, block[: end.start()] if end else block
+                progress(text.share_read())
+                if has_ended := bool(end):
+                    return
+
+    def parse(piece: tuple[int, str]) -> tuple[list[str], Floats]:
+        line, rows = piece
+        return _parse_tidy(rows, layout, columns) or _parse_cell_by_cell(rows, layout, columns, source, line)
+
+    yield from streamed_map(parse, pieces())
+    if layout.form == "GEO series matrix" and not has_ended:
         raise InputError("The table has no end mark, so the file is cut short.", "Download it again.", file=source.name)
 
 
@@ -48,8 +60,10 @@ def _parse_tidy(block: str, layout: Layout, columns: Columns) -> tuple[list[str]
     types = {str(columns.ids): pa.string()} | dict.fromkeys(numeric, pa.float64()) | dict.fromkeys(blank, pa.null())
     try:
         table = pyarrow.csv.read_csv(
-            io.BytesIO((TINY_P.sub("", block) if columns.detection else block).encode()),
-            pyarrow.csv.ReadOptions(column_names=[*map(str, range(len(layout.names))), *blank]),
+            pa.BufferReader((TINY_P.sub("", block) if columns.detection else block).encode()),
+            pyarrow.csv.ReadOptions(
+                column_names=[*map(str, range(len(layout.names))), *blank], use_threads=False, block_size=ONE_BLOCK
+            ),
             pyarrow.csv.ParseOptions(delimiter=layout.separator),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
@@ -60,9 +74,11 @@ def _parse_tidy(block: str, layout: Layout, columns: Columns) -> tuple[list[str]
         )
     except pa.ArrowInvalid:
         return None
-    ids = [clean(each) for each in table[str(columns.ids)].to_pylist()]
-    if not all(ids) or any('"' in each or "\n" in each for each in ids):
-        return None
+    ids = table[str(columns.ids)].to_pylist()
+    if not pc.all(pc.match_substring_regex(table[str(columns.ids)], PLAIN_ID)).as_py():
+        ids = list(map(clean, ids))
+        if not all(ids) or any('"' in each or "\n" in each for each in ids):
+            return None
     return ids, np.array([table[name].to_numpy() for name in numeric]).T
 
 

@@ -29,6 +29,7 @@ from core.study.sites import id_prefix
 
 LARGEST_VALUE = 1e30
 """Beyond this, a number is some program's code for a missing value."""
+ROOM_TO_GROW = 1.2
 DETECTION_P = 0.01
 SIGNAL_OFFSET = 100
 
@@ -128,29 +129,33 @@ def _gather(
     (with_values, value) = pick(columns.value)
     (with_p, detection) = pick(columns.detection if options.mask_undetected else {})
     ids: list[str] = []
-    pieces = []
+    values = np.empty((0, len(samples)), np.float32)
     n_masked = 0
     for block_ids, raw in blocks:
-        numbers = np.where(np.abs(raw) < LARGEST_VALUE, raw, np.nan)
-        levels = np.empty((len(numbers), len(samples)), np.float32)
-        signal = numbers[:, methylated].clip(0)
-        other = numbers[:, unmethylated].clip(0)
-        levels[:, with_signals] = signal / (signal + other + SIGNAL_OFFSET)
-        levels[:, with_values] = numbers[:, value]
-        undetected = numbers[:, detection] > DETECTION_P
-        levels[:, with_p] = np.where(undetected, np.nan, levels[:, with_p])
+        start, stop = len(ids), len(ids) + len(raw)
+        limits.check(stop, most_rows, "rows", file)
+        limits.check(stop * len(samples), limits.VALUES, "values", file)
+        if stop > len(values):  # in place, since joining pieces would take as much again
+            memory.require(4 * stop * len(samples), "Reading it", "load fewer samples or CpGs", file)
+            values.resize((int(stop * ROOM_TO_GROW), len(samples)), refcheck=False)
+        numbers = raw.T  # each column is in one piece
+        if max(np.fmax.reduce(raw, None, initial=0), -np.fmin.reduce(raw, None, initial=0)) >= LARGEST_VALUE:
+            numbers = np.where(np.abs(numbers) < LARGEST_VALUE, numbers, np.nan)
+        levels = np.empty((len(samples), len(raw)), np.float32)
+        signal = numbers[methylated].clip(0)
+        levels[with_signals] = signal / (signal + numbers[unmethylated].clip(0) + SIGNAL_OFFSET)
+        levels[with_values] = numbers[value]
+        undetected = numbers[detection] > DETECTION_P
+        levels[with_p] = np.where(undetected, np.nan, levels[with_p])
         n_masked += int(undetected.sum())
+        values[start:stop] = levels.T
         ids += (
             block_ids
             if columns.position is None
             else _site_ids(block_ids, raw[:, place[columns.position]], columns, file)
         )
-        pieces.append(levels)
-        limits.check(len(ids), most_rows, "rows", file)
-        limits.check(len(ids) * len(samples), limits.VALUES, "values", file)
-        # Joining the pieces takes as much again.
-        memory.require(4 * len(ids) * len(samples), "Reading it", "load fewer samples or CpGs", file)
-    return ids, np.concatenate(pieces), n_masked
+    values.resize((len(ids), len(samples)), refcheck=False)
+    return ids, values, n_masked
 
 
 def _site_ids(chromosomes: list[str], positions: Floats, columns: Columns, file: str) -> list[str]:
