@@ -1,15 +1,13 @@
 """How far one sample's methylation lies from a pooled reference, site by site."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import optimize, special
 
-from core.arrays import Floats, Integers, Mask
+from core.arrays import Floats, Integers
 from core.detection.ecdf import summarise
 
-Pooling: TypeAlias = Literal["mean", "sum", "median", "jackmean"]
 RAW_LEVEL_MARGIN = 1e-3
 
 
@@ -25,34 +23,6 @@ class Prior:
 
 
 RAW = Prior(0.0, 0.0)
-
-
-def pool(counts: Integers, covers: Mask, how: Pooling) -> Floats:
-    """One kind of read (individuals × sites) pooled over those who cover each site, to whole reads."""
-    n_covering = covers.sum(axis=0, dtype=np.int32)
-    total = (counts * covers).sum(axis=0, dtype=np.float64)
-    match how:
-        case "sum":
-            return np.asarray(total)
-        case "mean":
-            pooled = total / np.maximum(n_covering, 1)
-        case "jackmean":
-            # The mean of the sums that leave one out. A lone individual has no such sum, and is kept.
-            pooled = total * np.maximum(n_covering - 1, 1) / np.maximum(n_covering, 1)
-        case "median":
-            largest_first = np.sort(counts * covers, axis=0)[::-1].astype(np.float64)
-            middles = np.array([np.maximum(n_covering - 1, 0) // 2, n_covering // 2])
-            pooled = np.take_along_axis(largest_first, middles, axis=0).mean(axis=0)
-    return np.asarray(np.rint(pooled))
-
-
-def pool_levels(levels: Floats, how: Pooling) -> Floats:
-    """The same for levels with no depth, NaN where missing. Sums of reads give the mean level."""
-    if how == "median":
-        return np.asarray(np.ma.median(np.ma.masked_invalid(levels), axis=0).filled(np.nan), np.float64)  # type: ignore[no-untyped-call]
-    known = ~np.isnan(levels)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.where(known, levels, 0).sum(axis=0, dtype=np.float64) / known.sum(axis=0))
 
 
 def fit_prior(methylated: Integers | Floats, total: Integers | Floats) -> Prior:

@@ -8,12 +8,12 @@ from pydantic import Field
 
 from core.arrays import Floats, Integers, Mask, evenly_spaced
 from core.detection import divergence
-from core.detection.divergence import RAW, Pooling, Prior
+from core.detection.divergence import RAW, Prior
 from core.detection.fits import FURTHER_FAMILIES, USUAL_FAMILIES, Fit, fit_families
-from core.study.measurements import Measurements, Reads
+from core.detection.pooling import Pooling, pool_levels, pool_reads
+from core.study.measurements import Levels, Measurements, Reads
 
 FEWEST_DIVERGENCES = 21
-SITES_FOR_PRIOR = 100_000
 CURVE_POINTS = 300
 TV_QUANTILE = 0.95
 
@@ -114,11 +114,10 @@ def _quantile_of_size(tv: Floats, n_sites: int) -> float:
 
 
 def pair_with_reference(
-    reads: Reads, sample: int, reference: Integers, sites: slice | Integers, settings: DivergenceSettings
+    reads: Reads, sample: int, reference: Integers, sites: slice, settings: DivergenceSettings
 ) -> Pair:
-    methylated, total = reads.at(reference, sites, min_depth=1)
-    pooled = divergence.pool(methylated, total > 0, settings.pooling)
-    pooled_total = pooled + divergence.pool(total - methylated, total > 0, settings.pooling)
+    pooled, unmethylated = pool_reads(reads, reference, sites, settings.pooling)
+    pooled_total = pooled + unmethylated
     (own,), (own_total,) = reads.at(np.array([sample]), sites)
     passes = (pooled_total >= reads.filters.min_depth) & (own_total > 0)
     kept = np.flatnonzero(passes & (np.maximum(pooled, own) >= reads.filters.min_methylated))
@@ -128,7 +127,7 @@ def pair_with_reference(
 def _priors(reads: Measurements, sample: int, reference: Integers, settings: DivergenceSettings) -> tuple[Prior, Prior]:
     if settings.levels == "raw" or not isinstance(reads, Reads):
         return RAW, RAW
-    pair = pair_with_reference(reads, sample, reference, reads.spread_sites(SITES_FOR_PRIOR), settings)
+    pair = pair_with_reference(reads.spread, sample, reference, slice(None), settings)
     if len(pair.kept) < FEWEST_DIVERGENCES:
         return RAW, RAW
     return divergence.fit_prior(pair.methylated1, pair.total1), divergence.fit_prior(pair.methylated2, pair.total2)
@@ -152,11 +151,12 @@ def signal_at(
         tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
         weight = divergence.hellinger_weight(pair.total1, pair.total2)
     else:
-        levels = measured.levels(np.append(sample, reference), block).clip(0, 1)
-        pooled = divergence.pool_levels(levels[1:], settings.pooling)
-        kept = np.flatnonzero(~np.isnan(levels[0] + pooled))
+        assert isinstance(measured, Levels)
+        (levels,) = measured.levels(np.array([sample]), block).clip(0, 1)
+        pooled = pool_levels(measured, reference, block, settings.pooling)
+        kept = np.flatnonzero(~np.isnan(levels + pooled))
         usual = pooled[kept]
-        own = levels[0, kept].astype(np.float64)
+        own = levels[kept].astype(np.float64)
         tv = own - usual
     values = (
         divergence.j_divergence(usual, own) if settings.measure == "j" else divergence.hellinger(usual, own, weight)

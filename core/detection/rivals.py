@@ -48,7 +48,7 @@ def rival_dmps(
     tail = tail.take(np.argsort(tail.divergence, kind="stable"))
     if not len(tail):
         return dict.fromkeys(RIVAL_TESTS, tail)
-    pair = pair_with_reference(reads, sample, reference, tail.sites, settings)
+    pair = pair_with_reference(reads.only(tail.sites), sample, reference, slice(None), settings)
     columns = pair.methylated1, pair.total1 - pair.methylated1, pair.methylated2, pair.total2 - pair.methylated2
     tables = np.column_stack(columns).astype(np.int64)
     rmst = partial(rival_tests.rmst_p, rng=np.random.default_rng([seed, sample]))

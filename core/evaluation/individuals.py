@@ -59,6 +59,8 @@ class Individuals:
 
     def mean(self, values: Floats) -> Floats:
         """Of each one's samples (the last axis) that have a value."""
+        if self._only_samples is not None:
+            return self.total(values)
         with np.errstate(invalid="ignore"):
             return np.asarray(self.total(np.nan_to_num(values)) / self.total(~np.isnan(values)))
 
@@ -77,4 +79,5 @@ class Individuals:
             methylated, total = (self.total(counts.T) for counts in measured.at(measured.everyone, sites))
             return methylated / np.maximum(total, 1), total
         levels = self.mean(measured.levels(measured.everyone, sites).T)
-        return np.nan_to_num(levels), (~np.isnan(levels)).astype(float)
+        levels[gaps := np.isnan(levels)] = 0
+        return levels, (~gaps).astype(float)

@@ -93,7 +93,7 @@ def open_bytes(source: SourceFile, *, is_text: bool = True) -> Iterator[tuple[io
             yield io.BufferedReader(unpacked, 1 << 20), unpacked.share_read
     except FileNotFoundError:
         raise InputError(f"There is no file at {source.path}.", "Check the path.", file=source.name) from None
-    except (EOFError, isal_zlib.error, gzip.BadGzipFile, lzma.LZMAError):
+    except (EOFError, isal_zlib.IsalError, gzip.BadGzipFile, lzma.LZMAError):  # type: ignore[misc]
         raise InputError(
             "The compressed file is cut short or damaged.", "Download or copy it again.", file=source.name
         ) from None

@@ -70,7 +70,7 @@ def _statistics(sums: Floats, n1: int, n0: int, ages: Floats, found: Floats) -> 
 
 
 def group_sums(values: Floats, cases: Mask, controls: Mask, ages: Floats, pairs: Pairings) -> Floats:
-    """Each CpG's mean, sum of squares and mean absolute deviation in either group; product with age; and pair counts."""
+    """Each CpG's mean, sum of squares and mean absolute deviation by group; product with age; and pair counts."""
     sums = np.empty((9, len(values)))
     _summarise(values, cases.astype(np.float64), controls.astype(np.float64), ages, pairs, sums)
     return sums

@@ -154,7 +154,7 @@ def _smallest_sums(weights: Floats, ranks: Floats, count: int) -> Integers:
         found[:, count:] = np.iinfo(np.int64).max
         n_found[:] = count
         limits[:] = found[:, count - 1] >> ROW_BITS
-    return np.sort(found[:, :count], axis=1) & ((1 << ROW_BITS) - 1)
+    return np.asarray(np.sort(found[:, :count], axis=1) & ((1 << ROW_BITS) - 1))
 
 
 @njit(nogil=True, cache=True, fastmath={"contract"})
@@ -180,7 +180,7 @@ def _collect(
             for first in range(0, size, LANES):
                 below = lanes_below(sums, first, limit)
                 while below != 0:
-                    place = first + trailing_zeros(below)
+                    place = first + trailing_zeros(below)  # type: ignore[call-arg]
                     found[order, end] = (np.int64(sums[place]) << ROW_BITS) + start + place
                     end += 1
                     below &= below - 1

@@ -62,7 +62,7 @@ def _merge(cases: Floats, controls: Floats, counts: Floats) -> None:
 
 
 @njit(nogil=True, cache=True, inline="always")
-def count_pairs(values: Floats, cpg: int, pairs: Pairings) -> tuple[float, int]:
+def count_pairs(values: Floats, cpg: int, pairs: Pairings) -> tuple[float, float]:
     samples, is_case, if_below, if_equal, most = pairs
     twice_u = ties = 0
     for place in range(len(samples)):
@@ -72,6 +72,6 @@ def count_pairs(values: Floats, cpg: int, pairs: Pairings) -> tuple[float, int]:
             below, equal = -np.int32(values[cpg, other] < own), -np.int32(values[cpg, other] == own)
             total = np.int32(total + (below & if_below[place, other]) + (equal & if_equal[place, other]))
         tied, twice_wins = divmod(int(total), TIED)
-        twice_u += twice_wins if is_case[place] else most[place] - twice_wins
+        twice_u += twice_wins if is_case[place] else int(most[place]) - twice_wins
         ties += 3 * tied * (tied + 1)
     return twice_u / 2, ties

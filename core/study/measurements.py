@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
 
@@ -18,6 +18,7 @@ from core.study.window import Window
 
 BLOCK_SITES = 1 << 16
 SITES_FOR_DEPTH_CAP = 2_000_000
+SITES_IN_SPREAD = 100_000
 LEAST_COVERED_SHARE = 0.5
 
 
@@ -88,11 +89,13 @@ class Levels(Measurements):
 
     def levels(self, samples: Integers, sites: slice | Integers) -> Floats:
         checkpoint()
-        whole = self._window
+        whole = self.window
+        if len(samples) == 1:  # without reading every row whole
+            return whole.matrix[whole.rows[sites], whole.columns[samples]][None]
         return Window(whole.matrix, whole.rows, whole.columns[samples])[sites].T
 
     @cached_property
-    def _window(self) -> Window:
+    def window(self) -> Window:
         return self.matrix.window(self.samples)
 
 
@@ -126,6 +129,17 @@ class Reads(Measurements):
     def levels(self, samples: Integers, sites: slice | Integers) -> Floats:
         methylated, total = self.at(samples, sites)
         return np.asarray(methylated / np.where(total > 0, total, np.nan))
+
+    def only(self, sites: Integers) -> "Reads":
+        """A copy in memory, whose sites are merely numbered."""
+        counts = (each.take(sites, axis=1) for each in (self.counts.methylated, self.counts.total))
+        numbered = Sites(("",), np.array([0, len(sites)]), np.arange(len(sites)))
+        return replace(self, counts=SiteCounts(numbered, *counts))
+
+    @cached_property
+    def spread(self) -> "Reads":
+        """Enough sites, from the whole genome, to fit what all have in common."""
+        return self.only(self.spread_sites(SITES_IN_SPREAD))
 
     def as_matrix(self, samples: Sequence[str], notes: Sequence[str] = ()) -> Matrix:
         """The levels at the sites that at least half of the samples cover."""

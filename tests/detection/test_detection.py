@@ -16,12 +16,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.detect_null import SCENARIOS, says_signal, simulated_verdict
-from core.detection import divergence
 from core.detection.classifiers import CLASSIFIERS, case_log_odds
 from core.detection.cutoff import mixture_cutoff, youden_cutoff
 from core.detection.dmps import background_share, dmp_counts
 from core.detection.fits import USUAL_FAMILIES, choose_fit, fit_families
 from core.detection.method import SignalDetection
+from core.detection.pooling import pool_levels, pool_reads
 from core.detection.potential import find_potential
 from core.detection.profile import DivergenceSettings, profile_sample
 from core.detection.rates import compare_rates
@@ -34,7 +34,9 @@ from core.evaluation.roc import auc
 from core.evaluation.terms import Terms
 from core.simulation.counts import Simulation, roles_of, simulate_study, study_of
 from core.study.counts import SiteCounts
-from core.study.measurements import Filters, filter_reads
+from core.study.matrix import Matrix
+from core.study.measurements import Filters, Levels, Reads, filter_reads
+from core.study.sites import Sites
 from tests.support import simulated_reads
 
 seeds = st.integers(0, 10_000)
@@ -56,12 +58,20 @@ def with_counts(reads, methylated, total):
 @given(seeds)
 def test_pooling_ignores_individuals_without_reads(seed):
     rng = np.random.default_rng(seed)
-    counts, covers = rng.integers(0, 30, (5, 40)), rng.random((5, 40)) < 0.7
+    counts, covers = rng.integers(1, 30, (2, 5, 40)), rng.random((5, 40)) < 0.7
     covers[0] = True
-    for how, statistic in (("mean", np.nanmean), ("median", np.nanmedian), ("sum", np.nansum)):
-        np.testing.assert_array_equal(
-            divergence.pool(counts, covers, how), np.rint(statistic(np.where(covers, counts, np.nan), axis=0))
-        )
+    methylated, unmethylated = counts * covers
+    sites = Sites(("1",), np.array([0, 40]), np.arange(40))
+    reads = Reads(SiteCounts(sites, methylated, methylated + unmethylated), Filters(), np.full(5, 40))
+    usable = np.where(covers & (counts.sum(axis=0) <= 40), counts, np.nan)[:, 1:, 3:]
+    levels = np.where(covers, counts[0] / 30, np.nan)
+    names = tuple("abcde")
+    matrix = Levels(Matrix(np.arange(100, 140).astype(str), names, levels.T, True, ()), names)
+    for how, statistic in (("mean", np.ma.mean), ("median", np.ma.median), ("sum", np.ma.sum)):
+        expected = statistic(np.ma.masked_invalid(usable), axis=1).filled(0)
+        np.testing.assert_array_equal(pool_reads(reads, np.arange(1, 5), slice(3, 99), how), np.rint(expected))
+        expected = (np.nanmedian if how == "median" else np.nanmean)(levels[:4, 3:], axis=0)
+        np.testing.assert_allclose(pool_levels(matrix, np.arange(4), slice(3, 99), how), expected)
 
 
 def test_only_sites_with_enough_reads_on_both_sides_are_compared():

@@ -9,8 +9,11 @@ from core.detection.classifiers import CLASSIFIERS, case_log_odds
 from core.detection.cutoff import posterior_cutoff, youden_cutoff
 from core.detection.fits import USUAL_FAMILIES, fit_families
 from core.detection.monte_carlo import all_indicators, classify_sites, confusion_counts
+from core.detection.pooling import pool_reads
 from core.detection.potential import beyond_both
 from core.detection.profile import Tail
+from core.study.counts import SiteCounts
+from core.study.measurements import Filters, filter_reads
 from tests.support import detect_project, detecting
 
 SAMPLES = ["C1", "T1"]
@@ -34,11 +37,12 @@ def site_table(method):
 @pytest.mark.parametrize("how", ["mean", "sum", "median", "jackmean"])
 def test_pooling(method, expected, how):
     counts, is_reference = method.measured.counts, method.study.training.is_reference
-    methylated, total = counts.methylated[is_reference], counts.total[is_reference]
-    everyone = np.ones(total.shape, bool)  # the reference counts an absent site as zero reads
-    ours = site_table(method).assign(
-        m=divergence.pool(methylated, everyone, how), u=divergence.pool(total - methylated, everyone, how)
-    )
+    # Methyl-IT counts an absent site as zero reads. Two more of each kind make everyone cover every site.
+    covered = SiteCounts(counts.sites, counts.methylated + 2, counts.total + 4)
+    reads = filter_reads(covered, Filters(top_depth_share=0))
+    added = 2 * {"sum": is_reference.sum(), "jackmean": is_reference.sum() - 1}.get(how, 1)
+    m, u = pool_reads(reads, np.flatnonzero(is_reference), slice(None), how) - added
+    ours = site_table(method).assign(m=m, u=u)
     both = expected("pooled_reference").merge(ours, how="left")
     np.testing.assert_array_equal(both[["m", "u"]], both[[f"{how}_mC", f"{how}_uC"]])
 

@@ -90,7 +90,7 @@ def test_ranks_and_orders_match_plain_sorting(seed):
     np.testing.assert_array_equal(leading_cpgs(orders, ranks, 50), plain)
 
 
-@given(seeds, st.sampled_from([2, 3, 8, 40, 130]))
+@given(seeds, st.sampled_from([2, 3, 8, 40, 130, 530]))
 def test_first_components_match_the_svd(seed, n_samples):
     values = np.random.default_rng(seed).normal(size=(300, n_samples))
     centred, sizes = values - values.mean(axis=1, keepdims=True), sizes_up_to(300)
