@@ -57,7 +57,8 @@ def time_fit(folder: Path) -> float:
 def main(home: Path, n_cpgs: int = 200_000, n_samples: int = 200) -> None:
     folder = simulated_once(home / f"matrix_{n_cpgs}_{n_samples}", write_matrix, n_cpgs, n_samples)
     adjust = [word for name in COVARIATES for word in ("--adjust", name)]
-    ours, _ = measure(home, "differences", folder / "betas.csv.gz", folder / "samples.csv", "--case", "case", *adjust)
+    files = folder / "betas.csv.gz", folder / "samples.csv"
+    ours = measure(home, "differences", *files, "--case", "case", *adjust).seconds
     started = time.perf_counter()
     their_fit = float(subprocess.check_output(["Rscript", "-e", LIMMA], cwd=folder, text=True))
     theirs = time.perf_counter() - started

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.measure import measure, simulated_once
+from benchmarks.measure import Run, measure, simulated_once
 from core.report.formats import csv_chunks
 from core.simulation.counts import Simulation, bismark_table, simulate_study
 
@@ -34,12 +34,11 @@ def write_genome(folder: Path, n_sites: int, per_group: int) -> None:
     sheet.to_csv(folder / "samples.csv", index_label="sample")
 
 
-def run(home: Path, n_sites: int, per_group: int) -> tuple[Path, float]:
+def run(home: Path, n_sites: int, per_group: int) -> tuple[Path, Run]:
     folder = simulated_once(home / f"genome_{n_sites}_{per_group}", write_genome, n_sites, per_group)
-    seconds, gigabytes = measure(home, "detect", folder / "samples.csv", "--case", "case")
-    pace = f"{1e6 * seconds / n_sites:.1f} s per million"
-    print(f"{n_sites:,} sites × {2 * per_group} samples: {seconds:.1f} s ({pace}), {gigabytes:.2f} GB", flush=True)
-    return folder, seconds
+    found = measure(home, "detect", folder / "samples.csv", "--case", "case")
+    print(f"{n_sites:,} sites × {2 * per_group} samples: {found}", flush=True)
+    return folder, found
 
 
 def main(home: Path, words: list[str]) -> None:
@@ -47,7 +46,7 @@ def main(home: Path, words: list[str]) -> None:
         folder, ours = run(home, 1_000_000, 5)
         printed = subprocess.check_output(["Rscript", "-e", DSS], cwd=folder, text=True)
         for cores, theirs in enumerate(map(float, printed.split()[-2:]), 1):
-            print(f"DMLtest alone, ncores = {cores}: {theirs:.0f} s. Ratio: {theirs / ours:.1f}")
+            print(f"DMLtest alone, ncores = {cores}: {theirs:.0f} s. Ratio: {theirs / ours.seconds:.1f}")
         return
     for n_sites in list(map(int, words)) or SIZES:
         run(home, n_sites, 6)

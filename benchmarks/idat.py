@@ -38,10 +38,8 @@ def simulate(folder: Path, n_samples: int) -> None:
 
 def main(folder: Path, n_samples: int = 200) -> None:
     study = simulated_once(folder / f"idat{n_samples}", simulate, n_samples)
-    seconds, gigabytes = measure(folder / "home", "differences", study, "--case", "case")
-    print(
-        f"All of differences: {seconds:.0f} s, {gigabytes:.2f} GB; the matrix takes {4e-9 * 485_512 * n_samples:.2f} GB"
-    )
+    found = measure(folder / "home", "differences", study, "--case", "case")
+    print(f"All of differences: {found} The matrix takes {4e-9 * 485_512 * n_samples:.2f} GB")
     started = time.perf_counter()
     read_idat_files(raw_files_in(study), MatrixOptions())
     print(f"IDAT files to betas: {n_samples / (time.perf_counter() - started):.1f} samples a second")

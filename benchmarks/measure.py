@@ -6,7 +6,21 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    """Peak resident size, with mapped files."""
+    estimate: str
+    """What the command said beforehand."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.0f} s of CPU, {self.gigabytes:.2f} GB. {self.estimate}"
 
 
 def simulated_once(folder: Path, write: Callable[..., None], *design: int) -> Path:
@@ -16,15 +30,19 @@ def simulated_once(folder: Path, write: Callable[..., None], *design: int) -> Pa
         with ProcessPoolExecutor(1) as process:
             process.submit(write, folder, *design).result()
         done.touch()
-    return folder
+    return folder.resolve()
 
 
-def measure(home: Path, *arguments: object) -> tuple[float, float]:
-    """Seconds, and peak resident gigabytes with mapped files included. The project stays in `home`."""
+def measure(home: Path, *arguments: object, checkout: Path | None = None) -> Run:
+    """The project stays in `home`."""
+    home = home.resolve()
     command = [sys.executable, "-m", "methylsift", *map(str, arguments), "--keep-project", "--out", str(home / "out")]
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"METHYLSIFT_HOME": str(home)})
+    environment = os.environ | {"METHYLSIFT_HOME": str(home)}
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=checkout, env=environment)
+    estimates = [line.strip() for line in process.stdout or () if "should take" in line]
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, gigabytes, " ".join(estimates))

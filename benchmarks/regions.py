@@ -1,11 +1,13 @@
 """Regions found and false, where each person's noise drifts along the genome. DSS runs beside, if R has it.
 
 python -m benchmarks.regions [STUDIES]
+python -m benchmarks.regions speed       from counts in memory to regions, site tests included
 """
 
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -28,9 +30,9 @@ suppressMessages(library(DSS))
 sheet <- read.csv("samples.csv")
 read <- function(file) with(read.delim(file, header = FALSE), data.frame(chr = V1, pos = V2, N = V5 + V6, X = V5))
 groups <- split(sheet$sample, sheet$group)
-test <- DMLtest(makeBSseqData(lapply(sheet$file, read), sheet$sample), groups$case, groups$control,
-                smoothing = TRUE, ncores = 1)
-found <- callDMR(test)
+counts <- makeBSseqData(lapply(sheet$file, read), sheet$sample)
+took <- system.time(found <- callDMR(DMLtest(counts, groups$case, groups$control, smoothing = TRUE, ncores = 1)))
+cat("\\n", took[["elapsed"]])
 write.csv(data.frame(chrom = found$chr, start = found$start, end = found$end), "dss.csv", row.names = FALSE)
 """
 
@@ -40,10 +42,25 @@ def our_regions(study: SimulatedStudy) -> pd.DataFrame:
 
 
 def dss_regions(study: SimulatedStudy) -> pd.DataFrame:
+    return timed_dss(study)[0]
+
+
+def timed_dss(study: SimulatedStudy) -> tuple[pd.DataFrame, float]:
     with scratch_folder() as folder:
         write_study(study, folder)
-        subprocess.run(["Rscript", "-e", DSS], cwd=folder, check=True, capture_output=True)
-        return pd.read_csv(folder / "dss.csv") if (folder / "dss.csv").stat().st_size > 5 else pd.DataFrame()
+        printed = subprocess.run(["Rscript", "-e", DSS], cwd=folder, check=True, capture_output=True).stdout
+        found = pd.read_csv(folder / "dss.csv") if (folder / "dss.csv").stat().st_size > 5 else pd.DataFrame()
+        return found, float(printed.split()[-1])
+
+
+def speed() -> None:
+    our_regions(simulate_study(DESIGN))  # loads the kernels
+    study = simulate_study(replace(DESIGN, n_sites=300_000))
+    started = time.perf_counter()
+    our_regions(study)
+    ours = time.perf_counter() - started
+    theirs = timed_dss(study)[1]
+    print(f"Methylsift: {ours:.2f} s. DMLtest with smoothing and callDMR: {theirs:.1f} s. Ratio: {theirs / ours:.0f}")
 
 
 def score(study: SimulatedStudy, regions: pd.DataFrame) -> tuple[float, float, int]:
@@ -70,4 +87,4 @@ def main(n_studies: int = 20) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    speed() if sys.argv[1:] == ["speed"] else main(*map(int, sys.argv[1:]))

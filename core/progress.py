@@ -26,3 +26,7 @@ def checkpoint() -> None:
 
 def unannounced(title: str) -> Progress:
     return unreported
+
+
+def between(progress: Progress, start: float, stop: float) -> Progress:
+    return lambda done: progress(start + (stop - start) * done)

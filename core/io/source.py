@@ -66,19 +66,19 @@ class Unpacked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._content.read(len(buffer))
-        buffer[: len(data)] = data
-        self._n_read += len(data)
+        size = int(self._content.readinto(buffer))
+        self._n_read += size
         limit = limits.TEXT_BYTES if self._is_text else limits.RDS_BYTES
         limits.check_unpacked(self._n_read, self._raw.tell(), limit, self._name)
         if self._is_text:
+            data = bytes(buffer[:size])
             end = data.rfind(b"\n") if b"\n" in data else data.rfind(b"\r")
             self._line_length = len(data) - end if end >= 0 else self._line_length + len(data)
             limits.check(self._line_length, limits.LINE_BYTES, "bytes in one line", self._name)
             if not data[-BYTES_FOR_BLANKS:].strip(BLANK_BYTES):
                 self._n_blank_lines += data.count(b"\n") or data.count(b"\r")
                 limits.check(self._n_blank_lines, limits.BLANK_LINES, "blank lines", self._name)
-        return len(data)
+        return size
 
     def share_read(self) -> float:
         return self._raw.tell() / max(self._size, 1)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Strings
+from core.evaluation.roc import auc
 from core.evaluation.verdict import ScoreEvidence, Verdict
 from core.method import Outcome
 from core.msspca.assay import fit_assays
@@ -21,6 +22,7 @@ from core.msspca.validation import (
     HeldOut,
     nested_outcome,
     outcome_of,
+    permutation_p,
     permuted_aucs,
     score_outer_folds,
 )
@@ -164,17 +166,14 @@ class MsSpca(ModelSelection):
             )
         )
 
-    @step(
-        "Redoing everything with shuffled labels",
-        data="training_key",
-        settings="seed sva shortlist_accuracy permutations",
-        version=2,
-    )
+    @step("Redoing everything with shuffled labels", held_out, settings="permutations")
     def permuted_aucs(self, progress: Progress) -> Floats:
-        return permuted_aucs(self.training, self.settings, self.settings.permutations, progress)
+        return permuted_aucs(self.training, self.settings, self._nested_auc, progress)
 
     @property
     def permutation_p(self) -> float:
-        performance = self.outcomes[0].performance
-        assert performance
-        return float(1 + np.sum(self.permuted_aucs >= performance.roc.auc - 1e-12)) / (1 + len(self.permuted_aucs))
+        return permutation_p(self.permuted_aucs, self._nested_auc)
+
+    @property
+    def _nested_auc(self) -> float:
+        return float(auc(self.held_out.scores, self.training.is_case))

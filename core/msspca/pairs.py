@@ -51,9 +51,9 @@ def _merge(cases: Floats, controls: Floats, counts: Floats) -> None:
             case = cases[cpg, i] if i < n1 else np.inf
             control = controls[cpg, j] if j < n0 else np.inf
             # Among equals the cases come first, so that each control finds all that tie with it.
-            is_case = np.int64(case <= control)
+            is_case = int(case <= control)
             value = min(case, control)
-            repeats = np.int64(value == previous)
+            repeats = int(value == previous)
             tied, tied_cases = repeats * (tied + 1), repeats * tied_cases + is_case
             twice_u += 2 * j if is_case else tied_cases
             ties += 3 * tied * (tied + 1)
@@ -72,6 +72,6 @@ def count_pairs(values: Floats, cpg: int, pairs: Pairings) -> tuple[float, float
             below, equal = -np.int32(values[cpg, other] < own), -np.int32(values[cpg, other] == own)
             total = np.int32(total + (below & if_below[place, other]) + (equal & if_equal[place, other]))
         tied, twice_wins = divmod(int(total), TIED)
-        twice_u += twice_wins if is_case[place] else int(most[place]) - twice_wins
+        twice_u += twice_wins if is_case[place] else most[place] - twice_wins
         ties += 3 * tied * (tied + 1)
     return twice_u / 2, ties

@@ -16,9 +16,11 @@ from core.msspca.grid import cross_validate_grid
 from core.msspca.selection import FEWEST_FOR_SELECTION, Prediction
 from core.msspca.settings import OUTER_FOLDS, PredictSettings
 from core.parallel import map_independent
-from core.progress import Progress, part, unreported
+from core.progress import Progress, between, part, unreported
 from core.study.contrast import Contrast
 from core.study.window import of_samples
+
+ENOUGH_RIVALS = 10
 
 
 @dataclass(frozen=True)
@@ -170,9 +172,28 @@ def nested_scores(cohort: Contrast, settings: PredictSettings, progress: Progres
     return score_outer_folds(cohort, folds, settings).scores
 
 
-def permuted_aucs(cohort: Contrast, settings: PredictSettings, count: int, progress: Progress = unreported) -> Floats:
-    """The nested AUC with people's labels shuffled and everything redone, `count` times."""
-    return np.array(map_independent(_permuted_auc, (cohort, settings), range(count), progress))
+def permuted_aucs(
+    cohort: Contrast, settings: PredictSettings, observed: float, progress: Progress = unreported
+) -> Floats:
+    """The nested AUC with people's labels shuffled and everything redone, until enough rival the true labels."""
+    most = settings.permutations
+    found = np.empty(0)
+    while len(found) < most and (n_rivals := int(np.sum(_rivals(found, observed)))) < ENOUGH_RIVALS:
+        # Batches keep a cluster busy. They grow while rivals are rare.
+        start, stop = len(found), min(len(found) + max(ENOUGH_RIVALS - n_rivals, len(found) // (1 + n_rivals)), most)
+        report = between(progress, start / most, stop / most)
+        found = np.append(found, map_independent(_permuted_auc, (cohort, settings), range(start, stop), report))
+    return found[: np.searchsorted(np.cumsum(_rivals(found, observed)), ENOUGH_RIVALS) + 1]
+
+
+def permutation_p(shuffled: Floats, observed: float) -> float:
+    """Besag and Clifford's (1991), which allows for stopping early."""
+    n_rivals = int(np.sum(_rivals(shuffled, observed)))
+    return n_rivals / len(shuffled) if n_rivals == ENOUGH_RIVALS else (1 + n_rivals) / (1 + len(shuffled))
+
+
+def _rivals(shuffled: Floats, observed: float) -> Mask:
+    return shuffled >= observed - 1e-12
 
 
 def _permuted_auc(shared: tuple[Contrast, PredictSettings], index: int, progress: Progress) -> float:

@@ -29,8 +29,12 @@ class Estimate:
     remedy: str
 
     @property
+    def seconds(self) -> float:
+        return self.core_seconds / min(core_count(), MOST_USEFUL_CORES)
+
+    @property
     def note(self) -> str:
-        minutes = self.core_seconds / min(core_count(), MOST_USEFUL_CORES) / 60
+        minutes = self.seconds / 60
         time = "under a minute" if minutes < 1 else f"roughly {minutes:,.0f} min"
         needs = f", and needs {self.least_bytes / 1e9:.1f} GB of free memory" if self.least_bytes > 5e8 else ""
         return f"The whole analysis should take {time}{needs}."

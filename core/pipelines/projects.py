@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,8 +13,9 @@ from core.errors import InputError, MethylsiftError
 from core.pipelines.annotation import Downloaded
 from core.pipelines.plan import Plan, StudyProject
 from core.pipelines.snapshot import GeneSets, Snapshot
-from core.project.archive import archive_bytes, copy_into, new_project_folder, unpack
+from core.project.archive import copy_into, new_project_folder, unpack, write_archive
 from core.project.project import FORMAT_VERSION, MANIFEST, Project, read_manifest
+from core.project.store import writing_to
 from core.study.counts import SampleCounts
 from core.study.genes import Annotation
 from core.study.matrix import Matrix
@@ -32,7 +34,11 @@ DATA_TYPES: dict[str, Any] = {
 
 
 def export_project(project: StudyProject) -> bytes:
-    return archive_bytes(project, Snapshot.of(project).finished())
+    """It is packed on disk, and read only for the browser, which is served from memory."""
+    with writing_to(project.folder), tempfile.TemporaryFile(dir=project.folder) as file:
+        write_archive(project, Snapshot.of(project).finished(), file)
+        file.seek(0)
+        return file.read()
 
 
 def duplicate_project(project: StudyProject, name: str = "") -> StudyProject:

@@ -62,13 +62,15 @@ def normalise(signals: Signals) -> tuple[Floats, Floats]:
         p_tables.append(background.share_above(dyes[colour]))
         tables.append(_noob(dyes[colour], background, tallies[colour] + tally(signals.type_2[colour])))
     brightest = np.hstack([type_1.max(axis=1), signals.type_2])
-    p = np.minimum(p_tables[GREEN][brightest[GREEN]], p_tables[RED][brightest[RED]])
+    p = np.minimum(p_tables[GREEN].take(brightest[GREEN]), p_tables[RED].take(brightest[RED]))
     if is_distorted:
         p[np.flatnonzero(~is_red)] = 1
-    of_type_1 = np.where(is_red, tables[RED][type_1[RED]], tables[GREEN][type_1[GREEN]])
-    of_type_2 = [tables[colour][signals.type_2[colour]] for colour in (GREEN, RED)]
-    methylated, unmethylated = np.hstack([of_type_1, of_type_2])
-    return np.maximum(methylated, 1) / np.maximum(methylated + unmethylated, 2), p
+    of_type_1 = np.where(is_red, tables[RED].take(type_1[RED]), tables[GREEN].take(type_1[GREEN]))
+    of_type_2 = [tables[colour].take(signals.type_2[colour]) for colour in (GREEN, RED)]
+    betas = [
+        np.maximum(methylated, 1) / np.maximum(methylated + other, 2) for methylated, other in (of_type_1, of_type_2)
+    ]
+    return np.concatenate(betas), p
 
 
 def _seen_red(type_1: Integers, by_manifest: Mask) -> Mask:

@@ -32,13 +32,11 @@ def members(project: Project[Any], results: Collection[str]) -> list[str]:
     return sorted(path.relative_to(project.folder).as_posix() for path in paths)
 
 
-def archive_bytes(project: Project[Any], results: Collection[str]) -> bytes:
-    buffer = io.BytesIO()
-    with project.lock(), zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def write_archive(project: Project[Any], results: Collection[str], file: IO[bytes]) -> None:
+    with project.lock(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, _manifest_without_paths(project.folder))
         for member in members(project, results):
             archive.write(project.folder / member, member)
-    return buffer.getvalue()
 
 
 def copy_into(folder: Path, project: Project[Any], results: Collection[str]) -> None:

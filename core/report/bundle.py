@@ -1,6 +1,7 @@
 """The files of a finished project."""
 
 import re
+import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
@@ -14,9 +15,10 @@ from core.method import ScoringMethod
 from core.pipelines.settings_file import settings_toml
 from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
+from core.project.store import writing_to
 from core.report import check_charts, study_charts
 from core.report.document import folder_of, report_html
-from core.report.formats import Files, json_bytes, workbook_bytes, zip_bytes
+from core.report.formats import Files, json_bytes, workbook_bytes, write_zip
 from core.report.replay import sheets_as_used
 from core.report.story import CHAPTERS, all_figures
 from core.report.study_files import model_files
@@ -72,8 +74,7 @@ def result_files(
     files: Files = {**tables, "report.html": report_html(snapshot, figures, tables)}
     for name, table in tables.items():
         if name.endswith("differences.csv") and len(table) > MOST_CSV_ROWS:
-            files[name.removesuffix("csv") + "parquet"] = table.to_parquet(index=False)
-            del files[name]
+            files[name.removesuffix("csv") + "parquet"] = files.pop(name)
     for method in snapshot.reported:
         chapter = CHAPTERS[method.kind]
         own: Files = {**chapter.other_files(method), **sheets_as_used(snapshot, method.kind)}
@@ -118,4 +119,7 @@ class Download(Analysis):
     def download(self, progress: Progress) -> np.ndarray:
         self.settings.look.check_sizes()
         files = result_files(self.snapshot, ("pdf", "svg", "png"), workbook=True, progress=progress)
-        return np.frombuffer(zip_bytes(files), np.uint8)
+        with writing_to(folder := self.snapshot.project.folder), tempfile.TemporaryFile(dir=folder) as file:
+            write_zip(files, file)
+            file.flush()
+            return np.memmap(file, np.uint8, "r")

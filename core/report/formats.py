@@ -3,8 +3,8 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import IO, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -20,7 +20,7 @@ CELLS_AT_ONCE = 1_000_000
 WORKBOOK_ROWS = 100_000
 LONGEST_TITLE = 31
 Files: TypeAlias = dict[str, bytes | pd.DataFrame]
-"""By name. A table becomes CSV only as it is written, since a genome's can be very long."""
+"""By name. A table becomes CSV or Parquet only as it is written, since a genome's can be very long."""
 
 
 def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
@@ -46,9 +46,11 @@ def _cells(column: "pd.Series[str]") -> pa.Array:
 
 
 def _lines(columns: list[pa.Array], separator: str) -> bytes:
-    return (
-        ("\n".join(pc.binary_join_element_wise(*columns, separator).to_pylist()) + "\n").encode() if columns else b"\n"
-    )
+    if not columns:
+        return b"\n"
+    lines = pc.binary_join_element_wise(*columns, separator)
+    lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
+    return bytes(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer()) + b"\n"
 
 
 def workbook_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
@@ -75,17 +77,25 @@ def json_bytes(content: Mapping[str, object]) -> bytes:
     return (json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
-def chunks_of(content: bytes | pd.DataFrame) -> Iterable[bytes]:
-    return [content] if isinstance(content, bytes) else csv_chunks(content)
+def write_file(name: str, content: bytes | pd.DataFrame, file: IO[bytes]) -> None:
+    if isinstance(content, bytes):
+        file.write(content)
+    elif name.endswith(".parquet"):
+        content.to_parquet(file, index=False)
+    else:
+        file.writelines(csv_chunks(content))
+
+
+def write_zip(files: Mapping[str, bytes | pd.DataFrame], file: IO[bytes]) -> None:
+    """Undated, so that runs compare equal."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            with archive.open(name, "w", force_zip64=not isinstance(content, bytes)) as member:
+                write_file(name, content, member)
 
 
 def zip_bytes(files: Mapping[str, bytes | pd.DataFrame]) -> bytes:
-    """Undated, so that runs compare equal."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        for name, content in files.items():
-            with archive.open(name, "w", force_zip64=not isinstance(content, bytes)) as member:
-                member.writelines(chunks_of(content))
+    write_zip(files, buffer := io.BytesIO())
     return buffer.getvalue()
 
 

@@ -11,6 +11,7 @@ from core.method import Method
 from core.msspca.method import MsSpca
 from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
+from core.msspca.validation import ENOUGH_RIVALS
 from core.phrases import counted, joined
 from core.preprocessing.preparation import MOST_MISSING
 from core.report import check_notes
@@ -72,7 +73,8 @@ def of_prediction(method: MsSpca) -> str:
         f"In a further departure, the training cohort was assessed by nested cross-validation ({OUTER_FOLDS} outer "
         f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
         settings.permutations
-        and f"The whole procedure was redone with {settings.permutations} shuffles of people's labels.",
+        and f"The whole procedure was redone with up to {settings.permutations} shuffles of people's labels, stopping "
+        f"once {ENOUGH_RIVALS} did as well as the true labels (Besag and Clifford 1991).",
         "The verdict rests on the one-sided partial correlation of the held-out score with the label, counting people, "
         "with the null variance doubled for cross-validation.",
         _adjustment(method),

@@ -14,7 +14,7 @@ from core.digests import file_digest
 from core.errors import InputError
 from core.phrases import listed
 from core.project.store import writing_to
-from core.report.formats import chunks_of
+from core.report.formats import write_file
 from core.scratch import scratch_folder
 
 SUBFOLDERS = ("figures", "differences", "predict", "detect")
@@ -133,7 +133,7 @@ class OutFolder:
 def _stage(path: Path, content: bytes | pd.DataFrame) -> str:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        file.writelines(chunks_of(content))
+        write_file(path.name, content, file)
     return file_digest(path)
 
 

@@ -132,6 +132,8 @@ def grid_note(method: MsSpca) -> str:
 def permutation_note(method: MsSpca) -> str:
     shuffled = method.permuted_aucs
     floor = ", the smallest that this many shuffles can give" if method.permutation_p == 1 / (1 + len(shuffled)) else ""
+    if len(shuffled) < method.settings.permutations:
+        floor = ". The test stopped early, since so many shuffles had done as well"
     return (
         f"In the training cohort {quoted(method.study.training.name)}, with people's labels shuffled and the whole "
         f"procedure redone {len(shuffled)} times, the nested AUC averaged {shuffled.mean():.2f} and reached "

@@ -74,7 +74,9 @@ def permutation_view() -> None:
         if asked:
             turn_off = partial(edit_settings, snapshot, partial(replace, permutations=0), by_button=True)
             st.button("Turn it off", on_click=turn_off)
-    st.caption("Each shuffle takes as long as the nested cross-validation did.")
+    st.caption(
+        "Each shuffle takes as long as the nested cross-validation. It stops once 10 match the true labels' AUC."
+    )
     if asked:
         work.require(method, MsSpca.permuted_aucs)
         finding(predict_notes.permutation_note(method))

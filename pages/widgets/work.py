@@ -89,7 +89,9 @@ def require(analysis: Analysis, *steps: Step[Any], if_stuck: Callable[[], None] 
     job.wait(SECONDS_WITHOUT_BAR)
     if all(map(analysis.is_done, steps)):
         return
-    if isinstance(analysis, Method) and any(analysis.results.keys(s.name) for s in steps if not analysis.is_done(s)):
+    if job.purpose != purpose and job.running:
+        st.info("This view is waiting for the work below, which was started earlier. Cancel that to go ahead now.")
+    elif isinstance(analysis, Method) and any(analysis.results.keys(s.name) for s in steps if not analysis.is_done(s)):
         st.info("The data or settings have changed, so the earlier result is out of date. Working it out again.")
     _watch(job)
 

@@ -3,7 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from core.msspca import validation
+from core.msspca.settings import PredictSettings
 from core.pipelines.gene_files import add_gene_sets, set_genes
 from core.simulation.arrays import simulate_array
 from tests.pages_driver import read_every_view
@@ -76,3 +80,14 @@ def test_the_page_says_when_a_simpler_method_wins(tmp_path):
         "A simpler method wins here: Covariates alone (AUC 1.00)"
         in read_every_view(project, "performance")["performance"]
     )
+
+
+@given(st.integers(0, 999), st.integers(1, 120), st.floats(0, 1))
+def test_the_permutation_test_stops_at_its_tenth_rival(monkeypatch, seed, most, observed):
+    aucs = np.random.default_rng(seed).random(most)
+    monkeypatch.setattr(validation, "_permuted_auc", lambda shared, index, progress: aucs[index])
+    found = validation.permuted_aucs(None, PredictSettings(permutations=most), observed)
+    rivals = np.flatnonzero(aucs >= observed)
+    np.testing.assert_array_equal(found, aucs[: rivals[9] + 1] if len(rivals) >= 10 else aucs)
+    expected = 10 / (rivals[9] + 1) if len(rivals) >= 10 else (len(rivals) + 1) / (most + 1)
+    assert validation.permutation_p(found, observed) == expected

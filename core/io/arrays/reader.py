@@ -213,7 +213,7 @@ class _Gathered:
             if id(cpgs) not in self._rows:
                 self._rows[id(cpgs)] = pd.Index(cpgs).get_indexer(pd.Index(self._cpgs))
             self._filled.append(column)
-        self._values[:, column] = np.append(betas, np.nan)[self._rows[id(cpgs)]]
+        self._values[:, column] = np.append(betas, np.nan).astype(np.float32).take(self._rows[id(cpgs)])
 
     def shared(self) -> tuple[Strings, Floats]:
         """What is not wanted is squeezed out in place, since a copy would double the memory."""
