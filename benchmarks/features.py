@@ -15,6 +15,8 @@ import methylsift
 from benchmarks.arrays import write_cohorts
 from benchmarks.genomes import write_genome
 from benchmarks.measure import simulated_once
+from core.detection.method import SignalDetection
+from core.msspca.method import MsSpca
 from core.pipelines import projects
 from core.pipelines.batch import SIMULATED_DESIGN, set_up
 from core.pipelines.estimates import estimate
@@ -59,6 +61,8 @@ def time_study(home: Path, kind: MethodKind, n_sites: int, per_group: int) -> No
         seconds = sum(timed(step.name, partial(analysis.run, [step])) for analysis, step in steps)
         print(f"  ALL OF {method.kind}: {seconds:.1f} (estimated: {estimate(method).seconds:.1f})")
     method = snapshot.method(METHODS[kind])
+    assert isinstance(method, MsSpca | SignalDetection)
+    assert method.model
     timed("report", partial(report_bytes, snapshot))
     timed("Prepare everything", lambda: Download(snapshot).download)
     (model := home / "model.zip").write_bytes(model_bytes(method.model))

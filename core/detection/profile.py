@@ -85,32 +85,35 @@ def profile_sample(
     for block in measured.blocks():
         found = signal_at(measured, sample, reference, settings, priors, block)
         tv[found.sites], values[found.sites], n_sites = found.tv, found.divergence, n_sites + len(found)
-    ascending = np.sort(values)[len(values) - np.count_nonzero(values > 0) :]
+    ascending = np.sort(values)
+    ascending = ascending[np.searchsorted(ascending, np.float32(0), side="right") :]
     if len(ascending) < FEWEST_DIVERGENCES:
         return None
     families = USUAL_FAMILIES + FURTHER_FAMILIES if settings.further_families else USUAL_FAMILIES
     fits = fit_families(ascending, families, settings.alpha)
-    in_tail = np.flatnonzero(values > np.nanmin([fit.critical for fit in fits]))
-    in_tail = in_tail[np.argsort(values[in_tail], kind="stable")]
     n = len(ascending)
     places = np.union1d(evenly_spaced(n, CURVE_POINTS), n - np.geomspace(1, n, CURVE_POINTS).round().astype(int))
+    curve_values = ascending[places]
+    del ascending  # on a whole genome, each of these arrays is a hundred megabytes
+    in_tail = np.flatnonzero(values > np.nanmin([fit.critical for fit in fits]))
+    in_tail = in_tail[np.argsort(values[in_tail], kind="stable")]
     return Profile(
         n_sites=n_sites,
         n_positive=n,
-        tv_quantile=_quantile_of_size(tv, n_sites),
         priors=priors,
         fits=fits,
-        curve_values=ascending[places],
+        curve_values=curve_values,
         curve_beyond=(n - places) / n,
         tail=Tail(in_tail.astype(np.int32), tv[in_tail], values[in_tail]),
+        tv_quantile=_quantile_of_size(np.abs(tv, out=tv), n_sites),
     )
 
 
-def _quantile_of_size(tv: Floats, n_sites: int) -> float:
-    """Of |TV| over the sites that pass the filters. The others are 0, and so sort first."""
-    (sizes := np.abs(tv)).sort()
+def _quantile_of_size(sizes: Floats, n_sites: int) -> float:
+    """Of |TV| over the sites that pass the filters. The others are 0, and so sort first. It reorders `sizes`."""
     place, share = divmod(TV_QUANTILE * (n_sites - 1), 1)
-    return float(np.quantile(sizes[len(sizes) - n_sites + int(place) :][:2], share))
+    sizes.partition(first := len(sizes) - n_sites + int(place))
+    return float(np.quantile([sizes[first], sizes[first + 1 :].min()], share))
 
 
 def pair_with_reference(

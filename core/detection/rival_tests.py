@@ -1,14 +1,16 @@
 """The tests that Sanchez et al. set against signal detection. A table is [m₁ u₁; m₂ u₂]: reference, then sample."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
+from numba import njit
 from scipy import special, stats
 
 from core.arrays import Floats, Integers, row_blocks
 
-RMST_DRAWS = (99, 1900)
-"""A first look, then many more for tables that may be significant."""
+BINOMIAL_REACH = 6
+"""In standard deviations."""
 LOG_DISPERSIONS = np.linspace(-5, np.log(0.99), 25)
 USUAL_PRIOR = (-3.0, 1.0)
 
@@ -36,26 +38,51 @@ def fisher_p(tables: Integers) -> Floats:
     return np.asarray(np.minimum((chances * (chances <= observed * (1 + 1e-7))).sum(axis=1), 1))
 
 
-def rmst_p(tables: Integers, rng: np.random.Generator) -> Floats:
-    """The root-mean-square test, by drawing tables under independence. Ties count, and so does the table itself."""
-    total = tables.sum(axis=1)
-    first = (tables[:, 0] + tables[:, 1]) / total
-    methylated = (tables[:, 0] + tables[:, 2]) / total
-    shares = np.column_stack([row * column for row in (first, 1 - first) for column in (methylated, 1 - methylated)])
-    as_far = np.ones(len(tables))
-    n_drawn = np.ones(len(tables))
-    open_rows = np.arange(len(tables))
-    for count in RMST_DRAWS:
-        drawn = rng.multinomial(total[open_rows], shares[open_rows], (count, len(open_rows)))
-        as_far[open_rows] += (_departure(drawn) >= _departure(tables[open_rows])).sum(axis=0)
-        n_drawn[open_rows] += count
-        open_rows = open_rows[as_far[open_rows] <= 10]
-    return as_far / n_drawn
+def rmst_p(tables: Integers) -> Floats:
+    """The root-mean-square test: the chance, under independence, of a table at least as far from its expectation."""
+    p = np.ones(len(tables))
+    _rmst(tables, np.empty((3, tables.sum(axis=1).max() + 2)), p)
+    return p
 
 
-def _departure(tables: Integers) -> Integers:
-    """All four cells miss their expectation by |ad - bc| / N, so this orders tables as the statistic does."""
-    return np.asarray(np.abs(tables[..., 0] * tables[..., 3] - tables[..., 1] * tables[..., 2]))
+@njit(nogil=True, cache=True, error_model="numpy")
+def _rmst(tables: Integers, space: Floats, p: Floats) -> None:
+    """All four cells miss their expectation by |m₁n₂ - m₂n₁| / N. Given n₁, m₁ and m₂ are independent binomials."""
+    of_n1, of_m1, up_to_m2 = space[0], space[1], space[2]
+    for row in range(len(tables)):
+        a, b, c, d = tables[row, 0], tables[row, 1], tables[row, 2], tables[row, 3]
+        total, departure = a + b + c + d, abs(a * d - b * c)
+        if departure == 0:
+            continue
+        chance = 0.0
+        fewest, most = _binomial(total, (a + b) / total, of_n1)
+        for n1 in range(max(fewest, 1), min(most, total - 1) + 1):
+            low, high = _binomial(total - n1, (a + c) / total, up_to_m2[1:])
+            up_to_m2[low] = 0  # at k, the chance of fewer than k
+            for m2 in range(low, high + 1):
+                up_to_m2[m2 + 1] += up_to_m2[m2]
+            first, last = _binomial(n1, (a + c) / total, of_m1)
+            for m1 in range(first, last + 1):
+                below = math.floor((m1 * (total - n1) - departure) / n1) + 1
+                above = math.ceil((m1 * (total - n1) + departure) / n1)
+                between = up_to_m2[min(max(above, low), high + 1)] - up_to_m2[min(max(below, low), high + 1)]
+                chance += of_n1[n1] * of_m1[m1] * (1 - between)
+        p[row] = min(max(chance, 0.0), 1.0)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _binomial(n: int, share: float, chances: Floats) -> tuple[int, int]:
+    """Writes the chances of all counts that are not vanishingly rare, and returns the first and last of those."""
+    reach = BINOMIAL_REACH * (math.sqrt(n * share * (1 - share)) + 1)
+    low, high = max(int(n * share - reach), 0), min(int(n * share + reach), n)
+    odds = share / (1 - share)
+    chances[low] = total = 1.0
+    for count in range(low, high):
+        chances[count + 1] = chances[count] * (odds * (n - count) / (count + 1))
+        total += chances[count + 1]
+    for count in range(low, high + 1):
+        chances[count] *= 1 / total
+    return low, high
 
 
 def dispersion_prior(methylated: Floats, total: Floats) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Each sample's DMPs by the rival tests, with the same least change in level as signal detection."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,6 @@ def rival_dmps(
     profile: Profile,
     settings: DivergenceSettings,
     tv_cut: float,
-    seed: int,
 ) -> dict[str, Tail]:
     """As published: Benjamini-Hochberg over the sites that pass the cut, and no correction for the Wald test."""
     pieces = (signal_at(reads, sample, reference, settings, profile.priors, block) for block in reads.blocks())
@@ -51,10 +49,9 @@ def rival_dmps(
     pair = pair_with_reference(reads.only(tail.sites), sample, reference, slice(None), settings)
     columns = pair.methylated1, pair.total1 - pair.methylated1, pair.methylated2, pair.total2 - pair.methylated2
     tables = np.column_stack(columns).astype(np.int64)
-    rmst = partial(rival_tests.rmst_p, rng=np.random.default_rng([seed, sample]))
     p: dict[str, Floats] = {
         "fisher": stats.false_discovery_control(rival_tests.each_distinct(rival_tests.fisher_p, tables)),
-        "rmst": stats.false_discovery_control(rival_tests.each_distinct(rmst, tables)),
+        "rmst": stats.false_discovery_control(rival_tests.each_distinct(rival_tests.rmst_p, tables)),
     }
 
     methylated, total = (each.astype(float) for each in reads.at(reference, tail.sites, min_depth=1))
@@ -77,7 +74,7 @@ def compare_with_rivals(
         sample = learner.roles.samples.index(name)
         reference = learner.roles.reference_for(sample)
         profile = learner.whole_study[name]
-        return rival_dmps(reads, sample, reference, profile, settings.divergence, potential.tv_cut, settings.seed)
+        return rival_dmps(reads, sample, reference, profile, settings.divergence, potential.tv_cut)
 
     by_sample = parallel_map(test, potential.samples, part(progress, 0, 2))
     methods = {"Signal detection": (potential, cutoff)}

@@ -45,13 +45,17 @@ def _equal_people(is_case: Mask, people: Integers) -> Floats:
 def _recurring_sites(potential: PotentialDmps, votes: Floats) -> tuple[Integers, Integers, Floats]:
     """Sites, the sign of their change, and how much more it recurs in cases. A full DMP counts double."""
     cutoff = potential.youden_cutoff or np.inf
-    checkpoint()
-    changes = np.concatenate([2 * tail.sites.astype(np.int64) + (tail.tv > 0) for tail in potential.tails])
-    weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(potential.tails, votes, strict=True)]
-    checkpoint()
-    recurrence = np.bincount(changes, np.concatenate(weights)).astype(float, copy=False)
-    checkpoint()
-    found = np.flatnonzero(recurrence > 5e-10)
-    strength = recurrence[found].round(9)
-    best = largest_first(strength, SITES_CONSIDERED)
-    return found[best] // 2, 2 * (found[best] % 2) - 1, strength[best]
+
+    def strongest(gains: bool) -> tuple[Integers, Floats]:
+        checkpoint()
+        tails = [tail.take((tail.tv > 0) == gains) for tail in potential.tails]
+        weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(tails, votes, strict=True)]
+        recurrence = np.bincount(np.concatenate([tail.sites for tail in tails]), np.concatenate(weights))
+        found = np.flatnonzero(recurrence > 5e-10)
+        strength = recurrence[found].round(9)
+        best = largest_first(strength, SITES_CONSIDERED)
+        return 2 * found[best] + gains, strength[best]
+
+    changes, strength = map(np.concatenate, zip(strongest(False), strongest(True), strict=True))
+    best = np.lexsort((changes, -strength))[:SITES_CONSIDERED]
+    return changes[best] // 2, 2 * (changes[best] % 2) - 1, strength[best]

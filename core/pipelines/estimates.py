@@ -9,6 +9,7 @@ from core import memory
 from core.detection.method import SignalDetection
 from core.detection.validation import PROFILE_BYTES_PER_SITE, held_out_groups
 from core.method import Method
+from core.msspca.components import MOST_FOR_GRAM
 from core.msspca.grid import fold_bytes
 from core.msspca.method import MsSpca
 from core.msspca.orders import SIZES, all_orders
@@ -63,14 +64,14 @@ def _of_prediction(method: MsSpca) -> Estimate:
     n_samples = int(training.is_labelled.sum())
     n_orders = len(all_orders(bool(settings.design.age)))
     n_values = n_cpgs * n_samples
-    fold = 6e-7 * n_cpgs + 1e-9 * n_values + n_orders * (2.5e-4 + 3e-11 * min(n_cpgs, SIZES[-1]) * n_samples**2)
-    of_sva = settings.sva * (0.1 + 4e-8 * n_values)
-    fold += of_sva
-    light = 0.01 + 4e-7 * n_cpgs + 1e-9 * (n_values + n_samples**3) + of_sva  # an inner fold of the final score
-    nested = OUTER_FOLDS * (INNER_FOLDS + 2) * fold + (OUTER_FOLDS + 1) * INNER_FOLDS * light + 2e-7 * n_values
+    of_tests = 2.2e-7 * n_cpgs + 7e-10 * n_values + settings.sva * (0.25 + 3e-8 * n_values)
+    of_components = 2e-4 + 1.4e-11 * min(n_cpgs, SIZES[-1]) * n_samples * min(n_samples, MOST_FOR_GRAM)
+    fold = of_tests + n_orders * of_components
+    light = 0.015 + of_tests + 1e-9 * n_samples**3  # an inner fold of the final score
+    nested = OUTER_FOLDS * INNER_FOLDS * (fold + light + 8e-12 * n_values * n_samples) + 1.7e-7 * n_values
     n_folds = len(set(settings.grid_folds(training.is_case, training.people)))
     return Estimate(
-        (n_folds + 2 * OUTER_FOLDS * INNER_FOLDS) * fold + (1 + settings.permutations) * nested + 7e-7 * n_values,
+        4 + (n_folds + 5) * fold + INNER_FOLDS * light + (1 + settings.permutations) * nested + 3e-7 * n_values,
         (12 if settings.sva else 4) * n_values + 400 * n_cpgs + fold_bytes(n_cpgs, n_samples, sva=settings.sva),
         "use fewer samples or CpGs, or no surrogate variables" if settings.sva else "use fewer samples or CpGs",
     )
@@ -82,8 +83,9 @@ def _of_detection(method: Method) -> Estimate:
     n_samples = len(training.people)
     folds = () if training.is_reference.any() else held_out_groups(training, 0)
     n_refits = sum(any(training.is_control & fold) for fold in folds)
+    n_profiles = int(training.is_labelled.sum()) * (1 + n_refits)
     return Estimate(
-        n_sites * (4e-7 * n_samples + 1e-7 * int(training.is_labelled.sum()) * (1 + n_refits)),
+        3 + 4e-7 * n_sites * n_samples + n_profiles * (0.025 + 8e-8 * n_sites),
         n_sites * (6 * n_samples + 2 * PROFILE_BYTES_PER_SITE),
         FEWER_SITES,
     )
@@ -93,5 +95,5 @@ def _of_differences(method: Method) -> Estimate:
     training = method.study.training
     n_sites = len(training.loaded.sites)
     n_values = n_sites * len(training.people)
-    each = (4e-7 if method.study.has_reads else 1e-7) * (1 + len(method.study.covariates_of(0)) / 2)
-    return Estimate(each * n_values, 6 * n_values + 160 * n_sites, FEWER_SITES)
+    each = (4e-7 if method.study.has_reads else 5e-8) * (1 + len(method.study.covariates_of(0)) / 2)
+    return Estimate(0.4 + each * n_values, 6 * n_values + 160 * n_sites, FEWER_SITES)

@@ -24,14 +24,26 @@ def test_each_distinct_table_is_computed_once():
     assert (len(seen), list(p[:2])) == (2, [3, 2])
 
 
-def test_root_mean_square_test_matches_a_plain_simulation():
-    def statistic(table):
-        return np.mean((table - np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()) ** 2)
+@given(st.lists(st.integers(0, 14), min_size=4, max_size=4).filter(any))
+def test_root_mean_square_test_matches_the_sum_over_all_tables(cells):
+    def statistic(tables):
+        expected = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True) / total
+        return np.mean((tables - expected) ** 2, axis=(1, 2))
 
-    table, rng = np.array([[14, 6], [6, 13]]), np.random.default_rng(0)
-    drawn = rng.multinomial(39, stats.contingency.expected_freq(table).ravel() / 39, 20_000).reshape(-1, 2, 2)
-    expected = np.mean([statistic(each) >= statistic(table) - 1e-9 for each in drawn])
-    assert rival_tests.rmst_p(np.tile(table.ravel(), (50, 1)), rng).mean() == pytest.approx(expected, rel=0.25)
+    total, table = sum(cells), np.reshape(cells, (1, 2, 2))
+    three = np.indices([total + 1] * 3).reshape(3, -1).T
+    every = np.column_stack([three, total - three.sum(axis=1)])[three.sum(axis=1) <= total]
+    chances = stats.multinomial.pmf(every, total, stats.contingency.expected_freq(table[0]).ravel() / total)
+    expected = chances[statistic(every.reshape(-1, 2, 2)) >= statistic(table) - 1e-9].sum()
+    assert rival_tests.rmst_p(np.array([cells]))[0] == pytest.approx(expected, abs=1e-8)
+
+
+def test_root_mean_square_test_matches_a_simulation_at_great_depth():
+    table = np.array([[3900, 90], [480, 19]])
+    shares = stats.contingency.expected_freq(table).ravel() / table.sum()
+    a, b, c, d = np.random.default_rng(0).multinomial(table.sum(), shares, 400_000).T
+    expected = np.mean(np.abs(a * d - b * c) >= 3900 * 19 - 90 * 480)
+    assert rival_tests.rmst_p(table.reshape(1, 4))[0] == pytest.approx(expected, rel=0.03)
 
 
 def test_wald_statistic_matches_dss():
