@@ -52,10 +52,11 @@ def _recurring_sites(potential: PotentialDmps, votes: Floats) -> tuple[Integers,
         weights = [vote * (1 + (tail.divergence >= cutoff)) for tail, vote in zip(tails, votes, strict=True)]
         recurrence = np.bincount(np.concatenate([tail.sites for tail in tails]), np.concatenate(weights))
         found = np.flatnonzero(recurrence > 5e-10)
-        strength = recurrence[found].round(9)
+        strength = recurrence[found].astype(float).round(9)
         best = largest_first(strength, SITES_CONSIDERED)
         return 2 * found[best] + gains, strength[best]
 
-    changes, strength = map(np.concatenate, zip(strongest(False), strongest(True), strict=True))
+    losses, gains = strongest(False), strongest(True)
+    changes, strength = np.append(losses[0], gains[0]), np.append(losses[1], gains[1])
     best = np.lexsort((changes, -strength))[:SITES_CONSIDERED]
     return changes[best] // 2, 2 * (changes[best] % 2) - 1, strength[best]
