@@ -56,7 +56,11 @@ def contrasts_of(study: Study, matrices: tuple[Matrix, ...]) -> tuple[Contrast, 
     found: list[Contrast] = []
     for cohort, matrix in zip(study.cohorts, matrices, strict=True):
         checkpoint()
-        shared = np.flatnonzero(pc.is_in(pa.array(matrix.sites.probes), pa.array(cpgs))) if study.tests else slice(None)
+        shared = (
+            slice(None)
+            if len(matrix.sites) == len(cpgs)
+            else np.flatnonzero(_among(matrix.sites.ids(slice(None)), cpgs))
+        )
         age = columns.find_column(cohort.sheet, study.design.age) if study.design.age else None
         contrast = Contrast(
             **{each.name: getattr(cohort, each.name) for each in fields(Samples)},
@@ -75,8 +79,12 @@ def shared_cpgs(matrices: tuple[Matrix, ...]) -> Strings:
     first, *others = (matrix.sites.ids(slice(None)) for matrix in matrices)
     for other in others:
         checkpoint()
-        first = first[np.asarray(pc.is_in(pa.array(first), pa.array(other)))]
+        first = first if np.array_equal(first, other) else first[_among(first, other)]
     return first
+
+
+def _among(ids: Strings, others: Strings) -> Mask:
+    return np.asarray(pc.is_in(pa.array(ids), pa.array(others)))
 
 
 def _without_empty(contrast: Contrast, training: Contrast) -> Contrast:

@@ -76,7 +76,8 @@ def caught_by(sites: Sites, known: Known) -> dict[str, Mask]:
             unplaced["cpg"][unplaced["chrom"].map(chromosome_key).isin(["x", "y"])]
         )
     if sites.probes is not None:
-        caught["snp"] = pd.Series(sites.probes, dtype=str).str.match(r"rs\d|nv-").to_numpy()
+        starts = sites.probes.astype("U3")
+        caught["snp"] = (starts == "nv-") | ((starts >= "rs0") & (starts <= "rs9"))
     if known.mask_list is not None:
         caught[OWN_LIST] = within(listed_stretches(known)) | among(known.mask_list["cpg"][known.mask_list["cpg"] != ""])
     return {rule: found for rule, found in caught.items() if found.any()}
