@@ -28,7 +28,7 @@ def on_any_processor(table, name):
         by_model = table.sort_values(["cohort", *MODEL_COLUMNS], ignore_index=True)[[*MODEL_COLUMNS, "eval1"]]
         return in_order.join(by_model.add_suffix("_of_model"))
     if name == "fits.csv":
-        numbers = table.select_dtypes("number").columns.drop("share_beyond")
+        numbers = table.select_dtypes("number").columns
         return table.assign(
             **{each: table[each].where(table["best"] | (table["family"] != "Gamma3P")) for each in numbers}
         )

@@ -78,7 +78,9 @@ def test_other_test_labels_count_only_when_the_user_says_so(tmp_path):
 def results_of(tmp_path, betas, sheet):
     files = result_files(Snapshot.of(predict_project(source(tmp_path, "train", betas, sheet))))
     files["participants.csv"] = files["participants.csv"].sort_values(["characteristic", "level"])  # as in the sheet
-    files["performance.csv"] = files["performance.csv"].sort_values(["subgroup", "indicator"]).round(6)
+    files["performance.csv"] = files["performance.csv"].sort_values(["subgroup", "indicator"])
+    for name in ("value", "low", "high"):  # covariates in another order change the last bits
+        files["performance.csv"][name] = files["performance.csv"][name].map("{:.8g}".format)
     return {name: csv_bytes(content) for name, content in files.items() if name.endswith(".csv")}
 
 
