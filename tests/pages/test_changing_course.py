@@ -1,13 +1,16 @@
 """Going back and changing things leaves nothing behind that no longer holds."""
 
+import threading
 import tomllib
+
+from streamlit.testing.v1 import AppTest
 
 from core.figures.look import Look, Panels
 from core.pipelines.edits import edit_cells
 from core.pipelines.loading import set_training
 from core.pipelines.snapshot import Snapshot
 from core.project.archive import delete_project
-from core.project.jobs import latest_job
+from core.project.jobs import latest_job, start_job
 from core.report import predict_charts
 from core.report.bundle import result_files
 from tests.pages_driver import open_page, text_of, widget
@@ -104,3 +107,21 @@ def test_edits_made_in_two_tabs_at_once_are_both_kept(tmp_path):
     widget(third.number_input, "Random seed").set_value(7).run()
     settings = project.read_plan().settings
     assert (settings.design.excluded, settings.seed) == (("S001", "S002"), 7)
+
+
+def test_a_view_that_waits_for_other_work_says_so(tmp_path):
+    project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
+    released = threading.Event()
+    job = start_job(project.folder, "other", lambda announce: released.wait(60))
+    page = AppTest.from_function(waiting_page, args=(project,), default_timeout=60).run()
+    released.set()
+    job.wait()
+    assert "waiting for the work below" in page.info[0].value
+
+
+def waiting_page(project):
+    from core.msspca.method import MsSpca
+    from core.pipelines.snapshot import Snapshot
+    from pages.widgets import work
+
+    work.require(Snapshot.of(project).method(MsSpca), MsSpca.grid)
