@@ -48,7 +48,13 @@ def matrix_options(saved: MatrixOptions, key: str) -> MatrixOptions:
     def choice(label: str, options: list[Any], current: object) -> Any:
         options = [None, *options]
         return st.selectbox(
-            label, options, options.index(current), lambda each: each or AUTOMATIC, key=f"{label}-{key}", width=170
+            label,
+            options,
+            options.index(current),
+            lambda each: each or AUTOMATIC,
+            key=f"{label}-{key}",
+            placeholder=AUTOMATIC,
+            width=170,
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
