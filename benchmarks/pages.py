@@ -1,7 +1,7 @@
 """How quickly the app answers in Chromium.
 
 python -m benchmarks.pages           both demos, each on a server that has never compiled anything
-python -m benchmarks.pages FOLDER    the newest project of each kind that the other benchmarks left there
+python -m benchmarks.pages FOLDER    the largest project of each kind that the other benchmarks left there
 """
 
 import os
@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.pipelines.plan import MethodKind, Plan
+from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.project.project import Project, list_projects
 from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY
 from tests.browser.driver import Server, browsing
@@ -81,12 +81,16 @@ def time_job(user: Any, kind: MethodKind) -> None:
     print(f"  Cancel: {timed(user, cancel.click, user.page.get_by_text('Cancelled.')):.2f}")
 
 
+def size_on_disk(project: StudyProject) -> int:
+    return sum(path.stat().st_size for path in project.folder.glob("data/*/*"))
+
+
 def time_projects(home: str) -> None:
     """On a server that has just started, so that nothing is in its memory."""
     os.environ["METHYLSIFT_HOME"] = home
     for kind in METHOD_SECTIONS:
         projects = filter(None, (Project.find(Plan, listing.id) for listing in list_projects()))
-        project = next(each for each in projects if kind in each.read_plan().methods)
+        project = max((each for each in projects if kind in each.read_plan().methods), key=size_on_disk)
         saved = (manifest := Path(home, "projects", project.id, "project.json")).read_bytes()
         try:
             with Server(home) as server, browsing() as user:
