@@ -7,6 +7,8 @@ from core.project.home import tidy_home
 from pages.widgets import controls, navigation, session
 from pages.widgets.text import problem
 
+SIDEBAR_PIXELS = 240
+
 
 @st.cache_resource(show_spinner=False)
 def tidy_once() -> None:
@@ -15,7 +17,12 @@ def tidy_once() -> None:
 
 def main() -> None:
     # Our own icon: the browser would fetch a Material one from Google.
-    st.set_page_config(page_title="Methylsift", page_icon=navigation.PAGES / "icon.svg", layout="wide")
+    st.set_page_config(
+        page_title="Methylsift",
+        page_icon=navigation.PAGES / "icon.svg",
+        layout="wide",
+        initial_sidebar_state=SIDEBAR_PIXELS,
+    )
     page = st.navigation(navigation.all_pages(), position="hidden")
     st.html(navigation.PAGES / "layout.css")
     try:

@@ -18,7 +18,8 @@ from benchmarks.measure import simulated_once
 from core.detection.method import SignalDetection
 from core.msspca.method import MsSpca
 from core.pipelines import projects
-from core.pipelines.batch import SIMULATED_DESIGN, set_up
+from core.pipelines.batch import set_up
+from core.pipelines.demos import SIMULATED_DESIGN
 from core.pipelines.estimates import estimate
 from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan

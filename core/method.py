@@ -16,7 +16,7 @@ from core.evaluation.indicators import confusion, indicators
 from core.evaluation.individuals import Individuals
 from core.evaluation.performance import Performance, assess_scored
 from core.evaluation.reporting import COLUMNS, indicator_table
-from core.evaluation.subgroups import subgroup_table
+from core.evaluation.subgroups import count_subgroups, subgroup_table
 from core.evaluation.terms import Terms, fit_terms
 from core.evaluation.verdict import ScoreEvidence, Verdict, judge_scores
 from core.quality.examination import Examination, examine
@@ -202,12 +202,13 @@ class ScoringMethod(Method):
             cross_validated=number == 0,
         )
 
-    def subgroups(self, number: int, column: str = "") -> pd.DataFrame:
-        """A cohort's AUC within the levels of a column; by default, of the first covariate."""
+    def subgroups(self, number: int, column: str = "") -> tuple[pd.DataFrame, int]:
+        """A cohort's AUC within the levels of a column, and how many levels it has. By default, the first covariate."""
         cohort = self.cohorts[number]
         if not (found := columns.find_column(cohort.sheet, column or next(iter(self.study.covariates_of(0)), ""))):
-            return pd.DataFrame()
-        return subgroup_table(cohort, self._by_sample(number, self.outcomes[number])["score"].to_numpy(), found)
+            return pd.DataFrame(), 0
+        scores = self._by_sample(number, self.outcomes[number])["score"].to_numpy()
+        return subgroup_table(cohort, scores, found), count_subgroups(cohort, found)
 
     def _by_sample(self, number: int, outcome: Outcome) -> pd.DataFrame:
         return outcome.scores.set_index("sample").reindex(self.cohorts[number].samples)

@@ -1,7 +1,10 @@
 """Small pieces of wording for messages."""
 
+import re
 from collections.abc import Container, Iterable
 from itertools import chain, count
+
+LONGEST_IN_FILE_NAME = 40
 
 
 def quoted(text: object) -> str:
@@ -25,7 +28,18 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
+def how_many(number: int, noun: str, does: str, do: str) -> str:
+    """To open a sentence: “No site reaches”, “1 site reaches” or “2 sites reach”."""
+    return f"{counted(number, noun) if number else 'No ' + noun} {do if number > 1 else does}"
+
+
 def numbered(name: str, taken: Container[str]) -> str:
     """The name, or if that is taken, “name (2)” and so on."""
     candidates = chain([name], (f"{name} ({number})" for number in count(2)))
     return next(each for each in candidates if each not in taken)
+
+
+def file_name_of(*parts: str) -> str:
+    """Letters and digits of any script, which every system allows in a file's name."""
+    words = (re.findall(r"[^\W_]+", part[:LONGEST_IN_FILE_NAME]) for part in parts)
+    return "-".join("_".join(each) for each in words if each)

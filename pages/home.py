@@ -3,23 +3,23 @@ from functools import partial
 import streamlit as st
 
 from core.pipelines import projects
-from core.pipelines.batch import build_demo
+from core.pipelines.demos import build_demo
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.project.archive import delete_project
 from core.project.project import Project, list_projects
 from pages.widgets import controls, session, work
-from pages.widgets.navigation import METHOD_SECTIONS, STUDY
+from pages.widgets.navigation import STUDY
 
 RECENT = 10
 DEMOS: dict[MethodKind, tuple[str, str]] = {
     "predict": (
-        "**Which CpGs separate cases from controls, and does that hold in another cohort?** MS-SPCA, after Wilhelm "
-        "2014, on four simulated cohorts of rising severity.",
+        "Four simulated cohorts. See which CpGs and genes differ, then **predict a phenotype** with a score that is "
+        "tested in the other cohorts (MS-SPCA, after Wilhelm 2014).",
         "Open the demo of arrays",
     ),
     "detect": (
-        "**Which changes stand out from natural variation, and in whom?** Signal detection, after Sanchez et al. "
-        "2019, on a simulated bisulfite study.",
+        "A simulated bisulfite study. See which regions and genes differ, then **detect a signal**: the changes that "
+        "stand out in each person (after Sanchez et al. 2019).",
         "Open the demo of sequencing",
     ),
 }
@@ -36,7 +36,7 @@ def manage(project: StudyProject) -> None:
             del st.session_state[f"name-{project.id}"]
             st.rerun()
     export = partial(projects.export_project, project)
-    controls.download("Export as one file", "project.methylsift.zip", export, project.id)
+    controls.download("Export as one file", "project.methylsift.zip", export, project.id, project.name)
     st.caption("The file holds the project's data and sample sheets.")
     is_sure = st.checkbox("Delete it for good", key=f"sure-{project.id}")
     if st.button("Delete", key=f"delete-{project.id}", disabled=not is_sure):
@@ -61,7 +61,7 @@ if st.button("Start with my files", "new-project", type="primary"):
 
 for column, (kind, (question, label)) in zip(st.columns(2), DEMOS.items(), strict=True):
     with column.container(border=True, height="stretch"):
-        st.subheader(METHOD_SECTIONS[kind].title, anchor=False)
+        st.subheader(label.replace("Open the demo", "Demo"), anchor=False)
         st.markdown(question)
         if st.button(label, f"demo-{kind}", icon=":material/play_circle:"):
             demo = session.new_project()

@@ -33,3 +33,7 @@ def subgroup_table(cohort: Samples, scores: Floats, column: str) -> pd.DataFrame
             roc = roc_with_interval(scores[own], cohort.is_case[own], cohort.people[own], 0, with_band=False)
             rows.append((f"{name} (n = {own.sum()})", roc.auc, roc.low, roc.high))
     return pd.DataFrame(rows, columns=["subgroup", "value", "low", "high"])
+
+
+def count_subgroups(cohort: Samples, column: str) -> int:
+    return 2 if columns.is_measurement(cohort.sheet, column) else len(columns.group_sizes(cohort.sheet[column]))

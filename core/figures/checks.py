@@ -10,6 +10,7 @@ from core.evaluation.roc import Roc
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.phrases import counted
 
 
 @captioned(
@@ -36,7 +37,7 @@ def differences_figure(table: pd.DataFrame) -> Figure:
     return _forest(list(table["method"]), table, "AUC minus that of the final score", 0)
 
 
-@captioned(lambda table: f"AUC in {len(table)} subgroups, with 95% intervals.")
+@captioned(lambda table: f"AUC in {counted(len(table), 'subgroup')}, with 95% intervals.")
 def subgroups_figure(table: pd.DataFrame) -> Figure:
     return _forest(list(table["subgroup"]), table, "AUC", 0.5)
 
@@ -50,8 +51,8 @@ def _forest(names: list[str], table: pd.DataFrame, x_title: str, neutral: float)
 
 @captioned(
     lambda curve: (
-        f"Observed share of cases against calibrated probability in {len(curve)} groups of samples, with exact 95% "
-        "intervals."
+        f"Observed share of cases against calibrated probability in {counted(len(curve), 'group')} of samples, with "
+        "exact 95% intervals."
     )
 )
 def calibration_figure(curve: pd.DataFrame) -> Figure:

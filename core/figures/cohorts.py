@@ -9,13 +9,14 @@ from plotly.subplots import make_subplots
 from core.figures import style
 from core.figures.contents import caption_of, captioned
 from core.figures.style import Figure
+from core.phrases import counted
 
 PANEL_COLUMNS = 3
 
 
 @captioned(
     lambda table, names: (
-        f"AUC of MS-SPCA / EVORA in {len(table)} pairings of training and test cohorts that share nobody."
+        f"AUC of MS-SPCA / EVORA in {counted(len(table), 'pairing')} of training and test cohorts that share nobody."
     )
 )
 def cohort_table_figure(table: pd.DataFrame, names: Sequence[str]) -> Figure:

@@ -36,8 +36,23 @@ def with_subject(figure: Figure, subject: str) -> Figure:
     return with_caption(figure, f"{subject}. {html.unescape(figure.layout.meta['caption'])}")
 
 
+def with_note(figure: Figure, note: str) -> Figure:
+    """It ends the caption, and stands under the figure on its page."""
+    return figure.update_layout(meta=(figure.layout.meta or {}) | {"note": plain(note)})
+
+
+def with_omission(figure: Figure, n_shown: int, n_all: int, things: str, reason: str = "") -> Figure:
+    if n_shown == n_all:
+        return figure
+    return with_note(figure, f"It shows {n_shown:,} of the {n_all:,} {things}. {reason}".strip())
+
+
+def note_of(figure: Figure) -> str:
+    return literal(figure.layout.meta.get("note"))
+
+
 def caption_of(figure: Figure) -> str:
-    return literal(figure.layout.meta["caption"])
+    return f"{literal(figure.layout.meta['caption'])} {note_of(figure)}".strip()
 
 
 def figure_data(figure: Figure) -> pd.DataFrame:

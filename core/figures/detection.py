@@ -12,6 +12,7 @@ from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.phrases import how_many
 from core.study.samples import Groups
 
 MEASURE_NAMES = {"hellinger": "Hellinger divergence", "j": "J-divergence"}
@@ -38,7 +39,7 @@ def fit_figure(profile: Profile, used: Fit, measure: str, *, tail: bool) -> Figu
     shown = profile.curve_beyond <= (0.3 if tail else 0.99)
     x = profile.curve_values[shown]
     beyond = profile.curve_beyond[shown]
-    style.add_line(figure, x, beyond if tail else 1 - beyond, "observed (ECDF)", style.PALE, width=7)
+    style.add_line(figure, x, beyond if tail else 1 - beyond, "observed", style.PALE, width=7)
     for fit in profile.fits:
         if fit.parameters:
             is_used = fit.family == used.family
@@ -109,8 +110,8 @@ def site_names(sites: pd.DataFrame) -> "pd.Series[str]":
 
 @captioned(
     lambda sites, n_significant, groups, *_: (
-        f"Shared-site tests of {groups.case}; {n_significant:,} have q < {SIGNIFICANT_Q}. Sites that have neither this "
-        "nor a DMP are left out, and crowded ones thinned."
+        f"Sites tested in {groups.case} against the others. {how_many(n_significant, 'site', 'has', 'have')} q < "
+        f"{SIGNIFICANT_Q}. Sites that have neither this nor a DMP are left out, and crowded ones thinned."
     )
 )
 def shared_sites_figure(

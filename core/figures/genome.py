@@ -8,8 +8,9 @@ from core.arrays import thinned
 from core.detection.locus import Locus
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.figures import style
-from core.figures.contents import captioned
+from core.figures.contents import captioned, with_omission
 from core.figures.style import Figure
+from core.phrases import counted, how_many
 from core.study.samples import Groups
 
 MOST_GENES = 6
@@ -19,8 +20,8 @@ TRACK_HEIGHT = 0.8
 @captioned(
     lambda locus, groups, measure: (
         f"{measure} from the reference in {len(locus.samples)} samples at "
-        f"{locus.chromosome}:{locus.start:,}–{locus.end:,}, with {locus.signal['is_dmp'].sum():,} DMPs. Gains point "
-        "up, and losses down."
+        f"{locus.chromosome}:{locus.start:,}–{locus.end:,}, with {counted(locus.signal['is_dmp'].sum(), 'DMP')}. "
+        "Gains point up, and losses down."
     )
 )
 def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
@@ -63,7 +64,8 @@ def locus_figure(locus: Locus, groups: Groups, measure: str) -> Figure:
         ticks="",
         showline=False,
     )
-    return figure.update_xaxes(range=[locus.start, locus.end], tickformat=",")
+    figure.update_xaxes(range=[locus.start, locus.end], tickformat=",")
+    return with_omission(figure, len(genes), len(locus.genes), "genes here")
 
 
 def add_genes(figure: Figure, genes: pd.DataFrame, exons: pd.DataFrame, heights: ArrayLike) -> list[str]:
@@ -98,8 +100,8 @@ def _segments(
 
 @captioned(
     lambda table, groups: (
-        f"{len(table):,} genes tested for more DMPs in {groups.case}; {(table['q'] < SIGNIFICANT_Q).sum():,} have q "
-        f"< {SIGNIFICANT_Q}."
+        f"{counted(len(table), 'gene')} tested for more DMPs in {groups.case}. "
+        f"{how_many((table['q'] < SIGNIFICANT_Q).sum(), 'gene', 'has', 'have')} q < {SIGNIFICANT_Q}."
     )
 )
 def genes_figure(table: pd.DataFrame, groups: Groups) -> Figure:

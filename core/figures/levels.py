@@ -12,10 +12,10 @@ from core.differences.locus import LocusLevels
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.evaluation.terms import Terms
 from core.figures import style
-from core.figures.contents import captioned
+from core.figures.contents import captioned, with_omission
 from core.figures.genome import add_genes
 from core.figures.style import ColouredGroups, Figure
-from core.phrases import counted
+from core.phrases import counted, how_many
 from core.study.samples import Samples
 
 MOST_LEVELS_NAMED = 4
@@ -68,7 +68,7 @@ def site_name(site: "pd.Series[Any]") -> str:
 
 @captioned(
     lambda levels, people, site: (
-        f"Methylation at {site['site']} in {np.isfinite(levels).sum()} samples, a person's replicates being joined"
+        f"Methylation at {site['site']} in {np.isfinite(levels).sum()} samples, with any replicates averaged"
         + (f" (p = {site['p']:.2g}, q = {site['q']:.2g})." if site["p"] > 0 else ".")
     )
 )
@@ -185,7 +185,8 @@ def _add_bar(figure: Figure, place: float, strip: ColouredGroups | Floats, colum
     lambda locus, people: (
         f"Methylation at {counted(len(locus.sites), 'site')} in "
         f"{locus.chromosome}:{locus.start:,}–{locus.end:,}. Dots are samples, and "
-        f"lines the groups' means; {(locus.sites['q'] < SIGNIFICANT_Q).sum():,} of the sites have q < {SIGNIFICANT_Q}."
+        f"lines the groups' means. {how_many((locus.sites['q'] < SIGNIFICANT_Q).sum(), 'site', 'has', 'have')} q < "
+        f"{SIGNIFICANT_Q}."
     )
 )
 def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
@@ -220,4 +221,5 @@ def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
         ],
         range=[low - step * (len(genes) + 0.5), high + step],
     )
-    return figure.update_xaxes(range=[locus.start, locus.end], tickformat=",", nticks=5)
+    figure.update_xaxes(range=[locus.start, locus.end], tickformat=",", nticks=5)
+    return with_omission(figure, len(genes), len(locus.genes), "genes here")

@@ -20,6 +20,7 @@ Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Width: TypeAlias = Annotated[float, Field(ge=60, le=400)]
 Height: TypeAlias = Annotated[float, Field(ge=40, le=500)]
 MOST_PANELS = 12
+SMALLEST_FONT = 5
 MM_PER_INCH = 25.4
 MOST_PIXELS = 100_000_000
 """A full page of 175 × 240 mm at 1200 dpi has 94 million."""
@@ -42,7 +43,7 @@ class Look:
     width_mm: Width = ONE_COLUMN_MM
     height_mm: Height | None = None
     """None suits the height to the figure."""
-    font_size: Annotated[float, Field(ge=5, le=16)] = 7.0
+    font_size: Annotated[float, Field(ge=SMALLEST_FONT, le=16)] = 7.0
     dpi: Annotated[int, Field(ge=72, le=1200)] = 300
     case_name: str = ""
     control_name: str = ""

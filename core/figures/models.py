@@ -11,6 +11,7 @@ from core.figures.ranking import TEST_NAMES
 from core.figures.style import Figure
 from core.msspca.orders import SIZES
 from core.msspca.selection import MODEL_COLUMNS, MODELS_COMBINED
+from core.phrases import counted
 
 ACCURACY = "Balanced accuracy in the grid"
 RANK = "Model rank (by Eval1 − EV1dist)"
@@ -111,7 +112,7 @@ def triangle_figure(models: pd.DataFrame) -> Figure:
         figure.add_annotation(x=corner_x, y=corner_y, text=name, showarrow=False)
     figure.update_xaxes(visible=False, range=[-0.2, 1.2])
     figure.update_yaxes(visible=False, range=[-0.2, height + 0.2], scaleanchor="x")
-    return figure
+    return style.with_least_plot(figure, 16, 15)
 
 
 @captioned(
@@ -130,15 +131,16 @@ def threshold_figure(models: pd.DataFrame, threshold: float) -> Figure:
 
 @captioned(
     lambda models, frozen: (
-        f"Eval1 against EV1dist of {len(models):,} shortlisted models. Rings mark the first by Eval1 − EV1dist, "
-        "which uses no labels."
+        f"The shortlist of {len(models):,}, by Eval1 (the share of the cohort's variance, at a model's CpGs, on its "
+        "first principal component) and EV1dist (how far that component is from the one learned in training). Rings "
+        "mark the best by Eval1 − EV1dist, which uses no labels."
     )
 )
 def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     """Figure 1: how well each model fits the cohort, coloured by its AUC there if that is known."""
     figure = style.new_figure(
-        "Eval1 (share of the cohort's variance on one component)",
-        "EV1dist (distance from training)",
+        "Eval1: strength of the cohort's main pattern",
+        "EV1dist: distance from the learned one",
         400,
     )
     if models["auc"].isna().all():
@@ -162,8 +164,8 @@ def selection_figure(models: pd.DataFrame, frozen: bool) -> Figure:
 
 @captioned(
     lambda models, frozen: (
-        f"AUC of {len(models):,} models ranked by Eval1 − EV1dist, and of their cumulative score; the diamond is the "
-        "prediction."
+        f"AUC of {counted(len(models), 'model')} ranked by Eval1 − EV1dist, and of their cumulative score; the diamond "
+        "is the selected score."
     )
 )
 def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
@@ -176,7 +178,7 @@ def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
         figure,
         used["rank"],
         used["cumulative_auc"],
-        "the prediction",
+        "the selected score",
         style.WINE,
         size=13,
         symbol="diamond",
@@ -184,7 +186,7 @@ def auc_by_rank_figure(models: pd.DataFrame, frozen: bool) -> Figure:
     return figure
 
 
-@captioned(lambda models: f"Mean weights and size of the {len(models):,} shortlisted models up to each rank.")
+@captioned(lambda models: f"Mean weights and size of the models up to each rank, in a shortlist of {len(models):,}.")
 def make_up_figure(models: pd.DataFrame) -> Figure:
     """Figure 3: mean weights and size of the models up to each rank."""
     figure = style.log_x(style.new_figure(RANK, "Mean over the models up to this rank"), 1, len(models))

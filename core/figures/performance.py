@@ -11,6 +11,7 @@ from core.evaluation.roc import BAND_POINTS, Roc
 from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
+from core.phrases import counted
 from core.saved_models.assay import Assay
 from core.saved_models.model import Card
 from core.study.samples import Groups
@@ -33,7 +34,7 @@ def roc_figure(roc: Roc, selected: Roc | None = None) -> Figure:
     name = f"AUC {roc.auc:.2f} ({roc.low:.2f}–{roc.high:.2f})"
     style.add_line(figure, roc.false_positive_rate, roc.sensitivity, name, style.GREEN, width=3)
     if selected:
-        name = f"selected score {selected.auc:.2f}"
+        name = f"Wilhelm's selected score, {selected.auc:.2f}"
         style.add_line(figure, selected.false_positive_rate, selected.sensitivity, name, style.ORANGE, width=1.5)
     figure.update_xaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2)
     figure.update_yaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2, scaleanchor="x")
@@ -43,7 +44,7 @@ def roc_figure(roc: Roc, selected: Roc | None = None) -> Figure:
 
 @captioned(
     lambda scores, groups, cutoff, y_title: (
-        f"Held-out scores of {scores['score'].count()} samples. Bars are medians. "
+        f"Held-out scores of {counted(scores['score'].count(), 'sample')}. Bars are medians. "
         + ("Each fold had its own cutoff." if cutoff is None else f"The cutoff is {cutoff:.3g}.")
     )
 )
@@ -94,8 +95,8 @@ def confusion_figure(confusion: Confusion, groups: Groups) -> Figure:
 
 @captioned(
     lambda card, scores: (
-        f"Scores of {scores['score'].count()} new samples beside the held-out scores of the training samples; bars "
-        "are medians."
+        f"Scores of {counted(scores['score'].count(), 'new sample')} beside the held-out scores of the training "
+        "samples; bars are medians."
     )
 )
 def new_scores_figure(card: Card, scores: pd.DataFrame) -> Figure:
@@ -131,7 +132,7 @@ def assay_figure(assays: Sequence[Assay], unit: str, names: Sequence[str]) -> Fi
                 figure, curve["size"].to_numpy(), curve["low"].to_numpy(), curve["high"].to_numpy(), "", colour
             )
         style.add_line(figure, curve["size"], curve["auc"], name if names[1:] else "", colour)
-        labels = [f"{count} samples scored" for count in curve["scored"]]
+        labels = [f"{counted(count, 'sample')} scored" for count in curve["scored"]]
         style.add_points(figure, curve["size"], curve["auc"], "", colour, labels=labels)
     sizes = [each.size for each in assays]
     style.add_guide(figure, [sizes[0], sizes[-1]], [0.5, 0.5])

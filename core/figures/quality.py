@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Mask, evenly_spaced
 from core.figures import style
-from core.figures.contents import captioned, group_sizes
+from core.figures.contents import captioned, group_sizes, with_note
 from core.figures.style import ColouredGroups, Figure
 from core.quality.samples import Components
 from core.study import columns
@@ -96,6 +96,8 @@ def components_figure(
         for level, (symbol, colour) in zip(levels, cycle(product(style.SYMBOLS, style.PALETTE))):
             name = level if len(levels) <= MOST_LEVELS_IN_LEGEND else ""
             add(keys == columns.label_key(level), name, colour, symbol=symbol)
+        if len(levels) > MOST_LEVELS_IN_LEGEND:
+            with_note(figure, f"The {len(levels)} values of {colouring} are too many for a legend.")
         if (keys == "").any():
             add(keys == "", NO_LABEL, style.PALE)
     if flagged.any():

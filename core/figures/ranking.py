@@ -9,6 +9,7 @@ from core.figures import style
 from core.figures.contents import captioned
 from core.figures.style import Figure
 from core.msspca.cpg_tests import Test
+from core.phrases import how_many
 from core.study.contrast import Contrast
 from core.study.samples import Groups
 
@@ -23,8 +24,9 @@ TEST_NAMES: dict[Test, str] = {
 
 @captioned(
     lambda table, test, groups: (
-        f"{TEST_NAMES[test]} of {len(table):,} CpGs, {groups.case} against {groups.control}; "
-        f"{(table[f'{test}_q'] < SIGNIFICANT_Q).sum():,} have q < {SIGNIFICANT_Q}. Crowded points are thinned."
+        f"{TEST_NAMES[test]} of {len(table):,} CpGs, {groups.case} against {groups.control}, with no covariates. "
+        f"{how_many((table[f'{test}_q'] < SIGNIFICANT_Q).sum(), 'CpG', 'has', 'have')} q < {SIGNIFICANT_Q}. Crowded "
+        "points are thinned."
     )
 )
 def volcano_figure(table: pd.DataFrame, test: Test, groups: Groups) -> Figure:

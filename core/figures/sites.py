@@ -14,6 +14,7 @@ from core.figures import style
 from core.figures.contents import captioned
 from core.figures.levels import site_name
 from core.figures.style import Figure
+from core.phrases import how_many
 from core.study.samples import Compared, Groups
 
 MOST_LABELS = 8
@@ -59,9 +60,8 @@ def _add_sites(figure: Figure, sites: pd.DataFrame, x: ArrayLike, wording: Wordi
 
 
 def _counts(summary: SiteSummary) -> str:
-    return (
-        f"{summary.n_significant:,} of {summary.n_tested:,} sites have q < {SIGNIFICANT_Q}. Crowded points are thinned."
-    )
+    reach = how_many(summary.n_significant, "site", "has", "have")
+    return f"{reach} q < {SIGNIFICANT_Q}, of {summary.n_tested:,} tested. Crowded points are thinned."
 
 
 @captioned(lambda sites, summary, wording: f"Volcano plot. {_counts(summary)}")
@@ -109,7 +109,7 @@ def manhattan_figure(
 
 @captioned(
     lambda qq, summary, is_adjusted: (
-        f"Observed against expected p-values; λ = {summary.inflation:.2f}"
+        f"Observed against expected p-values; the inflation factor λ = {summary.inflation:.2f}"
         + (f" adjusted, and {summary.crude_inflation:.2f} crude." if is_adjusted else ".")
     )
 )
@@ -128,8 +128,8 @@ def qq_figure(qq: pd.DataFrame, summary: SiteSummary, is_adjusted: bool) -> Figu
 
 @captioned(
     lambda sites, summary, wording: (
-        f"Each site's p-value before and after adjustment: {summary.n_crude:,} have q < {SIGNIFICANT_Q} before, and "
-        f"{summary.n_significant:,} after. Crowded points are thinned."
+        f"Each site's p-value before and after adjustment. {how_many(summary.n_crude, 'site', 'has', 'have')} q < "
+        f"{SIGNIFICANT_Q} before, and {summary.n_significant or 'none'} after. Crowded points are thinned."
     )
 )
 def adjustment_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) -> Figure:

@@ -31,6 +31,7 @@ GREY = "#7F7F7F"
 PALE = "#BDBDBD"
 PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
+MOST_LARGE_DOTS = 100
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
 CASE_MARK = "\ue000"
@@ -85,6 +86,11 @@ def new_figure(x_title: str, y_title: str, height: int = 370) -> Figure:
             "yaxis": axis | {"title": {"text": plain(y_title)}},
         }
     )
+
+
+def with_least_plot(figure: Figure, width: float, height: float) -> Figure:
+    """For a plot with words inside it: the room that they need in print, in font sizes."""
+    return figure.update_layout(meta=(figure.layout.meta or {}) | {"least_plot": (width, height)})
 
 
 def add_points(
@@ -217,7 +223,9 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
     for place, (_, colour, members) in enumerate(groups):
         shown = members & ~np.isnan(values)
         names = list(compress(samples, shown))
-        add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names)
+        is_crowded = len(names) > MOST_LARGE_DOTS
+        dots = {"size": 5, "opacity": 0.45} if is_crowded else {}
+        add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names, **dots)
         figure.data[-1].hoverinfo = "text+y"
         if names:
             add_line(figure, [place - 0.3, place + 0.3], [np.median(values[shown])] * 2, "", colour, width=3)
@@ -255,7 +263,7 @@ def along_genome(chromosomes: Sequence[str], ends: Floats, y_title: str) -> Figu
     wide = np.flatnonzero(ends - starts > 0.012 * ends[-1]).tolist()
     return figure.update_xaxes(
         tickvals=((starts + ends) / 2)[wide],
-        ticktext=[plain(chromosomes[index]) for index in wide],
+        ticktext=[plain(chromosomes[index].removeprefix("chr")) for index in wide],
         ticks="",
         minor={"tickvals": ends[wide], "showgrid": True, "gridcolor": PALE},
     )

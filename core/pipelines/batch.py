@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
-from core.io.counts.listing import files_named_in
 from core.io.kinds import are_count_files
 from core.io.sheet import read_sheet
-from core.io.source import SourceFile
 from core.phrases import listed, quoted
-from core.pipelines.gene_files import set_genes
 from core.pipelines.loading import CohortSource, store_cohort
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import layout_name, settings_for, validated
@@ -19,20 +15,9 @@ from core.pipelines.site_files import annotated, with_own_manifest
 from core.pipelines.snapshot import METHODS, Snapshot, load_cohort
 from core.progress import Announce, unannounced
 from core.project.migrations import is_detection_of_format_1, pooled_controls
-from core.scratch import scratch_folder
-from core.simulation.counts import Simulation, simulate_study, write_study
 from core.study.design import name_groups
 from core.study.matrix import MatrixOptions
 from core.study.study import Study
-
-SAMPLE_DATA = Path(__file__).resolve().parents[2] / "sample_data"
-DEMO_COHORTS = {
-    "precursor_a": "Simulated precursor lesions A",
-    "future_cases": "Simulated future cases",
-    "precursor_b": "Simulated precursor lesions B",
-    "cancer": "Simulated cancer",
-}
-SIMULATED_DESIGN = {"design": {"case": "case"}}
 
 
 def set_up(
@@ -93,32 +78,3 @@ def check_test_labels(study: Study) -> None:
                 f"{listed(test.sheet.columns, 12)}.",
                 "Say which holds its labels with --test-phenotype COLUMN, once for each --test, or give none.",
             )
-
-
-def build_demo(project: StudyProject, kind: MethodKind, announce: Announce = unannounced) -> None:
-    folder = SAMPLE_DATA / kind
-    if kind == "predict":
-        sources = [
-            CohortSource(
-                [SourceFile.at(folder / f"{stem}_betas.csv.gz")], SourceFile.at(folder / f"{stem}_samples.csv"), name
-            )
-            for stem, name in DEMO_COHORTS.items()
-        ]
-        set_up(project, kind, sources, SIMULATED_DESIGN, announce, name="Demo: simulated cervical cohorts")
-    else:
-        sheet = SourceFile.at(folder / "samples.csv")
-        sources = [CohortSource(files_named_in(sheet, folder), sheet, "Simulated bisulfite study")]
-        set_up(project, kind, sources, SIMULATED_DESIGN, announce, name="Demo: simulated bisulfite study")
-        set_genes(project, kind, SourceFile.at(folder / "simulated_genes.bed"), announce)
-    for each in ("differences", kind):
-        method = Snapshot.of(project).method(METHODS[each])
-        method.run(method.main_steps, announce)
-
-
-def load_simulated(project: StudyProject, design: Simulation, announce: Announce = unannounced) -> None:
-    """Through Bismark files, as a real study would come."""
-    with scratch_folder(project.folder) as scratch:
-        sheet = replace(SourceFile.at(write_study(simulate_study(design), scratch)), is_upload=True)
-        files = [replace(file, is_upload=True) for file in files_named_in(sheet, scratch)]
-        name = f"Simulated: {design.n_cases} cases, {design.n_controls} controls, {design.changed_share:.0%} changed"
-        set_up(project, "detect", [CohortSource(files, sheet, name)], SIMULATED_DESIGN, announce)

@@ -41,7 +41,7 @@ def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collect
         *(each for kind in kinds for each in CHAPTERS[kind].catalogues),
     ]
     stems = "|".join(["panels", *(each.name_pattern for each in catalogues)])
-    figure = re.compile(rf"figures/(captions\.txt|({stems})\.(csv|{'|'.join(formats)}))")
+    figure = re.compile(rf"figures/((captions|layout)\.txt|({stems})\.(csv|{'|'.join(formats)}))")
     return lambda name: name in (*names, "report.html") or bool(formats and figure.fullmatch(name))
 
 
@@ -91,7 +91,9 @@ def result_files(
 
 
 def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[Format], progress: Progress) -> Files:
-    from core.figures.printing.page import file_of, laid_out  # Matplotlib is slow to import
+    # Matplotlib is slow to import.
+    from core.figures.printing.layout import changes_note
+    from core.figures.printing.page import file_of, laid_out
 
     files: Files = {
         "captions.txt": "".join(f"{name}: {caption_of(figure)}\n" for name, figure in figures.items()).encode()
@@ -100,6 +102,8 @@ def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[F
     sheets = {name: ([figure], look, 1) for name, figure in figures.items()}
     if panels := [figures[name] for name in look.panels.figures or () if name in figures]:
         sheets["panels"] = panels, look.of_panels(), look.panels.columns
+    if changes := [f"{name}: {note}\n" for name, layout in sheets.items() if (note := changes_note(*layout))]:
+        files["layout.txt"] = "".join(changes).encode()
     for done, (name, layout) in enumerate(sheets.items(), 1):
         with laid_out(*layout) as sheet:
             files |= {f"{name}.{each}": file_of(sheet, each, look.dpi) for each in formats}

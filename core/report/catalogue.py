@@ -34,12 +34,15 @@ class Chart:
     """Whether these data can give it, without starting any work."""
     otherwise: str
     """What a page says when they cannot."""
+    is_main: bool
+    """Whether a paper would print it. The others go in the report's supplement."""
 
 
 @dataclass(frozen=True)
 class Entry:
     title: str
     draw: Callable[[], Figure]
+    is_main: bool
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,11 @@ class Catalogue:
         how_to_read: str,
         when: Callable[..., object] = lambda *_: True,
         otherwise: str = "",
+        *,
+        is_main: bool = False,
     ) -> Callable[[Draw], Chart]:
         def register(draw: Draw) -> Chart:
-            self.charts.append(Chart(name, title, how_to_read, draw, when, otherwise))
+            self.charts.append(Chart(name, title, how_to_read, draw, when, otherwise, is_main))
             return self.charts[-1]
 
         return register
@@ -73,6 +78,7 @@ class Catalogue:
             chart.name.format(scope.id): Entry(
                 f"{chart.title}: {scope.subject}" if scope.subject else chart.title,
                 partial(_drawn, chart, analysis, scope),
+                chart.is_main,
             )
             for scope in self.scopes(analysis)
             for chart in self.charts

@@ -24,7 +24,7 @@ def cautions(cohort: Cohort) -> list[str]:
         f"Control probes failed for {{}}: {listed(others.columns[others.any()], 3)}.": failed.any(axis=1).to_numpy()
         & ~unconverted,
         f"Under {checks.LEAST_DETECTED:.0%} of the probes are detected in {{}}.": checks.poorly_detected(cohort),
-        "The sex of {} is not as stated: a swap, or a tumour's loss of X or Y. No label changes.": checks.of_other_sex(
+        "The sex of {} is not as stated: a swap, or cells that lost X or Y. No label was changed.": checks.of_other_sex(
             cohort
         ),
     }

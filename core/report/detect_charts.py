@@ -38,7 +38,8 @@ def _fit(method: SignalDetection, place: int, *, tail: bool) -> Figure:
 whole_fit = FITS.add(
     "fit_whole",
     "Fitted distribution",
-    "A good fit lies on the grey band. Sites to the right of the dashed line are unusual for this sample.",
+    "Divergence is how far a site lies from the reference, weighed by its reads. The grey band is what was observed, "
+    "and a good fit lies on it. Sites to the right of the dashed line are unusual for this sample.",
 )(partial(_fit, tail=False))
 tail_fit = FITS.add(
     "fit_tail",
@@ -71,6 +72,7 @@ def cutoff(method: SignalDetection) -> Figure:
     "dmps_per_sample",
     "DMPs per sample",
     "A gain is more methylation than the reference has, a loss less. The controls' bars show the background.",
+    is_main=True,
 )
 def per_sample(method: SignalDetection) -> Figure:
     return detection.counts_figure(method.dmp_counts, method.groups)
@@ -86,8 +88,8 @@ def along_genome(method: SignalDetection, chromosome: int | None = None) -> Figu
 @DMPS.add(
     "dmps_shared_sites",
     "Shared sites",
-    "Each dot is a site, tested in the cases against everyone else. Only sites that are significant or are somebody's "
-    "DMP are drawn.",
+    "Each dot is a site, tested between the groups as on Differences. Only sites that are significant or are "
+    "somebody's DMP are drawn.",
     lambda method, *_: method.site_summary.n_tested,
     "No site has a p-value. The verdict says why.",
 )
@@ -127,7 +129,7 @@ def classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) 
 
 @DMPS.add(
     "locus_best_region",
-    "The best region",
+    "DMPs in the best region",
     "Bars point up for a gain of methylation and down for a loss (Figure 5 of Sanchez et al.).",
     lambda method, *wanted: _has_positions(method) and (wanted or len(method.regions.table)),
 )

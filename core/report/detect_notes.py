@@ -10,9 +10,15 @@ from core.detection.verdict import rates_can_tell
 from core.differences.method import has_enough_people
 from core.evaluation.indicators import exact_interval
 from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.phrases import counted, listed, quoted
+from core.phrases import counted, how_many, listed, quoted
 from core.report import differences_notes, score_notes, study_notes, verdict_notes
-from core.study.samples import Samples
+from core.study.samples import Groups, Samples
+
+WHAT_A_DMP_IS = (
+    "A DMP (differentially methylated position) belongs to one person: it is a site where that person lies unusually "
+    "far from the reference. Healthy people have some too. A site that differs between the groups is tested across "
+    "people instead, and is called a shared site."
+)
 
 
 def findings(method: SignalDetection) -> list[str]:
@@ -25,8 +31,8 @@ def findings(method: SignalDetection) -> list[str]:
         score_notes.assays_note(method),
         differences_notes.sites_note(method),
         differences_notes.regions_note(method),
-        dmps_note(method),
-        genes_note(method.gene_tests) if method.study.has_reads and method.gene_tests else "",
+        f"{WHAT_A_DMP_IS} {dmps_note(method)}",
+        genes_note(method.gene_tests, method.groups) if method.study.has_reads and method.gene_tests else "",
     ]
     return list(filter(None, notes))
 
@@ -57,21 +63,24 @@ def fits_note(potential: PotentialDmps, alpha: float) -> str:
     n_potential = np.median([len(tail) for tail in potential.tails])
     return (
         f"A site is a potential DMP if it lies in the top {100 * alpha:.3g}% of the curve fitted to its sample, and "
-        f"its level moved by more than {potential.tv_cut:.2f}. A typical sample has {n_potential:,.0f}. Healthy "
-        "samples have them too, so they are not yet a finding."
+        f"its level moved by more than {potential.tv_cut:.2f}. A typical sample has {n_potential:,.0f}."
     )
 
 
 def dmps_note(method: SignalDetection) -> str:
     counts = method.dmp_counts
     by_hand = method.settings.cutoff
+    case, control = quoted(method.groups.case), quoted(method.groups.control)
     means = counts.groupby("is_case")["dmps"].mean()
     opening = "A" if by_hand is None else f"At the cutoff of {by_hand:.3g}, set by hand, a"
-    note = f"{opening} case has {means[True]:,.0f} DMPs on average, and a control {means[False]:,.0f}."
+    note = (
+        f"{opening} sample of {case} has {counted(round(means[True]), 'DMP')} on average, and one of {control} has "
+        f"{means[False]:,.0f}."
+    )
     if not means[True]:
         return note
     if method.verdict.call == "signal":
-        return f"{note} By the controls' rate, about {background_share(counts):.0%} of a case's DMPs are background."
+        return f"{note} So about {background_share(counts):.0%} of the DMPs in {case} are background."
     return (
         f"{note} The verdict is “{method.verdict.call}”, so treat these lists as background: the method "
         "finds DMPs in any data."
@@ -80,16 +89,17 @@ def dmps_note(method: SignalDetection) -> str:
 
 def rivals_note(method: SignalDetection) -> str:
     means = method.rival_tests.counts.pivot_table(index="method", columns="is_case", values="dmps")
+    controls, cases = (f"{means[is_case].min():,.0f} to {means[is_case].max():,.0f}" for is_case in (False, True))
     notes = [
-        f"Depending on the method, a control has {means[False].min():,.0f} to {means[False].max():,.0f} DMPs, all of "
-        f"them natural variation, and a case has {means[True].min():,.0f} to {means[True].max():,.0f}."
+        f"Depending on the method, the DMPs in a sample of {quoted(method.groups.control)} number {controls}, all of "
+        f"them natural variation. In one of {quoted(method.groups.case)} they number {cases}."
     ]
     if method.verdict.call != "signal":
         notes.insert(0, f"The verdict is “{method.verdict.call}”, so no gap between the groups here is a finding.")
     if (quality := method.quality()).depth and quality.has_unequal_depth:
         notes.append(
-            f"Cases have {quality.depth.ratio:.2f} times the depth of controls. Every one of these tests finds more "
-            "in deeper samples, so the groups' counts are not comparable."
+            f"{study_notes.depth_ratio_note(quality.depth, method.groups)} Every one of these tests finds more in "
+            "deeper samples, so the groups' counts are not comparable."
         )
     return " ".join(notes)
 
@@ -104,7 +114,8 @@ def evidence_note(method: SignalDetection) -> str:
             "and at about as many sites."
         )
     return (
-        f"{sites} Cases have {min(rates.ratio, 1000):.1f} times as many large changes as controls (p = {rates.p:.2g})."
+        f"{sites} Large changes are {min(rates.ratio, 1000):.1f} times as common in {quoted(method.groups.case)} as in "
+        f"{quoted(method.groups.control)} (p = {rates.p:.2g})."
     )
 
 
@@ -148,12 +159,13 @@ def _test_note(method: SignalDetection, number: int) -> str:
     return " ".join([*notes, *(f"For {n}, the call is “cannot tell”: {reason}." for reason, n in reasons.items())])
 
 
-def genes_note(genes: GeneTests) -> str:
+def genes_note(genes: GeneTests, groups: Groups) -> str:
     hits = genes.table["gene"][genes.table["q"] < SIGNIFICANT_Q]
     rows = genes.rows
     named = f": {listed(hits, 3)}" if len(hits) else ""
     return (
-        f"{len(hits):,} of {len(genes.table):,} tested genes have more DMPs in cases at q < {SIGNIFICANT_Q}{named}. "
+        f"{how_many(len(hits), 'gene', 'has', 'have')} more DMPs in {quoted(groups.case)} at q < {SIGNIFICANT_Q}, of "
+        f"{len(genes.table):,} tested{named}. "
         f"{rows.share_on_known_chromosomes:.0%} of the sites lie on chromosomes that the annotation has, and "
         f"{rows.share_in_genes:.0%} inside genes."
     )

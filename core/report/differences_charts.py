@@ -7,6 +7,7 @@ from core.differences.locus import intervals
 from core.differences.method import Differences, SiteTesting
 from core.differences.tables import clustered
 from core.figures import levels, sites
+from core.figures.contents import with_omission
 from core.figures.style import Figure
 from core.report.catalogue import Catalogue
 
@@ -45,9 +46,11 @@ def is_adjusted(method: Differences) -> bool:
 @DIFFERENCES.add(
     "sites_volcano",
     "Volcano",
-    "Each dot is a site: the higher, the stronger the evidence. Coloured dots have q < 0.05, and the best are named.",
+    "Each dot is a site: the higher, the stronger the evidence. Coloured dots have q < 0.05: under 5% of them should "
+    "be false.",
     _has_tests,
     NOT_TESTED,
+    is_main=True,
 )
 def volcano(method: Differences) -> Figure:
     return sites.volcano_figure(_tested(method), method.site_summary, _wording(method))
@@ -79,7 +82,8 @@ def manhattan(method: Differences) -> Figure:
 @DIFFERENCES.add(
     "sites_crude_adjusted",
     "Crude against adjusted",
-    "Dots below the dashed line owed their evidence to a covariate. Dots above it gained from the pairs or covariates.",
+    "Crude means with no covariates or pairs. Dots below the dashed line owed their evidence to a covariate; those "
+    "above it gained from the adjustment.",
     is_adjusted,
 )
 def adjustment(method: Differences) -> Figure:
@@ -92,6 +96,8 @@ def adjustment(method: Differences) -> Figure:
     "A column is a sample, and a row a site. The bars above show the phenotype and the covariates; for a number, "
     "darker is higher.",
     lambda method: len(_tested(method)) > 1,
+    NOT_TESTED,
+    is_main=True,
 )
 def heat_map(method: Differences) -> Figure:
     best = _tested(method).head(SITES_IN_HEAT_MAP)
@@ -101,7 +107,9 @@ def heat_map(method: Differences) -> Figure:
         each.name: each.columns[:, 0] if each.columns.shape[1] == 1 else sheet[each.name].to_numpy()
         for each in sorted(method.terms.covariates, key=lambda each: each.p)[:MOST_BARS]
     }
-    return levels.heat_map_figure(found, best, _people(method), clustered(found), pd.DataFrame(bars))
+    figure = levels.heat_map_figure(found, best, _people(method), clustered(found), pd.DataFrame(bars))
+    reason = "They are those that differ most with the phenotype."
+    return with_omission(figure, len(bars), len(method.terms.covariates), "covariates as bars", reason)
 
 
 @DIFFERENCES.add(
@@ -118,9 +126,10 @@ def site(method: Differences, row: int | None = None) -> Figure:
 
 @DIFFERENCES.add(
     "locus_levels",
-    "The best region, in levels",
+    "The best region",
     "Levels as they were measured, over any genes. Lines are the groups' means.",
     lambda method, *wanted: method.placement and (wanted or len(method.regions.table)),
+    is_main=True,
 )
 def locus(method: SiteTesting, wanted: str | None = None) -> Figure:
     """By default, the first of the regions."""

@@ -2,7 +2,7 @@
 
 from core.differences.method import Differences, SiteTesting
 from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.phrases import counted, listed
+from core.phrases import counted, how_many, listed, quoted
 from core.report import verdict_notes
 
 
@@ -23,21 +23,20 @@ def sites_note(method: SiteTesting) -> str:
     if not method.can_be_judged:
         return "With so few people, no site is tested for a difference between the groups."
     if method.terms.aliased:
-        return f"No site can get an adjusted p-value. Crude, {found.n_crude:,} would reach q < {SIGNIFICANT_Q}."
+        crude = f"With no covariates, {_count(found.n_crude)} would reach q < {SIGNIFICANT_Q}."
+        return f"No site can get an adjusted p-value. {crude}"
     if not found.n_tested:
         return "No site could be tested: that takes values from at least 2 people in each group."
     notes = [
-        f"{found.n_significant:,} of {found.n_tested:,} tested sites reach q < {SIGNIFICANT_Q} (λ = "
-        f"{found.inflation:.2f})."
+        f"{how_many(found.n_significant, 'site', 'reaches', 'reach')} q < {SIGNIFICANT_Q}, of {found.n_tested:,} "
+        f"tested (inflation λ = {found.inflation:.2f})."
     ]
     if found.n_significant and not method.verdict.is_signal:
         notes.append("That is no more than chance or other splits of these people can give.")
     elif found.n_significant and method.terms.tested.shape[1] == 1:
-        notes.append(
-            f"Of those, {found.n_gains:,} gain methylation and {found.n_significant - found.n_gains:,} lose it."
-        )
+        notes.append(_directions_note(method))
     if method.site_tests.unadjusted_p is not None:
-        notes.append(f"With no covariates or pairs, {found.n_crude:,} would (λ = {found.crude_inflation:.2f}).")
+        notes.append(f"With no covariates or pairs, {_count(found.n_crude)} would (λ = {found.crude_inflation:.2f}).")
     if method.sets_references_aside:
         notes.append(
             "The reference samples differ from the controls, as another batch would, and so were left out of this test."
@@ -47,13 +46,27 @@ def sites_note(method: SiteTesting) -> str:
     return " ".join(notes)
 
 
+def _count(number: int) -> str:
+    return f"{number:,}" if number else "none"
+
+
+def _directions_note(method: SiteTesting) -> str:
+    training = method.study.training
+    gains = method.site_summary.n_gains
+    up, down = _count(gains), _count(method.site_summary.n_significant - gains)
+    if training.compares == "trait":
+        return f"Methylation rises with {quoted(training.phenotype)} at {up}, and falls at {down}."
+    name = method.group_names[-1]
+    return f"In {quoted(name)}, methylation is higher at {up} and lower at {down}."
+
+
 def regions_note(method: SiteTesting) -> str:
     found = method.regions
     if not found.n_tested:
         return ""
     return (
-        f"{len(found.table):,} of {found.n_tested:,} clusters of neighbouring sites hold a region at q < "
-        f"{SIGNIFICANT_Q}."
+        f"{how_many(len(found.table), 'region', 'reaches', 'reach')} q < {SIGNIFICANT_Q}, among "
+        f"{counted(found.n_tested, 'cluster')} of neighbouring sites."
     )
 
 

@@ -1,174 +1,85 @@
-"""The methods paragraph, written from the settings that were used."""
+"""The methods, written from the settings that were used, in paragraphs that can go into a manuscript."""
 
 import math
 
+from core import VERSION
 from core.detection.method import SignalDetection
 from core.detection.validation import held_out_groups
 from core.differences import regions, site_genes
 from core.differences.method import Differences, SiteTesting
 from core.figures.detection import MEASURE_NAMES
-from core.method import Method
+from core.method import Method, ScoringMethod
 from core.msspca.method import MsSpca
 from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
 from core.msspca.validation import ENOUGH_RIVALS
 from core.phrases import counted, joined
-from core.preprocessing.preparation import MOST_MISSING
+from core.preprocessing.preparation import MOST_MISSING, Z_LIMIT
 from core.report import check_notes
-from core.report.score_notes import formula_note
 from core.saved_models.signature import SIGNATURE_SITES
 from core.study.measurements import Filters
 
 CUTOFF_NAMES = {"youden": "Youden's index", "posterior": "a classifier's posterior", "mixture": "a gamma mixture"}
+POOL_NAMES = {"jackmean": "jackknife mean"}
+Paragraphs = dict[str, str]
+"""By heading. Analyses that share a heading have the same text under it."""
 
 
-def of_prediction(method: MsSpca) -> str:
-    settings = method.settings
-    grid = method.grid
-    table = method.models
-    n_shortlisted = int(table["shortlisted"].sum())
-    frozen = {method.selection_of(number).frozen for number in range(len(method.cohorts))}
-    shortlist = "the best tenth, with all ties"
-    if settings.shortlist_accuracy is not None:
-        shortlist = f"those reaching {settings.shortlist_accuracy:g}, or else the best"
-    folds = "leave-one-person-out" if grid.leaves_one_out else f"{grid.n_folds}-fold"
-    age = " and age-correlation" if table["w_age"].any() else ""
-    blend = method.final.blend
-    aim = (
-        "a probability of one half"
-        if settings.calls_by == "probability"
-        else f"a {settings.calls_by} of {settings.calls_share:.0%}"
-    )
-    return _paragraph(
-        "We used model-selection supervised PCA (Wilhelm 2014, BMC Bioinformatics 15:193) in Methylsift.",
-        *_preparation(method),
-        method.study.has_reads and f"Levels were methylated over total reads. {_filters(settings.filters)}",
-        f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
-        "gaps filled with the training mean.",
-        settings.sva
-        and "Surrogate variables (Leek and Storey 2008) were removed; unlike in the paper, they were estimated within "
-        "each training fold and applied to other samples without labels (Parker et al. 2014).",
-        "Values were COPA-scaled by the median and MAD. Departing from the paper, these were the training samples', "
-        "the MAD was floored at its 5% quantile, and the result was clipped to ±5.",
-        settings.scale_each_cohort
-        and False in frozen
-        and "For the selected score, each cohort was instead scaled by itself, as in the paper.",
-        f"CpGs were ordered by weighted ranks of t or Mann–Whitney, Bartlett or Levene{age} tests.",
-        f"The {len(table):,} models, whose grid is our reconstruction, were compared by balanced accuracy in {folds} "
-        f"cross-validation, and {n_shortlisted:,} were shortlisted ({shortlist}).",
-        False in frozen
-        and f"The selected score is the mean of the {counted(min(MODELS_COMBINED, n_shortlisted), 'model')} "
-        "ranked first "
-        "by Eval1 − EV1dist on the unlabelled cohort.",
-        True in frozen and "For a small cohort, or on request, the selected score is the mean of the whole shortlist.",
-        f"The final score, which we report, blends the mean of the whole shortlist ({1 - blend.ridge_share:.0%}) with "
-        f"a ridge regression on the {counted(blend.ridge_cpgs, 'CpG')} with the largest t ({blend.ridge_share:.0%}; "
-        f"penalty {blend.penalty:.3g}). Inner cross-validation set the blend, and chose the "
-        "heaviest penalty within half a standard error of the best AUC.",
-        f"Probabilities come from Platt scaling of held-out training scores, on which the cutoff was set for {aim}.",
-        formula_note(method.model),
-        "EVORA, nearest shrunken centroids, an elastic net and plain supervised PCA were run on the same folds.",
-        "Small assays took the CpGs with the largest moderated t in each fold, weighted by diagonal discriminant "
-        "analysis; their intervals follow Newcombe (2006), with the variance doubled for cross-validation.",
-        f"In a further departure, the training cohort was assessed by nested cross-validation ({OUTER_FOLDS} outer "
-        f"and up to {INNER_FOLDS} inner folds, each person's samples together).",
-        settings.permutations
-        and f"The whole procedure was redone with up to {settings.permutations} shuffles of people's labels, stopping "
-        f"once {ENOUGH_RIVALS} did as well as the true labels (Besag and Clifford 1991).",
-        "The verdict rests on the one-sided partial correlation of the held-out score with the label, counting people, "
-        "with the null variance doubled for cross-validation.",
-        _adjustment(method),
-        "AUC intervals follow DeLong et al. (1988), or a bootstrap of people where they repeat; q-values follow "
-        "Storey and Tibshirani (2003), on each person's mean within a group.",
-        f"The random seed was {settings.seed}.",
-    )
+def of_differences(method: Differences) -> Paragraphs:
+    return _preparation(method) | _site_tests(method)
 
 
-def of_detection(method: SignalDetection) -> str:
-    settings = method.settings
-    roles = method.study.training
-    chosen = method.settings.divergence
-    pool = (
-        f"{roles.is_reference.sum()} reference samples"
-        if roles.is_reference.any()
-        else "the other people's controls (a departure)"
-    )
-    how = "hand"
-    if settings.cutoff is None:
-        how = CUTOFF_NAMES[settings.cutoff_method if method.cutoffs[settings.cutoff_method] else "youden"]
-    by_hand = f", or by hand for {len(settings.families)} of the samples" if settings.families else ""
-    log_p = "with" if settings.sites.use_log_p else "without (a departure)"
-    return _paragraph(
-        "We used signal detection (Sanchez et al. 2019, Int J Mol Sci 20:5343) in Methylsift.",
-        *_preparation(method),
-        f"Each sample was compared with the {chosen.pooling} of {pool}.",
-        f"{_filters(settings.filters)} The least depth held for the reference too (a departure), and "
-        f"levels were {chosen.levels}."
-        if method.study.has_reads
-        else "Betas were compared without weights.",
-        method.study.has_reads
-        and settings.filters.min_methylated
-        and f"{settings.filters.min_methylated} methylated reads were required.",
-        f"The distribution of each sample's {MEASURE_NAMES[chosen.measure]} was fitted by ordinary least "
-        "squares on the "
-        f"ECDF (a departure) and chosen by AIC, with the ECDF itself where the tail fitted poorly{by_hand}.",
-        f"Potential DMPs lay beyond the {1 - chosen.alpha:g} quantile with |TV| > {method.potential.tv_cut:.3g};",
-        f"DMPs reached a cutoff of {method.cutoff:.3g}, set by {how}."
-        if method.cutoff < math.inf
-        else "no case had any.",
-        method.can_be_judged and "In addition to the paper, sites were tested between the groups.",
-        *_site_tests(method),
-        method.can_be_judged and "The people's rates of large changes counted as further evidence.",
-        method.validation.scores["score"].count()
-        and f"People were scored on a signature of up to {SIGNATURE_SITES} sites, with every step redone in each of "
-        f"{len(held_out_groups(roles, settings.seed))} folds.",
-        method.model and formula_note(method.model),
-        method.assays and f"Small assays took the strongest {method.assay_unit}s of each fold's signature.",
-        method.study.tests and "Test cohorts were scored on the signature learned from all training samples.",
-        len(method.classification.indicators) and f"Sites were classified {log_p} log P among the predictors.",
-        method.study.has_reads
-        and method.gene_tests
-        and "Genes were tested by a one-sided quasi-Poisson model, corrected over all tested genes (a departure).",
-        f"The random seed was {settings.seed}.",
-    )
+def of_prediction(method: MsSpca) -> Paragraphs:
+    return _preparation(method) | {
+        "Prediction model": _paragraph(*_model_selection(method), *_final_score(method)),
+        "Validation of the prediction model": _paragraph(*_validation(method)),
+    }
 
 
-def of_differences(method: Differences) -> str:
-    return _paragraph(
-        "We tested for differential methylation in Methylsift.",
-        *_preparation(method),
-        method.study.has_reads and _filters(method.settings.filters),
-        *_site_tests(method),
-        f"The random seed was {method.settings.seed}.",
-    )
+def of_detection(method: SignalDetection) -> Paragraphs:
+    own = {"Signal detection": _paragraph(*_dmps(method)), "Scoring people by their DMPs": _paragraph(*_people(method))}
+    return _preparation(method) | _site_tests(method) | {heading: text for heading, text in own.items() if text}
 
 
-def _preparation(method: Method) -> list[object]:
+def _preparation(method: Method) -> Paragraphs:
     training = method.study.training
     mix = training.cell_mix
-    return [
+    people = counted(len(set(training.people)), "person", "people")
+    text = _paragraph(
+        f"We analysed {counted(len(training.people), 'sample')} from {people} in Methylsift {VERSION}, with the "
+        f"random seed {method.settings.seed}.",
         training.loaded.scan
         and "IDAT files were normalised one sample at a time by the steps of sesame (Zhou et al. 2018): the colour of "
         "type I probes was inferred, dye bias was corrected by matching quantiles, and background by noob (Triche et "
-        "al. 2013)"
-        + (
-            "; values with a pOOBAH detection p above 0.05 were masked."
-            if training.loaded.reading.mask_undetected
-            else "."
-        ),
-        check_notes.annotation_note(method.settings.annotation) or None,
-        check_notes.masks_note(method.study) or None,
+        "al. 2013).",
+        training.loaded.scan
+        and training.loaded.reading.mask_undetected
+        and "Values with a pOOBAH detection p above 0.05 were masked.",
+        method.study.has_reads and _filters(method.settings.filters),
+        check_notes.annotation_note(method.settings.annotation),
+        check_notes.masks_note(method.study),
         len(training.snps.columns)
         and "Samples whose SNP probes agreed above 0.9 counted as one person (Heiss and Just 2018).",
         mix
         and mix.fits
         and f"Cell fractions were estimated for {mix.tissue} by non-negative least squares (Houseman et al. 2012).",
-    ]
+    )
+    return {"Data": text}
 
 
-def _site_tests(method: SiteTesting) -> list[object]:
+def _filters(filters: Filters) -> str:
+    context = "" if filters.context == "all" else f", and to lie in the {filters.context} context where that was stated"
+    strands = "The two strands of a CpG were pooled." if filters.pool_strands else "Strands were not pooled."
+    return (
+        f"A site's methylation level was its share of methylated reads. It had to have at least "
+        f"{counted(filters.min_depth, 'read')} in a sample{context}, and each sample's deepest "
+        f"{100 * filters.top_depth_share:g}% of sites were dropped. {strands}"
+    )
+
+
+def _site_tests(method: SiteTesting) -> Paragraphs:
     if not method.can_be_judged:
-        return []
+        return {}
     scale = "M-values" if method.measured.are_betas else "the transformed values"
     model = (
         "a quasi-binomial logistic model, weighting each person by depth and by their own overdispersion, with "
@@ -176,41 +87,180 @@ def _site_tests(method: SiteTesting) -> list[object]:
         if method.study.has_reads
         else f"a linear model of {scale} with empirical Bayes moderated variances (Smyth 2004)"
     )
-    has_references = method.study.training.is_reference.any()
-    return [
-        f"Each person's replicates were joined, and each site was tested by {model}.",
-        has_references
+    text = _paragraph(
+        f"Any replicates of a person were merged, and each site was tested by {model}.",
+        method.study.training.is_reference.any()
         and f"Reference samples {'were left out' if method.sets_references_aside else 'counted as controls'}.",
-        _adjustment(method),
-        "Q-values follow Benjamini and Hochberg (1995).",
+        _adjustment(method, "The model"),
+        "The false discovery rate (q) was controlled at 5% (Benjamini and Hochberg 1995).",
         method.regions.n_tested
-        and f"Sites within {regions.LARGEST_GAP} bases were clustered, people's means over windows "
-        f"of up to {regions.SIZES[-1]} sites were "
-        "tested in the same way, and each cluster's windows were combined by Simes's method before correction over "
-        "clusters (Lun and Smyth 2014).",
+        and f"To find regions, sites within {regions.LARGEST_GAP} bases were clustered, and people's means over "
+        f"windows of up to {regions.SIZES[-1]} sites were tested with the same covariates. Each cluster's windows were "
+        "combined by Simes's method before correction over clusters (Lun and Smyth 2014).",
         method.genes.annotation
-        and f"Promoters reached from {site_genes.UPSTREAM} bases before a gene's start "
-        f"to {site_genes.DOWNSTREAM} after it.",
-        f"The verdict compared the sites' evidence with that under {method.site_verdict.adjusted.n_relabellings} "
-        "shuffles of the people's labels.",
+        and f"Promoters reached from {site_genes.UPSTREAM:,} bases before a gene's start to {site_genes.DOWNSTREAM} "
+        "after it.",
+        method.site_genes
+        and method.genes.sets
+        and "Gene sets were tested by Fisher's noncentral hypergeometric test, allowing for each gene's number of "
+        "sites.",
+        (shuffles := method.site_verdict.adjusted.n_relabellings)
+        and f"The evidence over all sites was compared with that in {counted(shuffles, 'permutation')} of the "
+        "people's labels.",
+    )
+    return {"Differential methylation": text}
+
+
+def _adjustment(method: Method, subject: str) -> str:
+    terms = method.terms
+    allowed = [*terms.names, *(["the pairing of each person's samples"] if terms.n_blocks else [])]
+    return f"{subject} was adjusted for {joined(allowed)}." if allowed else f"{subject} had no covariates."
+
+
+def _model_selection(method: MsSpca) -> list[object]:
+    settings = method.settings
+    table = method.models
+    n_shortlisted = int(table["shortlisted"].sum())
+    frozen = {method.selection_of(number).frozen for number in range(len(method.cohorts))}
+    shortlist = "the best tenth, with all ties"
+    if settings.shortlist_accuracy is not None:
+        shortlist = f"those reaching {settings.shortlist_accuracy:g}, or else the best"
+    folds = "leave-one-person-out" if method.grid.leaves_one_out else f"{method.grid.n_folds}-fold"
+    age = ", and correlation with age" if table["w_age"].any() else ""
+    return [
+        "We built a score by model-selection supervised principal component analysis (MS-SPCA; Wilhelm 2014, BMC "
+        "Bioinformatics 15:193).",
+        f"CpGs that were constant or missing in over {MOST_MISSING:.0%} of training samples were dropped, and other "
+        "gaps filled with the training mean.",
+        settings.sva
+        and "Surrogate variables (Leek and Storey 2008) were estimated within each training fold, and removed from "
+        "other samples without their labels (Parker et al. 2014).",
+        "Each CpG was scaled by its median and median absolute deviation (MAD). Unlike in the original method, these "
+        "were the training samples', the MAD was floored at its 5% quantile, and values were kept within "
+        f"±{Z_LIMIT:g}.",
+        f"CpGs were ordered by weighted ranks in tests of the mean (t or Mann–Whitney), tests of the variance "
+        f"(Bartlett or Levene){age}. Each model was the first principal component of an order's leading CpGs.",
+        f"We compared {len(table):,} models, on a grid reconstructed from the publication, by balanced accuracy in "
+        f"{folds} cross-validation, and shortlisted {n_shortlisted:,} ({shortlist}).",
+        False in frozen
+        and f"Wilhelm's selected score is the mean of the {counted(min(MODELS_COMBINED, n_shortlisted), 'model')} "
+        "that best fitted the unlabelled cohort: by the share of variance on that cohort's first component (Eval1), "
+        "minus that component's distance from the trained one (EV1dist), both standardised.",
+        settings.scale_each_cohort and False in frozen and "For that score, each cohort was scaled by itself.",
+        True in frozen
+        and (
+            "The selected score was the mean of the whole shortlist."
+            if settings.frozen
+            else "In small cohorts, the selected score was the mean of the whole shortlist."
+        ),
     ]
 
 
-def _adjustment(method: Method) -> str | None:
-    terms = method.terms
-    allowed = [*terms.names, *(["each person's pair of samples"] if terms.n_blocks else [])]
-    return f"The tests allowed for {joined(allowed)}." if allowed else None
+def _final_score(method: MsSpca) -> list[object]:
+    settings = method.settings
+    blend = method.final.blend
+    aim = "a probability of 0.5"
+    if settings.calls_by != "probability":
+        aim = f"a {settings.calls_by} of {settings.calls_share:.0%} on those scores"
+    return [
+        f"The final score, which we report, blends the mean of the whole shortlist ({1 - blend.ridge_share:.0%}) with "
+        f"a ridge regression on the {counted(blend.ridge_cpgs, 'CpG')} with the largest t ({blend.ridge_share:.0%}; "
+        f"penalty {blend.penalty:.3g}). Inner cross-validation set the blend, and chose the heaviest penalty within "
+        "half a standard error of the best result.",
+        "Scores were calibrated to probabilities by Platt scaling of the held-out training scores. The cutoff was set "
+        f"for {aim}, at a score of {method.model.card.cutoff:.3g}.",
+    ]
 
 
-def _filters(filters: Filters) -> str:
-    return (
-        f"Sites needed {filters.min_depth} reads, each sample's deepest "
-        f"{100 * filters.top_depth_share:g}% were dropped, "
-        f"the context was {filters.context} where stated, and strands were "
-        f"{'' if filters.pool_strands else 'not '}pooled."
-    )
+def _validation(method: MsSpca) -> list[object]:
+    permutations = method.settings.permutations
+    covariates = joined(list(method.covariates))
+    return [
+        f"Performance in the training cohort was estimated by nested cross-validation ({OUTER_FOLDS} outer and up to "
+        f"{INNER_FOLDS} inner folds), with each person's samples kept together and every step redone in each fold.",
+        *_accuracy(method),
+        "Calibration was assessed by its slope and intercept, and by the Brier score.",
+        "As comparators, Wilhelm's selected score, plain supervised principal components, EVORA (a count of outlying "
+        "CpGs), nearest shrunken centroids and an elastic net were run on the same folds.",
+        covariates and f"So was a ridge logistic regression on {covariates}, with and without the score.",
+        "Small assays took the CpGs with the largest moderated t in each fold, weighted by diagonal discriminant "
+        "analysis; their intervals follow Newcombe (2006), with the variance doubled for cross-validation.",
+        permutations
+        and f"The whole procedure was redone with up to {counted(permutations, 'permutation')} of the people's labels, "
+        f"stopping once {ENOUGH_RIVALS} matched the true labels (Besag and Clifford 1991).",
+    ]
+
+
+def _accuracy(method: ScoringMethod) -> list[object]:
+    n_tests = len(method.study.tests)
+    return [
+        n_tests and f"The finished model was applied unchanged to {counted(n_tests, 'independent test cohort')}.",
+        "We give the area under the receiver operating characteristic curve (AUC), with 95% intervals after DeLong et "
+        "al. (1988), from a bootstrap of people where they repeat, or after Newcombe (2006) where the groups do not "
+        "overlap. Sensitivity and specificity have exact intervals.",
+        "The score's association with the phenotype was tested by its one-sided partial correlation, counting people, "
+        "with the null variance doubled for cross-validation.",
+        _adjustment(method, "That test"),
+    ]
+
+
+def _dmps(method: SignalDetection) -> list[object]:
+    settings = method.settings
+    chosen = settings.divergence
+    n_references = int(method.study.training.is_reference.sum())
+    has_reads = method.study.has_reads
+    pool = counted(n_references, "reference sample") if n_references else "the other people's controls"
+    how = "hand"
+    if settings.cutoff is None:
+        how = CUTOFF_NAMES[settings.cutoff_method if method.cutoffs[settings.cutoff_method] else "youden"]
+    by_hand = f", or by hand for {counted(len(settings.families), 'sample')}" if settings.families else ""
+    classifies = len(method.classification.indicators) > 0
+    departures = {
+        "controls served as the reference": not n_references,
+        "the reference had to reach the least depth too": has_reads,
+        "all curves were fitted by ordinary least squares": True,
+        "log P was left out when classifying sites": classifies and not settings.sites.use_log_p,
+    }
+    return [
+        "Each person's differentially methylated positions (DMPs) were found by signal detection (Sanchez et al. "
+        "2019, Int J Mol Sci 20:5343).",
+        f"Each sample's {chosen.levels if has_reads else 'unweighted'} levels were compared with the "
+        f"{POOL_NAMES.get(chosen.pooling, chosen.pooling)} of {pool} by the {MEASURE_NAMES[chosen.measure]}.",
+        has_reads
+        and settings.filters.min_methylated
+        and f"A site needed {counted(settings.filters.min_methylated, 'methylated read')}.",
+        "Parametric curves were fitted to each sample's empirical distribution of divergences, and one was chosen by "
+        f"Akaike's information criterion{by_hand}. Where its tail fitted poorly, the empirical distribution was used.",
+        f"Potential DMPs lay beyond the {1 - chosen.alpha:g} quantile, with a change in level of over "
+        f"{method.potential.tv_cut:.3g}.",
+        f"DMPs also reached a cutoff of {method.cutoff:.3g}, set by {how}."
+        if method.cutoff < math.inf
+        else "No case had any.",
+        method.can_be_judged and "The groups' rates of large changes were compared, as further evidence.",
+        has_reads
+        and method.gene_tests
+        and "Genes were tested for an excess of DMPs by a one-sided quasi-Poisson model, with the false discovery rate "
+        "controlled over all tested genes.",
+        f"Unlike in the original method, {joined([text for text, applies in departures.items() if applies])}.",
+    ]
+
+
+def _people(method: SignalDetection) -> list[object]:
+    if not method.validation.scores["score"].count():
+        return []
+    n_folds = len(held_out_groups(method.study.training, method.settings.seed))
+    return [
+        f"A signature was made of the up to {SIGNATURE_SITES} sites whose changes recurred most in cases and least in "
+        "controls. A person's score is the projection of their levels there on the line from the controls' mean (0) "
+        "to the cases' mean (1).",
+        "The cutoff for a call was fixed at 0.5; scores were not calibrated to probabilities.",
+        f"Each person was scored with every step redone without them, in {n_folds} folds.",
+        *_accuracy(method),
+        method.covariate_aucs and "As comparators, the covariates were tried alone and with the score.",
+        method.assays and f"Small assays took the strongest {method.assay_unit}s of each fold's signature.",
+    ]
 
 
 def _paragraph(*sentences: object) -> str:
     """A sentence that does not apply is given as whatever false value says so."""
-    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+    return " ".join(sentence for sentence in sentences if sentence and isinstance(sentence, str))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.arrays import Mask
 from core.method import Method
+from core.phrases import numbered
 from core.quality.examination import Examination
 from core.quality.sample_checks import sample_checks
 from core.study import columns
@@ -47,6 +48,17 @@ def participants_table(study: Study) -> pd.DataFrame:
     rows.sort(key=lambda row: (names.index(row[0]), row[1] == "missing"))
     cells = {title: [own.get(row, "") for row in rows] for title, own in by_group.items()}
     return pd.concat([pd.DataFrame(rows, columns=["characteristic", "level"]), pd.DataFrame(cells)], axis=1)
+
+
+def with_cohort_names(participants: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """For reading. A lone cohort needs no name."""
+    names = {cohort_id(number): f"{each.name}: " if study.tests else "" for number, each in enumerate(study.cohorts)}
+    parts = (title.partition(": ") for title in participants.columns[2:])
+    titles = [f"{names[cohort]}{group}" for cohort, _, group in parts]
+    taken = ["Characteristic", "Level"]
+    for title in titles:
+        taken.append(numbered(title, taken))
+    return participants.set_axis(taken, axis=1)
 
 
 def _groups(cohort: Cohort) -> dict[str, Mask]:

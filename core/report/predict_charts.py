@@ -8,8 +8,9 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.evaluation import calibration
+from core.evaluation.subgroups import MOST_SUBGROUPS
 from core.figures import checks, cohorts, models, quality, ranking
-from core.figures.contents import with_subject
+from core.figures.contents import with_omission, with_subject
 from core.figures.style import Figure
 from core.msspca.comparison import COMPARATORS
 from core.msspca.cpg_tests import Test
@@ -59,7 +60,8 @@ def has_probabilities(method: MsSpca, number: int) -> bool:
 @CHECKS.add(
     "{}_methods_roc",
     "Other methods, ROC",
-    "All on the same folds and samples, with their AUCs.",
+    "All on the same samples, with their AUCs. SPCA is supervised PCA on the t-test alone; EVORA counts outlying CpGs; "
+    "PAM is nearest shrunken centroids; the elastic net is a penalised logistic regression.",
     is_measured,
     NEEDS_LABELS,
 )
@@ -118,11 +120,13 @@ def decision(method: MsSpca, number: int) -> Figure:
     "{}_subgroups",
     "Subgroups",
     "With 95% intervals. Small subgroups differ a good deal by chance.",
-    lambda method, number, *column: len(method.subgroups(number, *column)),
+    lambda method, number, *column: len(method.subgroups(number, *column)[0]),
     "No subgroup has at least 2 cases and 2 controls.",
 )
 def subgroups(method: MsSpca, number: int, column: str = "") -> Figure:
-    return checks.subgroups_figure(method.subgroups(number, column))
+    table, n_all = method.subgroups(number, column)
+    reason = f"A subgroup needs 2 people of each group, and only the {MOST_SUBGROUPS} largest are tried."
+    return with_omission(checks.subgroups_figure(table), len(table), n_all, "subgroups", reason)
 
 
 @TRAINING.add(
@@ -137,7 +141,7 @@ def permutations(method: MsSpca) -> Figure:
 
 @TRAINING.add(
     "quality_covariates_adjusted",
-    "Components and covariates, after SVA",
+    "Components and covariates, without surrogate variables",
     "After. Batches should fade. Phenotype and age are protected, so their gain is no evidence.",
     lambda method, number=0: method.is_done(MsSpca.adjusted) and len(method.adjusted.qualities[number].associations),
 )
@@ -148,7 +152,7 @@ def adjusted_covariates(method: MsSpca, number: int = 0) -> Figure:
 
 @TRAINING.add(
     "cpgs_volcano",
-    "Volcano plot",
+    "Volcano of the CpG ranking",
     "Each dot is a CpG: the higher, the stronger the evidence. Coloured dots have q < 0.05. The crowded "
     "bottom is thinned.",
 )
@@ -214,8 +218,8 @@ def gene_set(method: MsSpca, name: str = "") -> Figure:
 @TRAINING.add(
     "grid_accuracy",
     "Grid by order and size",
-    "Each cell is a model; yellow is more accurate. A broad bright area is more convincing than a few bright cells. "
-    "Hover to see a model.",
+    "Each cell is a model, and each column one way to order the CpGs. Yellow is more accurate: balanced accuracy is "
+    "the mean of the two groups' shares called rightly. A broad bright area convinces more than a few bright cells.",
 )
 def grid(method: MsSpca) -> Figure:
     return models.grid_figure(method.models)
@@ -243,10 +247,8 @@ def _can_rank(method: MsSpca, place: int) -> bool:
 @SELECTION.add(
     "{}_selection",
     "Fit to the cohort",
-    "Each dot is a model (Figure 1 of Wilhelm 2014). Best is lower right: the cohort varies mostly "
-    "along one direction, "
-    "and it is the direction that the model learned. Any colours come from the labels afterwards, and play no part in "
-    "the choice.",
+    "Each dot is a model (Figure 1 of Wilhelm 2014), and the best lie at the lower right. Any colours come from the "
+    "labels afterwards, and play no part in the choice.",
     _can_rank,
     "Ranking the models takes at least three samples.",
 )

@@ -6,10 +6,15 @@ from core.msspca.method import MsSpca
 from core.msspca.ranking import Ranking
 from core.msspca.selection import FEWEST_FOR_SELECTION, MODELS_COMBINED
 from core.msspca.validation import Selection
-from core.phrases import counted, joined, quoted
+from core.phrases import counted, how_many, joined, quoted
 from core.preprocessing.preparation import MOST_MISSING
 from core.report import score_notes, study_notes, verdict_notes
 
+HOW_MODELS_ARE_CHOSEN = (
+    "A model is a pattern over some CpGs, learned in training. Eval1 is the share of the new samples' variation, at "
+    "those CpGs, that their own main pattern explains. EV1dist is how far that pattern is from the learned one. A "
+    "model fits if Eval1 is high and EV1dist is low."
+)
 LOPSIDED_CALLS = 0.15
 """How far balanced accuracy may trail the AUC before the cutoff is called into question."""
 
@@ -89,11 +94,12 @@ def cpg_note(method: MsSpca) -> str:
     n_listed = len(method.training.cpgs)
     note = f"All {n_listed:,} CpGs {source} are used."
     if len(ranking.table) < n_listed:
-        note = (
-            f"{len(ranking.table):,} of the {n_listed:,} CpGs {source} are used: "
-            f"{ranking.n_too_missing:,} are missing in "
-            f"over {MOST_MISSING:.0%} of the training samples, and {ranking.n_constant:,} are constant."
-        )
+        dropped = {
+            f"missing in over {MOST_MISSING:.0%} of the training samples": ranking.n_too_missing,
+            "constant": ranking.n_constant,
+        }
+        reasons = [f"{counted(count, 'is', 'are')} {reason}" for reason, count in dropped.items() if count]
+        note = f"{len(ranking.table):,} of the {n_listed:,} CpGs {source} are used: {joined(reasons)}."
     pairs = zip(method.cohorts, method.study.cohorts, strict=True)
     further = {
         sample: why for ours, all_of in pairs for sample, why in ours.left_out.items() if sample not in all_of.left_out
@@ -104,12 +110,12 @@ def cpg_note(method: MsSpca) -> str:
 def ranking_note(ranking: Ranking) -> str:
     counts = ranking.significant_counts().iloc[0]
     note = (
-        "These tests rank the CpGs, as in the paper, and allow for no covariate or pair; report those of Differences. "
-        f"At q < {SIGNIFICANT_Q}, {counted(counts['t'], 'CpG differs', 'CpGs differ')} in mean (t-test) and "
-        f"{counts['levene']:,} in variance (Levene)."
+        "These tests only rank the CpGs for the models, and allow for no covariate or pair; in a paper, report those "
+        f"of Differences. {how_many(counts['t'], 'CpG', 'differs', 'differ')} in mean (t-test) and "
+        f"{counts['levene'] or 'none'} in variance (Levene), at q < {SIGNIFICANT_Q}."
     )
     if fragile := int(ranking.table["bartlett_one_sample"].sum()):
-        note += f" Bartlett's test finds {counts['bartlett']:,}, but {fragile:,} of those rest on one sample."
+        note += f" Bartlett's test finds {counts['bartlett']:,}, but one sample alone accounts for {fragile:,}."
     if not counts["t"] and not counts["levene"]:
         note += " Many weak CpGs together may still predict, which the next steps test."
     return note
@@ -123,9 +129,8 @@ def grid_note(method: MsSpca) -> str:
     return (
         f"{len(grid.models):,} models were cross-validated, {how}. {missed}The shortlist has the "
         f"{counted(int(method.models['shortlisted'].sum()), 'model')} with a balanced accuracy of "
-        f"{method.threshold:g} or "
-        "more. These accuracies only rank the models: the best of thousands looks good even on noise. The figure to "
-        "report is on the Performance page."
+        f"{method.threshold:g} or more. Do not report these: the best of so many looks good even on noise. The "
+        "accuracy to report is on Performance."
     )
 
 
@@ -171,8 +176,7 @@ def comparators_note(comparisons: dict[str, Comparison]) -> str | None:
         return "None of the simpler methods does better here."
     return (
         f"{COMPARATORS[best]} does better here (AUC {comparisons[best].roc.auc:.2f}), though by no more "
-        "than chance could "
-        "explain."
+        "than chance could explain."
     )
 
 

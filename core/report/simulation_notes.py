@@ -26,7 +26,8 @@ def _outcome(table: pd.DataFrame, design: Simulation) -> str:
         )
     return (
         f"Nothing differs between these groups, and the verdict is “signal” in {verdicts}. Yet a case has "
-        f"{mean['dmps_per_case']:,.0f} DMPs, and classifying sites as published reaches an accuracy of up to "
+        f"{counted(round(mean['dmps_per_case']), 'DMP')}, and classifying sites as published reaches an accuracy of "
+        "up to "
         f"{table['site_accuracy_with_log_p'].fillna(0).max():.0%}. The classifier learns whose site it is, and "
         "profits when one group has more rows; neither says anything about a new person."
     )

@@ -37,7 +37,7 @@ class Chapter:
     """What one method adds. Each function takes that method."""
 
     findings: Callable[[Any], list[str]]
-    methods_paragraph: Callable[[Any], str]
+    methods: Callable[[Any], dict[str, str]]
     tables: Callable[[Any], dict[str, pd.DataFrame]]
     summary: Callable[[Any], dict[str, object]]
     catalogues: tuple[Catalogue, ...]
@@ -104,7 +104,8 @@ def sample_flow(study: Study) -> list[str]:
     paragraphs = [
         " ".join(
             [
-                f"{cohort_id(number)}, {study_notes.cohort_line(cohort.loaded, cohort)}.",
+                f"{'Test' if number else 'Training'} cohort ({cohort_id(number)} in the files), "
+                f"{study_notes.cohort_line(cohort.loaded, cohort)}.",
                 *study_notes.sample_notes(cohort.loaded, cohort),
                 *study_notes.file_notes(cohort.loaded),
             ]
@@ -136,7 +137,7 @@ def quality_notes(method: Method) -> list[str]:
             [
                 f"{quoted(each.cohort.name)}:",
                 *study_notes.quality_cautions(each, method.study.covariates_of(number)),
-                study_notes.quality_note(each.quality),
+                study_notes.quality_note(each),
                 *check_notes.findings(each.cohort),
             ]
         )

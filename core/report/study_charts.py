@@ -156,8 +156,9 @@ def performance_of(method: ScoringMethod, number: int) -> Performance:
 @PERFORMANCE.add(
     "{}_roc",
     "ROC curve",
-    "The nearer the top left corner, the better; the diagonal is guessing. Any band is the curve's 95% range.",
+    "The nearer the top left, the better. The AUC is the area under the curve: 0.5 is guessing, and 1 is perfect.",
     is_measured,
+    is_main=True,
 )
 def roc(method: ScoringMethod, number: int) -> Figure:
     selected = method.comparisons[number]["selected"].roc if isinstance(method, MsSpca) else None
@@ -201,6 +202,7 @@ def flow(method: ScoringMethod, number: int) -> Figure:
     "flatters it: confirm an assay in another cohort.",
     lambda method: any(each.areas[0] for each in method.assays),
     "Too few people could be scored to measure a small assay.",
+    is_main=True,
 )
 def assays(method: ScoringMethod) -> Figure:
     names = ["cross-validated", *(each.name for each in method.study.tests)]

@@ -11,14 +11,15 @@ from core.io.counts.reader import describe_layouts
 from core.io.folders import passed_over_notes
 from core.io.kinds import unread_notes
 from core.method import Outcome
-from core.phrases import counted, joined, listed, quoted
+from core.phrases import counted, how_many, joined, listed, quoted
 from core.pipelines.snapshot import METHODS, Snapshot
+from core.quality.depth import Depth
 from core.quality.examination import Examination
 from core.quality.samples import Quality
 from core.report import check_notes
 from core.study import columns
 from core.study.matrix import Matrix
-from core.study.samples import number_people
+from core.study.samples import Groups, number_people
 from core.study.study import Cohort, LoadedCohort
 
 UNREAD = "its files could not be read"
@@ -43,7 +44,10 @@ def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
         )
     if not cohort.is_labelled.any():
         return f"{line}; no labels"
-    sizes = [counted(int(cohort.is_case.sum()), "case"), counted(int(cohort.is_control.sum()), "control")]
+    sizes = [
+        f"{cohort.is_case.sum():,} {quoted(cohort.groups.case)}",
+        f"{cohort.is_control.sum():,} {quoted(cohort.groups.control)}",
+    ]
     if cohort.is_reference.any():
         sizes.append(counted(int(cohort.is_reference.sum()), "reference sample"))
     return f"{line}; {joined(sizes)}, by the column {quoted(cohort.phenotype)}"
@@ -96,25 +100,30 @@ def file_notes(loaded: LoadedCohort) -> list[str]:
     return list(loaded.data.notes) if isinstance(loaded.data, Matrix) else describe_layouts(loaded.data)
 
 
-def quality_note(quality: Quality) -> str:
+def quality_note(examined: Examination) -> str:
+    quality = examined.quality
     if not (depth := quality.depth):
-        return f"{_outlier_note(quality)} This rests on {quality.n_sites_looked_at:,} CpGs."
+        return f"{_outlier_note(quality)} This rests on {counted(quality.n_sites_looked_at, 'CpG')}."
     sites, reads = depth.samples.median()
     note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {reads:.0f} reads."
     if not quality.has_unequal_depth:
         return f"{note} The groups are about equally deep."
     return (
-        f"{note} Cases have {depth.ratio:.2f} times the depth of controls. Divergence grows with depth, so their DMP "
-        "counts are not comparable. The verdict and the shared sites allow for this."
+        f"{note} {depth_ratio_note(depth, examined.cohort.groups)} Deeper samples show more changes, so the groups' "
+        "counts of them are not comparable. The verdict and the tests of sites allow for this."
     )
+
+
+def depth_ratio_note(depth: Depth, groups: Groups) -> str:
+    return f"Samples of {quoted(groups.case)} have {depth.ratio:.2f} times the depth of {quoted(groups.control)}."
 
 
 def quality_cautions(examined: Examination, adjusted: Collection[str]) -> list[str]:
     quality = examined.quality
     cautions = check_notes.cautions(examined.cohort)
     cautions += [
-        f"{quoted(each.column)} is confounded with the phenotype: {each.n_one_group} of its "
-        f"{each.n_levels} levels hold one group only."
+        f"{quoted(each.column)} is confounded with the phenotype: of its {each.n_levels} values, "
+        f"{counted(each.n_one_group, 'has', 'have')} samples of one group only."
         for each in quality.imbalances
         if each.is_batch and each.n_one_group
     ]
@@ -126,12 +135,9 @@ def quality_cautions(examined: Examination, adjusted: Collection[str]) -> list[s
             "from the phenotype.",
         ),
     ):
-        if named := [
-            f"{quoted(each.column)} (p = {each.p:.1g})"
-            for each in quality.imbalances
-            if (each.column in adjusted) == is_adjusted
-        ]:
-            cautions.append(f"The phenotype goes with {joined(named)}. {remark}")
+        if found := {each.column: each.p for each in quality.imbalances if (each.column in adjusted) == is_adjusted}:
+            strength = f"{'each p ≤' if len(found) > 1 else 'p ='} {max(found.values()):.1g}"
+            cautions.append(f"The phenotype goes with {listed(found, len(found))} ({strength}). {remark}")
     if quality.depth and quality.flagged.any():
         usable = quality.depth.samples["usable_sites"]
         empty = usable[quality.flagged]
@@ -150,7 +156,7 @@ def _outlier_note(quality: Quality) -> str:
     ]
     if not notes:
         return f"No sample stands out among these {len(concerns):,}."
-    return " ".join([*notes, "Outliers stay in unless you exclude them; a tumour can be unusual and still sound."])
+    return " ".join([*notes, "Outliers stay in unless you exclude them; a sample can be unusual and still sound."])
 
 
 def suggestion(snapshot: Snapshot) -> str:
@@ -192,7 +198,8 @@ def unmeasured_note(outcome: Outcome) -> str:
 
 def enrichment_note(table: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]) -> str:
     """How many names matched, and what could not be tested."""
-    notes = [f"{table['measured'].sum():,} of {table['listed'].sum():,} names in the gene sets match measured genes."]
+    matched = how_many(table["measured"].sum(), "name", "matches", "match")
+    notes = [f"{matched} a measured gene, of {table['listed'].sum():,} in the gene sets."]
     for reason, names in table[table["not_tested"] != ""].groupby("not_tested")["set"]:
         notes.append(f"{listed(names, 3)} could not be tested: {reason}.")
     unmatched = [gene for name in table["set"][table["measured"] == 0] for gene in gene_sets[name][:2]]

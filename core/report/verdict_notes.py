@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from core.differences.method import FEWEST_FOR_TRAIT, FEWEST_PEOPLE, SiteTesting
-from core.differences.shuffles import SiteEvidence, SiteVerdict
+from core.differences.shuffles import SiteVerdict
 from core.evaluation.terms import MOSTLY_UNKNOWN
 from core.evaluation.verdict import Verdict
 from core.method import Method, ScoringMethod
@@ -54,7 +54,7 @@ def of_sites(method: SiteTesting) -> str:
         return f"{subject} {verb} no more than chance allows. {missed} could have been missed."
     notes = [f"{subject} {verb} by more than natural variation{_allowing(method.terms.names)}."]
     if not method.site_verdict.verdict.is_signal:
-        notes.append("Cases carry more large changes, though not at the same sites.")
+        notes.append(f"Samples of {quoted(method.groups.case)} carry more large changes, though not at the same sites.")
     elif not method.site_summary.n_significant:
         notes.append("The difference is spread thinly over many sites, and none stands out alone.")
     return " ".join([*notes, *batch_caveat(method, 0)])
@@ -140,16 +140,14 @@ def adjustment_note(method: Method) -> str:
 
 
 def shuffles_note(found: SiteVerdict) -> str:
-    def worded(evidence: SiteEvidence) -> str:
-        rivals = evidence.n_as_strong or "none"
-        return (
-            f"of {evidence.n_relabellings} other ways to label the people, {rivals} did as well (p = {evidence.p:.2g})"
-        )
-
-    if not found.adjusted.n_relabellings:
+    evidence = found.adjusted
+    if not evidence.n_relabellings:
         return ""
-    crude = f" Without the covariates, {worded(found.crude)}." if found.crude else ""
-    return f"Over all sites, {worded(found.adjusted)}.{crude}"
+    crude = f" With no covariates, p = {found.crude.p:.2g}." if found.crude else ""
+    return (
+        f"Of {counted(evidence.n_relabellings, 'shuffle')} of the people's labels, {evidence.n_as_strong or 'none'} "
+        f"gave as strong a difference over all sites (p = {evidence.p:.2g}).{crude}"
+    )
 
 
 def covariates_note(aucs: Sequence[float]) -> str:

@@ -22,9 +22,7 @@ WAYS: dict[CutoffMethod, tuple[str, str]] = {
     "mixture": ("Gamma mixture", "Where two fitted populations cross. It uses no labels."),
 }
 
-begin_step(
-    DETECT, "cutoff", "Decide how large a divergence must be to count as a DMP, a differentially methylated position."
-)
+begin_step(DETECT, "cutoff", "Decide how large a divergence must be for a potential DMP to count as a DMP.")
 snapshot, method = work.ready_method(SignalDetection)
 work.require(method, SignalDetection.potential, SignalDetection.cutoffs, SignalDetection.verdict)
 show_verdict(method)
@@ -47,8 +45,8 @@ def effects_of(value: float) -> dict[str, str]:
     means = counts.groupby("is_case")["dmps"].mean()
     sensitivity, specificity = sensitivity_and_specificity(counts)
     return {
-        "DMPs per case": f"{means[True]:,.0f}",
-        "DMPs per control": f"{means[False]:,.0f}",
+        "DMPs in a case": f"{means[True]:,.0f}",
+        "DMPs in a control": f"{means[False]:,.0f}",
         "Sensitivity (sites)": f"{sensitivity:.0%}",
         "Specificity (sites)": f"{specificity:.0%}",
     }

@@ -29,21 +29,24 @@ def chosen_chromosome() -> int | None:
     return number - 1 if number else None
 
 
+def shared_view() -> None:
+    st.text(differences_notes.sites_note(method))
+    display.chart(charts.shared_sites, method, chosen_chromosome(), details=show_site)
+
+
 def table_view() -> None:
     if (table := method.site_table).empty:
         st.info("No tested site is significant or anybody's DMP.")
         return
     shown = detect_files.with_genes(method, table.nsmallest(tables.ROWS_SHOWN, "p"))
-    show_site(int(shown.index[tables.pick_row(shown.replace("", None).dropna(axis=1, how="all"), len(table))]))
+    show_site(int(shown.index[tables.pick_row(shown, len(table))]))
 
 
-note = f"{detect_notes.dmps_note(method)} {differences_notes.sites_note(method)}"
-(finding if method.verdict.call == "signal" else caution)(note)
+(finding if method.verdict.call == "signal" else caution)(detect_notes.dmps_note(method))
 views = display.views_of([charts.per_sample], method)
 if method.study.has_reads:
     views["Along the genome"] = lambda: display.chart(charts.along_genome, method, chosen_chromosome())
-views["Shared sites"] = lambda: display.chart(charts.shared_sites, method, chosen_chromosome(), details=show_site)
-display.tabs(views | {"Site table": table_view}, "dmps-view")
+display.tabs(views | {"Shared sites": shared_view, "Site table": table_view}, "dmps-view")
 with st.container(horizontal=True):
     display.download_table(
         "Download the shared sites", "shared_sites.csv", lambda: detect_files.shared_sites_table(method)

@@ -28,7 +28,7 @@ def divergence_settings() -> None:
         form.number("alpha", "Tail probability α", "The share of a fit that lies beyond its critical value.",
                     (0.001, 0.5), step=0.01, format="%.3f")  # fmt: skip
         automatic = method.potential.tv_cut if method.is_done(SignalDetection.potential) else 0.25
-        rule = "By default |TV| must pass the largest 95% quantile among the controls."
+        rule = "By default it must pass the largest 95% quantile among the controls."
         settings_form(snapshot).share_by_hand("tv_cut", "least change in level", rule, automatic)
         form.tick("further_families", "Fit more families", "Adds the generalised gamma and the lognormal.")
 
@@ -48,7 +48,7 @@ table = detect_files.fits_table(method)
 
 
 def families_view() -> None:
-    tables.show(table[table["sample"] == sample].drop(columns="sample").dropna(axis=1, how="all"))
+    tables.show(table[table["sample"] == sample].drop(columns="sample"))
     fits = method.profiles[sample].fits
     options = [None, *(fit.family for fit in fits if fit.status != "rejected")]
     saved = method.settings.families.get(sample)
@@ -71,17 +71,16 @@ def families_view() -> None:
     )
 
 
+st.text(detect_notes.WHAT_A_DMP_IS)
 finding(
     f"{detect_notes.reference_note(method.study.training)} "
     f"{detect_notes.fits_note(method.potential, method.settings.divergence.alpha)}"
 )
 if method.potential.fits[place].family == "ECDF" and sample not in method.settings.families:
-    caution(
-        "The best-fitting family misses this sample's tail, so its observed distribution (the ECDF) is used instead."
-    )
+    caution("The best-fitting family misses this sample's tail, so its observed distribution (ECDF) is used instead.")
 views = display.views_of([charts.whole_fit, charts.tail_fit], method, place) | {
     "This sample's fits": families_view,
-    "All samples": lambda: tables.show(table[table["best"]].drop(columns="best").dropna(axis=1, how="all")),
+    "All samples": lambda: tables.show(table[table["best"]].drop(columns="best")),
 }
 display.tabs(views, "fits-view")
 divergence_settings()

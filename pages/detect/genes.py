@@ -1,5 +1,3 @@
-import streamlit as st
-
 from core.detection.method import SignalDetection
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.report import detect_charts as charts
@@ -22,28 +20,22 @@ def show_locus(wanted: str) -> None:
 
 
 def genes_view() -> None:
-    if found is None:
-        st.info("Load the genes of the genome that the reads were aligned to.")
-        regions.files_form(snapshot)
-        return
+    assert found
     display.chart(charts.genes, method, details=show_locus)
-    tables.show(found.table.head(tables.ROWS_SHOWN), height=250)
+    tables.show(found.table.drop(columns=["start", "end"]), height=250)
     display.download_table("Download the genes", "genes.csv", lambda: found.table)
 
 
 note = differences_notes.regions_note(method) or "No region could be tested."
 if found:
-    note += f" {detect_notes.genes_note(found)}"
+    note += f" {detect_notes.genes_note(found, method.groups)}"
 if method.verdict.call == "signal":
     finding(note)
 else:
     caution(f"{note} The verdict is not “signal”, so treat them as background.")
 hits = set(found.table["gene"][found.table["q"] < SIGNIFICANT_Q]) if found else set()
 views = {
-    "Regions": lambda: regions.regions_view(method, show_locus),
-    "Genes": genes_view,
-    "Gene sets": lambda: regions.enrichment_view(snapshot, method, {"Genes with more DMPs in cases": hits}),
-    "Any locus": lambda: regions.locus_view(method, show_locus),
-    "Load genes": lambda: regions.files_form(snapshot),
+    "Regions": lambda: regions.regions_tab(method, show_locus),
+    "Genes": lambda: regions.genes_tab(snapshot, method, genes_view, {"Genes with more DMPs in cases": hits}),
 }
 display.tabs(views, "genes-view")

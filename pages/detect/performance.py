@@ -3,6 +3,7 @@ import streamlit as st
 from core.detection.method import SignalDetection
 from core.detection.monte_carlo import FEWEST_ROWS_PER_GROUP, SPLITS
 from core.figures.detection import CLASSIFIER_NAMES
+from core.phrases import quoted
 from core.report import detect_charts as charts
 from core.report import detect_files, detect_notes, verdict_notes
 from pages.widgets import display, work
@@ -23,9 +24,9 @@ def sites_view() -> None:
         st.info(f"Classifying sites takes at least {FEWEST_ROWS_PER_GROUP} DMPs in each group.")
         return
     note = (
-        f"This classifies sites, not people: {found.n_case_rows:,} DMPs of cases and {found.n_control_rows:,} of "
-        f"controls, split 60/40 at random {SPLITS} times. Everyone's sites fall on both sides of a split, so it is "
-        "no diagnostic accuracy."
+        f"This classifies sites, not people: {found.n_case_rows:,} DMPs of {quoted(method.groups.case)} and "
+        f"{found.n_control_rows:,} of {quoted(method.groups.control)}, split 60/40 at random {SPLITS} times. "
+        "Everyone's sites fall on both sides of a split, so it is no diagnostic accuracy."
     )
     if method.settings.sites.use_log_p:
         note += " With log P among the predictors it can be high even on noise."

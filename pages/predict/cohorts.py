@@ -2,6 +2,7 @@ import streamlit as st
 
 from core.msspca.cpg_tests import DIRECTIONS
 from core.msspca.method import MsSpca
+from core.phrases import counted
 from core.report import predict_charts as charts
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step
@@ -40,7 +41,7 @@ if table.empty:
     )
     st.stop()
 finding(
-    f"Over {len(table)} pairings, the mean AUC is {table['auc'].mean():.2f} for MS-SPCA and "
+    f"Over {counted(len(table), 'pairing')}, the mean AUC is {table['auc'].mean():.2f} for MS-SPCA and "
     f"{table['evora_auc'].mean():.2f} for EVORA. Nobody is ever tested on a model that was trained on them."
 )
 views = {

@@ -2,9 +2,10 @@ import streamlit as st
 
 from core.figures.ranking import TEST_NAMES
 from core.msspca.method import MsSpca
+from core.phrases import counted
 from core.report import predict_charts as charts
 from pages.widgets import display, genes, tables, work
-from pages.widgets.navigation import PREDICT, begin_step
+from pages.widgets.navigation import PREDICT, STUDY, begin_step
 from pages.widgets.text import finding
 from pages.widgets.verdict import show_verdict
 
@@ -20,7 +21,7 @@ shared = method.shared_cpgs
 def shared_view() -> None:
     display.chart(charts.shared_cpgs, method)
     with st.expander("The CpGs as a table"):
-        tables.show(shared.head(tables.ROWS_SHOWN), height=250)
+        tables.show(shared, height=250)
     display.download_table("Download these CpGs", "shared_cpgs.csv", lambda: shared.drop(columns="row"))
 
 
@@ -44,8 +45,13 @@ def files_form() -> None:
 
 
 in_all = int((shared["share_of_models"] == 1).sum())
-note = f"The chosen models use {len(shared):,} CpGs between them, with {in_all or 'none'} common to all."
+note = f"The chosen models use {counted(len(shared), 'CpG')} between them, with {in_all or 'none'} common to all."
 if "gene" in shared:
     note += f" {method.cpg_table['gene'].ne('').mean():.0%} of all CpGs have a gene name."
 finding(note)
-display.tabs({"Shared CpGs": shared_view, "Gene sets": enrichment_view, "Load genes": files_form}, "genes-view")
+views = {"Shared CpGs": shared_view}
+if method.study.has_reads:
+    STUDY.link("differences", "For read counts, genes and gene sets are on 3. Differences")
+else:
+    views |= {"Gene sets": enrichment_view, "Load genes": files_form}
+display.tabs(views, "genes-view")

@@ -26,9 +26,9 @@ def comparators_view() -> None:
 
 is_doubtful = performance and not (method.verdict_of(number).is_signal and method.verdict.is_signal)
 said = predict_notes.claim(method, number) if number else predict_notes.measured(method, 0)
-(caution if is_doubtful else finding)(said)
-if note := predict_notes.comparators_note(method.comparisons[number]):
-    (caution if predict_notes.clear_winners(method.comparisons[number]) else st.text)(note)
+is_beaten = predict_notes.clear_winners(method.comparisons[number])
+rivals = predict_notes.comparators_note(method.comparisons[number]) or ""
+(caution if is_doubtful or is_beaten else finding)(f"{said} {rivals}".strip())
 show_outcome(snapshot, method, number, {"Other methods": comparators_view})
 st.text(verdict_notes.adjustment_note(method))
 st.caption(predict_notes.make_up_note(method))

@@ -1,4 +1,5 @@
 import pandas as pd
+import streamlit as st
 
 from core.figures.models import describe_model
 from core.msspca.method import MsSpca
@@ -28,13 +29,14 @@ models = selection.models
 
 def model_table(rows: pd.DataFrame) -> None:
     described = rows.assign(model=[describe_model(row) for row in rows.itertuples()])
-    tables.show(described[["rank", "model", "eval1", "ev1dist", "auc"]].dropna(axis=1, how="all"))
+    tables.show(described[["rank", "model", "eval1", "ev1dist", "auc"]])
 
 
 finding(
     f"The shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}. "
     f"{predict_notes.score_kind(method, len(method.study.tests), selection)}"
 )
+st.text(predict_notes.HOW_MODELS_ARE_CHOSEN)
 views = {
     "Fit to the cohort": lambda: display.chart(
         charts.selection, method, place, details=lambda rank: model_table(models[models["rank"] == rank])

@@ -14,7 +14,7 @@ from pages.widgets.settings import on_change, save, settings_form
 DOWNLOAD_ASKED = "download_asked"
 
 corner = begin_step(
-    SHARE, "figures", "Combine figures into panels, set one look for all of them, and take everything with you."
+    SHARE, "figures", "Take the report and all results, combine figures into panels, and set one look for them."
 )
 snapshot = work.ready_study()
 look = snapshot.settings.look
@@ -61,7 +61,10 @@ def look_view() -> None:
 
 
 def downloads_view() -> None:
-    st.markdown("**The report** is one file that opens offline: the verdict, the figures, the tables and the methods.")
+    st.markdown(
+        "**The report** is one file that opens offline: the verdict, the main figures and tables, a methods text for "
+        "your manuscript, and a supplement."
+    )
     controls.download("Download the report", "report.html", lambda: report_bytes(snapshot))
     st.markdown(
         "**Everything** adds each figure as PDF, SVG and PNG with its data and caption, the tables as CSV and as a "
@@ -73,7 +76,7 @@ def downloads_view() -> None:
         st.button("Prepare everything", type="primary", on_click=lambda: st.session_state.update({DOWNLOAD_ASKED: key}))
         return
     work.require(everything, Download.download)
-    controls.download("Download everything", "methylsift-results.zip", lambda: everything.download.tobytes())
+    controls.download("Download everything", "results.zip", lambda: everything.download.tobytes())
 
 
-display.tabs({"Panels": panels_view, "Look": look_view, "Report and all results": downloads_view}, "figures-view")
+display.tabs({"Report and all results": downloads_view, "Panels": panels_view, "Look": look_view}, "figures-view")

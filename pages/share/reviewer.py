@@ -4,7 +4,7 @@ from core.method import ScoringMethod
 from core.msspca.method import MsSpca
 from core.report import study_charts
 from core.report.checklist import checklist_table
-from core.report.participants import participants_table
+from core.report.participants import participants_table, with_cohort_names
 from core.report.score_notes import formula_note
 from core.report.study_files import performance_table
 from core.saved_models.coefficients import coefficient_table
@@ -20,18 +20,25 @@ snapshot = work.ready_study()
 
 def participants_view() -> None:
     table = participants_table(snapshot.study)
-    st.dataframe(table, hide_index=True, height="content")
-    st.text(" ".join(f"{cohort_id(number)} is {each.name}." for number, each in enumerate(snapshot.study.cohorts)))
+    named = with_cohort_names(table, snapshot.study)
+    groups = list(named.columns[2:])
+    if snapshot.study.tests:
+        prefix = f"{cohort_id(cohort_of([each.name for each in snapshot.study.cohorts]))}: "
+        groups = [
+            title for title, column in zip(named.columns, table.columns, strict=True) if column.startswith(prefix)
+        ]
+    shown = named[named[groups].ne("").any(axis=1)]
+    st.dataframe(shown[[*named.columns[:2], *groups]], hide_index=True, height="content")
     st.caption("It counts people, not samples.")
     display.download_table("Download the table", "participants.csv", lambda: table)
 
 
-def cohort_of(method: ScoringMethod) -> int:
-    return display.choose(st.container(width=480), "Cohort", cohort_titles(method), "reviewer-cohort")
+def cohort_of(titles: list[str]) -> int:
+    return display.choose(st.container(width=480), "Cohort", titles, "reviewer-cohort")
 
 
 def indicators_view(method: ScoringMethod) -> None:
-    if (found := method.indicators[cohort_of(method)]).empty:
+    if (found := method.indicators[cohort_of(cohort_titles(method))]).empty:
         st.info("Accuracy cannot be measured without labelled cases and controls that have a score.")
         return
     indicator_table(found)
@@ -47,8 +54,7 @@ def model_view(method: ScoringMethod) -> None:
         return
     table = coefficient_table(method.model)
     st.text(formula_note(method.model))
-    tables.show(table.head(tables.ROWS_SHOWN))
-    st.caption(f"The heaviest {min(len(table), tables.ROWS_SHOWN):,} of {len(table):,} sites.")
+    tables.show(table)
     display.download_table("Download the whole model", "coefficients.csv", lambda: table)
 
 
@@ -68,7 +74,7 @@ work.require(chosen, *(step for step in chosen.main_steps if step is not MsSpca.
 show_verdict(chosen)
 views = {
     "Participants": participants_view,
-    "Flow of samples": lambda: display.chart(study_charts.flow, chosen, cohort_of(chosen)),
+    "Flow of samples": lambda: display.chart(study_charts.flow, chosen, cohort_of(cohort_titles(chosen))),
     "Indicators": lambda: indicators_view(chosen),
     "The model": lambda: model_view(chosen),
     "Checklist": lambda: checklist_view(chosen),

@@ -93,27 +93,33 @@ def score(model: Model, book: ScoreBook) -> None:
         st.rerun()
 
 
-def scores_view(model: Model, scores: pd.DataFrame) -> None:
+def owner(book: ScoreBook) -> str | None:
+    """What downloads are named after: a saved model, or else the open project."""
+    saved = new_scores.saved_models().get(book.folder.name)
+    return saved.file_name.removesuffix(".zip") if saved else None
+
+
+def scores_view(model: Model, book: ScoreBook, scores: pd.DataFrame) -> None:
     groups = model.card.groups
     (caution if scores["reason"].any() else finding)(calls_note(scores, model.card))
     display.figure(
         new_scores_figure(model.card, scores),
+        "New scores",
         "The new samples beside the training samples' held-out scores. A sample that was itself used in training "
         "scores too well, and proves nothing.",
     )
-    shown = scores[["sample", "score", "call", "probability", "reason", "file"]]
-    tables.show_scores(shown if model.card.calibration else shown.drop(columns="probability"), groups)
+    tables.show_scores(scores[["sample", "score", "call", "probability", "reason", "file"]], groups)
     if model.card.calibration:
         st.text(cutoff_note(model))
-    display.download_table("Download the scores", "scores.csv", lambda: scores)
+    display.download_table("Download the scores", "new_scores.csv", lambda: scores, owner(book))
 
 
 def housekeeping(model: Model, book: ScoreBook) -> None:
     if len(earlier := book.of_earlier_models(model)):
         caution(f"The project has changed since {counted(len(earlier), 'sample')} got a score from its earlier model.")
-        display.download_table("Download the earlier scores", "earlier_scores.csv", lambda: earlier)
+        display.download_table("Download the earlier scores", "earlier_scores.csv", lambda: earlier, owner(book))
     with st.container(horizontal=True):
-        controls.download("Download this model", "model.zip", partial(model_bytes, model))
+        controls.download("Download this model", "model.zip", partial(model_bytes, model), of=owner(book))
         if len(earlier) or len(book.of(model)):
             with st.popover("Delete the scores", type="tertiary"):
                 st.button("Delete all of them for good", on_click=book.clear)
@@ -128,7 +134,7 @@ st.markdown("Apply a finished model to new people. A sample gets the same score 
 if found := choose_model(corner):
     model, book = found
     if len(scores := book.of(model)):
-        scores_view(model, scores)
+        scores_view(model, book, scores)
         st.subheader("Score more samples", anchor=False)
     st.text(model_note(model))
     score(model, book)

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.simulation import studies_figure
-from core.pipelines.batch import load_simulated
+from core.pipelines.demos import load_simulated
 from core.project.home import private_folder
 from core.project.store import Store
 from core.report.simulation_notes import power_note
@@ -89,10 +89,11 @@ def own_view() -> None:
     finding(power_note(table, plan.design))
     display.figure(
         studies_figure(table, POWER_SHARES if plan.design.changed_share else NULL_SHARES),
+        "Simulated studies",
         "Each dot is a simulated study; bars are medians.",
     )
     with st.container(horizontal=True):
-        display.download_table("Download the numbers", "simulated_studies.csv", lambda: table)
+        display.download_table("Download the numbers", "simulated_studies.csv", lambda: table, "")
         if st.button("Open the first study in the app"):
             project = session.new_project()
             work.start_loading(project, partial(load_simulated, project, plan.design))
@@ -125,7 +126,7 @@ def paper_view() -> None:
             "scale of |TV|."
         )
         display.download_table(
-            "Download the table", "simulated_table_1.csv", lambda: table.assign(n_sites=plan.design.n_sites)
+            "Download the table", "simulated_table_1.csv", lambda: table.assign(n_sites=plan.design.n_sites), ""
         )
 
 

@@ -8,7 +8,6 @@ from core.report import differences_charts as charts
 from core.report import differences_notes, study_notes, verdict_notes
 from pages.widgets import display, regions, tables, work
 from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY, begin_step, end_step
-from pages.widgets.text import caution, finding
 from pages.widgets.verdict import enter_in_report, show_verdict
 
 COLUMNS_SHOWN = r"site|gene|feature|distance|case_mean|control_mean|mean.*|difference|low|high|p|q|crude_p"
@@ -38,58 +37,44 @@ def table_view() -> None:
     if found.empty:
         st.info("No site has that name or gene.")
         return
-    shown = (
-        found.head(tables.ROWS_SHOWN).filter(regex=f"^({COLUMNS_SHOWN})$").replace("", None).dropna(axis=1, how="all")
-    )
-    if not charts.is_adjusted(method) and "p" in shown:
+    shown = found.head(tables.ROWS_SHOWN).filter(regex=f"^({COLUMNS_SHOWN})$")
+    if not charts.is_adjusted(method) and shown["p"].notna().any():
         shown = shown.drop(columns="crude_p")
     n_rows = len(found) if search else max(method.site_summary.n_tested, len(found))
-    display.chart(charts.site, method, int(shown.index[tables.pick_row(shown, n_rows)]))
+    row = tables.pick_row(shown, n_rows)
+    display.download_table("Download every site", "differences.csv", method.site_table)
+    display.chart(charts.site, method, int(shown.index[row]))
 
 
 def genes_view() -> None:
-    if not method.site_genes:
-        st.info("Load genes, to give each site and region its gene.")
-        regions.files_form(snapshot)
-    elif (table := method.gene_table).empty:
+    if (table := method.gene_table).empty:
         st.info("No gene holds a significant site or region.")
-    else:
-        row = tables.pick_row(table, len(table))
-        if method.placement:
-            regions.locus_or_problem(show_locus, table["gene"][row])
-        display.download_table("Download the genes", "genes.csv", lambda: table)
+        return
+    row = tables.pick_row(table)
+    display.download_table("Download the genes", "genes.csv", lambda: table)
+    if method.placement:
+        regions.locus_or_problem(show_locus, table["gene"][row])
 
 
 def more_figures() -> None:
-    offered = {
-        each.title: each
-        for each in (charts.qq, charts.manhattan, charts.adjustment, charts.heat_map)
-        if each.when(method)
-    }
-    if offered:
-        title = st.radio(
-            "Figure", list(offered), horizontal=True, label_visibility="collapsed", key="differences-figure"
-        )
-        display.chart(offered[title], method, details=show_site)
+    if offered := [each for each in (charts.qq, charts.manhattan, charts.adjustment) if each.when(method)]:
+        views = {each.title: partial(display.chart, each, method, details=show_site) for each in offered}
+        display.one_of(views, "differences-figure")
     else:
         st.info(charts.NOT_TESTED)
 
 
-notes = (note(method) for note in (differences_notes.sites_note, differences_notes.regions_note))
-(finding if method.verdict.is_signal else caution)(" ".join(notes).strip())
+st.text(f"{differences_notes.sites_note(method)} {differences_notes.regions_note(method)}")
 views: dict[str, Callable[[], None]] = {
     "Volcano": lambda: display.chart(charts.volcano, method, details=show_site),
-    "More figures": more_figures,
+    "Heat map": lambda: display.chart(charts.heat_map, method, details=show_site),
     "Sites": table_view,
-    "Regions": lambda: regions.regions_view(method, show_locus),
-    "Genes": genes_view,
-    "Gene sets": lambda: regions.enrichment_view(snapshot, method, {}),
+    "Regions": lambda: regions.regions_tab(method, show_locus),
+    "Genes": lambda: regions.genes_tab(snapshot, method, genes_view, {}),
+    "More figures": more_figures,
 }
-if method.placement:
-    views["Any locus"] = lambda: regions.locus_view(method, show_locus)
-display.tabs(views | {"Load genes": lambda: regions.files_form(snapshot)}, "differences-view")
+display.tabs(views, "differences-view")
 st.text(f"{verdict_notes.adjustment_note(method)} {verdict_notes.shuffles_note(method.site_verdict)}")
-display.download_table("Download every site", "differences.csv", method.site_table)
 st.text(f"What comes next: {study_notes.suggestion(snapshot)}")
 usable = [each for kind, each in METHOD_SECTIONS.items() if not snapshot.obstacle(kind)]
 following = METHOD_SECTIONS.get(snapshot.suggested, SHARE)

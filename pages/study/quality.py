@@ -99,7 +99,7 @@ def exclusion_form() -> None:
 
 if cautions := study_notes.quality_cautions(examined, study.covariates_of(number)):
     caution("\n".join(cautions))
-(caution if quality.has_unequal_depth else finding)(study_notes.quality_note(quality))
+(caution if quality.has_unequal_depth else finding)(study_notes.quality_note(examined))
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
 if views.pop(charts.depth_by_group.title, None):
     views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)

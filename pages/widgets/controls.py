@@ -7,10 +7,14 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from core.errors import MethylsiftError
+from core.phrases import file_name_of
+from core.pipelines.plan import Plan
+from core.project.project import Project
 from pages.widgets.text import problem
 
 Number = TypeVar("Number", int, float)
 
+OPEN_PROJECT = "open_project"
 PRESSED = "pressed_button"
 START_DOWNLOAD = """<script>(function look(tries) {
     const button = document.querySelector(".st-key-%s button");
@@ -48,8 +52,13 @@ def is_within(answer: float | None, limits: tuple[float, float]) -> bool:
     return answer is None or limits[0] <= answer <= limits[1]
 
 
-def download(label: str, file_name: str, make_bytes: Callable[[], bytes], key: str = "", **options: Any) -> None:
-    """The file is made after the click. Streamlit's own button offers the one from before the last typed value."""
+def download(
+    label: str, file_name: str, make_bytes: Callable[[], bytes], key: str = "", of: str | None = None, **options: Any
+) -> None:
+    """The file is made after the click: Streamlit's own button offers the one from before the last typed value.
+
+    Its name begins with what it is `of`, by default the open project.
+    """
     with st.container(width="content", gap=None):
         if not button(label, f"download-{label}-{key}", **({"icon": ":material/download:"} | options)):
             return
@@ -59,6 +68,10 @@ def download(label: str, file_name: str, make_bytes: Callable[[], bytes], key: s
         except MethylsiftError as error:
             problem(str(error))
             return
+        if of is None:
+            project = Project.find(Plan, st.session_state.get(OPEN_PROJECT, ""))
+            of = project.name if project else ""
+        file_name = "-".join(filter(None, [file_name_of(of), file_name]))
         unseen = f"unseen-{secrets.token_hex(6)}"
         with st.container(key=unseen):
             st.download_button("Save", content, file_name, on_click="ignore")

@@ -118,9 +118,9 @@ def covariates_form(snapshot: Snapshot) -> None:
         edit_design(snapshot, adjust=None if names == usual else tuple(names))
 
     st.markdown(
-        "**Adjust for**",
+        "**Adjust for**" + (" (≠ marks those that differ between the groups)" if set(offered) & set(differing) else ""),
         help="Differences and every verdict allow for the ticked columns. Do not tick one that follows from the "
-        "phenotype, such as stage or treatment. ≠ marks those that differ between the groups.",
+        "phenotype, such as stage or treatment.",
     )
     key = digest(usual, possible)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.digests import digest
-from core.figures.contents import caption_of
+from core.figures.contents import caption_of, note_of
 from core.figures.look import restyled
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.report.catalogue import Chart
@@ -24,7 +24,7 @@ _in_dialog = ContextVar("in_dialog", default=False)
 def chart(wired: Chart, *arguments: Any, details: Callable[[Any], None] | None = None, **options: Any) -> None:
     """A figure of the catalogue or, if these data cannot give it, the reason."""
     if wired.when(*arguments):
-        figure(wired.draw(*arguments, **options), wired.how_to_read, details)
+        figure(wired.draw(*arguments, **options), wired.title, wired.how_to_read, details)
     elif wired.otherwise:
         st.info(wired.otherwise)
 
@@ -40,18 +40,18 @@ def views_of(charts: Sequence[Chart], *arguments: Any) -> dict[str, Callable[[],
     return {each.title: partial(chart, each, *arguments) for each in charts if each.otherwise or each.when(*arguments)}
 
 
-def figure(drawn: Figure, how_to_read: str, details: Callable[[Any], None] | None = None) -> None:
-    """With `details`, a click on a point opens them over the page, given the point's id."""
+def figure(drawn: Figure, title: str, how_to_read: str, details: Callable[[Any], None] | None = None) -> None:
+    """With `details`, a click on a point opens them over the page, given the point's id. `title` names its files."""
     key = digest(caption_of(drawn), how_to_read, _in_dialog.get())
     styled = restyled(drawn, session.figure_style()[0])
     if details is None:
         st.plotly_chart(styled, config=PLOTLY_CONFIG, key=f"chart-{key}")
-        _below_chart(drawn, how_to_read, key)
+        _below_chart(drawn, title, how_to_read, key)
         return
     event = st.plotly_chart(
         styled, config=PLOTLY_CONFIG, key=f"chart-{key}", on_select="rerun", selection_mode="points"
     )
-    _below_chart(drawn, f"{how_to_read} Click a dot for its details.", key)
+    _below_chart(drawn, title, f"{how_to_read} Click a dot for its details.", key)
     clicked = next((point["customdata"][0] for point in event.selection.points if point.get("customdata")), None)
     if clicked not in (None, st.session_state.get(f"{key}-shown")):
         _details(details, clicked)
@@ -67,20 +67,22 @@ def _details(draw: Callable[[Any], None], clicked: Any) -> None:
         _in_dialog.reset(marker)
 
 
-def _below_chart(drawn: Figure, how_to_read: str, key: str) -> None:
+def _below_chart(drawn: Figure, title: str, how_to_read: str, key: str) -> None:
+    if note := note_of(drawn):
+        st.text(note)
     st.caption(how_to_read)
     if _in_dialog.get():  # dialogs cannot nest
         with (export := st.expander(EXPORT, key=f"export-{key}", on_change="rerun", type="compact")):
             if export.open:
-                _export(drawn, key)
+                _export(drawn, title, key)
     elif st.button(EXPORT, key=f"export-{key}", type="tertiary", icon=":material/print:"):
-        st.dialog(EXPORT, width="large")(_export)(drawn, key)
+        st.dialog(EXPORT, width="large")(_export)(drawn, title, key)
 
 
-def _export(drawn: Figure, key: str) -> None:
+def _export(drawn: Figure, title: str, key: str) -> None:
     from pages.widgets.printing import export_one  # Matplotlib is slow to import
 
-    export_one(drawn, key)
+    export_one(drawn, title, key)
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
@@ -91,8 +93,13 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
                 draw()
 
 
-def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataFrame]) -> None:
-    controls.download(label, file_name, lambda: csv_bytes(make_table()))
+def one_of(views: Mapping[str, Callable[[], None]], key: str) -> None:
+    """A further choice, inside a tab."""
+    views[st.radio("Show", list(views), horizontal=True, label_visibility="collapsed", key=key)]()
+
+
+def download_table(label: str, file_name: str, make_table: Callable[[], pd.DataFrame], of: str | None = None) -> None:
+    controls.download(label, file_name, lambda: csv_bytes(make_table()), of=of)
 
 
 def sample_details(sheet: pd.DataFrame, sample: str) -> None:

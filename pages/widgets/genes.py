@@ -59,7 +59,6 @@ def gene_files_form(snapshot: Snapshot, kind: MethodKind, label: str, help_text:
 
 def enrichment_table(table: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]) -> None:
     (caution if table["not_tested"].any() else st.text)(enrichment_note(table, gene_sets))
-    shown = table[["set", "listed", "measured", "hits", "expected", "p", "q", "not_tested", "genes"]]
-    tables.show((shown if table["not_tested"].any() else shown.drop(columns="not_tested")).head(tables.ROWS_SHOWN))
+    tables.show(table[["set", "listed", "measured", "hits", "expected", "p", "q", "genes"]])
     st.caption("Against the genes that were measured, allowing for genes with many sites being hit more easily.")
     display.download_table("Download the enrichment", "enrichment.csv", lambda: table)

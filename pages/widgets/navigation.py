@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from core.pipelines.plan import MethodKind, Plan
-from pages.widgets import controls, session
+from pages.widgets import controls, glossary, session
 
 PAGES = Path(__file__).resolve().parents[1]
 START = PAGES / "home.py"
@@ -115,7 +115,9 @@ def begin_step(section: Section, stem: str, decides: str) -> DeltaGenerator:
     session.show_in_address_bar()
     title, corner = st.columns([4, 5], vertical_alignment="bottom")
     title.title(section.heading(stem), anchor=False)
-    st.markdown(decides)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(decides, width="stretch")
+        glossary.explain(f"{section.folder}/{stem}")
     return corner
 
 

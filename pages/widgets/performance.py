@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +11,7 @@ from core.method import ScoringMethod
 from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
 from core.report import study_charts
+from core.report.headings import indicators_in_words
 from core.report.score_notes import cutoff_note
 from pages.widgets import display, tables, work
 from pages.widgets.assay import assay_view
@@ -19,18 +19,10 @@ from pages.widgets.settings import settings_form
 from pages.widgets.verdict import enter_in_report, show_verdict
 
 AIMS = {"probability": "A probability of one half", "sensitivity": "A sensitivity", "specificity": "A specificity"}
-NOT_SHARES = ("Kappa", "F1", "AUC", "Brier", "Calibration", "Odds")
 
 
 def indicator_table(indicators: pd.DataFrame) -> None:
-    def shown(row: Any) -> tuple[str, str, str]:
-        form = ".2f" if row.indicator.startswith(NOT_SHARES) else ".0%"
-        name = ", ".join(filter(None, [row.indicator, getattr(row, "subgroup", "")]))
-        interval = f"{row.low:{form}} to {row.high:{form}}" if row.high - row.low > 1e-9 else ""
-        return name, "–" if pd.isna(row.value) else f"{row.value:{form}}", interval
-
-    table = pd.DataFrame(map(shown, indicators.itertuples()), columns=["Indicator", "Value", "95% interval"])
-    st.dataframe(table, hide_index=True, height="content")
+    st.dataframe(indicators_in_words(indicators), hide_index=True, height="content")
 
 
 def choose_cohort(snapshot: Snapshot, method: ScoringMethod, place: DeltaGenerator) -> int:

@@ -12,8 +12,10 @@ import streamlit as st
 
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
+from core.figures.printing.layout import changes_note, plan_layout
 from core.figures.printing.page import print_figures
 from core.figures.style import Figure
+from core.phrases import file_name_of
 from core.report.formats import csv_bytes
 from core.study.samples import Groups
 from pages.widgets import controls, session
@@ -74,7 +76,7 @@ def height_field(form: Form[Any]) -> None:
     )
 
 
-def export_one(figure: Figure, key: str) -> None:
+def export_one(figure: Figure, title: str, key: str) -> None:
     """Starts from the project's look, and changes only this export."""
     look, groups = session.figure_style()
     settings, result = st.columns([4, 5], gap="large")
@@ -89,12 +91,14 @@ def export_one(figure: Figure, key: str) -> None:
         ]
     if form.is_valid:
         with result:
-            print_version([retitled(figure, *titles)], form.value, 1, "figure", key)
+            print_version([retitled(figure, *titles)], form.value, 1, file_name_of(title.lower()), key)
 
 
 def preview(figures: Sequence[Figure], look: Look, columns: int = 1) -> None:
     image = print_figures(figures, replace(look, dpi=PREVIEW_DPI), "png", columns)
-    st.image(image, width=int(look.width_mm * PREVIEW_PIXELS_PER_MM))
+    if note := changes_note(figures, look, columns):
+        st.info(note)
+    st.image(image, width=int(plan_layout(figures, look, columns).width_mm * PREVIEW_PIXELS_PER_MM))
 
 
 def print_version(figures: Sequence[Figure], look: Look, columns: int, file_name: str, key: str) -> None:

@@ -1,6 +1,7 @@
 """Regions, loci and gene sets, for both analyses that have them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import streamlit as st
 
@@ -32,13 +33,35 @@ def regions_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None
             "of neighbouring sites."
         )
     else:
-        above = st.container()
-        row = tables.pick_row(table if method.site_genes else table.drop(columns="gene"), len(table))
-        with above:
-            show_locus(intervals(table.iloc[[row]])[0])
+        row = tables.pick_row(table)
         with st.container(horizontal=True):
             display.download_table("Download the regions", "regions.csv", lambda: table)
             controls.download("As BED", "regions.bed", lambda: bed_bytes(table, "region"))
+        show_locus(intervals(table.iloc[[row]])[0])
+
+
+def regions_tab(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
+    views = {"Regions that differ": partial(regions_view, method, show_locus)}
+    if method.placement:
+        display.one_of(views | {"Any gene or interval": partial(locus_view, method, show_locus)}, "regions-view")
+    else:
+        regions_view(method, show_locus)
+
+
+def genes_tab(
+    snapshot: Snapshot, method: SiteTesting, genes_view: Callable[[], None], further: Mapping[str, set[str]]
+) -> None:
+    """Until genes are known, it only asks for them."""
+    if not method.site_genes:
+        st.info("To give each site and region its gene, get or load the genes.")
+        files_form(snapshot)
+        return
+    views: dict[str, Callable[[], None]] = {
+        "Genes": genes_view,
+        "Gene sets": partial(enrichment_view, snapshot, method, further),
+        "Load other genes": partial(files_form, snapshot),
+    }
+    display.one_of(views, "gene-views")
 
 
 def locus_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
@@ -51,8 +74,8 @@ def locus_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
 
 
 def enrichment_view(snapshot: Snapshot, method: SiteTesting, further: Mapping[str, set[str]]) -> None:
-    if not (method.site_genes and method.genes.sets):
-        st.info("Load genes and some gene sets.")
+    if not method.genes.sets:
+        st.info("Load some gene sets, to see whether they are hit more than others.")
         files_form(snapshot)
         return
     lists = {f"Genes of the significant {name}": found for name, found in method.gene_lists.items()} | dict(further)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look
 from core.figures.printing.page import file_of, laid_out
-from core.pipelines.batch import build_demo
+from core.pipelines.demos import build_demo
 from core.pipelines.plan import Plan
 from core.pipelines.snapshot import Snapshot
 from core.project.project import Project

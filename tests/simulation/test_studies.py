@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.pipelines.batch import load_simulated
+from core.pipelines.demos import load_simulated
 from core.pipelines.plan import Plan
 from core.project.project import Project
 from core.simulation import studies

@@ -6,61 +6,108 @@ from itertools import pairwise
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.text import Text
-from matplotlib.ticker import FixedLocator
 
+from core.figures.look import SMALLEST_FONT
+from core.figures.printing.room import LONGEST_NAME, MOST_ROWS_WRAPPED, SHARE_FOR_NAMES, SMALLER
 from core.figures.printing.traces import CELL_TEXT
 
-SMALLEST_FONT = 4.5
+NAMED = "named axis"
+LABEL = "label of a point"
 GAP_PIXELS = 2
 
 
+def shortened(name: str) -> str:
+    """A word too long for any axis loses its middle: ids differ at their ends."""
+    half = LONGEST_NAME // 2
+    words = (word if len(word) <= LONGEST_NAME else f"{word[: half - 1]}…{word[-half:]}" for word in name.split(" "))
+    return " ".join(words)
+
+
 def wrap_to(text: Text, pixels: float, *, upright: bool = False) -> None:
-    """Into as few lines as fit."""
+    """Into as few lines as fit. No word is broken."""
     words = " ".join(text.get_text().split())
-    for width in range(len(words), 3, -2):
-        text.set_text(textwrap.fill(words, width, break_long_words=width < 16, break_on_hyphens=False))
+    wrapped = (
+        textwrap.fill(words, width, break_long_words=False, break_on_hyphens=False)
+        for width in range(len(words), 0, -1)
+    )
+    longest_word = max(map(len, words.split()), default=0)
+    for lines in dict.fromkeys(wrapped):
+        text.set_text(lines)
         box = text.get_window_extent()
-        if (box.height if upright else box.width) <= pixels:
+        if (box.height if upright else box.width) <= pixels or max(map(len, lines.splitlines())) == longest_word:
             return
 
 
-def fit_tick_labels(axes: Axes, whole_width: float) -> None:
-    """`whole_width` is that of the panel, in pixels."""
-    if _is_named(axes.yaxis):
-        _rewrap(axes.yaxis, 0.36 * whole_width)
-    if _is_named(axes.xaxis) and _crowded(axes.xaxis):
-        labels = shown_labels(axes.xaxis)
-        is_wordy = len(labels) <= 5 and all(" " in label.get_text() for label in labels)
-        if is_wordy:
-            _rewrap(axes.xaxis, 0.9 * axes.bbox.width / len(labels))
-        if _crowded(axes.xaxis):
-            _rewrap(axes.xaxis, 0.3 * whole_width)
-            axes.tick_params(axis="x", labelrotation=90)
+def fit_row_names(axes: Axes) -> None:
+    if axes.yaxis.get_gid() != NAMED:
+        return
+    if len(axes.get_yticks()) > MOST_ROWS_WRAPPED:
+        _shrink(axes.yaxis)
+    else:
+        _rewrap(axes.yaxis, SHARE_FOR_NAMES * axes.figure.bbox.width)
+
+
+def fit_column_names(axes: Axes) -> None:
+    axis = axes.xaxis
+    if axis.get_gid() != NAMED or not _crowded(axis):
+        return
+    names = [label.get_text() for label in axis.get_ticklabels()]
+    if len(names) <= MOST_ROWS_WRAPPED:
+        _rewrap(axis, 0.9 * axes.bbox.width / len(names))
+    else:
+        _shrink(axis)
+    if _crowded(axis):
+        axis.set_ticks(axis.get_ticklocs(), [" ".join(name.split()) for name in names])
+        axis.set_tick_params(labelrotation=90)
 
 
 def thin_tick_labels(axes: Axes) -> None:
+    """An axis that loses names says so."""
     for axis in (axes.xaxis, axes.yaxis):
-        while _crowded(axis) and (size := float(shown_labels(axis)[0].get_fontsize())) > SMALLEST_FONT + 1:
-            axis.set_tick_params(labelsize=size - 0.5)
+        while _crowded(axis) and (size := float(shown_labels(axis)[0].get_fontsize())) > SMALLEST_FONT:
+            axis.set_tick_params(labelsize=max(size - 0.5, SMALLEST_FONT))
+        n_names = len(shown_labels(axis))
         while _crowded(axis):
             kept = shown_labels(axis)[::2]
             axis.set_ticks(
                 [label.get_position()[axis is axes.yaxis] for label in kept], [label.get_text() for label in kept]
             )
+        if axis.get_gid() == NAMED and (n_shown := len(shown_labels(axis))) < n_names:
+            axis.set_label_text(f"{axis.label.get_text()} ({n_shown} of {n_names} are named)".strip())
 
 
-def fit_titles_and_cells(axes: Axes) -> None:
-    wrap_to(axes.xaxis.label, 1.1 * axes.bbox.width)
-    wrap_to(axes.yaxis.label, 1.08 * axes.bbox.height, upright=True)
-    wrap_to(axes.title, axes.bbox.width)
+def fit_titles(axes: Axes) -> None:
+    """A title is centred on its plot, and may reach beyond that, but not beyond the panel."""
+    plot, panel = axes.bbox, axes.figure.bbox
+    width, height = (
+        min(1.15 * (high - low), 0.97 * min(low + high - 2 * first, 2 * last - low - high))
+        for (low, high), (first, last) in ((plot.intervalx, panel.intervalx), (plot.intervaly, panel.intervaly))
+    )
+    wrap_to(axes.xaxis.label, width)
+    wrap_to(axes.yaxis.label, height, upright=True)
+    wrap_to(axes.title, plot.width)
+
+
+def fit_inner_text(axes: Axes) -> None:
+    """Cells' numbers shrink to their cells. A point's label that lies on a better one's is left out."""
     if cells := [text for text in axes.texts if text.get_gid() == CELL_TEXT]:
         room = 0.9 * axes.bbox.width / len({text.get_position()[0] for text in cells})
+        row = axes.bbox.height / len({text.get_position()[1] for text in cells})
         for text in cells:
             if " " in text.get_text():
-                wrap_to(text, room)
-        scale = min(1.0, room / max(max(text.get_window_extent().width for text in cells), 1))
+                wrap_to(text, room / SMALLER)
+        boxes = [text.get_window_extent() for text in cells]
+        scale = min(1.0, *(min(room / max(box.width, 1), row / max(box.height, 1)) for box in boxes))
         for text in cells:
             text.set_fontsize(float(text.get_fontsize()) * scale)
+    kept: list[Text] = []
+    for text in [text for text in axes.texts if text.get_gid() == LABEL]:
+        box = text.get_window_extent()
+        is_inside = axes.bbox.x0 <= box.x0 and box.x1 <= axes.figure.bbox.x1
+        if is_inside and not box.count_overlaps([each.get_window_extent() for each in kept]):
+            kept.append(text)
+        else:
+            text.remove()
 
 
 def shown_labels(axis: Axis) -> list[Text]:
@@ -70,17 +117,15 @@ def shown_labels(axis: Axis) -> list[Text]:
     return [label for label in labels if label.get_text() and low <= label.get_position()[along] <= high]
 
 
-def _is_named(axis: Axis) -> bool:
-    return isinstance(axis.get_major_locator(), FixedLocator) and any(
-        any(map(str.isalpha, each.get_text())) for each in shown_labels(axis)
-    )
-
-
 def _crowded(axis: Axis) -> bool:
     boxes = [
         label.get_window_extent().padded(GAP_PIXELS / 2 * (axis is axis.axes.xaxis)) for label in shown_labels(axis)
     ]
     return any(first.fully_overlaps(second) for first, second in pairwise(boxes))
+
+
+def _shrink(axis: Axis) -> None:
+    axis.set_tick_params(labelsize=max(SMALLER * float(axis.label.get_fontsize()), SMALLEST_FONT))
 
 
 def _rewrap(axis: Axis, pixels: float) -> None:

@@ -7,6 +7,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from string import ascii_uppercase
 from typing import Any
 
@@ -21,18 +22,26 @@ from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from PIL import Image
 
-from core.figures.look import MM_PER_INCH, Format, Look, check_pixels
+from core.figures.look import MM_PER_INCH, SMALLEST_FONT, Format, Look, check_pixels
 from core.figures.printing import fitting
+from core.figures.printing.layout import plan_layout
+from core.figures.printing.room import LETTER, SMALLER, names_along, subplot_columns, subplots_of
 from core.figures.printing.traces import UnknownTraceError, categories, draw_traces
 from core.figures.style import Figure, literal
 
-MM_PER_POINT = MM_PER_INCH / 72
 LAYOUT_DPI = 200
 # Those that are installed are used, each for the characters that the earlier ones lack. DejaVu comes with Matplotlib.
 FONTS = ("Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei",
          "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS", "WenQuanYi Micro Hei")  # fmt: skip
 UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 SMALLEST_LEGEND_DOT = 9
+FITTING_ROUNDS = (
+    (fitting.fit_row_names,),
+    (fitting.fit_column_names, fitting.fit_titles),
+    (fitting.fit_column_names, fitting.fit_titles),
+    (fitting.thin_tick_labels, fitting.fit_titles),
+)
+"""Each changes the size of the plots, so the page is laid out again after it."""
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # not every fallback font has a bold
 _drawing = threading.RLock()  # Matplotlib's settings are global
 
@@ -59,44 +68,38 @@ def file_of(sheet: Sheet, file_format: Format, dpi: int) -> bytes:
 
 @contextmanager
 def laid_out(figures: Sequence[Figure], look: Look, columns: int = 1) -> Iterator[Sheet]:
-    with _drawing, matplotlib.rc_context(_settings(look)), warnings.catch_warnings():
+    layout = plan_layout(figures, look, columns)
+    with _drawing, matplotlib.rc_context(_settings(layout.font_size)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-        n_columns = min(columns, len(figures))
-        rows = [figures[start : start + n_columns] for start in range(0, len(figures), n_columns)]
-        heights = [
-            max(_natural_height(figure, look.width_mm / n_columns, look.font_size) for figure in row) for row in rows
-        ]
-        size = look.width_mm / MM_PER_INCH, (look.height_mm or sum(heights)) / MM_PER_INCH
+        size = layout.width_mm / MM_PER_INCH, layout.height_mm / MM_PER_INCH
         FigureCanvasAgg(sheet := Sheet(size, LAYOUT_DPI, layout="constrained"))
-        panels = sheet.subfigures(len(rows), n_columns, squeeze=False, height_ratios=heights).ravel()
-        pixels = sheet.bbox.width / n_columns
+        heights = layout.row_heights_mm
+        panels = sheet.subfigures(len(heights), layout.columns, squeeze=False, height_ratios=heights).ravel()
         for panel, figure, letter in zip(panels, figures, ascii_uppercase, strict=False):
-            _draw(panel, figure, letter if figures[1:] else "", pixels)
-        for axes in sheet.axes:
-            fitting.fit_tick_labels(axes, pixels)
-        for fit in (
-            lambda axes: fitting.fit_tick_labels(axes, pixels),
-            fitting.fit_titles_and_cells,
-            fitting.fit_titles_and_cells,
-            fitting.thin_tick_labels,
-        ):
+            _draw(panel, figure, letter if figures[1:] else "")
+        for fits in FITTING_ROUNDS:
+            for axes, fit in product(sheet.axes, fits):
+                fit(axes)
             sheet.get_layout_engine().execute(sheet)  # type: ignore[union-attr]
             for axes in sheet.axes:
                 axes.apply_aspect()
-                fit(axes)
+        sheet.set_layout_engine("none")  # so that every format has the layout that was fitted
+        for axes in sheet.axes:
+            fitting.fit_inner_text(axes)
         yield sheet
 
 
-def _settings(look: Look) -> Any:
+def _settings(font_size: float) -> Any:
     installed = {font.name for font in fontManager.ttflist}
     return {
         "font.family": [name for name in FONTS if name in installed],
-        "font.size": look.font_size,
+        "font.size": font_size,
         "axes.titlesize": "medium",
         "figure.titlesize": "large",
         "figure.labelsize": "medium",
         "text.parse_math": False,
         "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-12, 12),  # never “1e7” in a corner
         "svg.fonttype": "none",
         "svg.hashsalt": "methylsift",
         "pdf.fonttype": 42,
@@ -107,63 +110,45 @@ def _settings(look: Look) -> Any:
     }
 
 
-def _subplots(figure: Figure) -> dict[str, list[Any]]:
-    """Each subplot's traces, under the suffix of its axes' names."""
-    found: dict[str, list[Any]] = {}
-    for trace in figure.data:
-        found.setdefault((trace.xaxis or "x")[1:], []).append(trace)
-    return found or {"": []}
-
-
-def _subplot_columns(n_subplots: int, width_mm: float) -> int:
-    return max(min(n_subplots, int(width_mm // 55)), 1)
-
-
-def _natural_height(figure: Figure, width_mm: float, font_size: float) -> float:
-    subplots = _subplots(figure)
-    line = 1.35 * font_size * MM_PER_POINT
-    traces = next(iter(subplots.values()))
-    n_columns = _subplot_columns(len(subplots), width_mm)
-    characters = width_mm / (0.62 * font_size * MM_PER_POINT)
-    row_names = categories(traces, "y") or list(figure.layout.yaxis.ticktext or ())
-    lines_per_row = max((len(name) // int(0.3 * characters) + 1 for name in row_names), default=0)
-    plot = max(min(0.68 * width_mm / n_columns, 85), (lines_per_row + 0.15) * line * len(row_names) + 5 * line)
-    column_names = categories(traces, "x")
-    turned = (
-        min(max(map(len, column_names)) / characters, 0.3) * width_mm
-        if len("".join(column_names)) > 0.6 * characters
-        else 0
-    )
-    legend = [len(trace.name) + 6 for trace in figure.data if trace.name and trace.showlegend is not False]
-    legend_lines = -(-len(legend) // max(int(characters // max(legend)), 1)) if legend else 0
-    return float(plot * -(-len(subplots) // n_columns) + turned + line * (1.15 * legend_lines + 1))
-
-
-def _draw(panel: SubFigure, figure: Figure, letter: str, pixels: float) -> None:
+def _draw(panel: SubFigure, figure: Figure, letter: str) -> None:
     layout = figure.layout
-    subplots = _subplots(figure)
+    pixels = panel.bbox.width
+    subplots = subplots_of(figure)
     if layout.shapes or layout.images:
         raise UnknownTraceError("A shape or an image")
-    n_columns = _subplot_columns(len(subplots), pixels / LAYOUT_DPI * MM_PER_INCH)
+    n_columns = subplot_columns(len(subplots), _in_ems(pixels))
     grid = panel.add_gridspec(-(-len(subplots) // n_columns), n_columns)
     notes = list(layout.annotations)
     for place, (suffix, traces) in enumerate(subplots.items()):
         axes = panel.add_subplot(grid[place])
         draw_traces(axes, traces, layout.barmode)
         for name in "xy":
-            _set_axis(axes, name, layout[f"{name}axis{suffix}"], categories(traces, name))
+            _set_axis(axes, name, layout[f"{name}axis{suffix}"], traces)
         if len(subplots) > 1 or layout.meta.get("has_panels"):
             axes.set(title=literal(notes[place].text), xlabel=literal(notes[-2].text), ylabel=literal(notes[-1].text))
         else:
             for note in notes:
-                axes.text(note.x, note.y, literal(note.text), ha=note.xanchor or "center", va="center")
+                text = axes.text(note.x, note.y, literal(note.text), ha=note.xanchor or "center", va="center")
+                if note.xanchor:  # it names a point
+                    text.set(gid=fitting.LABEL, size=_small_font(), in_layout=False)
     if heading := f"{letter}  {literal(layout.title.text)}".strip():
         fitting.wrap_to(panel.suptitle(heading, x=0.02, ha="left", weight="bold"), 0.95 * pixels)
     _legend(panel, pixels)
 
 
-def _set_axis(axes: Axes, name: str, options: Any, names: list[str]) -> None:
+def _in_ems(pixels: float) -> float:
+    return float(pixels / LAYOUT_DPI * 72 / matplotlib.rcParams["font.size"])
+
+
+def _small_font() -> float:
+    return float(max(SMALLER * matplotlib.rcParams["font.size"], SMALLEST_FONT))
+
+
+def _set_axis(axes: Axes, name: str, options: Any, traces: list[Any]) -> None:
     axis = getattr(axes, f"{name}axis")
+    names = categories(traces, name)
+    if names_along(traces, options, name):
+        axis.set_gid(fitting.NAMED)
     is_log = options.type == "log"
     axis.set_label_text(literal(options.title.text))
     if is_log:
@@ -174,8 +159,9 @@ def _set_axis(axes: Axes, name: str, options: Any, names: list[str]) -> None:
         axis.set_major_locator(MaxNLocator(4 if options.tickformat else 6, steps=[1, 2, 5, 10]))
     limits = axis.get_view_interval().copy()
     if names or options.tickvals is not None:
-        axis.set_ticks(range(len(names)) if names else options.tickvals, list(map(literal, names or options.ticktext)))
-    elif options.tickformat == ",":
+        ticks = [fitting.shortened(literal(each)) for each in names or options.ticktext]
+        axis.set_ticks(range(len(names)) if names else options.tickvals, ticks)
+    elif options.tickformat == "," or (not is_log and np.ptp(limits) >= 10_000):
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     if options.minor.tickvals is not None:
         axis.set_ticks(options.minor.tickvals, minor=True)
@@ -206,8 +192,8 @@ def _legend(panel: SubFigure, pixels: float) -> None:
     entries = {
         label: handle for axes in panel.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    characters = int(pixels / LAYOUT_DPI * 72 / (0.62 * matplotlib.rcParams["font.size"])) - 6
-    labels = [textwrap.fill(label, max(characters, 10)) for label in entries]
+    characters = int(_in_ems(pixels) / LETTER) - 6
+    labels = [textwrap.fill(label, characters) for label in entries]
     for n_columns in range(min(len(entries), 5), 0, -1):
         legend = panel.legend(
             entries.values(),

@@ -3,15 +3,18 @@
 import re
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.ticker import MaxNLocator
 
 from core.arrays import Floats
+from core.figures.look import SMALLEST_FONT
 from core.figures.style import literal
 
 POINTS_PER_PIXEL = 0.5
+USUAL_FONT = 7
 MOST_VECTOR_POINTS = 1500
 MARKERS = {"circle": "o", "circle-open": "o", "square": "s", "diamond": "D", "triangle-up": "^", "cross": "P", "x": "X"}
 DASHES = {"solid": "-", "dash": "--", "dot": ":"}
@@ -96,6 +99,8 @@ def _scatter(axes: Axes, trace: Any, common: dict[str, Any]) -> None:
         elif marker.symbol == "circle-open":
             paint = {"facecolors": "none", "edgecolors": marker.color, "linewidths": 0.7}
         size = (marker.size * POINTS_PER_PIXEL * (0.55 if len(x) > 300 else 0.85)) ** 2
+        if trace.mode == "markers+text":  # the marker holds the text
+            size *= (matplotlib.rcParams["font.size"] / USUAL_FONT) ** 2
         points = axes.scatter(
             x,
             y,
@@ -116,7 +121,7 @@ def _scatter(axes: Axes, trace: Any, common: dict[str, Any]) -> None:
                 ha="center",
                 va="center",
                 color=trace.textfont.color[place],
-                size="small",
+                size=max(0.85 * matplotlib.rcParams["font.size"], SMALLEST_FONT),
             )
     else:
         raise UnknownTraceError(f"A scatter trace of mode {trace.mode} in this style")

@@ -1,0 +1,125 @@
+"""The tops of the result tables, titled and worded for the report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from core.phrases import counted
+from core.report.headings import NUMBERS, for_reading, indicators_in_words, title_of
+from core.report.participants import with_cohort_names
+from core.study.study import Study, cohort_id
+
+ROWS_SHOWN = 10
+MOST_ROWS = 1000
+MAIN_INDICATORS = ("AUC", "Sensitivity", "Specificity", "Calibration slope", "Brier score")
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    columns: str = ".*"
+    """A pattern for those that are shown."""
+    is_main: bool = False
+    is_whole: bool = False
+    best_first: tuple[str, bool] | None = None
+    """A column, and whether its smallest values are the best."""
+
+
+FORMS = {
+    "participants": Form("Participants", is_main=True, is_whole=True),
+    "differences": Form(
+        "The sites with the smallest p-values", "site|gene|.*mean.*|difference|low|high|p|q", is_main=True
+    ),
+    "regions": Form("Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene", is_main=True),
+    "performance": Form("Every indicator of performance", is_whole=True),
+    "genes": Form("Genes"),
+    "enrichment": Form("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),
+    "scores": Form("Each sample's score", "cohort|sample|score|call|group|probability|reason", is_whole=True),
+    "panel": Form("Small assays", "cpgs|regions|scored|auc|low|high", is_whole=True),
+    "panel_coefficients": Form("The small assays' sites and weights"),
+    "coefficients": Form("The model's heaviest sites"),
+    "cpgs": Form("MS-SPCA's ranking of CpGs", "cpg|gene|difference|t_p|[a-z]+_q", best_first=("t_p", True)),
+    "models": Form("The grid's best models", best_first=("cv_accuracy", False)),
+    "selection": Form("The selected models", "cohort|rank|n_cpgs|direction|eval1|ev1dist|auc"),
+    "cohort_aucs": Form("Cohort against cohort", is_whole=True),
+    "cohort_overlaps": Form("Top CpGs that cohorts share"),
+    "sites": Form("Shared sites, and who has a DMP there", best_first=("p", True)),
+    "dmps": Form("The largest DMPs", best_first=("hdiv", False)),
+    "fits": Form("Curves fitted to each sample's divergences"),
+    "site_classification": Form("Classifying sites, not people"),
+    "test_site_classification": Form("Classifying the test cohorts' sites"),
+    "sample_checks": Form("Samples with a concern", "cohort|sample|person|concern|.*_sex|detected"),
+    "checklist": Form("Checklist of TRIPOD+AI and STARD", is_whole=True),
+}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    title: str
+    note: str
+    columns: list[str]
+    rows: list[list[str]]
+    is_main: bool
+
+
+def excerpts(study: Study, tables: Mapping[str, pd.DataFrame], analyses: Mapping[str, str]) -> list[Excerpt]:
+    """`tables` and the titles of their `analyses` are by file name. What two analyses both write is given once."""
+    found: list[Excerpt] = []
+    for stem, form in FORMS.items():
+        own = {name: table for name, table in tables.items() if PurePosixPath(name).stem == stem}
+        first = next(iter(own), "")
+        own = {name: table for name, table in own.items() if name == first or not table.equals(own[first])}
+        for name, table in own.items():
+            title = f"{form.title}: {analyses[name]}" if len(own) > 1 else form.title
+            if stem == "performance" and len(table):
+                main = table[table["indicator"].isin(MAIN_INDICATORS) & (table["subgroup"] == "")]
+                found.append(_main_performance(study, main, f"Performance of {analyses[name]} in held-out people"))
+            found.append(_excerpt(study, name, table, form, title))
+    return found
+
+
+def _main_performance(study: Study, table: pd.DataFrame, title: str) -> Excerpt:
+    words = indicators_in_words(table)
+    cells = words["Value"] + (" (" + words["95% interval"] + ")").replace(" ()", "")
+    cohorts = table["cohort"].map(_cohort_names(study)).to_numpy()
+    by_cohort = cells.groupby([cohorts, words["Indicator"]], sort=False).first().unstack(sort=False)
+    rows = by_cohort.fillna("").reset_index().to_numpy().tolist()
+    note = "With 95% intervals. An AUC of 0.5 is guessing, and 1 is perfect."
+    return Excerpt(title, note, ["Cohort", *by_cohort.columns], rows, is_main=True)
+
+
+def _excerpt(study: Study, name: str, table: pd.DataFrame, form: Form, title: str) -> Excerpt:
+    shown = table.head(MOST_ROWS if form.is_whole else ROWS_SHOWN)
+    if form.best_first and len(table):
+        column, is_smallest = form.best_first
+        shown = (table.nsmallest if is_smallest else table.nlargest)(ROWS_SHOWN, column)
+    if "concern" in table:
+        shown = table[table["concern"] != ""].head(MOST_ROWS)
+    if "characteristic" in table:
+        shown = with_cohort_names(shown, study)
+    shown = shown.assign(**{role: shown[f"{role}_name"] for role in ("call", "group") if f"{role}_name" in shown})
+    if "cohort" in shown:
+        names = _cohort_names(study)
+        shown = shown.assign(cohort=shown["cohort"].replace(names) if study.tests else "")
+    shown = for_reading(shown.filter(regex=f"(?s)^({form.columns})$"))
+    rows = [[_cell(value, column) for column, value in row.items()] for row in shown.to_dict("records")]
+    note = f"{len(shown):,} of {counted(len(table), 'row')} of {name}." if len(table) else "There are none."
+    columns = [title_of(column, study.groups) for column in shown.columns]
+    return Excerpt(title, note, columns, rows, form.is_main and bool(rows))
+
+
+def _cohort_names(study: Study) -> dict[str, str]:
+    return {cohort_id(number): cohort.name for number, cohort in enumerate(study.cohorts)}
+
+
+def _cell(value: object, column: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return value if isinstance(value, str) else ""
+    form = NUMBERS.get(str(column), ("", "%.3g"))[1]
+    return "" if pd.isna(value) else f"{value:.0%}" if form == "percent" else form % value

@@ -1,0 +1,156 @@
+"""Result tables as people read them. A column has one title and format, on the pages and in the report."""
+
+from typing import Any
+
+import pandas as pd
+
+from core.figures.ranking import TEST_NAMES
+from core.study.samples import Groups
+
+NOT_SHARES = ("Kappa", "F1", "AUC", "Brier", "Calibration", "Odds")
+TITLES = {
+    "cohort": "Cohort",
+    "sample": "Sample",
+    "call": "Called",
+    "group": "Truly",
+    "sites_covered": "Sites covered",
+    "reason": "Why it cannot tell",
+    "rank": "Rank",
+    "model": "Model",
+    "cpg": "CpG",
+    "site": "Site",
+    "feature": "Where",
+    "island": "CpG island",
+    "person": "Person",
+    "concern": "Concern",
+    "stated_sex": "Stated sex",
+    "predicted_sex": "Sex by the data",
+    "array": "Array",
+    "distance": "Bases from the gene",
+    "sites_up": "Sites up",
+    "sites_down": "Sites down",
+    "regions": "Regions",
+    "direction": "Direction",
+    "case_gains": "Of those, gains",
+    "bartlett_one_sample": "Rests on one sample",
+    "gene": "Gene",
+    "chrom": "Chr.",
+    "pos": "Position",
+    "start": "Start",
+    "end": "End",
+    "sites": "Sites",
+    "shared_sites": "Shared sites",
+    "cases_with_dmp": "{case} with a DMP",
+    "controls_with_dmp": "{control} with a DMP",
+    "case_dmps": "DMPs in {case}",
+    "control_dmps": "DMPs in {control}",
+    "family": "Family",
+    "best": "Used",
+    "status": "Status",
+    "set": "Gene set",
+    "listed": "Names",
+    "measured": "Measured",
+    "not_tested": "Why it was not tested",
+    "file": "File",
+    "hits": "Genes hit",
+    "genes": "Which",
+    "genes_from": "Genes of",
+    "indicator": "Indicator",
+    "subgroup": "Subgroup",
+    "classifier": "Classifier",
+    "size": "Size",
+    "cpgs": "CpGs",
+    "scored": "Samples scored",
+    "makes_calls": "Makes calls",
+    "mean_test": "Test of the mean",
+    "variance_test": "Test of the variance",
+    "n_cpgs": "CpGs",
+    "shortlisted": "Shortlisted",
+    "topic": "Item",
+    "who": "Who gives it",
+    "where": "Where",
+    "training": "Trained on",
+    "test": "Test",
+    "samples": "Samples",
+    "first": "Cohort",
+    "second": "Other cohort",
+    "top": "Top CpGs",
+    "shared": "Shared",
+}
+NUMBERS = {
+    "detected": ("Probes detected", "percent"),
+    "intensity": ("Intensity", "%.0f"),
+    "score": ("Score", "%.2f"),
+    "selected_score": ("Selected score", "%.2f"),
+    "probability": ("Probability of {case}", "percent"),
+    **{name: (name.capitalize(), "%.4g") for name in ("weight", "median", "mean", "intercept")},
+    "mad": ("MAD", "%.4g"),
+    "control_level": ("Control level", "%.4g"),
+    "case_level": ("Case level", "%.4g"),
+    "value": ("Value", "%.2f"),
+    "tv": ("Change in level", "%.2f"),
+    "hdiv": ("Divergence", "%.3g"),
+    "w_mean": ("Weight of the mean", "%.2f"),
+    "w_variance": ("Weight of the variance", "%.2f"),
+    "w_age": ("Weight of age", "%.2f"),
+    "cv_accuracy": ("Balanced accuracy", "%.3f"),
+    "evora_auc": ("AUC of EVORA", "%.2f"),
+    "difference": ("Difference", "%.3g"),
+    "case_mean": ("Mean, {case}", "%.3f"),
+    "control_mean": ("Mean, {control}", "%.3f"),
+    "low": ("95% from", "%.3g"),
+    "high": ("to", "%.3g"),
+    "crude_p": ("Crude p", "%.2g"),
+    "p": ("p", "%.2g"),
+    "q": ("q", "%.2g"),
+    "t_p": ("t-test p", "%.2g"),
+    **{f"{test}_q": (f"{name} q", "%.2g") for test, name in TEST_NAMES.items()},
+    "eval1": ("Eval1", "%.3f"),
+    "ev1dist": ("EV1dist", "%.3f"),
+    "auc": ("AUC", "%.2f"),
+    "share_of_models": ("Share of chosen models", "percent"),
+    "expected": ("Expected", "%.1f"),
+    "log2_ratio": ("log₂ ratio", "%.1f"),
+    "shape": ("Shape", "%.3g"),
+    "scale": ("Scale", "%.3g"),
+    "mu": ("Shift", "%.3g"),
+    "psi": ("ψ", "%.3g"),
+    "meanlog": ("Mean of log", "%.3g"),
+    "sdlog": ("SD of log", "%.3g"),
+    "critical": ("Critical value", "%.3g"),
+    "aic": ("AIC", "%.0f"),
+    "share_beyond": ("Sites beyond", "percent"),
+}
+
+
+def title_of(column: str, groups: Groups | None = None) -> str:
+    """With the user's names for the groups."""
+    title = NUMBERS[column][0] if column in NUMBERS else TITLES.get(column, column)
+    case, control = (groups.case, groups.control) if groups and groups.case else ("case", "control")
+    return title.replace("{case}", case).replace("{control}", control) if title != column else column
+
+
+def for_reading(table: pd.DataFrame) -> pd.DataFrame:
+    """The interval beside its difference, a site's place in one column, and no empty column."""
+    shown = table.drop(columns=["row", "strand"], errors="ignore")
+    if {"feature", "distance"} <= set(shown):
+        distance = shown.pop("distance").astype(float)
+        away = distance.map("{:,.0f} bases away".format)
+        shown["feature"] = shown["feature"].astype(object).mask(distance > 0, away)
+    if {"difference", "low", "high"} <= set(shown):
+        for name in ("high", "low"):
+            column = shown.pop(name)
+            shown.insert(list(shown.columns).index("difference") + 1, name, column)
+    # A categorical would send the browser all of a genome's gene names.
+    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category"), object))
+    return shown.loc[:, (shown.notna() & shown.ne("")).any()]
+
+
+def indicators_in_words(indicators: pd.DataFrame) -> pd.DataFrame:
+    def worded(row: Any) -> tuple[str, str, str]:
+        form = ".2f" if row.indicator.startswith(NOT_SHARES) else ".0%"
+        name = ", ".join(filter(None, [row.indicator, getattr(row, "subgroup", "")]))
+        interval = f"{row.low:{form}} to {row.high:{form}}" if row.high - row.low > 1e-9 else ""
+        return name, "–" if pd.isna(row.value) else f"{row.value:{form}}", interval
+
+    return pd.DataFrame(map(worded, indicators.itertuples()), columns=["Indicator", "Value", "95% interval"])
