@@ -2,9 +2,13 @@
 
 from itertools import combinations
 
+from matplotlib.font_manager import fontManager
+
 from core.figures.printing.fitting import shown_labels
 from core.figures.style import literal
 
+FONTS = [name for name in ("DejaVu Sans", "Liberation Sans", "Arial") if name in fontManager.get_font_names()]
+"""Liberation Sans has the widths of Arial, which most users get."""
 SMALLEST_POINTS = 4.5
 SMALLEST_PLOT_MM = 13
 

@@ -1,6 +1,8 @@
 """Figures that answer a reviewer: other methods, calibration, subgroups and shuffles."""
 
 from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,12 +25,9 @@ def overlaid_roc_figure(curves: Mapping[str, Roc]) -> Figure:
     """The first curve is the one to beat."""
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
     style.add_guide(figure, [0, 1], [0, 1])
-    for place, ((name, roc), colour) in enumerate(
-        zip(curves.items(), (*style.PALETTE, style.CONTROL, style.GREY, style.PALE), strict=False)
-    ):
-        style.add_line(
-            figure, roc.false_positive_rate, roc.sensitivity, f"{name} {roc.auc:.2f}", colour, width=1.5 if place else 4
-        )
+    for place, ((name, roc), colour) in enumerate(zip(curves.items(), cycle(style.PALETTE), strict=False)):
+        line: Any = {"width": 1.5 if place else 4, "dash": "solid" if place < len(style.PALETTE) else "dot"}
+        style.add_line(figure, roc.false_positive_rate, roc.sensitivity, f"{name} {roc.auc:.2f}", colour, **line)
     return figure.update_layout(height=540).update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
 
 

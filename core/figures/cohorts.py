@@ -16,12 +16,13 @@ PANEL_COLUMNS = 3
 
 @captioned(
     lambda table, names: (
-        f"AUC of MS-SPCA / EVORA in {counted(len(table), 'pairing')} of training and test cohorts that share nobody."
+        f"AUC of MS-SPCA, and in brackets of EVORA, in {counted(len(table), 'pairing')} of training and test cohorts "
+        "that share nobody."
     )
 )
 def cohort_table_figure(table: pd.DataFrame, names: Sequence[str]) -> Figure:
     """Table 6 of Wilhelm 2014."""
-    texts = table.assign(text=[f"{row.auc:.2f} / {row.evora_auc:.2f}" for row in table.itertuples()])
+    texts = table.assign(text=[f"{row.auc:.2f} ({row.evora_auc:.2f})" for row in table.itertuples()])
     rows, columns = ([name for name in names if name in set(table[side])] for side in ("training", "test"))
     areas, labels = (
         texts.pivot(index="training", columns="test", values=name).reindex(index=rows, columns=columns)

@@ -17,7 +17,7 @@ LEFT = (0.0, 0.48)
 RIGHT = (0.52, 1.0)
 TRUNK = sum(LEFT) / 2
 BOX = "#EEF3F7"
-LETTERS_IN_LINE = 30
+LETTERS_IN_LINE = 26
 PIXELS_PER_LINE = 21
 
 
@@ -36,7 +36,7 @@ def flow_figure(scores: pd.DataFrame, left_out: Mapping[str, str], groups: Group
         truly = rows["group"].map(names).fillna("with no label").value_counts()
         return [title, *(f"{truly[name]} {name}" for name in (*names.values(), "with no label") if name in truly)]
 
-    reasons = [f"{count}: {reason}" for reason, count in Counter(left_out.values()).items()]
+    reasons = [f"{reason} ({count})" for reason, count in Counter(left_out.values()).items()]
     wrapped = [line for reason in reasons for line in textwrap.wrap(reason, LETTERS_IN_LINE)]
     untold = scores[calls == "cannot tell"]
     rows = [
@@ -68,7 +68,7 @@ def flow_figure(scores: pd.DataFrame, left_out: Mapping[str, str], groups: Group
         for side, lines in row.items():
             _add_box(figure, side, top, height, lines)
     longest = max(len(style.unmarked(line)) for row in rows for lines in row.values() for line in lines)
-    style.with_least_plot(figure, 1.15 * longest, 1.15 * (tops[-1] + heights[-1]))
+    style.with_least_plot(figure, 1.1 * longest, 1.15 * (tops[-1] + heights[-1]))
     figure.update_xaxes(visible=False, range=[-0.01, 1.01])
     return figure.update_yaxes(visible=False, range=[tops[-1] + heights[-1] + 0.1, -0.1])
 

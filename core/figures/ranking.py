@@ -121,7 +121,8 @@ def cpg_heat_map(cohort: Contrast, groups: Groups, cpgs: pd.DataFrame) -> Figure
     order = np.argsort(cohort.is_case, kind="stable")
     values = cohort.values[cpgs["row"].to_numpy()][:, order]
     z = (values - np.nanmean(values, axis=1, keepdims=True)) / np.nanstd(values, axis=1, keepdims=True)
-    names = list((cpgs["cpg"] + " " + cpgs.get("gene", "")).str.strip())
+    first_genes = cpgs["gene"].str.split(";").str[0] if "gene" in cpgs else ""
+    names = list((cpgs["cpg"] + " " + first_genes).str.strip())
     figure = style.new_figure("", "", height=130 + 15 * len(cpgs))
     n_controls = int(cohort.is_control.sum())
     figure.add_heatmap(

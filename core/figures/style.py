@@ -31,7 +31,7 @@ GREY = "#7F7F7F"
 PALE = "#BDBDBD"
 PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
-MOST_LARGE_DOTS = 100
+MOST_LARGE_DOTS = 200
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
 CASE_MARK = "\ue000"
@@ -220,11 +220,10 @@ def strip_places(values: Floats, groups: ColouredGroups) -> Floats:
 def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: ColouredGroups) -> None:
     """Each group's samples side by side, with a bar at the median."""
     x = strip_places(values, groups)
+    dots = {"size": 6.5, "opacity": 0.5} if len(values) > MOST_LARGE_DOTS else {}
     for place, (_, colour, members) in enumerate(groups):
         shown = members & ~np.isnan(values)
         names = list(compress(samples, shown))
-        is_crowded = len(names) > MOST_LARGE_DOTS
-        dots = {"size": 5, "opacity": 0.45} if is_crowded else {}
         add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names, **dots)
         figure.data[-1].hoverinfo = "text+y"
         if names:

@@ -38,7 +38,7 @@ def _fit(method: SignalDetection, place: int, *, tail: bool) -> Figure:
 whole_fit = FITS.add(
     "fit_whole",
     "Fitted distribution",
-    "Divergence is how far a site lies from the reference, weighed by its reads. The grey band is what was observed, "
+    "Divergence is how far a site lies from the reference. The grey band is what was observed, "
     "and a good fit lies on it. Sites to the right of the dashed line are unusual for this sample.",
 )(partial(_fit, tail=False))
 tail_fit = FITS.add(

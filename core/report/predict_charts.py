@@ -287,8 +287,8 @@ def _has_pairings(method: MsSpca, *_: object) -> bool:
 @COHORTS.add(
     "cohorts_auc",
     "Cohort against cohort, AUCs",
-    "The selected score / EVORA (Table 6). A cell is empty where the two share their people. Training needs 5 "
-    "people in each group.",
+    "The selected score, with EVORA in brackets (Table 6). A cell is empty where the two share their people. "
+    "Training needs 5 people in each group.",
     _has_pairings,
 )
 def cohort_aucs(method: MsSpca) -> Figure:

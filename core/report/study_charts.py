@@ -95,7 +95,7 @@ def levels(examined: Examination) -> Figure:
     "quality_missing",
     "Missing values",
     "CpGs that most samples lack are not counted here.",
-    lambda examined: not _has_reads(examined),
+    lambda examined: not _has_reads(examined) and examined.quality.samples["missing"].any(),
 )
 def missing(examined: Examination) -> Figure:
     percents = 100 * examined.quality.samples["missing"]
@@ -191,7 +191,7 @@ def flow(method: ScoringMethod, number: int) -> Figure:
     cohort = method.study.cohorts[number]
     left_out = left_out_of(cohort.loaded, cohort) | method.cohorts[number].left_out
     for sample in cohort.sheet.index.difference([*scored["sample"], *left_out]):
-        left_out[sample] = "a reference, which gets no score"
+        left_out[sample] = "references get no score"
     return flow_figure(scored, left_out, method.groups)
 
 

@@ -1,45 +1,101 @@
-"""The manual's screenshots, of the simulated demos. From the top folder: python -m docs.pictures.take"""
+"""The manual's screenshots, of simulated studies. From the top folder: python -m docs.pictures.take"""
 
 import io
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from PIL import Image
+from scipy.special import expit, logit
 
-from core.pipelines.plan import MethodKind
-from pages.widgets.navigation import METHOD_SECTIONS, STUDY
+from core.simulation.arrays import simulate_array, simulate_cohort
 from tests.browser.driver import Server, browsing
 
-SHOWN: dict[MethodKind, tuple[str, ...]] = {
-    "predict": ("data", "ranking", "selection", "performance"),
-    "detect": ("data", "fits", "cutoff", "performance"),
-}
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP = {"width": 1280, "height": 800}
 MILLISECONDS_TO_DRAW = 2000
+N_CPGS = 3000
+N_SNPS = 60
+N_PAIRS = 8
 
 
-def save_picture(user: Any, name: str) -> None:
+def save_picture(user: Any, name: str, part: Any = None) -> None:
     user.page.mouse.move(0, 0)
     user.page.wait_for_timeout(MILLISECONDS_TO_DRAW)
     user.settle()
-    picture = Image.open(io.BytesIO(user.page.screenshot())).convert("RGB")
+    picture = Image.open(io.BytesIO((part or user.page).screenshot())).convert("RGB")
     picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(Path(__file__).with_name(f"{name}.png"))
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as home, Server(home) as server, browsing(viewport=LAPTOP) as user:
-        for kind, stems in SHOWN.items():
-            user.page.goto(server.url)
-            user.press(f"Open the demo of {'arrays' if kind == 'predict' else 'sequencing'}")
-            user.sees("Next: Quality")
-            for stem in stems:
-                user.go_to((STUDY if stem in STUDY.steps else METHOD_SECTIONS[kind]).heading(stem))
-                save_picture(user, f"{kind}-{stem}")
-        user.go_to("Figures and report")
-        user.sees("(B) ")
-        save_picture(user, "panels")
+def open_demo(user: Any, url: str, name: str) -> None:
+    user.page.goto(url)
+    user.press(f"Open the demo of {name}")
+    user.sees("Next: Quality")
+
+
+def take_demos(user: Any, url: str) -> None:
+    open_demo(user, url, "arrays")
+    save_picture(user, "data")
+    for page in ("Differences", "Performance"):
+        user.go_to(page)
+        save_picture(user, page.lower())
+    user.open_tab("A small assay")
+    save_picture(user, "assay", user.page.get_by_role("tabpanel").get_by_test_id("stPlotlyChart"))
+    open_demo(user, url, "sequencing")
+    user.go_to("6. DMPs")
+    save_picture(user, "dmps")
+    user.go_to("Figures and report")
+    user.open_tab("Panels")
+    user.sees("(B) ")
+    save_picture(user, "panels")
+
+
+def with_bad_batch(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The plate moves methylation, and the disease does not."""
+    betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", 24, 24, 0, rng)
+    on_second = rng.random(len(sheet)) < np.where(sheet["phenotype"] == "case", 0.85, 0.15)
+    shifted = expit(logit(betas) + rng.normal(0, 0.3, (N_CPGS, 1)) * on_second)
+    return shifted, sheet.drop(columns="batch").assign(plate=np.where(on_second, "plate 2", "plate 1"))
+
+
+def with_swap(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", N_PAIRS, N_PAIRS, 1, rng)
+    person = sheet.groupby("phenotype").cumcount().to_numpy()
+    truly = np.where((sheet["phenotype"] == "case") & np.isin(person, (2, 5)), 7 - person, person)
+    genotypes = rng.binomial(2, 0.5, (N_SNPS, N_PAIRS))[:, truly]
+    levels = 0.05 + 0.45 * genotypes + rng.normal(0, 0.01, genotypes.shape)
+    snps = pd.DataFrame(levels, [f"rs{number}" for number in range(N_SNPS)], betas.columns)
+    names = [f"P{number + 1}-{group}" for number, group in zip(person, sheet["phenotype"], strict=True)]
+    sheet = sheet[["phenotype"]].assign(sample=names, patient=[f"P{number + 1}" for number in person])
+    return pd.concat([betas, snps]).set_axis(names, axis=1), sheet
+
+
+def open_quality(user: Any, url: str, folder: Path, betas: pd.DataFrame, sheet: pd.DataFrame) -> None:
+    betas.to_csv(folder / "betas.csv", index_label="cpg")
+    sheet.to_csv(folder / "samples.csv", index=False)
+    user.page.goto(url)
+    user.press("Start with my files")
+    user.upload("Methylation data", folder / "betas.csv")
+    user.upload("Sample sheet", folder / "samples.csv")
+    user.type("Name for this cohort (optional)", "Simulated study")
+    user.press("Load the files")
+    user.choose("Which group is the case?", "case (")
+    user.next_page("Quality")
+
+
+def take_quality(user: Any, url: str, folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    open_quality(user, url, folder, *with_bad_batch(rng))
+    user.choose("Colour by", "plate")
+    save_picture(user, "quality-batch")
+    open_quality(user, url, folder, *with_swap(rng))
+    caution = user.page.get_by_test_id("stHorizontalBlock").filter(has_text="two genotypes").last
+    save_picture(user, "quality-swap-caution", caution)
+    save_picture(user, "quality-swap", user.page.get_by_test_id("stPlotlyChart").last)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as home, Server(home) as server, browsing(viewport=LAPTOP) as visitor:
+        take_demos(visitor, server.url)
+        take_quality(visitor, server.url, Path(home))

@@ -17,6 +17,9 @@ PATIENCE_MS = 90_000
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 TAB_CONTENT = ".js-plotly-plot, .stTable, .stDataFrame, .stAlert, .stButton, .stFileUploader"
+TOO_WIDE = (
+    "[...document.querySelectorAll('.dvn-scroller')].some(e => e.clientWidth && e.scrollWidth > e.clientWidth + 2)"
+)
 
 FIRST_STEPS = {"Predict a phenotype": "CpG ranking", "Detect a signal": "Divergence fits"}
 
@@ -56,6 +59,7 @@ class User:
     def __init__(self, page):
         self.page = page
         self.outside_requests = []
+        self.saved_names = []
         page.set_default_timeout(PATIENCE_MS)
         page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._refuse)
 
@@ -121,6 +125,7 @@ class User:
             self.open_tab(name)
             content = self.page.get_by_role("tabpanel").locator(TAB_CONTENT)
             expect(content.locator("visible=true").first).to_be_visible()
+            assert not self.page.evaluate(TOO_WIDE), f"a table under {name} does not fit the window"
             on_each(name)
 
     def click_point(self, nth=0):
@@ -152,6 +157,7 @@ class User:
     def download(self, name):
         with self.page.expect_download() as started:
             self.press(name)
+        self.saved_names.append(started.value.suggested_filename)
         return started.value.path()
 
 
@@ -160,6 +166,6 @@ def browsing(**context):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         try:
-            yield User(browser.new_page(**{"viewport": {"width": 1366, "height": 900}} | context))
+            yield User(browser.new_page(**{"viewport": {"width": 1280, "height": 900}} | context))
         finally:
             browser.close()

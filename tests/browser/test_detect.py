@@ -15,7 +15,7 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
     user.sees("the pool of 2 reference samples")
     for row in (6, 7):
         user.type_in_table(row=row, column_offset=220, text="control")
-    user.sees("4 controls")
+    user.sees("4 “control”")
 
     for title in ("Quality", "Differences", "Detect a signal", "Cutoff", "DMPs", "Performance"):
         user.next_page(title)
@@ -32,7 +32,7 @@ def test_demo_opens_finished(user, server):
     user.go_to("7. Performance")
     user.sees("Verdict: signal")
     user.go_to("Genes and regions")
-    user.sees("tested genes have more DMPs")
+    user.sees("genes have more DMPs")
     user.open_every_tab()
 
 
@@ -41,12 +41,12 @@ def test_a_simulated_study_opens_in_the_app_and_back_returns_to_it(user, server)
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Shared sites find")
     user.press("Open the first study in the app")
-    user.sees("5 cases, 5 controls")
+    user.sees("5 “case”, 5 “control”")
 
     user.go_to("Start")
     user.page.get_by_role("button", name="Open the demo").last.click()
-    user.sees("6 cases, 6 controls")
+    user.sees("9 “case”, 9 “control”")
     for _ in range(3):  # Streamlit enters Start into the history twice
         user.page.go_back()
         user.settle()
-    user.sees("5 cases, 5 controls")
+    user.sees("5 “case”, 5 “control”")

@@ -26,6 +26,7 @@ def test_a_folder_of_idat_files_becomes_a_paired_table(user, home, shared, downl
         user.open_every_tab()
         user.next_page("Differences")
         user.sees("3 people are compared with themselves")
+        user.open_tab("Sites")
         assert pd.read_csv(user.download("Download every site"))["p"].notna().any()
 
 

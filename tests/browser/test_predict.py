@@ -54,13 +54,16 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.page.keyboard.press("Enter")
     user.settle()
     assert b">My title</text>" in user.download("SVG").read_bytes()
+    assert user.saved_names == ["train-scores.csv", "train-roc_curve.svg"]
     user.press("Close")
     user.go_to("Figures and report")
+    user.open_tab("Panels")
     user.sees("(B) ")
     user.choose("Figures to combine", "Volcano")
     user.page.keyboard.press("Escape")
     user.sees("(C) ")
     user.page.reload()
+    user.open_tab("Panels")
     user.sees("(C) ")
     assert user.download("PDF").read_bytes().startswith(b"%PDF")
 
@@ -135,5 +138,5 @@ def test_geo_series_by_name_and_an_override(user, home, monkeypatch):
             user.sees("GEO series matrix; samples are in columns")
             user.choose("Values are", "transformed")
             user.press("Read again")
-            user.sees("12 cases and 12 controls")
+            user.sees("12 “case” and 12 “control”")
             assert "transformed" in next(home.glob("projects/*/project.json")).read_text("utf-8")

@@ -1,5 +1,7 @@
 """Every figure of both demos in print, and the report in a browser."""
 
+import re
+from itertools import cycle
 from typing import get_args
 
 import pytest
@@ -7,13 +9,14 @@ from playwright.sync_api import expect
 
 from core.figures.contents import caption_of, figure_data
 from core.figures.look import Format, Look
+from core.figures.printing import page
 from core.figures.printing.page import file_of, laid_out
 from core.pipelines.demos import build_demo
 from core.pipelines.plan import Plan
 from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
 from core.report.bundle import report_bytes, styled_figures
-from tests.print_checks import faults
+from tests.print_checks import FONTS, faults
 from tests.support import ODD_NAMES, command, simulated, write_cohort
 
 STARTS = {"pdf": b"%PDF", "svg": b"<?xml", "png": b"\x89PNG", "tiff": b"II*"}
@@ -33,20 +36,30 @@ def open_report(user, path):
 
 
 @pytest.mark.parametrize("kind", ["predict", "detect"])
-def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_path, kind):
+def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_path, monkeypatch, kind):
     build_demo(project := Project.create(Plan), kind)
     figures = styled_figures(snapshot := Snapshot.of(project))
-    for name, figure in figures.items():
+    assert {"sites_manhattan", "locus_levels", "sites_crude_adjusted"} <= set(figures), "positions and a batch"
+    assert "SIM" in "".join(figures["sites_heat_map"].layout.yaxis.ticktext)
+    looks = cycle([Look(), Look(), Look(width_mm=60, height_mm=40, font_size=12)])
+    for (name, figure), look, font, file_format in zip(figures.items(), looks, cycle(FONTS), cycle(get_args(Format))):
+        monkeypatch.setattr(page, "FONTS", (font,))
         assert len(figure_data(figure)), name
         assert any(map(str.isdigit, caption_of(figure))), name
-        with laid_out([figure], Look()) as sheet:
-            assert faults(sheet) == [], name
-            for file_format in get_args(Format):
-                assert file_of(sheet, file_format, 100).startswith(STARTS[file_format]), name
+        with laid_out([figure], look) as sheet:
+            assert faults(sheet, [figure]) == [], name
+            assert file_of(sheet, file_format, 100).startswith(STARTS[file_format]), name
 
     (tmp_path / "report.html").write_bytes(report_bytes(snapshot))
     assert open_report(user, tmp_path / "report.html") == len(figures) > 20
-    assert user.page.locator("h2").first.inner_text() == "Verdict"
+    main, supplement = user.page.locator("body").inner_text().split("\nSupplement\n")
+    assert user.page.locator("h2").all_inner_texts()[:5] == ["Verdict", "Results", "Figures", "Tables", "Methods"]
+    assert 4 <= len(re.findall(r"(?m)^Figure \d+\.", main)) <= 8
+    assert "Figure S20." in supplement
+    methods = main.rpartition("\nMethods\n")[2]
+    assert all(topic in methods for topic in ("comparators", "adjusted for", "calibrated", "cutoff"))
+    assert not re.search(r"departure|_", methods)
+    assert not [title for title in user.page.locator("th").all_inner_texts() if "_" in title]
 
 
 def test_odd_names_stay_text_in_the_report(user, tmp_path):

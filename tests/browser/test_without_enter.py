@@ -33,6 +33,7 @@ def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):
     user.press("Close")
 
     user.go_to("Figures and report")
+    user.open_tab("Panels")
     user.type("Whole width (mm)", "127")
     assert b'width="360pt"' in user.download("SVG").read_bytes()
 
@@ -58,7 +59,8 @@ def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):
 def test_shared_sites_download_as_many_as_the_page_counts(user, server, tmp_path):
     project = finished(detect_project(write_counts(tmp_path / "study", changed_share=0).parent))
     user.page.goto(f"{server.url}/detect-dmps?project={project.id}")
-    user.sees(" 0 of 2,000 tested sites")
+    user.open_tab("Shared sites")
+    user.sees("No site reaches q < 0.05, of 2,000 tested")
     assert pd.read_csv(user.download("Download the shared sites")).empty
 
 

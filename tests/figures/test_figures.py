@@ -61,7 +61,7 @@ def test_names_colours_and_titles_reach_the_print_and_the_caption():
 def test_renaming_groups_called_1_and_0_changes_no_number():
     table = pd.DataFrame({"gene": ["a"], "log2_ratio": [1.0], "p": [0.01], "q": [0.01]})
     figure = restyled(genes_figure(table, Groups("1", "0")), Look(case_name="Ill", control_name="Well"))
-    assert caption_of(figure) == "1 genes tested for more DMPs in Ill; 1 have q < 0.05."
+    assert caption_of(figure) == "1 gene tested for more DMPs in Ill. 1 gene has q < 0.05."
     assert {"log₂ ratio of DMP rates (Ill / Well)", "q < 0.05"} <= set(svg_texts([figure]))
 
 

@@ -117,7 +117,7 @@ def test_the_page_asks_which_column_a_test_sheet_is_judged_on(tmp_path):
     assert "This sheet has no column “smoker”" in text_of(app)
     assert "no labels" in text_of(app)
     widget(app.selectbox, "Which column holds this cohort's labels?").select("smokes").run()
-    assert "12 cases and 12 controls, by the column “smokes”" in text_of(app)
+    assert "12 “yes” and 12 “no”, by the column “smokes”" in text_of(app)
 
 
 def test_scores_are_in_the_users_words(tmp_path, file_of):

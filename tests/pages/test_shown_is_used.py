@@ -80,7 +80,7 @@ def test_gene_lists_say_how_many_names_matched(with_genes, file_of):
     table = app.dataframe[0].value.set_index("set").sort_index()
     assert table["measured"].to_dict() == {"entrez": 0, "hits.down": 2, "hits.up": 2, "numbered": 2}
     assert list(table["p"].isna()) == [True, False, False, False]
-    assert "6 of 9 names in the gene sets match measured genes. “entrez” could not be tested" in text_of(app)
+    assert "6 names match a measured gene, of 9 in the gene sets. “entrez” could not be tested" in text_of(app)
     widget(app.selectbox, "CpGs").select_index(1).run()
     assert not app.exception
 

@@ -14,7 +14,7 @@ from core.evaluation.qvalues import benjamini_hochberg
 from core.msspca import orders
 from core.msspca.method import MsSpca
 from core.pipelines.plan import Plan
-from core.project import jobs
+from core.project import codec, jobs
 from core.project.project import Project, list_projects
 from tests.pages_driver import open_page, text_of
 from tests.support import command, predict_project, predicting, simulated, source, write_cohort, write_counts
@@ -56,7 +56,8 @@ def test_results_do_not_depend_on_the_number_of_threads(tmp_path, monkeypatch, m
     assert "scores.csv" in tables[0]
 
 
-def test_a_study_reads_its_matrix_from_the_project_and_keeps_no_copy(tmp_path):
+def test_a_study_reads_its_matrix_from_the_project_and_keeps_no_copy(tmp_path, monkeypatch):
+    monkeypatch.setattr(codec, "ALWAYS_MAPPED_BYTES", 0)  # Windows maps only much larger ones
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=12_000)))
     assert isinstance(predicting(project).training.values.matrix.base, np.memmap)
 

@@ -68,7 +68,7 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
     for fact in (
         file_digest(tmp_path / "test.csv"),
         "those reaching 0.6",
-        "seed was 3",
+        "random seed 3",
         "S001",
         "on request, the selected score is",
     ):

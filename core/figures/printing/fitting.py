@@ -13,7 +13,7 @@ from core.figures.printing.traces import CELL_TEXT
 
 NAMED = "named axis"
 LABEL = "label of a point"
-GAP_PIXELS = 2
+GAP_PIXELS = 8
 
 
 def shortened(name: str) -> str:
@@ -84,7 +84,8 @@ def fit_titles(axes: Axes) -> None:
         for (low, high), (first, last) in ((plot.intervalx, panel.intervalx), (plot.intervaly, panel.intervaly))
     )
     wrap_to(axes.xaxis.label, width)
-    wrap_to(axes.yaxis.label, height, upright=True)
+    has_heading = bool(axes.figure.texts)
+    wrap_to(axes.yaxis.label, plot.height if has_heading else height, upright=True)
     wrap_to(axes.title, plot.width)
 
 
@@ -118,9 +119,9 @@ def shown_labels(axis: Axis) -> list[Text]:
 
 
 def _crowded(axis: Axis) -> bool:
-    boxes = [
-        label.get_window_extent().padded(GAP_PIXELS / 2 * (axis is axis.axes.xaxis)) for label in shown_labels(axis)
-    ]
+    labels = shown_labels(axis)
+    is_level = axis is axis.axes.xaxis and not any(label.get_rotation() for label in labels)
+    boxes = [label.get_window_extent().padded(GAP_PIXELS / 2 if is_level else 0) for label in labels]
     return any(first.fully_overlaps(second) for first, second in pairwise(boxes))
 
 

@@ -13,6 +13,9 @@ from core.phrases import counted, joined
 
 MM_PER_POINT = MM_PER_INCH / 72
 PAGE_HEIGHT_MM = 240.0
+HEIGHT_STEP_MM = 10
+PADDING_MM = 4
+"""Above and below a panel, whatever the font."""
 USUAL_PLOT_MM = 85
 MOST_COLUMNS = 4
 
@@ -58,8 +61,10 @@ def changes_note(figures: Sequence[Figure], look: Look, columns: int = 1) -> str
 
 def _sizes(look: Look) -> Iterator[tuple[float, float | None, float]]:
     """A width, a height if it is fixed, and the greatest height."""
-    if look.height_mm:
-        yield look.width_mm, look.height_mm, look.height_mm
+    height = look.height_mm
+    while height:
+        yield look.width_mm, height, height
+        height = height + HEIGHT_STEP_MM if height + HEIGHT_STEP_MM < PAGE_HEIGHT_MM else None
     yield look.width_mm, None, PAGE_HEIGHT_MM
     width = max(look.width_mm, TWO_COLUMNS_MM)
     yield width, None, PAGE_HEIGHT_MM
@@ -76,7 +81,7 @@ def _row_heights(
     own_width = width / n_columns / em
     if any(room.least_width > own_width for room in rooms):
         return ()
-    each = em * np.array([room.heights(own_width, USUAL_PLOT_MM / em) for room in rooms])
+    each = PADDING_MM + em * np.array([room.heights(own_width, USUAL_PLOT_MM / em) for room in rooms])
     least, natural = np.maximum.reduceat(each, range(0, len(rooms), n_columns)).T
     if least.sum() > tallest:
         return ()

@@ -98,6 +98,7 @@ def _settings(font_size: float) -> Any:
         "figure.titlesize": "large",
         "figure.labelsize": "medium",
         "text.parse_math": False,
+        "text.hinting": "none",  # so that text is as wide at any resolution as when it was fitted
         "axes.formatter.useoffset": False,
         "axes.formatter.limits": (-12, 12),  # never “1e7” in a corner
         "svg.fonttype": "none",

@@ -18,6 +18,7 @@ COLOUR_BAR = 6
 MOST_ROWS_WRAPPED = 12
 """More names than this take one line each, in smaller letters."""
 MOST_ROWS_NAMED = 60
+TALLEST_ROW = 4
 SMALLER = 0.8
 LONGEST_NAME = 30
 SHARE_FOR_NAMES = 0.4
@@ -63,19 +64,22 @@ class Room:
         self.least_plot = (layout.meta or {}).get("least_plot", (LEAST_PLOT, LEAST_PLOT))
         maps = [each for each in traces if each.type == "heatmap"]
         self.cells = [str(text) for each in maps if each.texttemplate == "%{text}" for text in np.ravel(each.text)]
-        has_scale = maps or any(each.marker.colorscale for each in traces)
+        has_scale = maps or any(each.type == "scatter" and each.marker.colorscale for each in traces)
         self.beside = AXIS + (COLOUR_BAR if has_scale else 0)
         self.n_rows = float(len(self.rows))
         if layout.yaxis.range and layout.yaxis.tickvals is not None and self.rows[1:]:
             self.n_rows = np.ptp(layout.yaxis.range) / np.abs(np.diff(layout.yaxis.tickvals)).min()
+        self.is_table = bool(self.rows) and all(any(map(str.isalpha, name)) for name in self.rows)
         self.is_square = self.rows == self.columns and len(self.rows) > MOST_ROWS_WRAPPED
         """Samples against samples, where not every name need show."""
 
     @property
     def least_width(self) -> float:
         names = SMALLER * _longest(self.rows) if self._has_many_rows else _longest_word(self.rows)
-        cells = len(self.columns) * (SMALLER * _longest_word(self.cells) + LETTER) if self.cells else 0
-        return float(max(LEAST_WIDTH, names + self.beside + max(self.least_plot[0], cells)))
+        cells = len(self.columns) * _longest_word(self.cells)
+        rest = self.beside + max(self.least_plot[0], cells)
+        with_whole_names = min(rest + _longest(self.rows), rest / (1 - SHARE_FOR_NAMES)) if cells else 0
+        return float(max(LEAST_WIDTH, rest + names, with_whole_names))
 
     def heights(self, width: float, usual_plot: float) -> tuple[float, float]:
         """The least and the natural height. `usual_plot` is the most that a plot's own height need be."""
@@ -83,7 +87,10 @@ class Room:
         own_width = width / n_columns
         plot_width = own_width - self.beside - min(_longest(self.rows), SHARE_FOR_NAMES * own_width)
         least = max(self.least_plot[1], self._rows_height(own_width, plot_width))
-        natural = max(1.2 * least, min(0.68 * own_width, usual_plot) - AXIS, plot_width if self.is_square else 0)
+        usual = min(0.68 * own_width, usual_plot) - AXIS
+        if self.is_table:
+            usual = min(usual, TALLEST_ROW * self.n_rows)
+        natural = max(1.2 * least, plot_width if self.is_square else usual)
         margins = AXIS + self._columns_height(max(plot_width, LEAST_PLOT)) + (2 * LINE if self.n_subplots > 1 else 0)
         n_rows = math.ceil(self.n_subplots / n_columns)
         around = self._legend_height(width) + 1.2 * LINE * max(math.ceil(1.3 * LETTER * len(self.title) / width), 1)
@@ -96,7 +103,7 @@ class Room:
     def _rows_height(self, width: float, plot_width: float) -> float:
         if self.is_square:
             return 0
-        cell_lines = math.ceil(SMALLER * _longest(self.cells) * len(self.columns) / max(plot_width, 1))
+        cell_lines = math.ceil(_longest(self.cells) * len(self.columns) / max(plot_width, 1))
         if self._has_many_rows:
             return SMALLER * LINE * min(self.n_rows, MOST_ROWS_NAMED) * max(cell_lines, 1)
         longest = LETTER * max(map(len, self.rows), default=0)
