@@ -55,9 +55,9 @@ def _directions_note(method: SiteTesting) -> str:
     gains = method.site_summary.n_gains
     up, down = _count(gains), _count(method.site_summary.n_significant - gains)
     if training.compares == "trait":
-        return f"Methylation rises with {quoted(training.phenotype)} at {up}, and falls at {down}."
+        return f"Methylation rises with {quoted(training.phenotype)} at {up} of them, and falls at {down}."
     name = method.group_names[-1]
-    return f"In {quoted(name)}, methylation is higher at {up} and lower at {down}."
+    return f"In {quoted(name)}, methylation is higher at {up} of them and lower at {down}."
 
 
 def regions_note(method: SiteTesting) -> str:

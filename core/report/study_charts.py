@@ -24,7 +24,7 @@ def cohort_scopes(method: ScoringMethod) -> Iterator[Scope]:
             role = "test cohort" if number else "nested cross-validation"
             yield Scope(cohort_id(number), f"{cohort.name}, {role}", (number,))
         else:
-            role = "test cohort of signal detection" if number else "held-out people"
+            role = "scored by signal detection" if number else "held-out people"
             yield Scope(f"people_test{number}" if number else "people", f"{cohort.name}, {role}", (number,))
 
 

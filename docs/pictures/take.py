@@ -42,20 +42,20 @@ def take_demos(user: Any, url: str) -> None:
         save_picture(user, page.lower())
     user.open_tab("A small assay")
     save_picture(user, "assay", user.page.get_by_role("tabpanel").get_by_test_id("stPlotlyChart"))
-    open_demo(user, url, "sequencing")
-    user.go_to("6. DMPs")
-    save_picture(user, "dmps")
     user.go_to("Figures and report")
     user.open_tab("Panels")
     user.sees("(B) ")
     save_picture(user, "panels")
+    open_demo(user, url, "sequencing")
+    user.go_to("6. DMPs")
+    save_picture(user, "dmps")
 
 
 def with_bad_batch(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The plate moves methylation, and the disease does not."""
     betas, sheet = simulate_cohort(simulate_array(N_CPGS, rng), "S", 24, 24, 0, rng)
     on_second = rng.random(len(sheet)) < np.where(sheet["phenotype"] == "case", 0.85, 0.15)
-    shifted = expit(logit(betas) + rng.normal(0, 0.3, (N_CPGS, 1)) * on_second)
+    shifted = (betas.apply(logit) + rng.normal(0, 0.3, (N_CPGS, 1)) * on_second).apply(expit)
     return shifted, sheet.drop(columns="batch").assign(plate=np.where(on_second, "plate 2", "plate 1"))
 
 

@@ -15,9 +15,12 @@ corner = begin_step(
 snapshot, method = work.ready_method(MsSpca)
 number = choose_cohort(snapshot, method, corner)
 performance = method.outcomes[number].performance
+is_beaten = predict_notes.clear_winners(method.comparisons[number])
 
 
 def comparators_view() -> None:
+    if not is_beaten and (note := predict_notes.comparators_note(method.comparisons[number])):
+        st.text(note)
     display.side_by_side([charts.methods_roc, charts.methods_differences], method, number)
     st.caption(predict_notes.score_kind(method, number))
     options = [column for column in method.training.sheet.columns if column != method.training.phenotype]
@@ -26,9 +29,9 @@ def comparators_view() -> None:
 
 is_doubtful = performance and not (method.verdict_of(number).is_signal and method.verdict.is_signal)
 said = predict_notes.claim(method, number) if number else predict_notes.measured(method, 0)
-is_beaten = predict_notes.clear_winners(method.comparisons[number])
-rivals = predict_notes.comparators_note(method.comparisons[number]) or ""
-(caution if is_doubtful or is_beaten else finding)(f"{said} {rivals}".strip())
+if is_beaten:
+    said += f" {predict_notes.comparators_note(method.comparisons[number])}"
+(caution if is_doubtful or is_beaten else finding)(said)
 show_outcome(snapshot, method, number, {"Other methods": comparators_view})
 st.text(verdict_notes.adjustment_note(method))
 st.caption(predict_notes.make_up_note(method))
