@@ -18,7 +18,7 @@ from core.evaluation.terms import Terms
 from core.parallel import parallel_map
 from core.study.measurements import Measurements
 from core.study.placement import Placement
-from core.study.sites import Sites, id_prefix
+from core.study.sites import Sites
 
 QQ_POINTS = 400
 POWER = 0.8
@@ -105,7 +105,7 @@ def site_table(
 def _ids(sites: Sites, rows: Integers, places: pd.DataFrame) -> "pd.Series[str]":
     if sites.probes is not None:
         return pd.Series(sites.probes[rows], dtype=str)
-    prefixes = pa.array(list(map(id_prefix, sites.chromosomes))).take(sites.chromosome_of(rows))
+    prefixes = pa.array([f"{name}:" for name in sites.chromosomes]).take(sites.chromosome_of(rows))
     return pd.Series(pc.binary_join_element_wise(prefixes, pa.array(places["pos"]).cast(pa.string()), ""), dtype=str)
 
 

@@ -67,8 +67,7 @@ def flow_figure(scores: pd.DataFrame, left_out: Mapping[str, str], groups: Group
     for row, top, height in zip(rows, tops, heights, strict=True):
         for side, lines in row.items():
             _add_box(figure, side, top, height, lines)
-    longest = max(len(style.unmarked(line)) for row in rows for lines in row.values() for line in lines)
-    style.with_least_plot(figure, 1.1 * longest, 1.15 * (tops[-1] + heights[-1]))
+    style.with_least_plot(figure, 0, 1.15 * (tops[-1] + heights[-1]))
     figure.update_xaxes(visible=False, range=[-0.01, 1.01])
     return figure.update_yaxes(visible=False, range=[tops[-1] + heights[-1] + 0.1, -0.1])
 

@@ -84,7 +84,7 @@ def site_figure(levels: Floats, people: People, site: "pd.Series[Any]") -> Figur
     pairs = [np.append(np.flatnonzero(people.blocks == block), -1) for block in range(1, people.blocks.max() + 1)]
     if pairs:
         across, up = (np.append(values, np.nan)[np.concatenate(pairs)] for values in (x, scale * levels))
-        style.add_line(figure, across, up, "one person", style.PALE, width=1)
+        style.add_line(figure, across, up, "one person", style.GREY, width=1, opacity=0.4)
     style.add_strips(figure, scale * levels, people.names, people.groups)
     return figure
 
@@ -140,6 +140,7 @@ def heat_map_figure(
         ids=sites.index[rows],
         size=6,
     )
+    figure.data[-1].meta = style.SCREEN_ONLY
     ticks = ["group" if people.trait is None else str(people.trait.name), *bars.columns, *names]
     figure.update_yaxes(
         tickvals=[*places[::-1], *range(len(rows))],

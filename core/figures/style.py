@@ -32,6 +32,8 @@ PALE = "#BDBDBD"
 PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 MOST_LARGE_DOTS = 200
+SCREEN_ONLY = "screen only"
+"""As a trace's meta, it keeps the trace out of print."""
 SCALE = "Viridis"
 SHADES = [[0, "#F3F7FB"], [1, "#56A0D3"]]
 CASE_MARK = "\ue000"
@@ -140,7 +142,7 @@ def add_guide(figure: Figure, x: ArrayLike, y: ArrayLike, name: str = "") -> Non
 
 
 def translucent(colour: str) -> str:
-    return f"rgba{(*bytes.fromhex(colour[1:]), 0.2)}"
+    return f"rgba{(*bytes.fromhex(colour[1:]), 0.28)}"
 
 
 def add_band(figure: Figure, x: Floats, low: Floats, high: Floats, name: str, colour: str) -> None:
@@ -177,7 +179,13 @@ def log_x(figure: Figure, low: float, high: float) -> Figure:
     """A logarithmic x axis with plain numbers for ticks."""
     steps = (1, 2, 5) if high < 2000 * low else (1,)
     ticks = [step * 10.0**power for power in range(-12, 9) for step in steps if low <= step * 10.0**power <= high]
-    return figure.update_xaxes(type="log", tickvals=ticks or [low], ticktext=[f"{tick:g}" for tick in ticks or [low]])
+    ticks = ticks or [low]
+    return figure.update_xaxes(type="log", tickvals=ticks, ticktext=list(map(decimal, ticks)))
+
+
+def decimal(number: float) -> str:
+    """Never as in 1e-05."""
+    return np.format_float_positional(number, 3, fractional=False, trim="-")
 
 
 def add_heat_map(

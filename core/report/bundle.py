@@ -91,9 +91,7 @@ def result_files(
 
 
 def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[Format], progress: Progress) -> Files:
-    # Matplotlib is slow to import.
-    from core.figures.printing.layout import changes_note
-    from core.figures.printing.page import file_of, laid_out
+    from core.figures.printing.page import file_of, laid_out  # Matplotlib is slow to import
 
     files: Files = {
         "captions.txt": "".join(f"{name}: {caption_of(figure)}\n" for name, figure in figures.items()).encode()
@@ -102,12 +100,15 @@ def _figure_files(figures: Mapping[str, Figure], look: Look, formats: Sequence[F
     sheets = {name: ([figure], look, 1) for name, figure in figures.items()}
     if panels := [figures[name] for name in look.panels.figures or () if name in figures]:
         sheets["panels"] = panels, look.of_panels(), look.panels.columns
-    if changes := [f"{name}: {note}\n" for name, layout in sheets.items() if (note := changes_note(*layout))]:
-        files["layout.txt"] = "".join(changes).encode()
+    changes = []
     for done, (name, layout) in enumerate(sheets.items(), 1):
         with laid_out(*layout) as sheet:
             files |= {f"{name}.{each}": file_of(sheet, each, look.dpi) for each in formats}
+        if note := sheet.get_label():
+            changes.append(f"{name}: {note}\n")
         progress(done / len(sheets))
+    if changes:
+        files["layout.txt"] = "".join(changes).encode()
     return {f"figures/{name}": content for name, content in files.items()}
 
 

@@ -107,4 +107,4 @@ def masks_note(study: Study) -> str:
 def annotation_note(names: tuple[str, ...] | None) -> str:
     used = [f"{PACKAGES[name].title}, from {PACKAGES[name].credit}" for name in names or () if name in PACKAGES]
     builds = [f" Positions are in {ARRAYS[name].genome}." for name in names or () if name in ARRAYS]
-    return f"Annotation: {'; '.join(used)}.{''.join(builds)}" if used else ""
+    return f"We used annotation of {'; '.join(used)}.{''.join(builds)}" if used else ""

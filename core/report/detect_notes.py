@@ -52,9 +52,9 @@ def support_note(roles: Samples) -> str:
             f"Too few people for a verdict: {verdict_notes.people_needed(roles)} You can still look at each "
             "sample's DMPs."
         )
-    evidence = "shared sites and DMP rates" if rates_can_tell(n_cases, n_controls) else "shared sites alone"
+    evidence = "" if rates_can_tell(n_cases, n_controls) else ", if the cases change at the same sites"
     return (
-        f"That is enough for a verdict, from {evidence}. Even if every case is then called rightly, the "
+        f"That is enough for a verdict{evidence}. Even if every case is then called rightly, the "
         f"sensitivity will be known only to lie between {exact_interval(n_cases, n_cases)[0]:.0%} and 100%."
     )
 
@@ -110,8 +110,8 @@ def evidence_note(method: SignalDetection) -> str:
         return ""
     if not rates.libraries_alike:
         return (
-            f"{sites} Rates of large changes are not counted: that takes groups that were measured equally well, "
-            "and at about as many sites."
+            f"{sites} Rates of large changes are not compared, since the groups differ by over a quarter in "
+            "how well, or at how many sites, they were measured."
         )
     return (
         f"{sites} Large changes are {min(rates.ratio, 1000):.1f} times as common in {quoted(method.groups.case)} as in "
@@ -145,7 +145,9 @@ def people_note(method: SignalDetection, number: int) -> str:
     notes = [f"{measured}; sensitivity is {sensitivity} and specificity {specificity}."]
     if n_unscored := int(outcome.scores["score"].isna().sum()):
         notes.append(f"{counted(n_unscored, 'sample')} covered too little of the signature to be scored.")
-    return " ".join([*notes, "Only another cohort can show that it holds elsewhere."])
+    if not method.study.tests:
+        notes.append("Only another cohort can show that it holds elsewhere.")
+    return " ".join(notes)
 
 
 def _test_note(method: SignalDetection, number: int) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 from core.differences.locus import intervals
 from core.differences.method import Differences, SiteTesting
 from core.differences.tables import clustered
+from core.evaluation.terms import Covariate
 from core.figures import levels, sites
 from core.figures.contents import with_omission
 from core.figures.style import Figure
@@ -103,9 +104,15 @@ def heat_map(method: Differences) -> Figure:
     best = _tested(method).head(SITES_IN_HEAT_MAP)
     found = method.levels_at(best.index.to_numpy())
     sheet = method.study.training.sheet.loc[method.individual_names]
+
+    def strongest_first(covariate: Covariate) -> tuple[float, float]:
+        """The p-values come from shuffles, so the smallest tie."""
+        closeness = pd.DataFrame(covariate.columns).corrwith(pd.Series(method.terms.individuals.values, dtype=float))
+        return covariate.p, -closeness.abs().max()
+
     bars = {
         each.name: each.columns[:, 0] if each.columns.shape[1] == 1 else sheet[each.name].to_numpy()
-        for each in sorted(method.terms.covariates, key=lambda each: each.p)[:MOST_BARS]
+        for each in sorted(method.terms.covariates, key=strongest_first)[:MOST_BARS]
     }
     figure = levels.heat_map_figure(found, best, _people(method), clustered(found), pd.DataFrame(bars))
     reason = "They are those that differ most with the phenotype."

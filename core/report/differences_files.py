@@ -10,6 +10,9 @@ from core.differences.method import Differences, SiteTesting
 from core.report import verdict_notes
 from core.report.participants import SAMPLE_FILES, sample_tables
 from core.report.tracks import bed_bytes
+from core.saved_models.coefficients import coefficient_table
+from core.saved_models.model import Model
+from core.study.sites import SiteIds
 
 FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed", *SAMPLE_FILES)
 
@@ -26,6 +29,14 @@ def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:
         return {}
     tables = [method.enrichment(genes).assign(genes_from=name) for name, genes in method.gene_lists.items()]
     return {"enrichment": pd.concat(tables, ignore_index=True)}
+
+
+def assay_sites(method: Differences, model: Model) -> pd.DataFrame:
+    """A model's coefficients, with what it takes to design the assay: each site's place, gene and levels."""
+    table = coefficient_table(model)
+    rows = method.measured.sites.rows_of(SiteIds(table["site"].to_numpy(str)))
+    known = method.site_table(rows[rows >= 0]).set_axis(table.index[rows >= 0])
+    return table.join(known.filter(["chrom", "pos", "gene", "feature", "distance", "case_mean", "control_mean"]))
 
 
 def genome_files(method: SiteTesting) -> dict[str, bytes]:

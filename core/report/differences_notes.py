@@ -5,6 +5,11 @@ from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.phrases import counted, how_many, listed, quoted
 from core.report import verdict_notes
 
+ABOUT_SITES = (
+    "The means are as measured; a level of 0.1 is 10%. The difference, its 95% confidence interval (CI), p and q "
+    "allow for any covariates and pairs."
+)
+
 
 def findings(method: Differences) -> list[str]:
     notes = [
@@ -23,7 +28,7 @@ def sites_note(method: SiteTesting) -> str:
     if not method.can_be_judged:
         return "With so few people, no site is tested for a difference between the groups."
     if method.terms.aliased:
-        crude = f"With no covariates, {_count(found.n_crude)} would reach q < {SIGNIFICANT_Q}."
+        crude = f"Without adjustment, {_count(found.n_crude)} would reach q < {SIGNIFICANT_Q}."
         return f"No site can get an adjusted p-value. {crude}"
     if not found.n_tested:
         return "No site could be tested: that takes values from at least 2 people in each group."
@@ -36,7 +41,7 @@ def sites_note(method: SiteTesting) -> str:
     elif found.n_significant and method.terms.tested.shape[1] == 1:
         notes.append(_directions_note(method))
     if method.site_tests.unadjusted_p is not None:
-        notes.append(f"With no covariates or pairs, {_count(found.n_crude)} would (λ = {found.crude_inflation:.2f}).")
+        notes.append(f"Without adjustment, {_count(found.n_crude)} would (λ = {found.crude_inflation:.2f}).")
     if method.sets_references_aside:
         notes.append(
             "The reference samples differ from the controls, as another batch would, and so were left out of this test."
@@ -65,8 +70,8 @@ def regions_note(method: SiteTesting) -> str:
     if not found.n_tested:
         return ""
     return (
-        f"{how_many(len(found.table), 'region', 'reaches', 'reach')} q < {SIGNIFICANT_Q}, among "
-        f"{counted(found.n_tested, 'cluster')} of neighbouring sites."
+        f"In {counted(found.n_tested, 'cluster')} of neighbouring sites, "
+        f"{how_many(len(found.table), 'region', 'reaches', 'reach').lower()} q < {SIGNIFICANT_Q}."
     )
 
 

@@ -58,7 +58,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         figures=[
             {
                 "name": name,
-                "title": entries[name].title.partition(": ")[0],
+                "title": _title(entries[name].title, caption_of(figures[name])),
                 "is_main": entries[name].is_main,
                 "is_half": name.endswith(("_roc", "panel")) and entries[name].is_main,
                 "caption": caption_of(figures[name]),
@@ -74,6 +74,12 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         ],
     )
     return page.encode()
+
+
+def _title(title: str, caption: str) -> str:
+    """Without its cohort, and not at all if the caption says the same."""
+    title = title.partition(": ")[0]
+    return "" if title.lower() in caption.lower() else f"{title}."
 
 
 def folder_of(kind: str, reported: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from core.phrases import counted
+from core.report.differences_notes import ABOUT_SITES
 from core.report.headings import NUMBERS, for_reading, indicators_in_words, title_of
 from core.report.participants import with_cohort_names
 from core.study.study import Study, cohort_id
@@ -23,6 +23,7 @@ class Form:
     """A pattern for those that are shown."""
     is_main: bool = False
     is_whole: bool = False
+    remark: str = ""
     best_first: tuple[str, bool] | None = None
     """A column, and whether its smallest values are the best."""
 
@@ -30,11 +31,14 @@ class Form:
 FORMS = {
     "participants": Form("Participants", is_main=True, is_whole=True),
     "differences": Form(
-        "The sites with the smallest p-values", "site|gene|.*mean.*|difference|low|high|p|q", is_main=True
+        "The sites with the smallest p-values",
+        "site|gene|feature|distance|.*mean.*|difference|low|high|p|q",
+        is_main=True,
+        remark=ABOUT_SITES,
     ),
-    "regions": Form("Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene", is_main=True),
+    "regions": Form("Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene|feature|distance", is_main=True),
     "performance": Form("Every indicator of performance", is_whole=True),
-    "genes": Form("Genes"),
+    "genes": Form("Genes", "(?!start|end|case_gains).*"),
     "enrichment": Form("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),
     "scores": Form("Each sample's score", "cohort|sample|score|call|group|probability|reason", is_whole=True),
     "panel": Form("Small assays", "cpgs|regions|scored|auc|low|high", is_whole=True),
@@ -75,7 +79,7 @@ def excerpts(study: Study, tables: Mapping[str, pd.DataFrame], analyses: Mapping
             title = f"{form.title}: {analyses[name]}" if len(own) > 1 else form.title
             if stem == "performance" and len(table):
                 main = table[table["indicator"].isin(MAIN_INDICATORS) & (table["subgroup"] == "")]
-                found.append(_main_performance(study, main, f"Performance of {analyses[name]} in held-out people"))
+                found.append(_main_performance(study, main, f"{analyses[name]}: performance in held-out people"))
             found.append(_excerpt(study, name, table, form, title))
     return found
 
@@ -101,13 +105,14 @@ def _excerpt(study: Study, name: str, table: pd.DataFrame, form: Form, title: st
         shown = with_cohort_names(shown, study)
     shown = shown.assign(**{role: shown[f"{role}_name"] for role in ("call", "group") if f"{role}_name" in shown})
     if "cohort" in shown:
-        names = _cohort_names(study)
-        shown = shown.assign(cohort=shown["cohort"].replace(names) if study.tests else "")
+        shown = shown.assign(cohort=shown["cohort"].replace(_cohort_names(study) if study.tests else {"train": ""}))
     shown = for_reading(shown.filter(regex=f"(?s)^({form.columns})$"))
     rows = [[_cell(value, column) for column, value in row.items()] for row in shown.to_dict("records")]
-    note = f"{len(shown):,} of {counted(len(table), 'row')} of {name}." if len(table) else "There are none."
+    note = f"From {name}." if len(shown) == len(table) else f"{len(shown):,} of the {len(table):,} rows of {name}."
+    if shown.empty:
+        note = "There are none."
     columns = [title_of(column, study.groups) for column in shown.columns]
-    return Excerpt(title, note, columns, rows, form.is_main and bool(rows))
+    return Excerpt(title, f"{note} {form.remark}".strip(), columns, rows, form.is_main and bool(rows))
 
 
 def _cohort_names(study: Study) -> dict[str, str]:

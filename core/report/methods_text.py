@@ -8,6 +8,7 @@ from core.detection.validation import held_out_groups
 from core.differences import regions, site_genes
 from core.differences.method import Differences, SiteTesting
 from core.figures.detection import MEASURE_NAMES
+from core.io.arrays.packages import TISSUES
 from core.method import Method, ScoringMethod
 from core.msspca.method import MsSpca
 from core.msspca.selection import MODELS_COMBINED
@@ -20,6 +21,11 @@ from core.saved_models.signature import SIGNATURE_SITES
 from core.study.measurements import Filters
 
 CUTOFF_NAMES = {"youden": "Youden's index", "posterior": "a classifier's posterior", "mixture": "a gamma mixture"}
+INTERVAL_NAMES = {
+    "DeLong": "the method of DeLong et al. (1988)",
+    "Newcombe": "the method of Newcombe (2006)",
+    "bootstrap of people": "a bootstrap of people",
+}
 POOL_NAMES = {"jackmean": "jackknife mean"}
 Paragraphs = dict[str, str]
 """By heading. Analyses that share a heading have the same text under it."""
@@ -45,9 +51,10 @@ def _preparation(method: Method) -> Paragraphs:
     training = method.study.training
     mix = training.cell_mix
     people = counted(len(set(training.people)), "person", "people")
+    sites = counted(len(method.examinations[0].measurements), "site" if method.study.has_reads else "CpG")
     text = _paragraph(
-        f"We analysed {counted(len(training.people), 'sample')} from {people} in Methylsift {VERSION}, with the "
-        f"random seed {method.settings.seed}.",
+        f"We analysed {sites} in {counted(len(training.people), 'sample')} from {people}, using Methylsift {VERSION} "
+        f"with the random seed {method.settings.seed}.",
         training.loaded.scan
         and "IDAT files were normalised one sample at a time by the steps of sesame (Zhou et al. 2018): the colour of "
         "type I probes was inferred, dye bias was corrected by matching quantiles, and background by noob (Triche et "
@@ -56,7 +63,7 @@ def _preparation(method: Method) -> Paragraphs:
         and training.loaded.reading.mask_undetected
         and "Values with a pOOBAH detection p above 0.05 were masked.",
         method.study.has_reads and _filters(method.settings.filters),
-        check_notes.annotation_note(method.settings.annotation),
+        _annotation(method),
         check_notes.masks_note(method.study),
         len(training.snps.columns)
         and "Samples whose SNP probes agreed above 0.9 counted as one person (Heiss and Just 2018).",
@@ -65,6 +72,13 @@ def _preparation(method: Method) -> Paragraphs:
         and f"Cell fractions were estimated for {mix.tissue} by non-negative least squares (Houseman et al. 2012).",
     )
     return {"Data": text}
+
+
+def _annotation(method: Method) -> str:
+    """Only the table of cell types that was used is cited."""
+    mix = method.study.training.cell_mix
+    unused = {tissue for tissue in TISSUES if not (mix and mix.fits and mix.tissue == tissue)}
+    return check_notes.annotation_note(tuple(name for name in method.settings.annotation or () if name not in unused))
 
 
 def _filters(filters: Filters) -> str:
@@ -193,11 +207,13 @@ def _validation(method: MsSpca) -> list[object]:
 
 def _accuracy(method: ScoringMethod) -> list[object]:
     n_tests = len(method.study.tests)
+    used = {each.performance.roc.interval_method for each in method.outcomes if each.performance}
+    intervals = [INTERVAL_NAMES[name] for name in sorted(used)]
     return [
         n_tests and f"The finished model was applied unchanged to {counted(n_tests, 'independent test cohort')}.",
-        "We give the area under the receiver operating characteristic curve (AUC), with 95% intervals after DeLong et "
-        "al. (1988), from a bootstrap of people where they repeat, or after Newcombe (2006) where the groups do not "
-        "overlap. Sensitivity and specificity have exact intervals.",
+        intervals
+        and "We give the area under the receiver operating characteristic curve (AUC), with 95% intervals by "
+        f"{' or '.join(intervals)}. Sensitivity and specificity have exact intervals.",
         "The score's association with the phenotype was tested by its one-sided partial correlation, counting people, "
         "with the null variance doubled for cross-validation.",
         _adjustment(method, "That test"),
@@ -217,7 +233,7 @@ def _dmps(method: SignalDetection) -> list[object]:
     classifies = len(method.classification.indicators) > 0
     departures = {
         "controls served as the reference": not n_references,
-        "the reference had to reach the least depth too": has_reads,
+        "the minimum depth also applied to the reference": has_reads,
         "all curves were fitted by ordinary least squares": True,
         "log P was left out when classifying sites": classifies and not settings.sites.use_log_p,
     }
@@ -236,7 +252,10 @@ def _dmps(method: SignalDetection) -> list[object]:
         f"DMPs also reached a cutoff of {method.cutoff:.3g}, set by {how}."
         if method.cutoff < math.inf
         else "No case had any.",
-        method.can_be_judged and "The groups' rates of large changes were compared, as further evidence.",
+        method.can_be_judged
+        and method.rates
+        and method.rates.libraries_alike
+        and "The groups' rates of large changes were compared, as further evidence.",
         has_reads
         and method.gene_tests
         and "Genes were tested for an excess of DMPs by a one-sided quasi-Poisson model, with the false discovery rate "

@@ -287,8 +287,8 @@ def _has_pairings(method: MsSpca, *_: object) -> bool:
 @COHORTS.add(
     "cohorts_auc",
     "Cohort against cohort, AUCs",
-    "The selected score, with EVORA in brackets (Table 6). A cell is empty where the two share their people. "
-    "Training needs 5 people in each group.",
+    "The selected score, with EVORA in brackets (Table 6 of Wilhelm 2014). A cell is empty where the two share their "
+    "people. Training needs 5 people in each group.",
     _has_pairings,
 )
 def cohort_aucs(method: MsSpca) -> Figure:
@@ -317,8 +317,8 @@ def cohort_panels(method: MsSpca, trainer: str = "", kind: str = next(iter(PANEL
 @COHORTS.add(
     "cohorts_overlap",
     "Overlap of top CpGs",
-    "CpGs that two cohorts' top lists share (Table 3). A star marks hypergeometric p < 0.01, which treats CpGs as "
-    "independent and so runs small: use it to compare cells.",
+    "CpGs that two cohorts' top lists share (Table 3 of Wilhelm 2014). A star marks hypergeometric p < 0.01, which "
+    "treats CpGs as independent and so runs small: use it to compare cells.",
     lambda method, *_: _has_pairings(method) and len(method.cohort_comparison.overlaps),
     "This needs two cohorts that share nobody, with 5 people in each group.",
 )

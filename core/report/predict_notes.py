@@ -20,7 +20,7 @@ LOPSIDED_CALLS = 0.15
 
 
 def findings(method: MsSpca) -> list[str]:
-    notes = [verdict_notes.headline(method), verdict_notes.adjustment_note(method)]
+    notes = [verdict_notes.headline(method), verdict_notes.score_adjustment_note(method)]
     for number, comparisons in enumerate(method.comparisons):
         said = claim(method, number) if number else measured(method, 0)
         notes.append(" ".join(filter(None, [said, comparators_note(comparisons)])))
@@ -55,8 +55,8 @@ def measured(method: MsSpca, number: int) -> str:
         notes.append(f"Every call is “cannot tell”, since {outcome.scores['reason'].mode()[0]}.")
     elif method.verdict_of(number).is_signal and values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
         notes.append(
-            f"The calls are weaker than the ranking (sensitivity {values['Sensitivity']:.0%}, "
-            f"specificity {values['Specificity']:.0%})."
+            f"But the cutoff suits these people badly: sensitivity is {values['Sensitivity']:.0%}, and specificity "
+            f"{values['Specificity']:.0%}."
         )
     if number == 0 and method.covariate_aucs:
         notes.append(verdict_notes.covariates_note(method.covariate_aucs))
@@ -67,9 +67,10 @@ def make_up_note(method: MsSpca) -> str:
     blend = method.final.blend
     shares = [each.ridge_share for each in method.held_out.blends]
     return (
-        f"The score is {1 - blend.ridge_share:.0%} the vote of the shortlisted models, and {blend.ridge_share:.0%} "
-        f"further components: a ridge regression on {counted(blend.ridge_cpgs, 'CpG')}. In the held-out folds, these "
-        f"made up {min(shares):.0%} to {max(shares):.0%}. A person's score does not depend on who else is tested."
+        f"The final score has two parts: the vote, or mean, of the shortlisted models ({1 - blend.ridge_share:.0%}), "
+        f"and further components from a ridge regression on {counted(blend.ridge_cpgs, 'CpG')} "
+        f"({blend.ridge_share:.0%}; {min(shares):.0%} to {max(shares):.0%} in the held-out folds). A person's score "
+        "does not depend on who else is tested."
     )
 
 
@@ -115,7 +116,10 @@ def ranking_note(ranking: Ranking) -> str:
         f"{counts['levene'] or 'none'} in variance (Levene), at q < {SIGNIFICANT_Q}."
     )
     if fragile := int(ranking.table["bartlett_one_sample"].sum()):
-        note += f" Bartlett's test finds {counts['bartlett']:,}, but one sample alone accounts for {fragile:,}."
+        note += (
+            f" Bartlett's test finds {counts['bartlett']:,}, but would lose {fragile:,} without each CpG's most "
+            "extreme sample."
+        )
     if not counts["t"] and not counts["levene"]:
         note += " Many weak CpGs together may still predict, which the next steps test."
     return note

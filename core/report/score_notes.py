@@ -23,7 +23,8 @@ def model_note(model: Model) -> str:
         return f"{note} It could not be validated."
     n_samples = len(validation.case_scores) + len(validation.control_scores)
     chance = "" if validation.beats_chance else f". It makes no calls, since {validation.refusal}"
-    return f"{note} On {n_samples} held-out training samples its AUC was {validation.auc:.2f}{chance}."
+    interval = " (95% interval {:.2f} to {:.2f})".format(*validation.interval) if validation.interval else ""
+    return f"{note} On {n_samples} held-out training samples its AUC was {validation.auc:.2f}{interval}{chance}."
 
 
 def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
@@ -72,6 +73,8 @@ def assay_note(assay: Assay, unit: str) -> str:
     if not (area := assay.areas[0]):
         return f"An assay of {counted(assay.size, unit)} could not be measured."
     refusal = "" if validation.beats_chance else f" It makes no calls, since {validation.refusal}."
+    if validation.beats_chance and area.low <= 0.5:
+        refusal = " That interval includes guessing, so confirm the assay in more people."
     return (
         f"With {counted(assay.size, unit)}, chosen inside each fold, the held-out AUC is {area.auc:.2f} "
         f"(95% interval {area.low:.2f} to {area.high:.2f}).{refusal}"

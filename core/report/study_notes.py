@@ -155,7 +155,7 @@ def _outlier_note(quality: Quality) -> str:
         for concern, samples in concerns[concerns != ""].groupby(concerns)
     ]
     if not notes:
-        return f"No sample stands out among these {len(concerns):,}."
+        return f"No sample's overall methylation stands out among these {len(concerns):,}."
     return " ".join([*notes, "Outliers stay in unless you exclude them; a sample can be unusual and still sound."])
 
 

@@ -17,9 +17,9 @@ WHAT_WOULD_SETTLE = {
     "too small": "The study is too small for anything but an overwhelming difference to pass. More people would "
     "settle it: 4 in each group, or 6 pairs, at the very least.",
     "disagree": "The kinds of evidence disagree. More people, or a second cohort, would settle it.",
-    "leftover": "The covariates take away most of the difference, and no site is left. A thin trace remains, but "
-    "cell fractions are estimates, and it may be the cell mix still. Sorted cells, or groups with a like mix, would "
-    "settle it.",
+    "leftover": "Adjusting removes most of the difference, and no site stays significant. A faint difference is left "
+    "over many sites, but that may be cell mix too, since cell fractions are only estimates. Sorted cells, or groups "
+    "matched for cell mix, would settle it.",
     "chosen here": "These CpGs were chosen on these same samples. Such CpGs separate the groups even on noise, so no "
     "AUC or p-value from these samples means anything. Load the whole matrix: its small assays choose their CpGs "
     "inside each fold. Or test on other people.",
@@ -69,7 +69,8 @@ def of_score(method: ScoringMethod, number: int) -> str:
     if not performance:
         return "Too few labelled people have a score to judge it."
     if verdict.call == "confounded":
-        follows = f" It follows {quoted(evidence.follows)} (r = {evidence.follows_r:.2f})." if evidence.follows else ""
+        follows = f" The score tracks {quoted(evidence.follows)} (r = {evidence.follows_r:.2f})."
+        follows = follows if evidence.follows else ""
         return f"{_confounded(verdict, 'The scores of the groups differ')}{follows} {refusal}"
     if verdict.call == "inconclusive":
         return f"{WHAT_WOULD_SETTLE[verdict.doubt]} {refusal}"
@@ -120,6 +121,12 @@ def unadjusted_caveat(method: Method) -> list[str]:
     return [f"{listed(names)} could not be allowed for, since {MOSTLY_UNKNOWN}, and may be a cause."] if names else []
 
 
+def score_adjustment_note(method: Method) -> str:
+    if not (method.terms.names or method.terms.n_blocks):
+        return adjustment_note(method)
+    return f"The AUC is that of the score alone; only the verdict is adjusted. {adjustment_note(method)}"
+
+
 def adjustment_note(method: Method) -> str:
     """What the tests allow for, and what had to be left out."""
     terms = method.terms
@@ -129,7 +136,7 @@ def adjustment_note(method: Method) -> str:
     by_reason: dict[str, list[str]] = {}
     for name, reason in terms.dropped.items():
         by_reason.setdefault(reason, []).append(name)
-    notes += [f"Left out, since {reason}: {listed(names, 12)}." for reason, names in by_reason.items()]
+    notes += [f"Not adjusted for: {listed(names, 12)} ({reason})." for reason, names in by_reason.items()]
     if getattr(method.settings, "sva", False):
         notes.append(
             "Surrogate variables are removed from MS-SPCA's models and scores only. The CpG ranking, "
@@ -143,7 +150,7 @@ def shuffles_note(found: SiteVerdict) -> str:
     evidence = found.adjusted
     if not evidence.n_relabellings:
         return ""
-    crude = f" With no covariates, p = {found.crude.p:.2g}." if found.crude else ""
+    crude = f" Without adjustment, p = {found.crude.p:.2g}." if found.crude else ""
     return (
         f"Of {counted(evidence.n_relabellings, 'shuffle')} of the people's labels, {evidence.n_as_strong or 'none'} "
         f"gave as strong a difference over all sites (p = {evidence.p:.2g}).{crude}"
@@ -153,6 +160,8 @@ def shuffles_note(found: SiteVerdict) -> str:
 def covariates_note(aucs: Sequence[float]) -> str:
     if not aucs:
         return ""
+    if aucs[0] < 0.5:  # holding people out pushes a useless score below one half
+        return f"The covariates alone do no better than guessing; with the score, the held-out AUC is {aucs[1]:.2f}."
     return f"The covariates alone give a held-out AUC of {aucs[0]:.2f}, and with the score {aucs[1]:.2f}."
 
 

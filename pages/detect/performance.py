@@ -22,6 +22,7 @@ number = choose_cohort(snapshot, method, corner)
 def sites_view() -> None:
     if (found := method.classification).indicators.empty:
         st.info(f"Classifying sites takes at least {FEWEST_ROWS_PER_GROUP} DMPs in each group.")
+        classifier_settings(snapshot)
         return
     note = (
         f"This classifies sites, not people: {found.n_case_rows:,} DMPs of {quoted(method.groups.case)} and "
@@ -38,6 +39,7 @@ def sites_view() -> None:
         start = list(CLASSIFIER_NAMES).index(method.settings.sites.classifier)
         classifier = st.selectbox("Classifier", list(CLASSIFIER_NAMES), start, CLASSIFIER_NAMES.__getitem__)
         indicator_table(found.indicators[found.indicators["classifier"] == classifier])
+    classifier_settings(snapshot)
 
 
 def test_sites_view() -> None:
@@ -54,8 +56,7 @@ is_sound = method.verdict.is_signal and method.verdict_of(number).is_signal and 
 (finding if is_sound else caution)(detect_notes.people_note(method, number))
 show_outcome(snapshot, method, number, {"Classifying sites": test_sites_view if number else sites_view})
 if number == 0:
-    st.text(f"{verdict_notes.adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}")
+    st.text(f"{verdict_notes.score_adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}")
     st.caption(detect_notes.evidence_note(method))
-classifier_settings(snapshot)
 display.download_table("Download every sample's score", "scores.csv", lambda: detect_files.scores_table(method))
 end_step(DETECT, "performance")

@@ -22,7 +22,7 @@ def comparators_view() -> None:
     if not is_beaten and (note := predict_notes.comparators_note(method.comparisons[number])):
         st.text(note)
     display.side_by_side([charts.methods_roc, charts.methods_differences], method, number)
-    st.caption(predict_notes.score_kind(method, number))
+    st.caption(f"{predict_notes.make_up_note(method)} {predict_notes.score_kind(method, number)}")
     options = [column for column in method.training.sheet.columns if column != method.training.phenotype]
     settings_form(snapshot).several("covariates", "Covariates to compare with", options, list(method.covariates))
 
@@ -33,7 +33,6 @@ if is_beaten:
     said += f" {predict_notes.comparators_note(method.comparisons[number])}"
 (caution if is_doubtful or is_beaten else finding)(said)
 show_outcome(snapshot, method, number, {"Other methods": comparators_view})
-st.text(verdict_notes.adjustment_note(method))
-st.caption(predict_notes.make_up_note(method))
+st.text(verdict_notes.score_adjustment_note(method))
 display.download_table("Download every sample's score", "scores.csv", lambda: predict_files.scores_table(method))
 end_step(PREDICT, "performance")

@@ -32,8 +32,9 @@ def model_table(rows: pd.DataFrame) -> None:
     tables.show(described[["rank", "model", "eval1", "ev1dist", "auc"]])
 
 
+whose = "The" if method.study.tests else "This fold's own"
 finding(
-    f"The shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}. "
+    f"{whose} shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}. "
     f"{predict_notes.score_kind(method, len(method.study.tests), selection)}"
 )
 st.text(predict_notes.HOW_MODELS_ARE_CHOSEN)

@@ -132,4 +132,4 @@ def paper_view() -> None:
 
 st.title("Simulation study", anchor=False)
 st.markdown("Plan a bisulfite study, or see what the method does when the truth is known. All data here are simulated.")
-display.tabs({"Power and false discoveries": own_view, "The paper's Table 1": paper_view}, "simulation-view")
+display.tabs({"Power and false discoveries": own_view, "Table 1 of Sanchez et al.": paper_view}, "simulation-view")

@@ -32,7 +32,7 @@ def show_locus(wanted: str) -> None:
 
 
 def table_view() -> None:
-    search = st.text_input("Find a site or gene", placeholder="Its whole name", width=320).strip()
+    search = st.text_input("Find a site or gene", placeholder="Type its name in full", width=320).strip()
     found = method.site_table(method.find(search)) if search else method.overview.sites
     if found.empty:
         st.info("No site has that name or gene.")
@@ -42,6 +42,7 @@ def table_view() -> None:
         shown = shown.drop(columns="crude_p")
     n_rows = len(found) if search else max(method.site_summary.n_tested, len(found))
     row = tables.pick_row(shown, n_rows)
+    st.caption(differences_notes.ABOUT_SITES)
     display.download_table("Download every site", "differences.csv", method.site_table)
     display.chart(charts.site, method, int(shown.index[row]))
 
@@ -51,6 +52,10 @@ def genes_view() -> None:
         st.info("No gene holds a significant site or region.")
         return
     row = tables.pick_row(table)
+    st.caption(
+        "Sites counts all that were measured in the gene. The difference is the mean over its significant sites and "
+        "regions, and p and q are those of the best one."
+    )
     display.download_table("Download the genes", "genes.csv", lambda: table)
     if method.placement:
         regions.locus_or_problem(show_locus, table["gene"][row])

@@ -54,6 +54,7 @@ def genome_form(snapshot: Snapshot) -> None:
         genome = st.selectbox("Genome of the reads", list(packages.GENOMES), None, placeholder="Choose", width=220)
         if genome:
             get_button(snapshot, [genome])
+    st.caption("Choose the very build that the reads were aligned to. For any other, load its genes below.")
     if note := annotation_note(snapshot.settings.annotation):
         st.caption(note)
 

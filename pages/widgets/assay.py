@@ -5,20 +5,21 @@ from functools import partial
 import streamlit as st
 
 from core.detection.method import SignalDetection
+from core.differences.method import Differences
 from core.method import ScoringMethod
 from core.phrases import counted
 from core.pipelines.snapshot import Snapshot
 from core.project.score_book import keep_model
-from core.report import detect_files, study_charts
+from core.report import detect_files, differences_files, study_charts
 from core.report.formats import model_bytes
 from core.report.score_notes import assay_note, formula_note
-from core.saved_models.coefficients import coefficient_table
-from pages.widgets import controls, display, session, tables
+from pages.widgets import controls, display, session, tables, work
 from pages.widgets.navigation import SHARE
 from pages.widgets.settings import expert_settings, settings_form
 from pages.widgets.text import caution, finding
 
 USUAL_SIZE = 5
+COLUMNS_SHOWN = ("site", "chrom", "pos", "gene", "feature", "distance", "case_mean", "control_mean", "weight")
 
 
 def assay_view(snapshot: Snapshot, method: ScoringMethod) -> None:
@@ -36,13 +37,19 @@ def assay_view(snapshot: Snapshot, method: ScoringMethod) -> None:
         width=240,
     )
     model = by_size[size].model
-    (finding if model.card.validation.beats_chance else caution)(assay_note(by_size[size], method.assay_unit))
-    tables.show(coefficient_table(model))
-    st.text(formula_note(model))
+    area = by_size[size].areas[0]
+    is_sure = model.card.validation.beats_chance and area and area.low > 0.5
+    (finding if is_sure else caution)(assay_note(by_size[size], method.assay_unit))
+    work.require(differences := snapshot.method(Differences), Differences.site_tests)
+    sites = differences_files.assay_sites(differences, model)
+    tables.show(sites.filter(COLUMNS_SHOWN))
+    st.caption("A row for each site. The means are the training cohort's, in which these sites were chosen.")
+    with st.expander("Working out its score by hand", type="compact"):
+        st.text(f"From the download of its sites. {formula_note(model)}")
     has_regions = isinstance(method, SignalDetection) and method.study.has_reads
     with st.container(horizontal=True):
         controls.download("Download its model", f"panel_{size}.zip", partial(model_bytes, model))
-        display.download_table("Download its sites", f"panel_{size}.csv", partial(coefficient_table, model))
+        display.download_table("Download its sites", f"panel_{size}.csv", lambda: sites)
         if has_regions and isinstance(method, SignalDetection):
             controls.download(
                 "Download its regions as BED", f"panel_{size}.bed", partial(detect_files.panel_bed, method, size)

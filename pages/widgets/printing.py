@@ -11,9 +11,8 @@ import pandas as pd
 import streamlit as st
 
 from core.figures.contents import caption_of, figure_data
-from core.figures.look import ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
-from core.figures.printing.layout import changes_note, plan_layout
-from core.figures.printing.page import print_figures
+from core.figures.look import MM_PER_INCH, ONE_COLUMN_MM, TWO_COLUMNS_MM, Format, Look, restyled, retitled
+from core.figures.printing.page import file_of, laid_out, print_figures
 from core.figures.style import Figure
 from core.phrases import file_name_of
 from core.report.formats import csv_bytes
@@ -95,10 +94,11 @@ def export_one(figure: Figure, title: str, key: str) -> None:
 
 
 def preview(figures: Sequence[Figure], look: Look, columns: int = 1) -> None:
-    image = print_figures(figures, replace(look, dpi=PREVIEW_DPI), "png", columns)
-    if note := changes_note(figures, look, columns):
+    with laid_out(figures, look, columns) as sheet:
+        image = file_of(sheet, "png", PREVIEW_DPI)
+    if note := sheet.get_label():
         st.info(note)
-    st.image(image, width=int(plan_layout(figures, look, columns).width_mm * PREVIEW_PIXELS_PER_MM))
+    st.image(image, width=int(sheet.get_figwidth() * MM_PER_INCH * PREVIEW_PIXELS_PER_MM))
 
 
 def print_version(figures: Sequence[Figure], look: Look, columns: int, file_name: str, key: str) -> None:

@@ -71,7 +71,7 @@ def test_simulation_sliders_stay_with_their_result(user, server):
     user.settle()
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Design: 4 cases, 5 controls")
-    user.open_tab("The paper's Table 1")
+    user.open_tab("Table 1 of Sanchez et al.")
     user.open_tab("Power and false discoveries")
     user.sees("Design: 4 cases, 5 controls")
     expect(cases).to_have_value("4")

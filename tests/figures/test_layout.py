@@ -5,7 +5,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from core.evaluation.roc import roc_with_interval
@@ -13,7 +13,6 @@ from core.figures import checks, counts, performance, style
 from core.figures.contents import with_caption
 from core.figures.look import Look
 from core.figures.printing import page
-from core.figures.printing.layout import changes_note, plan_layout
 from core.figures.printing.page import laid_out
 from core.study.samples import Groups
 from tests.print_checks import FONTS, faults, texts_of
@@ -46,15 +45,15 @@ def test_four_panels_in_one_column_are_stacked_and_say_so(font):
         assert faults(sheet, FIGURES[:4]) == []
         assert sheet.get_size_inches()[0] * 25.4 == pytest.approx(85)
         assert sheet.get_size_inches()[1] * 25.4 <= 240.01
-        assert "43,500,000" in [text.get_text() for text in texts_of(sheet)]
-    assert changes_note(FIGURES[:4], Look(), 2) == "To stay readable, it has 1 panel in a row."
+        assert "43,000,000" in [text.get_text() for text in texts_of(sheet)]
+    assert sheet.get_label() == "To stay readable, it has 1 panel in a row."
 
 
 def test_a_size_that_works_is_kept():
     look = Look(width_mm=175, height_mm=150, font_size=8)
-    layout = plan_layout(FIGURES[:4], look, 2)
-    assert (layout.width_mm, round(layout.height_mm, 6), layout.font_size, layout.columns) == (175, 150, 8, 2)
-    assert changes_note(FIGURES[:4], look, 2) == ""
+    with laid_out(FIGURES[:4], look, 2) as sheet:
+        assert sheet.get_size_inches() * 25.4 == pytest.approx([175, 150])
+        assert (sheet.axes[0].xaxis.label.get_fontsize(), sheet.get_label()) == (8, "")
 
 
 def test_an_axis_that_cannot_name_every_sample_says_so():
@@ -63,6 +62,8 @@ def test_an_axis_that_cannot_name_every_sample_says_so():
         assert sheet.get_size_inches()[1] * 25.4 < 100
 
 
+@example([0, 1], Look(84, None, 5), 2, FONTS[0])
+@example([0, 0], Look(60, 40, 5), 1, FONTS[0])
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(
     st.lists(st.sampled_from(range(len(FIGURES))), min_size=1, max_size=6),

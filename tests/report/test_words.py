@@ -4,9 +4,12 @@ import re
 
 import pytest
 
+from core.differences.method import Differences
 from core.figures.contents import caption_of
 from core.phrases import file_name_of, how_many
+from core.pipelines.snapshot import Snapshot
 from core.report import predict_charts
+from core.report.differences_files import assay_sites
 from pages.widgets.glossary import WORDS, meanings
 from tests.pages_driver import read_every_view
 from tests.support import ROOT, finished, predict_project, predicting, simulated, source
@@ -48,3 +51,13 @@ def test_every_link_of_the_manual_leads_somewhere():
                 assert anchor in {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}, (
                     page.name
                 )
+
+
+def test_an_assay_gives_its_sites_with_the_groups_levels(tmp_path):
+    betas, sheet = simulated(n_cpgs=200)
+    project = finished(predict_project(source(tmp_path, "train", betas, sheet)))
+    five = next(each.model for each in predicting(project).assays if each.size == 5)
+    sites = assay_sites(Snapshot.of(project).method(Differences), five)
+    cases = sheet["sample"][sheet["phenotype"] == "case"]
+    assert len(sites) == 5
+    assert list(sites["case_mean"]) == pytest.approx(list(betas.loc[sites["site"], cases].mean(axis=1)), abs=1e-6)

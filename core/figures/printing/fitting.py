@@ -3,17 +3,20 @@
 import textwrap
 from itertools import pairwise
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.text import Text
+from numpy.typing import ArrayLike
 
 from core.figures.look import SMALLEST_FONT
-from core.figures.printing.room import LONGEST_NAME, MOST_ROWS_WRAPPED, SHARE_FOR_NAMES, SMALLER
+from core.figures.printing.room import LINE, LONGEST_NAME, MOST_ROWS_WRAPPED, SHARE_FOR_NAMES, SMALLER
 from core.figures.printing.traces import CELL_TEXT
 
 NAMED = "named axis"
 LABEL = "label of a point"
 GAP_PIXELS = 8
+SHORTEST_LINE = 12
 
 
 def shortened(name: str) -> str:
@@ -47,18 +50,39 @@ def fit_row_names(axes: Axes) -> None:
         _rewrap(axes.yaxis, SHARE_FOR_NAMES * axes.figure.bbox.width)
 
 
-def fit_column_names(axes: Axes) -> None:
+def wrap_column_names(axes: Axes) -> None:
     axis = axes.xaxis
     if axis.get_gid() != NAMED or not _crowded(axis):
         return
-    names = [label.get_text() for label in axis.get_ticklabels()]
-    if len(names) <= MOST_ROWS_WRAPPED:
-        _rewrap(axis, 0.9 * axes.bbox.width / len(names))
-    else:
+    if len(places := axis.get_ticklocs()) > MOST_ROWS_WRAPPED:
         _shrink(axis)
-    if _crowded(axis):
-        axis.set_ticks(axis.get_ticklocs(), [" ".join(name.split()) for name in names])
-        axis.set_tick_params(labelrotation=90)
+    else:
+        _rewrap(axis, _spacing(axes, places) - GAP_PIXELS)
+
+
+def turn_column_names(axes: Axes) -> None:
+    """Upright, a name may take as many lines as its column holds."""
+    axis = axes.xaxis
+    if axis.get_gid() != NAMED or not _crowded(axis):
+        return
+    places = axis.get_ticklocs()
+    labels = axis.get_ticklabels()
+    line = LINE * float(labels[0].get_fontsize()) * axes.figure.dpi / 72
+    most_lines = max(int(_spacing(axes, places) / line), 1)
+    names = [" ".join(label.get_text().split()) for label in labels]
+    axis.set_ticks(places, [_in_lines(name, most_lines) for name in names])
+    axis.set_tick_params(labelrotation=90)
+
+
+def _spacing(axes: Axes, places: ArrayLike) -> float:
+    return float(np.diff(places).min() / np.ptp(axes.get_xlim()) * axes.bbox.width)
+
+
+def _in_lines(name: str, most_lines: int) -> str:
+    for width in range(SHORTEST_LINE, len(name)):
+        if len(lines := textwrap.wrap(name, width, break_long_words=False, break_on_hyphens=False)) <= most_lines:
+            return "\n".join(lines)
+    return name
 
 
 def thin_tick_labels(axes: Axes) -> None:
@@ -79,13 +103,11 @@ def thin_tick_labels(axes: Axes) -> None:
 def fit_titles(axes: Axes) -> None:
     """A title is centred on its plot, and may reach beyond that, but not beyond the panel."""
     plot, panel = axes.bbox, axes.figure.bbox
-    width, height = (
-        min(1.15 * (high - low), 0.97 * min(low + high - 2 * first, 2 * last - low - high))
-        for (low, high), (first, last) in ((plot.intervalx, panel.intervalx), (plot.intervaly, panel.intervaly))
-    )
-    wrap_to(axes.xaxis.label, width)
-    has_heading = bool(axes.figure.texts)
-    wrap_to(axes.yaxis.label, plot.height if has_heading else height, upright=True)
+    allotted = axes.get_position(original=True).transformed(axes.figure.transSubfigure)  # a square plot is narrower
+    overhang = 1.0 if axes.figure.texts else 1.15  # a heading may stand above
+    wrap_to(axes.xaxis.label, min(1.15 * allotted.width, _room_around(plot.intervalx, panel.intervalx)))
+    height = min(overhang * plot.height, _room_around(plot.intervaly, panel.intervaly))
+    wrap_to(axes.yaxis.label, height, upright=True)
     wrap_to(axes.title, plot.width)
 
 
@@ -116,6 +138,11 @@ def shown_labels(axis: Axis) -> list[Text]:
     along = int(axis is axis.axes.yaxis)
     labels = axis.get_ticklabels() if axis.get_visible() else []
     return [label for label in labels if label.get_text() and low <= label.get_position()[along] <= high]
+
+
+def _room_around(inner: ArrayLike, outer: ArrayLike) -> float:
+    """The longest text that can be centred on the inner interval."""
+    return float(2 * 0.97 * np.abs(np.subtract(outer, np.mean(np.asarray(inner)))).min())
 
 
 def _crowded(axis: Axis) -> bool:

@@ -24,10 +24,10 @@ from PIL import Image
 
 from core.figures.look import MM_PER_INCH, SMALLEST_FONT, Format, Look, check_pixels
 from core.figures.printing import fitting
-from core.figures.printing.layout import plan_layout
+from core.figures.printing.layout import Layout, changes_note, plan_layout
 from core.figures.printing.room import LETTER, SMALLER, names_along, subplot_columns, subplots_of
 from core.figures.printing.traces import UnknownTraceError, categories, draw_traces
-from core.figures.style import Figure, literal
+from core.figures.style import Figure, decimal, literal
 
 LAYOUT_DPI = 200
 # Those that are installed are used, each for the characters that the earlier ones lack. DejaVu comes with Matplotlib.
@@ -35,10 +35,13 @@ FONTS = ("Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK SC", "Noto Sa
          "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS", "WenQuanYi Micro Hei")  # fmt: skip
 UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 SMALLEST_LEGEND_DOT = 9
+PADDINGS_MM = (4, 12, 24, 40)
+"""Added to each panel's estimated height. The larger ones are tried if a plot comes out too small."""
+SMALLEST_PLOT_MM = 14
 FITTING_ROUNDS = (
-    (fitting.fit_row_names,),
-    (fitting.fit_column_names, fitting.fit_titles),
-    (fitting.fit_column_names, fitting.fit_titles),
+    (fitting.fit_row_names, fitting.wrap_column_names),
+    (fitting.wrap_column_names, fitting.fit_titles),
+    (fitting.wrap_column_names, fitting.turn_column_names, fitting.fit_titles),
     (fitting.thin_tick_labels, fitting.fit_titles),
 )
 """Each changes the size of the plots, so the page is laid out again after it."""
@@ -68,25 +71,40 @@ def file_of(sheet: Sheet, file_format: Format, dpi: int) -> bytes:
 
 @contextmanager
 def laid_out(figures: Sequence[Figure], look: Look, columns: int = 1) -> Iterator[Sheet]:
-    layout = plan_layout(figures, look, columns)
-    with _drawing, matplotlib.rc_context(_settings(layout.font_size)), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-        size = layout.width_mm / MM_PER_INCH, layout.height_mm / MM_PER_INCH
-        FigureCanvasAgg(sheet := Sheet(size, LAYOUT_DPI, layout="constrained"))
-        heights = layout.row_heights_mm
-        panels = sheet.subfigures(len(heights), layout.columns, squeeze=False, height_ratios=heights).ravel()
-        for panel, figure, letter in zip(panels, figures, ascii_uppercase, strict=False):
-            _draw(panel, figure, letter if figures[1:] else "")
-        for fits in FITTING_ROUNDS:
-            for axes, fit in product(sheet.axes, fits):
-                fit(axes)
-            sheet.get_layout_engine().execute(sheet)  # type: ignore[union-attr]
-            for axes in sheet.axes:
-                axes.apply_aspect()
-        sheet.set_layout_engine("none")  # so that every format has the layout that was fitted
+    """The sheet's label says what had to change for it to be readable, if anything."""
+    for padding in PADDINGS_MM:
+        layout = plan_layout(figures, look, columns, padding)
+        with _drawing, matplotlib.rc_context(_settings(layout.font_size)), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+            sheet = _fitted(figures, layout)
+            if _smallest_plot_mm(sheet) >= SMALLEST_PLOT_MM or padding == PADDINGS_MM[-1]:
+                sheet.set_label(changes_note(layout, look, min(columns, len(figures))))
+                yield sheet
+                return
+
+
+def _fitted(figures: Sequence[Figure], layout: Layout) -> Sheet:
+    size = layout.width_mm / MM_PER_INCH, layout.height_mm / MM_PER_INCH
+    FigureCanvasAgg(sheet := Sheet(size, LAYOUT_DPI, layout="constrained"))
+    heights = layout.row_heights_mm
+    panels = sheet.subfigures(len(heights), layout.columns, squeeze=False, height_ratios=heights).ravel()
+    for panel, figure, letter in zip(panels, figures, ascii_uppercase, strict=False):
+        _draw(panel, figure, letter if figures[1:] else "")
+    for fits in FITTING_ROUNDS:
+        for axes, fit in product(sheet.axes, fits):
+            fit(axes)
+        sheet.get_layout_engine().execute(sheet)  # type: ignore[union-attr]
         for axes in sheet.axes:
-            fitting.fit_inner_text(axes)
-        yield sheet
+            axes.apply_aspect()
+    sheet.set_layout_engine("none")  # so that every format has the layout that was fitted
+    for axes in sheet.axes:
+        fitting.fit_inner_text(axes)
+    return sheet
+
+
+def _smallest_plot_mm(sheet: Sheet) -> float:
+    plots = (axes for axes in sheet.axes if axes.get_label() != "<colorbar>")
+    return min(min(axes.bbox.size) for axes in plots) / LAYOUT_DPI * MM_PER_INCH
 
 
 def _settings(font_size: float) -> Any:
@@ -154,7 +172,7 @@ def _set_axis(axes: Axes, name: str, options: Any, traces: list[Any]) -> None:
     axis.set_label_text(literal(options.title.text))
     if is_log:
         axes.set(**{f"{name}scale": "log"})
-        axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axis.set_major_formatter(lambda value, _: decimal(value))
         axis.set_ticks([], minor=True)
     else:
         axis.set_major_locator(MaxNLocator(4 if options.tickformat else 6, steps=[1, 2, 5, 10]))

@@ -18,6 +18,8 @@ COLOUR_BAR = 6
 MOST_ROWS_WRAPPED = 12
 """More names than this take one line each, in smaller letters."""
 MOST_ROWS_NAMED = 60
+TWO_BOXES = 1.1
+"""For each letter of the longest text inside a plot: a flow diagram has two boxes side by side."""
 TALLEST_ROW = 4
 SMALLER = 0.8
 LONGEST_NAME = 30
@@ -61,7 +63,11 @@ class Room:
         self.rows = names_along(traces, layout.yaxis, "y")
         self.columns = names_along(traces, layout.xaxis, "x")
         self.legend = [literal(each.name) for each in figure.data if each.name and each.showlegend is not False]
-        self.least_plot = (layout.meta or {}).get("least_plot", (LEAST_PLOT, LEAST_PLOT))
+        width, height = (layout.meta or {}).get("least_plot", (LEAST_PLOT, LEAST_PLOT))
+        inside = [
+            literal(text) for each in traces if each.type == "scatter" and each.text is not None for text in each.text
+        ]
+        self.least_plot = max(width, TWO_BOXES * max(map(len, inside), default=0)), height
         maps = [each for each in traces if each.type == "heatmap"]
         self.cells = [str(text) for each in maps if each.texttemplate == "%{text}" for text in np.ravel(each.text)]
         has_scale = maps or any(each.type == "scatter" and each.marker.colorscale for each in traces)

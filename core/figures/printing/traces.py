@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from core.arrays import Floats
 from core.figures.look import SMALLEST_FONT
-from core.figures.style import literal
+from core.figures.style import SCREEN_ONLY, literal
 
 POINTS_PER_PIXEL = 0.5
 USUAL_FONT = 7
@@ -39,7 +39,7 @@ def categories(traces: list[Any], axis: str) -> list[str]:
 def draw_traces(axes: Axes, traces: list[Any], bar_mode: str | None) -> None:
     bars = [trace for trace in traces if trace.type == "bar"]
     names = {axis: categories(traces, axis) for axis in "xy"}
-    for order, trace in enumerate(traces):
+    for order, trace in enumerate(each for each in traces if each.meta != SCREEN_ONLY):
         label = literal(trace.name) if trace.name and trace.showlegend is not False else None
         if options := UNSUPPORTED & set(trace.to_plotly_json()):
             raise UnknownTraceError(f"A trace with {options}")
