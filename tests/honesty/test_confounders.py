@@ -46,7 +46,7 @@ def test_the_arthritis_score_is_the_cell_mix(shared, tmp_path):
     summary = summary_in(tmp_path)
     assert summary["verdict"] == "confounded"
     assert "The cause may be the cell mix" in summary["reason"]
-    assert "It follows “Neu” (r = 0.9" in summary["reason"]
+    assert "The score tracks “Neu” (r = 0.9" in summary["reason"]
 
 
 def noise_study(per_group=8, shift=0.0, **sheet):

@@ -70,7 +70,7 @@ def test_a_prediction_replays_with_its_settings(tmp_path, monkeypatch):
         "those reaching 0.6",
         "random seed 3",
         "S001",
-        "on request, the selected score is",
+        "The selected score was the mean of the whole shortlist",
     ):
         assert fact in report
     assert "age-correlation" not in report
