@@ -69,10 +69,13 @@ def regions_note(method: SiteTesting) -> str:
     found = method.regions
     if not found.n_tested:
         return ""
-    return (
+    note = (
         f"In {counted(found.n_tested, 'cluster')} of neighbouring sites, "
         f"{how_many(len(found.table), 'region', 'reaches', 'reach').lower()} q < {SIGNIFICANT_Q}."
     )
+    if len(found.table) and not method.verdict.is_signal:
+        note += f" With the verdict “{method.verdict.call}”, that is no finding."
+    return note
 
 
 def genes_note(method: SiteTesting) -> str:

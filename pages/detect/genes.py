@@ -29,10 +29,9 @@ def genes_view() -> None:
 note = differences_notes.regions_note(method) or "No region could be tested."
 if found:
     note += f" {detect_notes.genes_note(found, method.groups)}"
-if method.verdict.call == "signal":
-    finding(note)
-else:
-    caution(f"{note} The verdict is not “signal”, so treat them as background.")
+    if not method.verdict.is_signal:
+        note += " Treat these genes as background."
+(finding if method.verdict.is_signal else caution)(note)
 hits = set(found.table["gene"][found.table["q"] < SIGNIFICANT_Q]) if found else set()
 views = {
     "Regions": lambda: regions.regions_tab(method, show_locus),
