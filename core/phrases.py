@@ -39,7 +39,6 @@ def numbered(name: str, taken: Container[str]) -> str:
     return next(each for each in candidates if each not in taken)
 
 
-def file_name_of(*parts: str) -> str:
+def file_name_of(name: str) -> str:
     """Letters and digits of any script, which every system allows in a file's name."""
-    words = (re.findall(r"[^\W_]+", part[:LONGEST_IN_FILE_NAME]) for part in parts)
-    return "-".join("_".join(each) for each in words if each)
+    return "_".join(re.findall(r"[^\W_]+", name[:LONGEST_IN_FILE_NAME]))

@@ -21,7 +21,7 @@ from core.progress import Progress
 from core.study.contrast import Contrast
 
 COMPARATORS = {
-    "selected": "Selected score (the paper's)",
+    "selected": "Wilhelm's selected score",
     "vote": "Vote alone",
     "ridge": "Further components alone",
     "spca": "Plain SPCA",

@@ -6,8 +6,8 @@ from core.phrases import counted, how_many, listed, quoted
 from core.report import verdict_notes
 
 ABOUT_SITES = (
-    "The means are as measured; a level of 0.1 is 10%. The difference, its 95% confidence interval (CI), p and q "
-    "allow for any covariates and pairs."
+    "The means are as measured. The difference, its 95% confidence interval (CI), p and q allow for any covariates "
+    "and pairs."
 )
 
 

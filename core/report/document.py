@@ -43,7 +43,6 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
     ]
     titles = {folders[method.kind]: method.title for method in reported}
     analyses = {name: titles["".join(name.rpartition("/")[:2])] for name in tables}
-    entries = all_figures(snapshot)
     template = Environment(autoescape=True).from_string(TEMPLATE.read_text("utf-8"))
     page = template.render(
         name=snapshot.project.name,
@@ -58,13 +57,14 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         figures=[
             {
                 "name": name,
-                "title": _title(entries[name].title, caption_of(figures[name])),
-                "is_main": entries[name].is_main,
-                "is_half": name.endswith(("_roc", "panel")) and entries[name].is_main,
+                "title": _title(entry.title, caption_of(figures[name])),
+                "is_main": entry.is_main,
+                "is_half": name.endswith(("_roc", "panel")) and entry.is_main,
                 "caption": caption_of(figures[name]),
                 "plot": json.loads(figures[name].to_json()),
             }
-            for name in sorted(figures, key=lambda name: not name.startswith(("sites_", "locus_levels")))
+            for name, entry in all_figures(snapshot, reported).items()
+            if name in figures
         ],
         tables=excerpts(snapshot.study, tables, analyses),
         versions=[

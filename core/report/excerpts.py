@@ -32,11 +32,11 @@ FORMS = {
     "participants": Form("Participants", is_main=True, is_whole=True),
     "differences": Form(
         "The sites with the smallest p-values",
-        "site|gene|feature|distance|.*mean.*|difference|low|high|p|q",
+        "site|gene|feature|.*mean.*|difference|low|high|p|q",
         is_main=True,
         remark=ABOUT_SITES,
     ),
-    "regions": Form("Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene|feature|distance", is_main=True),
+    "regions": Form("Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene|feature", is_main=True),
     "performance": Form("Every indicator of performance", is_whole=True),
     "genes": Form("Genes", "(?!start|end|case_gains).*"),
     "enrichment": Form("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),
@@ -103,10 +103,9 @@ def _excerpt(study: Study, name: str, table: pd.DataFrame, form: Form, title: st
         shown = table[table["concern"] != ""].head(MOST_ROWS)
     if "characteristic" in table:
         shown = with_cohort_names(shown, study)
-    shown = shown.assign(**{role: shown[f"{role}_name"] for role in ("call", "group") if f"{role}_name" in shown})
     if "cohort" in shown:
         shown = shown.assign(cohort=shown["cohort"].replace(_cohort_names(study) if study.tests else {"train": ""}))
-    shown = for_reading(shown.filter(regex=f"(?s)^({form.columns})$"))
+    shown = for_reading(shown).filter(regex=f"(?s)^({form.columns})$")
     rows = [[_cell(value, column) for column, value in row.items()] for row in shown.to_dict("records")]
     note = f"From {name}." if len(shown) == len(table) else f"{len(shown):,} of the {len(table):,} rows of {name}."
     if shown.empty:

@@ -131,8 +131,11 @@ def title_of(column: str, groups: Groups | None = None) -> str:
 
 
 def for_reading(table: pd.DataFrame) -> pd.DataFrame:
-    """The interval beside its difference, a site's place in one column, and no empty column."""
-    shown = table.drop(columns=["row", "strand"], errors="ignore")
+    """The user's names for groups, the interval beside its difference, a site's place in one column, none empty."""
+    shown = table.drop(columns=["row", "strand", "probability_of"], errors="ignore")
+    for role in ("call", "group"):
+        if f"{role}_name" in shown:
+            shown[role] = shown.pop(f"{role}_name")
     if {"feature", "distance"} <= set(shown):
         distance = shown.pop("distance").astype(float)
         away = distance.map("{:,.0f} bases away".format)

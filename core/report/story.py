@@ -1,6 +1,6 @@
 """A project in words and figures, whichever methods it has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,10 +89,10 @@ CHAPTERS = {
 }
 
 
-def all_figures(snapshot: Snapshot) -> dict[str, Entry]:
-    """By file name, each drawn when it is asked for."""
+def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str, Entry]:
+    """By file name, each drawn when it is asked for. `in_order` puts the reported analyses in another order."""
     entries: dict[str, Entry] = {}
-    for method in snapshot.reported:
+    for method in in_order or snapshot.reported:
         for catalogue in CHAPTERS[method.kind].catalogues:
             entries |= catalogue.entries(method)
     training = snapshot.examinations[0]

@@ -1,3 +1,5 @@
+import streamlit as st
+
 from core.detection.method import SignalDetection
 from core.evaluation.qvalues import SIGNIFICANT_Q
 from core.report import detect_charts as charts
@@ -20,7 +22,10 @@ def show_locus(wanted: str) -> None:
 
 
 def genes_view() -> None:
-    assert found
+    if found is None:  # a table of probes names genes, but does not place them
+        st.info("Testing genes for DMPs needs their places on the genome.")
+        regions.files_form(snapshot)
+        return
     display.chart(charts.genes, method, details=show_locus)
     tables.show(found.table.drop(columns=["start", "end"]), height=250)
     display.download_table("Download the genes", "genes.csv", lambda: found.table)

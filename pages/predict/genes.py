@@ -51,7 +51,9 @@ if "gene" in shared:
 finding(note)
 views = {"Shared CpGs": shared_view}
 if method.study.has_reads:
-    STUDY.link("differences", "For read counts, genes and gene sets are on 3. Differences")
+    STUDY.link(
+        "differences", "For read counts, genes and gene sets are on 3. Differences", icon=":material/arrow_back:"
+    )
 else:
     views |= {"Gene sets": enrichment_view, "Load genes": files_form}
 display.tabs(views, "genes-view")

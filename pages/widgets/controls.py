@@ -8,13 +8,11 @@ import streamlit as st
 
 from core.errors import MethylsiftError
 from core.phrases import file_name_of
-from core.pipelines.plan import Plan
-from core.project.project import Project
 from pages.widgets.text import problem
 
 Number = TypeVar("Number", int, float)
 
-OPEN_PROJECT = "open_project"
+PROJECT_NAME = "project_name"
 PRESSED = "pressed_button"
 START_DOWNLOAD = """<script>(function look(tries) {
     const button = document.querySelector(".st-key-%s button");
@@ -68,10 +66,8 @@ def download(
         except MethylsiftError as error:
             problem(str(error))
             return
-        if of is None:
-            project = Project.find(Plan, st.session_state.get(OPEN_PROJECT, ""))
-            of = project.name if project else ""
-        file_name = "-".join(filter(None, [file_name_of(of), file_name]))
+        prefix = file_name_of(st.session_state[PROJECT_NAME] if of is None else of)
+        file_name = f"{prefix}-{file_name}" if prefix else file_name
         unseen = f"unseen-{secrets.token_hex(6)}"
         with st.container(key=unseen):
             st.download_button("Save", content, file_name, on_click="ignore")

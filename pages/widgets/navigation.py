@@ -90,6 +90,7 @@ def sidebar(page: StreamlitPage) -> None:
         st.session_state[session.METHOD_IN_USE] = kind
     project = session.current_project()
     plan = project.read_plan() if project else Plan()
+    st.session_state[controls.PROJECT_NAME] = project.name if project else ""
     in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")

@@ -8,9 +8,8 @@ import streamlit as st
 from core.differences.locus import intervals
 from core.differences.method import SiteTesting
 from core.errors import InputError
-from core.evaluation.qvalues import SIGNIFICANT_Q
-from core.phrases import counted
 from core.pipelines.snapshot import Snapshot
+from core.report import differences_notes
 from core.report.tracks import bed_bytes
 from pages.widgets import annotation, controls, display, genes, tables
 from pages.widgets.text import problem
@@ -28,10 +27,7 @@ def regions_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None
     if not method.placement:
         st.info("Regions need positions. Get the array's annotation on the Data page.")
     elif table.empty:
-        st.info(
-            f"No region reaches q < {SIGNIFICANT_Q}, among {counted(method.regions.n_tested, 'cluster')} "
-            "of neighbouring sites."
-        )
+        st.info(differences_notes.regions_note(method) or "No region could be tested.")
     else:
         row = tables.pick_row(table)
         with st.container(horizontal=True):
@@ -59,7 +55,7 @@ def genes_tab(
     views: dict[str, Callable[[], None]] = {
         "Genes": genes_view,
         "Gene sets": partial(enrichment_view, snapshot, method, further),
-        "Load other genes": partial(files_form, snapshot),
+        "Change the genes or sets": partial(files_form, snapshot),
     }
     display.one_of(views, "gene-views")
 

@@ -8,9 +8,10 @@ from core.pipelines.plan import Plan, StudyProject
 from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
 from core.study.samples import Groups
-from pages.widgets.controls import OPEN_PROJECT, forget_press
+from pages.widgets.controls import forget_press
 from pages.widgets.text import caution, refusal
 
+OPEN_PROJECT = "open_project"
 KNOWN_PLANS = "known_plans"
 METHOD_IN_USE = "method_in_use"
 REVISION = "revision"

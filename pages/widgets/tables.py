@@ -39,9 +39,7 @@ def _column(name: str, cells: "pd.Series[Any]", groups: Groups | None) -> Any:
 
 def show_scores(scores: pd.DataFrame, groups: Groups) -> None:
     """In the user's names for the groups."""
-    named = with_group_names(scores, groups)
-    shown = scores.assign(**{name: named[f"{name}_name"] for name in ("call", "group") if name in scores})
-    show(shown.drop(columns="cohort", errors="ignore"), groups=groups)
+    show(with_group_names(scores, groups).drop(columns="cohort", errors="ignore"), groups=groups)
 
 
 def pick_row(best_first: pd.DataFrame, n_rows: int = 0) -> int:
