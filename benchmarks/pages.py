@@ -48,7 +48,7 @@ def visit(user: Any, kind: MethodKind, stem: str) -> float:
 
 def time_pages(user: Any, kind: MethodKind) -> None:
     """All but those that start an analysis of their own."""
-    extras = ["genes", "checks"] if kind == "predict" else ["genes"]
+    extras = ["gene_sets", "checks"] if kind == "predict" else ["regions"]
     for stem in ["quality", *METHOD_SECTIONS[kind].steps, *extras, "figures", "score", "data"]:
         seconds = [visit(user, kind, stem)]
         for tab in user.page.get_by_role("tab").filter(has_not_text="Surrogate").all()[1:]:

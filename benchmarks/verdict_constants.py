@@ -122,19 +122,19 @@ DESIGNS: dict[str, dict[str, Design]] = {
 def signals(constant: str, measured: Measurements, sheet: pd.DataFrame) -> list[list[bool]]:
     """For each value, whether the sites say “signal” and, for counts, whether signal detection does.
 
-    The product's own rules judge each time, but the sites are tested and the labellings scored only once.
+    The product's own rules judge each time, but the labellings are scored only once.
     """
     roles = roles_of(sheet)
     cells = [name for name in CELLS if name in sheet]
     terms = fit_terms(Individuals.of_cohort(roles), roles.variables, dict.fromkeys(cells, "cell mix"))
     tests = compare_sites(measured, terms)
     score = shuffles.score_labellings
-    scores: dict[bool, tuple[Floats, Floats]] = {}
+    scores: dict[int, tuple[Floats, Floats]] = {}
 
     def score_once(measured: Measurements, given: Terms, *others: Any, at_all_sites: bool) -> tuple[Floats, Floats]:
-        if (is_adjusted := given is terms) not in scores:
-            scores[is_adjusted] = score(measured, given, *others, at_all_sites=at_all_sites)
-        return scores[is_adjusted]
+        if (size := len(given.covariates)) not in scores:
+            scores[size] = score(measured, given, *others, at_all_sites=at_all_sites)
+        return scores[size]
 
     verdicts = []
     for value in VALUES[constant].values():

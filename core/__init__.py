@@ -1,3 +1,3 @@
 """All computation. Nothing here imports Streamlit."""
 
-VERSION = "0.4.0"
+VERSION = "0.5.0"

@@ -13,7 +13,7 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def free_bytes() -> float:
-    """The memory that is free, at most a container's limit. METHYLSIFT_MEMORY_GB overrides it."""
+    """The memory that is free, at most what a container's limit leaves. METHYLSIFT_MEMORY_GB overrides it."""
     if chosen := os.environ.get(OVERRIDE):
         try:
             return float(chosen) * 1e9
@@ -21,8 +21,14 @@ def free_bytes() -> float:
             raise InputError(f"{OVERRIDE} is not a number.", "Give it in gigabytes, as in 12.") from None
     free = psutil.virtual_memory().available
     if CONTAINER_LIMIT.exists() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
-        return min(free, int(limit))
+        return min(free, int(limit) - _held_in_container())
     return free
+
+
+def _held_in_container() -> int:
+    """The bytes that its programs hold. Cached files do not count, since they make way."""
+    counts = dict(map(str.split, CONTAINER_LIMIT.with_name("memory.stat").read_text().splitlines()))
+    return int(counts["anon"])
 
 
 def require(n_bytes: float, what: str, remedy: str, file: str = "") -> None:

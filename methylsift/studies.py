@@ -3,20 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from core.annotation.genes import GeneModels, Genes
 from core.errors import InputError
+from core.io.arrays.bundles import is_raw
+from core.io.probe_table import read_probe_genes
 from core.io.site_lists import read_cell_table, read_mask_list
 from core.io.source import SourceFile
 from core.method import Method
 from core.pipelines.annotation import Downloaded, combine, gather, names_for
 from core.pipelines.batch import check_test_labels
 from core.pipelines.gene_files import read_gene_files
+from core.pipelines.places import files_at, source_at
 from core.pipelines.plan import MethodKind
 from core.pipelines.settings_file import overridden, settings_for
+from core.pipelines.site_files import packed_manifest, without_our_places
 from core.pipelines.snapshot import METHODS
 from core.report.story import CHAPTERS, findings_of
 from core.study.assembly import assemble_study
@@ -73,7 +78,8 @@ def analysis_of(
     chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, "", needs_case=kind != "differences"))
     names = names_for(loaded[0], chosen.annotation)
     downloaded = gather(loaded[0], names)
-    own = _own_genes([genes] if isinstance(genes, str | PathLike) else genes, loaded[0], kind, downloaded)
+    packed = _packed_genes(loaded[0], sheet if data is None else data, names)
+    own = _own_genes([genes] if isinstance(genes, str | PathLike) else genes, packed, loaded[0], kind, downloaded)
     masks = read_mask_list(_file(mask_list)) if _is_given(mask_list) else None
     cells = read_cell_table(_file(cell_table)) if _is_given(cell_table) else None
     all_genes, of_sites = combine(downloaded, own, masks, cells, names)
@@ -85,9 +91,19 @@ def analysis_of(
     return METHODS[kind](study, replace(chosen, annotation=names), replace(all_genes, sets=sets))
 
 
-def _own_genes(places: Sequence[Place], training: LoadedCohort, kind: MethodKind, downloaded: Downloaded) -> Genes:
-    own = Genes()
+def _packed_genes(training: LoadedCohort, place: Table, names: Sequence[str]) -> Genes:
+    """The genes of a manifest that lies among IDAT files. `place` holds those files, or is a sheet that names them."""
+    if not training.scan:
+        return Genes()
+    path = path_of(place, "The data")
+    is_sheet = not (is_raw(path) or Path(path).is_dir())
+    with packed_manifest(training, source_at(None, path).files if is_sheet else files_at(path), names) as manifest:
+        return Genes(of_probes=without_our_places(read_probe_genes(manifest), names)) if manifest else Genes()
 
+
+def _own_genes(
+    places: Sequence[Place], own: Genes, training: LoadedCohort, kind: MethodKind, downloaded: Downloaded
+) -> Genes:
     def known() -> Genes:
         return combine(downloaded, own, None, None, ())[0]
 

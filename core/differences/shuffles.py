@@ -12,8 +12,9 @@ from scipy import linalg
 
 from core.adjustment.terms import MAY_CONFOUND_P, Terms
 from core.arrays import Floats, largest_first, row_slices
+from core.differences.leftover import with_measured_cell_mix
 from core.differences.models import SiteModel, mean_level
-from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks, sites_for_noise
+from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks, site_q, sites_for_noise
 from core.metrics.projection import TOLERANCE
 from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.parallel import parallel_map
@@ -35,7 +36,7 @@ It keeps false signals under 5% where SNPs or a hidden cell mix fall along the g
 SITES_FOR_SUM = 300_000
 LEFTOVER_SHARE = 0.25
 """A signal with no significant site is inconclusive if cell fractions leave under this share of the inflation.
-It halves false signals where noisy fractions stand for a mix that moves most sites, but hides thin true effects."""
+A cell type that the fractions do not list looks just like a thin true effect, so this hides half or more of both."""
 SITES_FOR_BLAME = 500
 SITES_AT_ONCE = 2048
 
@@ -112,11 +113,14 @@ def judge_sites(
     )
     if verdict.is_signal and adjusted.site_p >= SIGNIFICANT_Q and _may_be_cell_mix(terms, tests):
         verdict = Verdict("inconclusive", "leftover")
+    wider = with_measured_cell_mix(measured, terms) if verdict.is_signal else None
+    if wider and not weigh_sites(measured, wider, site_q(measured, wider, progress), seed, progress).holds:
+        verdict = Verdict("confounded", "cell mix", ("the cell mix",))
     return SiteVerdict(verdict, adjusted, crude)
 
 
 def _may_be_cell_mix(terms: Terms, tests: SiteTests) -> bool:
-    """Cell fractions are estimates, so adjusting for them leaves a thin trace of a large effect at many sites."""
+    """A large difference in cell mix reaches finer types than the fractions list, which leave a thin trace."""
     left, crude = (inflation(p, terms.tested.shape[1]) - 1 for p in (tests.p, tests.crude_p))
     differs = any(each.kind == "cell mix" and each.p < MAY_CONFOUND_P for each in terms.covariates)
     return differs and left < LEFTOVER_SHARE * crude

@@ -101,6 +101,16 @@ def compare_sites(measured: Measurements, terms: Terms, progress: Progress = unr
     return SiteTests(difference, se, p[0], benjamini_hochberg(p[0]), p[1] if crude else None, float(df))
 
 
+def site_q(measured: Measurements, terms: Terms, progress: Progress = unreported) -> Floats:
+    """Every site's q-value alone, which takes less work than `compare_sites`."""
+    model = model_of_sites(measured, terms, checks_tails=True)
+
+    def test_block(block: slice) -> Floats:
+        return model.test(*terms.individuals.observe(measured, block))
+
+    return benjamini_hochberg(np.concatenate(parallel_map(test_block, site_blocks(len(measured), terms), progress)))
+
+
 def estimate_differences(model: SiteModel, levels: Floats, depth: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Each site's p-value, and its difference in levels with a standard error and degrees of freedom.
 

@@ -1,6 +1,7 @@
 """Bringing annotation, a list of sites to mask, and a table of cell types into a project."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from core.project.store import Store
 from core.project.stored import StoredFile, keep
 from core.study.cell_mix import best_cell_mix
 from core.study.masks import OWN_LIST, caught_by
+from core.study.study import LoadedCohort
 
 
 def annotated(data: Store, plan: Plan, wanted: Sequence[str] | None, announce: Announce) -> Plan:
@@ -37,24 +39,38 @@ def with_own_manifest(data: Store, plan: Plan, sources: Sequence[SourceFile]) ->
     """The annotated plan, with what a manifest among the training cohort's IDAT files adds to our annotation."""
     if _packed_manifest(plan):  # it came with an earlier cohort
         plan = replace(plan, probe_genes=None)
-    scan = load_cohort(data, plan.cohorts[0]).scan
-    if not scan or (_uses(plan, packages.ARRAYS) and _uses(plan, packages.GENOMES)):
-        return plan
-    with unpacked(sources, with_idats=False) as files:
-        if not (manifests := manifests_among(files)):
+    names = plan.settings.annotation or ()
+    with packed_manifest(load_cohort(data, plan.cohorts[0]), sources, names) as manifest:
+        if not manifest:
             return plan
-        manifest = max(manifests, key=lambda each: scan.checks["array"].eq(each.name).sum())
         stored = keep(data, "genes", read_probe_genes(manifest), [manifest], with_copy=False)
     return _with_ours_first(data, replace(plan, probe_genes=stored))
 
 
+@contextmanager
+def packed_manifest(
+    training: LoadedCohort, sources: Sequence[SourceFile], names: Sequence[str]
+) -> Iterator[SourceFile | None]:
+    """A context that gives the manifest among a cohort's IDAT files, if it can add to the downloads in `names`."""
+    if not (scan := training.scan) or (_uses(names, packages.ARRAYS) and _uses(names, packages.GENOMES)):
+        yield None
+        return
+    with unpacked(sources, with_idats=False) as files:
+        yield max(manifests_among(files), key=lambda each: scan.checks["array"].eq(each.name).sum(), default=None)
+
+
+def without_our_places(probes: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """A packed manifest's probes, less what an array's download has too. Nobody chose it, and it is often of hg19."""
+    return probes.drop(columns=["chrom", "pos", "island"], errors="ignore") if _uses(names, packages.ARRAYS) else probes
+
+
 def _with_ours_first(data: Store, plan: Plan) -> Plan:
-    """Drops what a packed manifest gives and our annotation has too. Nobody chose it, and it is often of hg19."""
-    if not ((packed := _packed_manifest(plan)) and _uses(plan, packages.ARRAYS)):
+    names = plan.settings.annotation or ()
+    if not ((packed := _packed_manifest(plan)) and _uses(names, packages.ARRAYS)):
         return plan
-    if _uses(plan, packages.GENOMES):
+    if _uses(names, packages.GENOMES):
         return replace(plan, probe_genes=None)
-    genes = data.load(packed.key, pd.DataFrame).drop(columns=["chrom", "pos", "island"], errors="ignore")
+    genes = without_our_places(data.load(packed.key, pd.DataFrame), names)
     return replace(plan, probe_genes=replace(keep(data, "genes", genes, []), originals=packed.originals))
 
 
@@ -63,8 +79,8 @@ def _packed_manifest(plan: Plan) -> StoredFile | None:
     return plan.probe_genes if plan.probe_genes and not plan.probe_genes.originals[0].is_held else None
 
 
-def _uses(plan: Plan, kind: Container[str]) -> bool:
-    return any(name in kind for name in plan.settings.annotation or ())
+def _uses(names: Sequence[str], kind: Container[str]) -> bool:
+    return any(name in kind for name in names)
 
 
 def get_annotation(project: StudyProject, names: Sequence[str], announce: Announce = unannounced) -> None:

@@ -42,6 +42,12 @@ def of_sites(method: SiteTesting) -> str:
     wording = training.outcome.wording
     if verdict.call == "too few samples":
         return f"There are too few people to say: {training.outcome.people_needed(training.people)}"
+    if verdict.caveat == "cell mix":
+        return (
+            f"{wording.claim}, but in the pattern of the cell mix. Cell fractions are only estimates, so adjusting for "
+            "them leaves some of it behind, even at significant sites. A true difference cannot be told from it in "
+            "this study."
+        )
     if verdict.call == "confounded":
         n_left = method.site_summary.n_significant
         left = f" Though {counted(n_left, 'site keeps', 'sites keep')} q < 0.05, shuffled labels do nearly as well."

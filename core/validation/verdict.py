@@ -18,7 +18,9 @@ from core.phrases import joined
 from core.study.samples import Samples
 
 Call: TypeAlias = Literal["signal", "confounded", "inconclusive", "no signal", "too few samples"]
-Caveat: TypeAlias = Literal["", "aliased", "too small", "disagree", "borderline", "leftover", "chosen here", "unasked"]
+Caveat: TypeAlias = Literal[
+    "", "aliased", "too small", "disagree", "borderline", "leftover", "cell mix", "chosen here", "unasked"
+]
 SCORE_LEVEL = 0.025
 """One-sided, to agree with a 95% interval."""
 LEAST_BLAME = 0.6

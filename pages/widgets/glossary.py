@@ -22,7 +22,7 @@ WORDS = {
     "detect/cutoff": "DMP, Divergence, Cutoff, Sensitivity, Specificity, TV",
     "detect/dmps": "DMP, Shared site, q-value, Inflation (λ)",
     "detect/performance": f"{OF_A_SCORE}, DMP",
-    "detect/genes": "Region, DMP, q-value",
+    "detect/regions": "Region, DMP, q-value",
     "detect/rivals": "DMP, Cutoff, Balanced accuracy",
     "share/reviewer": "AUC, Calibration, Sensitivity, Specificity, MAD",
 }

@@ -53,13 +53,13 @@ PREDICT = Section(
     "predict",
     "Predict a phenotype",
     {"ranking": "CpG ranking", "grid": "Model grid", "selection": "Model selection", "performance": "Performance"},
-    {"checks": "Further checks", "cohorts": "Compare cohorts", "genes": "Genes"},
+    {"checks": "Further checks", "cohorts": "Compare cohorts", "gene_sets": "Genes"},
 )
 DETECT = Section(
     "detect",
     "Detect a signal",
     {"fits": "Divergence fits", "cutoff": "Cutoff", "dmps": "DMPs", "performance": "Performance"},
-    of_reads={"genes": "Genes and regions", "rivals": "Rival tests"},
+    of_reads={"regions": "Genes and regions", "rivals": "Rival tests"},
 )
 SHARE = Section(
     "share",

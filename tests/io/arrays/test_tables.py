@@ -47,6 +47,8 @@ def test_a_packed_manifest_gives_genes_but_no_positions_beside_our_array(shared,
     sites = pd.read_csv(tmp_path / "out" / "differences.csv").set_index("site")
     assert (code, "IDAT files of the 27K array" in printed, set(sites["gene"])) == (0, True, {"SIM1"})
     assert list(sites.loc["cg00000292", ["chrom", "pos"]]) == ["chr16", 28878779]
+    from_python = methylsift.differences(folder, case="case").sites.set_index("site")
+    assert (set(from_python["gene"]), from_python.loc["cg00000292", "pos"]) == ({"SIM1"}, 28878779)
 
 
 def test_the_mammalian_array_is_named_and_read_by_its_manifest(tmp_path):

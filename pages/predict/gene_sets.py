@@ -13,7 +13,7 @@ from pages.widgets.verdict import show_verdict
 
 SHARED = "CpGs that at least half of the chosen models use"
 
-begin_step(PREDICT, "genes", "See which CpGs the chosen models rely on, and which genes those belong to.")
+begin_step(PREDICT, "gene_sets", "See which CpGs the chosen models rely on, and which genes those belong to.")
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.ranking, method.selection_step())
 show_verdict(method)

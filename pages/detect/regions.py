@@ -11,7 +11,7 @@ from pages.widgets.navigation import DETECT, begin_step
 from pages.widgets.text import caution, finding
 from pages.widgets.verdict import show_verdict
 
-begin_step(DETECT, "genes", "See in which regions and genes the DMPs gather.")
+begin_step(DETECT, "regions", "See in which regions and genes the DMPs gather.")
 snapshot, method = work.ready_method(SignalDetection, needs_reads=True)
 work.require(method, SignalDetection.verdict, SignalDetection.gene_tests, SignalDetection.regions)
 show_verdict(method)
