@@ -16,13 +16,14 @@ from core.arrays import Floats
 from core.detection.method import SignalDetection
 from core.detection.settings import DetectSettings
 from core.differences.method import DifferentialMethylation
+from core.differences.settings import DifferencesSettings
 from core.method import Method
 from core.msspca.method import MsSpca
 from core.msspca.settings import PredictSettings
 from core.simulation.counts import study_of
 from core.study.assembly import assemble_study
 from core.study.counts import SiteCounts
-from core.study.design import StudySettings, propose_design
+from core.study.design import propose_design
 from core.study.matrix import Matrix
 from core.study.sites import Sites, bounds_of
 from core.study.study import LoadedCohort, Study
@@ -84,7 +85,7 @@ def count_study(confounder: str, true_shift: float, seed: int, per_group: int = 
 
 
 ANALYSES: dict[str, Callable[[str, float, int], Method]] = {
-    "differences, arrays": lambda *design: DifferentialMethylation(array_study(*design), StudySettings()),
+    "differences, arrays": lambda *design: DifferentialMethylation(array_study(*design), DifferencesSettings()),
     "detect, counts": lambda *design: SignalDetection(count_study(*design), DetectSettings()),
     "predict, arrays": lambda name, shift, seed: MsSpca(array_study(name, shift, seed, 30, 300), PredictSettings()),
 }

@@ -14,14 +14,15 @@ import numpy as np
 import pandas as pd
 
 from core.differences.method import DifferentialMethylation
+from core.differences.settings import DifferencesSettings
 from core.scratch import scratch_folder
 from core.simulation.counts import SITES_PER_REGION, SimulatedStudy, Simulation, simulate_study, study_of, write_study
-from core.study.design import StudySettings
 
 DESIGN = Simulation(n_sites=50_000, depth=15, changed_share=0.02, penetrance=1, wander=0.5)
 SCENARIOS = {
     "5 against 5": DESIGN,
     "5 against 5, changes of 0.25": replace(DESIGN, effect=0.25),
+    "5 against 5, 4 of a cluster's 10 sites change": replace(DESIGN, changed_sites=4),
     "3 against 3": replace(DESIGN, n_cases=3, n_controls=3),
     "5 against 5, no true change": replace(DESIGN, changed_share=0),
 }
@@ -38,7 +39,7 @@ write.csv(data.frame(chrom = found$chr, start = found$start, end = found$end), "
 
 
 def our_regions(study: SimulatedStudy) -> pd.DataFrame:
-    return DifferentialMethylation(study_of(study.counts, study.sheet), StudySettings()).regions.table
+    return DifferentialMethylation(study_of(study.counts, study.sheet), DifferencesSettings()).regions.table
 
 
 def dss_regions(study: SimulatedStudy) -> pd.DataFrame:
@@ -70,12 +71,17 @@ def score(study: SimulatedStudy, regions: pd.DataFrame) -> tuple[float, float, i
     touches = np.zeros((len(regions), len(changed)), bool)
     for row, (chromosome, start, end) in enumerate(regions.filter(["chrom", "start", "end"]).to_numpy()):
         touches[row] = (sites["chrom"] == chromosome) & sites["pos"].between(start, end)
-    found = touches.sum(axis=0).reshape(-1, SITES_PER_REGION).sum(axis=1) > 0
+    found = pd.Series(touches.any(axis=0)).groupby(changed // SITES_PER_REGION).any()
     return found.mean() if len(found) else np.nan, (~touches.any(axis=1)).sum() / max(len(regions), 1), len(regions)
 
 
+def has_dss() -> bool:
+    loading = ["Rscript", "-e", "library(DSS)"]
+    return bool(shutil.which("Rscript")) and not subprocess.run(loading, check=False, capture_output=True).returncode
+
+
 def main(n_studies: int = 20) -> None:
-    methods = {"Methylsift": (our_regions, n_studies)} | ({"DSS": (dss_regions, 3)} if shutil.which("Rscript") else {})
+    methods = {"Methylsift": (our_regions, n_studies)} | ({"DSS": (dss_regions, 3)} if has_dss() else {})
     for name, design in SCENARIOS.items():
         for method, (find, count) in methods.items():
             studies = (simulate_study(replace(design, seed=seed)) for seed in range(count))

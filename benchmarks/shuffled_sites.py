@@ -11,9 +11,10 @@ import numpy as np
 from core.adjustment.individuals import Individuals
 from core.adjustment.terms import Terms
 from core.differences.method import DifferentialMethylation
+from core.differences.settings import DifferencesSettings
 from core.differences.site_tests import compare_sites
 from core.study.assembly import assemble_study
-from core.study.design import StudySettings, propose_design
+from core.study.design import propose_design
 from methylsift.tables import load_cohort
 
 LEVELS = (0.01, 0.001, 0.0001)
@@ -22,7 +23,7 @@ LEVELS = (0.01, 0.001, 0.0001)
 def main(sheet: str, case: str, n_shuffles: str = "100") -> None:
     loaded = load_cohort("Study", sheet, None)
     method = DifferentialMethylation(
-        assemble_study([loaded], replace(propose_design(loaded.sheet), case=case)), StudySettings()
+        assemble_study([loaded], replace(propose_design(loaded.sheet), case=case)), DifferencesSettings()
     )
     cohort = method.study.training
     shares = []

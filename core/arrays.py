@@ -42,6 +42,12 @@ def evenly_spaced(n_rows: int, at_most: int) -> Integers:
     return np.linspace(0, n_rows - 1, min(n_rows, at_most)).round().astype(np.intp)
 
 
+def each_step(counts: Integers) -> tuple[Integers, Integers]:
+    """For counts of 2 and 3, the owners 0, 0, 1, 1, 1 and the steps 0, 1, 0, 1, 2."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
 def thinned(importance: Floats, at_most: int = MOST_POINTS) -> Integers:
     """The points worth drawing: the most important half of the budget, and an even share of the rest."""
     top = largest_first(importance, at_most // 2)

@@ -47,6 +47,9 @@ class Method(Analysis, ABC):
         """Raise InputError, with the reason, if the method cannot take this study."""
         ...
 
+    def check_options(self) -> None:
+        """Raise InputError for a setting from the command or the API that these data cannot meet."""
+
     @property
     @abstractmethod
     def main_steps(self) -> list[Step[Any]]:
@@ -71,6 +74,11 @@ class Method(Analysis, ABC):
     def terms(self) -> Terms:
         """What the training cohort's tests allow for."""
         return self.examinations[0].terms
+
+    @property
+    def adjusted_for(self) -> list[str]:
+        """The names of all that the training cohort's tests wholly allow for."""
+        return self.terms.names
 
     @cached_property
     def covariate_keys(self) -> list[str]:

@@ -12,7 +12,7 @@ from methylsift.tables import Place, Table
 
 @dataclass(frozen=True)
 class Differences(AnalysisResults):
-    """What `methylsift differences` writes, in memory. Its `tables` are differences, regions, and any genes."""
+    """What `methylsift differences` writes, in memory. Its `tables` go by the stems of the files."""
 
     @property
     def sites(self) -> pd.DataFrame:
@@ -21,7 +21,7 @@ class Differences(AnalysisResults):
 
     @property
     def regions(self) -> pd.DataFrame:
-        """The regions that differ at q < 0.05, best first."""
+        """The significant regions, best first."""
         return self.tables["regions"]
 
 
@@ -38,7 +38,14 @@ def differences(
     keep_extremes: str | Sequence[str] | None = None,
     cell_line: bool | None = None,
     visit: str | None = None,
+    baseline: object = None,
     event: str | None = None,
+    other_time: str | None = None,
+    q: float | None = None,
+    min_difference: float | None = None,
+    hidden_factors: bool | None = None,
+    features: Place | Sequence[Place] = (),
+    test: Sequence[Table | tuple[Table | None, Table]] = (),
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
     sites_chosen: str | None = None,
@@ -71,10 +78,21 @@ def differences(
         The columns whose extreme values are true. Otherwise those are named, and count as missing.
     cell_line
         Whether samples with one genotype are separate cultures. Needed where most samples share a few genotypes.
-    visit
-        "none" averages a person's samples, though a column tells them apart.
+    visit, baseline
+        The column of visits and its first one, to test each person's change. "none" averages a person's samples.
     event
-        "none" tests a time as a number, though an event column lies beside it.
+        The column of events, to test survival. `phenotype` is then the time, and `case` the label of an event unless
+        that is 1, yes, true or dead. "none" tests a time as a number.
+    other_time
+        A second column of times, or "none". By default it is found, where the sheet is laid out as TCGA's are.
+    q, min_difference
+        What counts as significant. Default: q below 0.05, and any difference.
+    hidden_factors
+        Whether to adjust for surrogate variables too.
+    features
+        "promoters", "tiles" or a BED file to test too, or a list of these.
+    test
+        Cohorts to replicate the sites in, each as (sheet, data) or as a sheet that names its files.
     genes
         A GTF, GFF3 or BED file, a probe table, or a list of both.
     gene_sets

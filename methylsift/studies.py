@@ -15,9 +15,10 @@ from core.io.probe_table import read_probe_genes
 from core.io.site_lists import read_cell_table, read_mask_list
 from core.io.source import SourceFile
 from core.method import Method
+from core.phrases import numbered
 from core.pipelines.annotation import Downloaded, combine, gather, names_for
 from core.pipelines.batch import check_test_labels
-from core.pipelines.gene_files import read_gene_files
+from core.pipelines.gene_files import checked_features, read_gene_files, split_features
 from core.pipelines.places import files_at, source_at
 from core.pipelines.plan import MethodKind
 from core.pipelines.settings_file import overridden, settings_for
@@ -66,6 +67,7 @@ def analysis_of(
     cell_table: Place | None,
     settings: Mapping[str, Any] | None,
     test: Sequence[Table | tuple[Table | None, Table]] = (),
+    features: Place | Sequence[Place] = (),
     **options: Any,
 ) -> Method:
     """The method on its study. `options` are named as the settings that they override."""
@@ -75,6 +77,10 @@ def analysis_of(
     loaded = [load_cohort(f"Test {number}" if number else "Training", *pair) for number, pair in enumerate(pairs)]
     options["case"] = None if case is None else as_labels(case)[0]
     options["controls"] = None if control is None else as_labels(control)
+    kinds, feature_files = split_features([features] if isinstance(features, str | PathLike) else features)
+    options["features"] = kinds or None
+    if options.get("baseline") is not None:
+        options["baseline"] = as_labels(options["baseline"])[0]
     chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, "", needs_case=kind != "differences"))
     names = names_for(loaded[0], chosen.annotation)
     downloaded = gather(loaded[0], names)
@@ -88,7 +94,12 @@ def analysis_of(
     study = assemble_study(loaded, chosen.design, of_sites)
     check_test_labels(study)
     sets = {name: tuple(members) for name, members in (gene_sets or {}).items()}
-    return METHODS[kind](study, replace(chosen, annotation=names), replace(all_genes, sets=sets))
+    spans: dict[str, pd.DataFrame] = {}
+    for file in feature_files:
+        spans[numbered(file.name, spans)] = checked_features(file, loaded[0], all_genes)
+    method = METHODS[kind](study, replace(chosen, annotation=names), replace(all_genes, sets=sets, features=spans))
+    method.check_options()
+    return method
 
 
 def _packed_genes(training: LoadedCohort, place: Table, names: Sequence[str]) -> Genes:

@@ -44,6 +44,12 @@ class Individuals:
         """A mask of groups × individuals."""
         return self.outcome.groups
 
+    def count_people(self, is_known: Mask) -> Integers:
+        """How many people have a value, in each row of a mask of sites × individuals."""
+        firsts = np.flatnonzero(np.diff(self.people, prepend=-1))  # individuals are sorted by person
+        of_people = is_known if len(firsts) == len(self) else np.logical_or.reduceat(is_known, firsts, axis=1)
+        return np.asarray(np.count_nonzero(of_people, axis=1))
+
     def mean(self, values: Floats) -> Floats:
         """Each individual's mean over their samples (the last axis), ignoring NaN."""
         if self._only_samples is not None:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import null_space
 
 from core.adjustment.individuals import Individuals
+from core.adjustment.permutations import permutations
 from core.arrays import Floats, Integers
 from core.metrics.projection import basis_of
 from core.phrases import quoted
@@ -22,6 +24,7 @@ COMFORTABLE_DF = 4
 MOSTLY_UNKNOWN = "it is missing for most people of a group"
 GIVEN_BY_PAIRS = "the pairs already allow for it"
 GIVEN_BY_OTHERS = "the other covariates give it"
+TOO_FEW_EVENTS = "there are too few events"
 MOSTLY_ALONE = "most samples share their value with no other"
 
 
@@ -46,9 +49,14 @@ class Covariate:
         return self.columns.shape[1] > 1 and bool(np.isin(self.columns, (0, 1)).all())
 
     @property
+    def is_batch(self) -> bool:
+        """Whether it is a category of batches."""
+        return self.kind == "batch" and self.columns.shape[1] > 1
+
+    @property
     def family(self) -> str:
-        """The name under which it is blamed as a confounder. Cell fractions share one."""
-        return "the cell mix" if self.kind == "cell mix" else quoted(self.name)
+        """The name under which it is blamed as a confounder. Cell fractions share one, as hidden factors do."""
+        return {"cell mix": "the cell mix", "hidden": "the hidden factors"}.get(self.kind) or quoted(self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +70,51 @@ class Terms:
     """The reason for each chosen covariate that is not in the model, or not all of it."""
     aliased: tuple[Covariate, ...] = ()
     """Those that cannot be told from the phenotype at all."""
+    contrast: Floats | None = None
+    """A weight for each column of the response, to test that sum of their coefficients alone."""
+
+    @cached_property
+    def response(self) -> Floats:
+        """The outcome as columns: individuals × the trait, or × an indicator of each group but the first."""
+        return self.individuals.outcome.response_given(self.unstratified, self.strata)
 
     @cached_property
     def tested(self) -> Floats:
-        """The columns under test: individuals × the trait, or × an indicator of each group but the first."""
-        return self.individuals.outcome.response
+        """The columns under test: the response, or the one whose coefficient is the contrast."""
+        if self.contrast is None:
+            return self.response
+        return np.asarray(self.response @ self.contrast[:, None] / np.square(self.contrast).sum())
+
+    @cached_property
+    def fixed(self) -> Floats:
+        """The outcome's columns that are in the model, and not under test."""
+        own = self.individuals.outcome.fixed
+        return own if self.contrast is None else np.hstack([own, self.response @ null_space(self.contrast[None])])
+
+    def columns_of(self, covariate: Covariate) -> Floats:
+        """A covariate's columns as they enter the model."""
+        return self.individuals.outcome.coded(covariate.columns, covariate.kind, self.individuals.people)
+
+    @cached_property
+    def strata(self) -> Integers:
+        """A number for each combination of batches. Those whose batch is unknown share one."""
+        levels = [
+            (each.columns == 1) @ np.arange(1, each.columns.shape[1] + 1) for each in self.covariates if each.is_batch
+        ]
+        return np.unique(levels or np.zeros((1, len(self.individuals))), axis=1, return_inverse=True)[1].ravel()
+
+    @cached_property
+    def unstratified(self) -> Floats:
+        """The columns of the covariates that are no batches, for a model that has those as strata."""
+        columns = [each.columns[:, each.columns.shape[1] > 1 :] for each in self.covariates if not each.is_batch]
+        return np.hstack([np.zeros((len(self.individuals), 0)), *columns])
 
     @cached_property
     def blocks(self) -> Integers:
         """A number for each person who is seen more than once, from 1. The others share 0."""
         people = pd.Series(self.individuals.people)
-        return pd.factorize(people.where(people.duplicated(keep=False) & self.has_blocks))[0] + 1
+        has_blocks = self.has_blocks or self.individuals.outcome.needs_pairs
+        return pd.factorize(people.where(people.duplicated(keep=False) & has_blocks))[0] + 1
 
     @property
     def n_blocks(self) -> int:
@@ -83,7 +125,7 @@ class Terms:
     def nuisance(self) -> Floats:
         """An orthonormal basis of all that is allowed for."""
         of_blocks = self.blocks[:, None] == np.unique(self.blocks)
-        return basis_of(np.hstack([of_blocks, *(each.columns for each in self.covariates)]))
+        return basis_of(np.hstack([of_blocks, self.fixed, *map(self.columns_of, self.covariates)]))
 
     def residuals(self, values: Floats) -> Floats:
         """What is left of the values once the intercept, pairs and covariates are regressed out.
@@ -109,7 +151,12 @@ class Terms:
 
     def given(self, covariates: Iterable[Covariate] = ()) -> "Terms":
         """The same terms with just these covariates: by default, none."""
-        return Terms(self.individuals, tuple(covariates), self.has_blocks)
+        return Terms(self.individuals, tuple(covariates), self.has_blocks, contrast=self.contrast)
+
+    @property
+    def has_enough_events(self) -> bool:
+        """Whether an outcome of events has enough of them for these covariates. True for any other."""
+        return self.individuals.outcome.can_bear(self.unstratified.shape[1], self.strata)
 
 
 def fit_terms(individuals: Individuals, variables: pd.DataFrame, roles: Mapping[str, Role]) -> Terms:
@@ -132,6 +179,8 @@ def fit_terms(individuals: Individuals, variables: pd.DataFrame, roles: Mapping[
         elif wider.nuisance.shape[1] == terms.nuisance.shape[1]:
             within = Terms(individuals, (covariate,)).nuisance.shape[1] == terms.given().nuisance.shape[1]
             dropped[covariate.name] = GIVEN_BY_PAIRS if within else GIVEN_BY_OTHERS
+        elif not wider.has_enough_events:
+            dropped[covariate.name] = TOO_FEW_EVENTS
         elif not wider.direction.size and wider.df > 0:
             aliased.append(covariate)
         elif wider.df < (FEWEST_DF if covariate.p < MAY_CONFOUND_P else comfortable):
@@ -155,7 +204,7 @@ def covariate_of(individuals: Individuals, variables: pd.DataFrame, name: str, r
     filled = _with_gaps_filled(table, individuals)
     if filled.shape[1] == 1:
         filled = (filled - filled.mean()) / (filled.std() if np.ptp(filled) else np.inf)
-    p = _shuffled_p(filled, Terms(individuals).tested)
+    p = association_p(individuals, filled, role)
     return Covariate(name, role, filled, p, bool(share_known.min() < 0.5), is_pooled)
 
 
@@ -175,9 +224,16 @@ def _with_gaps_filled(table: pd.DataFrame, individuals: Individuals) -> Floats:
     return table.fillna(expected.groupby(individuals.people).transform("mean")).to_numpy(float)
 
 
-def _shuffled_p(covariate: Floats, tested: Floats) -> float:
+def association_p(individuals: Individuals, covariate: Floats, role: Role) -> float:
     """How often a shuffled phenotype is explained as well. Unlike an F test, it holds for chips of a few samples."""
-    explaining, explained = (basis_of(each - each.mean(axis=0)) for each in (covariate, tested))
-    orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(tested)), (SHUFFLES, 1)), axis=1)
+    terms = Terms(individuals)
+    rng = np.random.default_rng(0)
+    if individuals.outcome.visits is None:
+        explaining, explained = (basis_of(each - each.mean(axis=0)) for each in (covariate, terms.tested))
+        orders = rng.permuted(np.tile(np.arange(len(individuals)), (SHUFFLES, 1)), axis=1)
+    else:
+        explaining = basis_of(terms.residuals(individuals.outcome.coded(covariate, role, individuals.people)))
+        explained = terms.direction
+        orders = permutations(individuals, terms.blocks, [], SHUFFLES, rng)
     shares = (np.tensordot(explained[orders], explaining, (1, 0)) ** 2).sum(axis=(1, 2))
     return float(1 + np.sum(shares >= ((explaining.T @ explained) ** 2).sum() - 1e-9)) / (SHUFFLES + 1)

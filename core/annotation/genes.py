@@ -55,6 +55,9 @@ class Genes:
     """cpg and gene, which may be empty; chrom, pos and feature, if the table had them."""
     probes_key: str = ""
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    features: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """The user's own stretches to test, by the name of their file: name, chrom, start and end."""
+    features_key: str = ""
 
     @cached_property
     def name_probes(self) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.annotation.features import NO_FEATURES, Features, features_in
 from core.annotation.gene_rows import locate_genes
 from core.annotation.genes import GeneModels, Genes, has_name
 from core.arrays import Floats, Integers
@@ -42,6 +43,12 @@ class SiteGenes(ABC):
     @abstractmethod
     def sites_per_gene(self) -> "pd.Series[int]":
         """The number of sites in each gene that has any, by its name."""
+        ...
+
+    @property
+    @abstractmethod
+    def promoters(self) -> Features:
+        """The promoters that hold a site, each named after its gene."""
         ...
 
     def __init__(self, placement: Placement | None) -> None:
@@ -132,6 +139,7 @@ class GenesByPosition(SiteGenes):
         )
         self._genes = locate_genes(self.spans, placement.sites, file)
         self._promoters = locate_genes(promoters, placement.sites, file)
+        self._promoter_spans = promoters[self._promoters.stop > self._promoters.first]
         self.bodies = locate_genes(genes, placement.sites, file)
         self._places_of = placement.places_of
 
@@ -157,6 +165,11 @@ class GenesByPosition(SiteGenes):
     def sites_per_gene(self) -> "pd.Series[int]":
         sites = pd.Series(self._genes.stop - self._genes.first, pd.Index(self._genes.names))
         return sites[sites > 0].groupby(level=0).sum()
+
+    @property
+    def promoters(self) -> Features:
+        assert self.placement
+        return features_in(self._promoter_spans, self.placement) if len(self._promoter_spans) else NO_FEATURES
 
 
 class GenesByProbe(SiteGenes):
@@ -188,6 +201,20 @@ class GenesByProbe(SiteGenes):
     @property
     def sites_per_gene(self) -> "pd.Series[int]":
         return self._pairs.drop_duplicates(["row", "gene"])["gene"].value_counts()
+
+    @property
+    def promoters(self) -> Features:
+        own = (
+            self._pairs[self._pairs["feature"] == PROMOTER]
+            .drop_duplicates(["row", "gene"])
+            .sort_values(["gene", "row"])
+        )
+        rows = own["row"].to_numpy(int)
+        places = self.placement.table(rows) if self.placement else pd.DataFrame({"chrom": "", "pos": rows * np.nan})
+        table = places.groupby(own["gene"].to_numpy()).agg(
+            chrom=("chrom", "first"), start=("pos", "min"), end=("pos", "max"), sites=("pos", "size")
+        )
+        return Features(table.reset_index(names="feature"), rows)
 
 
 def site_genes(genes: Genes, sites: Sites, placement: Placement | None) -> SiteGenes | None:

@@ -25,7 +25,7 @@ from core.detection.settings import CutoffMethod, DetectSettings
 from core.detection.site_classes import ROWS_FOR_FIT, classify_dmps, place_cutoffs
 from core.detection.validation import UNSCORED, Learner, detection_folds, score_held_out
 from core.detection.verdict import with_rates
-from core.differences.method import SiteTesting, has_enough_people
+from core.differences.site_testing import SiteTesting, has_enough_people
 from core.errors import InputError
 from core.phrases import counted, listed
 from core.progress import Progress, part

@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 
 from core.annotation.site_genes import SiteGenes
+from core.arrays import Mask
 from core.differences.site_tests import SiteTests
-from core.metrics.qvalues import SIGNIFICANT_Q
 
 GENE_COLUMNS = ["gene", "sites", "sites_up", "sites_down", "regions", "direction", "difference", "p", "q",
                 "significant_sites"]  # fmt: skip
 LEAST_AGREEMENT = 0.8
 
 
-def gene_table(genes: SiteGenes, tests: SiteTests, regions: pd.DataFrame, *, has_direction: bool) -> pd.DataFrame:
+def gene_table(
+    genes: SiteGenes, tests: SiteTests, is_significant: Mask, regions: pd.DataFrame, *, has_direction: bool
+) -> pd.DataFrame:
     """Genes that hold a significant site or touch a region. `p` and `q` are those of the best one."""
-    pairs = genes.pairs(np.flatnonzero(tests.q < SIGNIFICANT_Q))
+    pairs = genes.pairs(np.flatnonzero(is_significant))
     rows = pairs["row"].to_numpy(int)
     of_sites = pairs.assign(difference=tests.difference[rows], p=tests.p[rows], q=tests.q[rows], regions=0)
     touched = pd.Series(

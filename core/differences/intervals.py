@@ -9,6 +9,8 @@ LEVEL = 0.05
 LOG_P = np.log(LEVEL) + np.concatenate([-np.geomspace(700, 1e-3, 4000), np.linspace(0, -np.log(LEVEL), 2000)])
 """Quantiles of t are slow, so they are interpolated. `LEVEL` is a knot, so no p-value changes sides."""
 LARGEST_T = 1e12
+NORMAL_DF = 1e6
+"""With so many degrees of freedom, t is normal."""
 
 
 def interval(difference: Floats, se: Floats, p: Floats, df: float) -> tuple[Floats, Floats]:

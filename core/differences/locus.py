@@ -9,6 +9,7 @@ import pandas as pd
 from core.adjustment.individuals import Individuals
 from core.annotation.genes import GeneModels, has_name
 from core.arrays import Floats, thinned
+from core.differences.settings import Thresholds
 from core.differences.site_tests import SiteTests
 from core.errors import InputError
 from core.phrases import quoted
@@ -68,7 +69,7 @@ class LocusLevels:
     start: int
     end: int
     sites: pd.DataFrame
-    """pos and q, indexed by the study's rows. A long stretch is thinned, but keeps its best sites."""
+    """pos, q and significant, indexed by the study's rows. A long stretch is thinned, but keeps its best sites."""
     levels: Floats
     """Sites × individuals; NaN where missing."""
     genes: pd.DataFrame
@@ -80,6 +81,7 @@ def locus_levels(
     placement: Placement,
     individuals: Individuals,
     tests: SiteTests,
+    thresholds: Thresholds,
     annotation: GeneModels | None,
     wanted: str,
 ) -> LocusLevels:
@@ -92,5 +94,6 @@ def locus_levels(
     rows = placement.rows_at(places)
     levels, depth = individuals.observe(measured, rows)
     sites = pd.DataFrame({"pos": placement.sites.positions[places], "q": tests.q[rows]}, rows)
+    sites["significant"] = thresholds.passes(tests.q[rows], tests.difference[rows])
     found = np.where(depth > 0, levels, np.nan)
     return LocusLevels(chromosome, start, end, sites, found, *genes_in(annotation, chromosome, start, end))

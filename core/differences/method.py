@@ -1,185 +1,37 @@
-"""Differences on a study in memory, and the steps that signal detection shares with it."""
+"""Differences on a study in memory."""
 
-from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.adjustment.individuals import Individuals
 from core.adjustment.terms import Terms, fit_terms
-from core.annotation.genes import GeneModels
-from core.annotation.site_genes import SiteGenes, site_genes
-from core.arrays import Floats, Integers
-from core.differences.enrichment import enrichment
-from core.differences.gene_table import gene_table
-from core.differences.locus import LocusLevels, locus_levels
+from core.annotation.features import Features, features_in, tiles
+from core.arrays import Integers
+from core.differences.contrasts import Contrasts, can_be_tested, compare_contrasts
+from core.differences.feature_tests import compare_features
+from core.differences.gains_and_losses import gains_and_losses
+from core.differences.hazards import HazardTest, hazard_test
+from core.differences.hidden_factors import WithoutHidden, find_hidden_factors, with_hidden_factors
 from core.differences.models import SiteModel
-from core.differences.regions import Regions, find_regions, no_regions
-from core.differences.shuffles import SiteVerdict, judge_sites
-from core.differences.site_tests import (
-    SiteTests,
-    compare_sites,
-    compared_individuals,
-    model_of_sites,
-    references_differ,
-)
-from core.differences.tables import Overview, SiteSummary, overview_of, site_table, summarise_sites
+from core.differences.replication import CohortTests, pooled, replicated, why_not_replicable
+from core.differences.settings import DifferencesSettings, FeatureKind, Thresholds
+from core.differences.shuffles import judge_sites
+from core.differences.site_testing import PLACED, SiteTesting
+from core.differences.site_tests import compare_sites, model_of_sites
+from core.differences.tables import Overview, overview_of, site_names, site_table, summarise_sites
 from core.errors import InputError
-from core.method import Method
-from core.progress import Progress
+from core.outcomes.outcome import Outcome
+from core.progress import Progress, part
 from core.steps import Step, step
-from core.study.design import StudySettings
 from core.study.measurements import Measurements
-from core.study.placement import Placement, place_sites
-from core.study.samples import Samples
 from core.study.sites import SiteIds
+from core.study.study import Cohort
 from core.validation.verdict import Verdict
-from core.withheld import only
 
-TESTED = "study.training.key phenotype_key training_covariates"
-PLACED = "genes.probes_key"
-
-
-class SiteTesting(Method):
-    """An analysis that tests the training cohort's sites, regions and genes.
-
-    Its steps have the same keys in either analysis, so that each is worked out once.
-    """
-
-    @property
-    def measured(self) -> Measurements:
-        """The training cohort's measurements."""
-        return self.measurements[0]
-
-    def data_for(self, declared: Collection[str]) -> dict[str, Any]:
-        data = super().data_for(declared)
-        covered = {"genes.probes_key": "of_probes", "genes.annotation_key": "annotation"}
-        data["genes"] = only(self.genes, [field for key, field in covered.items() if key in declared])
-        if PLACED in declared:
-            data["placement"] = self.placement
-        if covered.keys() <= set(declared):
-            data["site_genes"] = self.site_genes
-        return data
-
-    @property
-    def phenotype_key(self) -> tuple[Floats, str]:
-        """The outcome's values and kind, for the keys of steps that test it."""
-        outcome = self.study.training.outcome
-        return outcome.values, outcome.name
-
-    @step("Checking the references against the controls", data="study.training.key", settings="filters", version=2)
-    def sets_references_aside(self, progress: Progress) -> bool:
-        """Whether the references differ from the controls, and so do not join them."""
-        return references_differ(self.measured, self.study.training, progress)
-
-    @cached_property
-    def terms(self) -> Terms:
-        """The terms of the sites' model. References that resemble the controls count among them."""
-        training = self.study.training
-        with_references = training.is_reference.any() and not self.sets_references_aside
-        individuals = compared_individuals(training, with_references=bool(with_references))
-        return fit_terms(individuals, training.variables, training.with_roles(training.covariates))
-
-    @property
-    def can_be_judged(self) -> bool:
-        """Whether there are enough people for a verdict on sites."""
-        return self.terms.individuals.outcome.has_enough(self.terms.individuals.people)
-
-    @step("Testing every site", sets_references_aside, data=TESTED, settings="filters", version=4)
-    def site_tests(self, progress: Progress) -> SiteTests:
-        """Each site's difference, standard error, p-value and q-value.
-
-        With too few people, or a covariate that is the phenotype over again, sites get no p-value.
-        """
-        tests = compare_sites(self.measured, self.terms, progress)
-        is_sound = self.can_be_judged and not self.terms.aliased
-        return tests if is_sound else tests.without_p(crude_too=not self.can_be_judged)
-
-    @step("Checking against shuffled labels", site_tests, settings="seed", version=5)
-    def site_verdict(self, progress: Progress) -> SiteVerdict:
-        """The verdict on the sites, by a permutation test."""
-        if not self.can_be_judged:
-            return SiteVerdict(Verdict("too few samples"))
-        return judge_sites(self.measured, self.terms, self.site_tests, self.settings.seed, progress)
-
-    @step("Counting sites", site_tests, version=2)
-    def site_summary(self, progress: Progress) -> SiteSummary:
-        """The numbers of tested and significant sites, with the inflation."""
-        return summarise_sites(self.site_tests, self.terms)
-
-    @cached_property
-    def placement(self) -> Placement | None:
-        """Where the sites lie on the genome. None if none has a position."""
-        return place_sites(self.measured.sites, self.genes.of_probes)
-
-    @cached_property
-    def site_genes(self) -> SiteGenes | None:
-        """The join of sites and genes. None without genes."""
-        return site_genes(self.genes, self.measured.sites, self.placement)
-
-    @step("Testing regions", site_summary, data=PLACED, version=3)
-    def regions(self, progress: Progress) -> Regions:
-        """The regions that differ. There are none without positions or tested sites."""
-        if not self.placement or not self.site_summary.n_tested:
-            return no_regions()
-        return find_regions(self.measured, self.placement, self.terms, progress)
-
-    @cached_property
-    def region_table(self) -> pd.DataFrame:
-        """The significant regions, with their genes where those are known."""
-        table = self.regions.table
-        return (
-            table.join(self.site_genes.of_regions(table)) if self.site_genes and len(table) else table.assign(gene="")
-        )
-
-    @cached_property
-    def gene_table(self) -> pd.DataFrame:
-        """The genes that hold a significant site or touch a region, best first."""
-        assert self.site_genes
-        has_direction = self.terms.tested.shape[1] == 1
-        return gene_table(self.site_genes, self.site_tests, self.regions.table, has_direction=has_direction)
-
-    @property
-    def gene_lists(self) -> dict[str, set[str]]:
-        """The genes that hold a significant site, and those that touch a region."""
-        table = self.gene_table
-        lists = {"sites": set(table["gene"][table["significant_sites"] > 0])}
-        return lists | ({"regions": set(table["gene"][table["regions"] > 0])} if self.regions.n_tested else {})
-
-    def enrichment(self, hits: Collection[str]) -> pd.DataFrame:
-        """A table of each gene set's enrichment in these genes."""
-        assert self.site_genes
-        return enrichment(hits, self.site_genes.sites_per_gene, self.genes.sets)
-
-    def locus_levels(self, wanted: str) -> LocusLevels:
-        """Each individual's levels at a locus. `wanted` is a gene's name, or an interval."""
-        assert self.placement
-        return locus_levels(
-            self.measured, self.placement, self.terms.individuals, self.site_tests, self.gene_models, wanted
-        )
-
-    @cached_property
-    def gene_models(self) -> GeneModels | None:
-        """The genes to draw, or None. A probe table gives only the stretch that each gene's probes cover."""
-        if self.genes.annotation or not self.site_genes:
-            return self.genes.annotation
-        return GeneModels(self.site_genes.spans.assign(strand="."), pd.DataFrame(columns=["gene", "start", "end"]))
-
-    @property
-    def group_names(self) -> list[str]:
-        """The groups' names, in the order of `Individuals.groups`; empty for a trait."""
-        return self.terms.individuals.outcome.group_names
-
-    @property
-    def individual_names(self) -> list[str]:
-        """A name for each individual: that of their first sample."""
-        return list(self.study.training.sheet.index[self.terms.individuals.membership.argmax(axis=1)])
-
-    def levels_at(self, rows: Integers) -> Floats:
-        """The levels at these rows, as sites × individuals; NaN where missing."""
-        levels, depth = self.terms.individuals.observe(self.measured, rows)
-        return np.where(depth > 0, levels, np.nan)
+OF_FEATURES = f"{PLACED} genes.annotation_key genes.features_key"
 
 
 class DifferentialMethylation(SiteTesting):
@@ -187,7 +39,7 @@ class DifferentialMethylation(SiteTesting):
 
     kind = "differences"
     title = "Differences"
-    settings: StudySettings
+    settings: DifferencesSettings
 
     def check(self) -> None:
         """Raise InputError if the outcome does not vary among the samples in use."""
@@ -195,30 +47,77 @@ class DifferentialMethylation(SiteTesting):
         if not training.outcome.varies:
             raise InputError("Only one group is left.", "Bring samples back.", file=training.loaded.sheet_file)
 
+    def check_options(self) -> None:
+        if self.settings.min_difference >= 1 and self.is_in_shares:
+            raise InputError(
+                f"No level can differ by {self.settings.min_difference:g}, since levels run from 0 to 1.",
+                "For five percentage points, give 0.05.",
+            )
+        for kind in self.settings.features:
+            if kind not in self.possible_features:
+                needs = "the sites' positions" if kind == "tiles" else "genes with their promoters"
+                raise InputError(f"Testing {kind} needs {needs}.", "Get the annotation, or give the genes (--genes).")
+
+    @property
+    def is_in_shares(self) -> bool:
+        """Whether a difference is one of two shares, and so lies between -1 and 1."""
+        return self.study.training.loaded.are_betas and self.study.training.outcome.wording.size in (
+            "difference",
+            "range",
+        )
+
+    @cached_property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(self.settings.q, self.settings.min_difference)
+
+    @cached_property
+    def wants_hidden_factors(self) -> bool:
+        return self.settings.hidden_factors
+
+    @property
+    def first_steps(self) -> list[Step[Any]]:
+        """The steps that the page needs before it can show anything."""
+        steps = type(self)
+        return [steps.verdict, steps.site_summary, steps.regions, steps.overview, steps.without_hidden]
+
     @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
-        return [steps.verdict, steps.site_summary, steps.regions, steps.overview]
+        return [*self.first_steps, steps.contrasts, steps.features, steps.site_classes, steps.replication]
 
     @step("Reaching the verdict", SiteTesting.site_verdict, data="site_choice")
     def verdict(self, progress: Progress) -> Verdict:
         """The verdict on the sites, made inconclusive if they were picked on these samples."""
         return self.trusted(self.site_verdict.verdict)
 
+    @step("Testing without the hidden factors", SiteTesting.site_summary, data="site_choice", settings="seed")
+    def without_hidden(self, progress: Progress) -> WithoutHidden | None:
+        """The result with the sheet's covariates alone. None unless hidden factors were found."""
+        if self.site_terms is self.terms:
+            return None
+        tests = compare_sites(self.measured, self.terms, part(progress, 0, 2))
+        verdict = judge_sites(self.measured, self.terms, tests, self.settings.seed, part(progress, 1, 2)).verdict
+        return WithoutHidden(tests.p, summarise_sites(tests, self.terms, self.thresholds), self.trusted(verdict))
+
     @step(
         "Choosing the sites to draw",
-        SiteTesting.site_tests,
+        SiteTesting.site_summary,
         data=f"{PLACED} genes.annotation_key outcome_names",
-        version=2,
+        version=3,
     )
     def overview(self, progress: Progress) -> Overview:
         """The sites and quantiles that the figures of all sites draw."""
-        return overview_of(self.site_tests, self.site_table, self.placement)
+        return overview_of(self.site_tests, self.is_significant, self.site_table, self.placement)
 
     @cached_property
     def site_model(self) -> SiteModel:
         """The model that weighs people in the table's means."""
-        return model_of_sites(self.measured, self.terms)
+        return model_of_sites(self.measured, self.site_terms)
+
+    @cached_property
+    def hazard_test(self) -> HazardTest | None:
+        """Cox's model of a site, if the outcome is a time to an event."""
+        return hazard_test(self.measured, self.site_terms)
 
     def find(self, name: str) -> Integers:
         """The rows of the site or gene with this name, best first."""
@@ -234,13 +133,142 @@ class DifferentialMethylation(SiteTesting):
         if rows is None:
             rows = np.flatnonzero(~np.isnan(tests.difference))
             rows = rows[np.lexsort((tests.crude_p[rows], tests.p[rows]))]
-        table = site_table(self.measured, self.site_model, tests, rows, self.placement, self.site_genes)
-        if (probes := self.genes.of_probes) is not None and "island" in probes:
-            islands = table["site"].map(probes.drop_duplicates("cpg").set_index("cpg")["island"]).fillna("")
-            table.insert(list(table).index("opposes_means"), "island", islands)
+        table = site_table(
+            self.measured, self.site_model, tests, rows, self.placement, self.site_genes, self.thresholds
+        )
+        if self.islands is not None:
+            table.insert(list(table).index("opposes_means"), "island", self.islands[rows])
         return table
 
+    @cached_property
+    def islands(self) -> "pd.Series[str] | None":
+        """Each site's relation to a CpG island, where a probe table gives it."""
+        if (probes := self.genes.of_probes) is None or "island" not in probes:
+            return None
+        ids = pd.Series(self.measured.sites.ids(slice(None)), dtype=str)
+        return ids.map(probes.drop_duplicates("cpg").set_index("cpg")["island"]).fillna("")
 
-def has_enough_people(roles: Samples) -> bool:
-    """Whether there are enough people for a verdict on sites, if any references turn out to resemble the controls."""
-    return roles.outcome.with_references().has_enough(roles.people)
+    @property
+    def has_contrasts(self) -> bool:
+        """Whether the outcome raises single questions besides its own test."""
+        outcome = self.study.training.outcome
+        return bool(outcome.contrasts or outcome.sub_outcomes())
+
+    @step("Testing each contrast", SiteTesting.site_summary, data="outcome_names")
+    def contrasts(self, progress: Progress) -> Contrasts | None:
+        """Each pair of groups, each against the rest, and each visit. None where there are none to test."""
+        if not (self.has_contrasts and self.site_summary.n_tested):
+            return None
+        training = self.study.training
+        outcomes = training.outcome.sub_outcomes()
+        found = compare_contrasts(
+            self.measured,
+            self.site_terms,
+            outcomes,
+            lambda each: self._terms_of(training, each, self.measured),
+            self.thresholds,
+            progress,
+        )
+        return found if len(found.counts) else None
+
+    def contrast_table(self, sites: pd.DataFrame) -> pd.DataFrame:
+        """Some rows of `contrasts.sites`, with each site's name, place and gene, and indexed by its row."""
+        rows, places = np.unique(sites["row"].to_numpy(), return_inverse=True)
+        names = (
+            site_names(self.measured.sites, rows, self.placement, self.site_genes).iloc[places].set_axis(sites.index)
+        )
+        return pd.concat([sites["contrast"], names, sites.drop(columns=["contrast", "row"])], axis=1).set_axis(
+            rows[places]
+        )
+
+    def _terms_of(self, cohort: Cohort, outcome: Outcome, measured: Measurements) -> Terms:
+        """The terms of another cohort or question: the covariates that it can bear, and its own hidden factors."""
+        for rows in outcome.incomplete(cohort.people, cohort.samples).values():
+            outcome = outcome.among(~rows)
+        terms = fit_terms(
+            Individuals.of(cohort.people, outcome), cohort.variables, cohort.with_roles(cohort.covariates)
+        )
+        wants_them = self.wants_hidden_factors and can_be_tested(terms)
+        return with_hidden_factors(terms, find_hidden_factors(measured, terms)) if wants_them else terms
+
+    @cached_property
+    def possible_features(self) -> list[FeatureKind]:
+        """The kinds of feature that these data can give."""
+        found: list[FeatureKind] = []
+        if self.site_genes and len(self.site_genes.promoters.table):
+            found.append("promoters")
+        if self.placement:
+            found.append("tiles")
+        return found
+
+    @cached_property
+    def _own_features(self) -> dict[str, Features]:
+        placement = self.placement
+        return (
+            {name: features_in(spans, placement, name) for name, spans in self.genes.features.items()}
+            if placement
+            else {}
+        )
+
+    @step("Testing features", SiteTesting.hidden_factors, data=OF_FEATURES, settings="features")
+    def features(self, progress: Progress) -> pd.DataFrame:
+        """Each promoter, tile or feature of the user's that was asked for, with its p-value and q-value."""
+        kinds = {}
+        if "promoters" in self.settings.features and self.site_genes:
+            kinds["promoter"] = self.site_genes.promoters
+        if "tiles" in self.settings.features and self.placement:
+            kinds["tile"] = tiles(self.placement)
+        wanted = {kind: each for kind, each in (kinds | self._own_features).items() if len(each.table)}
+        return compare_features(self.measured, wanted if can_be_tested(self.terms) else {}, self.site_terms, progress)
+
+    @cached_property
+    def feature_table(self) -> pd.DataFrame:
+        """The table of features.csv."""
+        table = self.features
+        table = table.assign(significant=self.thresholds.passes(table["q"], table["difference"]))
+        return table.assign(**self.study.training.outcome.effect_columns(table))
+
+    @step("Counting gains and losses", SiteTesting.site_summary, data=OF_FEATURES)
+    def site_classes(self, progress: Progress) -> pd.DataFrame | None:
+        """The significant sites by class, against the tested ones. None without a direction, a hit or any classes."""
+        has_classes = self.site_genes or self.islands is not None or self._own_features
+        if not (has_classes and self.has_direction and self.site_summary.n_significant):
+            return None
+        sites = self.site_tests.difference, ~np.isnan(self.site_tests.p), self.is_significant
+        table = gains_and_losses(*sites, self.site_genes, self.islands, self._own_features)
+        return table if len(table) > 1 else None
+
+    @step("Testing the other cohorts", SiteTesting.hidden_factors, data="cohort_keys covariate_keys outcome_keys")
+    def replication(self, progress: Progress) -> tuple[CohortTests, ...]:
+        """Each test cohort's own tests, at the training cohort's sites."""
+        found = []
+        for number, cohort in enumerate(self.study.tests, 1):
+            if not cohort.outcome.varies:
+                found.append(CohortTests.untested(len(self.measured), "it lacks the labels to compare"))
+                continue
+            measured = self.measurements[number]
+            terms = self._terms_of(cohort, cohort.outcome, measured)
+            if why_not := why_not_replicable(terms, self.terms):
+                found.append(CohortTests.untested(len(self.measured), why_not))
+                continue
+            tests = compare_sites(measured, terms, part(progress, number - 1, len(self.study.tests)), crude_too=False)
+            found.append(CohortTests.of(tests, terms, measured.sites.rows_of_sites(self.measured.sites)))
+        return tuple(found)
+
+    @property
+    def outcome_keys(self) -> list[str]:
+        """The key of each cohort's outcome."""
+        return [each.outcome_key for each in self.study.cohorts]
+
+    @cached_property
+    def cohort_tests(self) -> list[CohortTests]:
+        """The tests of the training cohort, and then of each test cohort."""
+        return [CohortTests.of(self.site_tests, self.site_terms), *self.replication]
+
+    def replicated(self, number: int) -> pd.DataFrame:
+        """How the significant sites fare in a test cohort, which is numbered from 1."""
+        return replicated(self.site_tests, self.is_significant, self.cohort_tests[number], self.thresholds.q)
+
+    def pooled(self, rows: Integers) -> pd.DataFrame:
+        """The difference and p-value of all cohorts together, at these rows."""
+        return pooled(self.cohort_tests, rows, has_direction=self.has_direction)

@@ -3,7 +3,9 @@
 Each is first fitted to a spread of sites, for what they have in common, and then applied to any.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +14,7 @@ from scipy import special
 from core.adjustment.terms import Terms
 from core.arrays import Floats, Mask, evenly_spaced
 from core.differences.beta_binomial import Counts, fit_factor_prior, likelihood_ratio_p
+from core.differences.estimates import Estimates, spread_of
 from core.differences.noise import (
     FEWEST_FOR_PRIOR,
     Prior,
@@ -27,6 +30,10 @@ from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.study.measurements import Measurements, Reads
 
 BETA_MARGIN = 0.001
+READS_MARGIN = 0.02
+"""A level of 0 from some dozens of reads is no surer than this, and would otherwise be an outlier."""
+WINDOW_OFFSET = 0.1
+"""People differ in logits, but a plain logit would magnify the noise of reads near 0 and 1."""
 FEWEST_PER_GROUP = 2
 INFORMATIVE_READS = 2
 """A site says little about dispersion unless a person is expected to have this many reads of each kind."""
@@ -54,6 +61,8 @@ class Fitted:
     level: Floats
     sign: Floats
     """Of the coefficient of the last tested column."""
+    coefficient: Callable[[], Floats]
+    """That coefficient, on the tested scale. For reads it is further work, and few callers need it."""
     least_variance: Floats | float = 1e-300
     is_informative: Mask | bool = True
     spread: Floats | float = 1.0
@@ -76,7 +85,8 @@ class SiteModel:
         """Fit each site with and without the phenotype. `levels` and `depth` are sites × individuals."""
         found = fit_linear(self._on_test_scale(levels), self.weights(levels, depth), self.terms)
         level = mean_level(levels, depth)
-        return Fitted(found.explained, found.unexplained, found.tested_df, found.df, level, np.sign(found.slope))
+        squares = found.explained, found.unexplained, found.tested_df, found.df
+        return Fitted(*squares, level, np.sign(found.slope), lambda: found.slope)
 
     def null_residuals(self, levels: Floats, depth: Floats) -> Floats:
         """The weighted residuals of the model without the phenotype."""
@@ -106,6 +116,60 @@ class SiteModel:
         """Fit each site, and return its p-value."""
         return self.p_values(self.fit(levels, depth), levels, depth)
 
+    def estimate(self, levels: Floats, depth: Floats) -> Estimates:
+        """Each site's p-value, and its difference in levels with a standard error.
+
+        The difference is the model's contrast of the levels themselves: with no covariates, that of the means.
+        """
+        found = self.fit(levels, depth)
+        p = self.p_values(found, levels, depth)
+        in_levels = fit_linear(levels, self.weights(levels, depth), self.terms)
+        df = self.prior.df + found.df
+        is_known = ~np.isnan(p) & (in_levels.tested_df > 0)
+        ratio = found.explained / np.maximum(found.tested_df, 1) / self.variance(found)
+        if self.terms.tested.shape[1] > 1:
+            blank = np.full(len(p), np.nan)
+            return Estimates(p, self.effects(levels, depth), blank, df, blank, ratio).where(is_known)
+        with np.errstate(invalid="ignore"):
+            se = np.sqrt(self.level_variance(in_levels, found, levels, depth)) * in_levels.unscaled_se
+        statistic = found.sign * self._statistic(ratio, p)
+        return Estimates(p, in_levels.slope, se, df, found.coefficient(), statistic).where(is_known).as_tested()
+
+    def estimate_contrasts(self, levels: Floats, depth: Floats, contrasts: Floats) -> list[Estimates]:
+        """The estimates of each contrast, from one fit. Each row of `contrasts` weighs the tested columns."""
+        weights = self.weights(levels, depth)
+        found = self.fit(levels, depth)
+        tested, in_levels = (
+            fit_linear(values, weights, self.terms, contrasts) for values in (self._on_test_scale(levels), levels)
+        )
+        df = self.prior.df + found.df
+        with np.errstate(invalid="ignore", divide="ignore"):
+            t = tested.contrasts.T / tested.contrasts_unscaled_se.T / np.sqrt(self.variance(found))
+            se = in_levels.contrasts_unscaled_se.T * np.sqrt(self.level_variance(in_levels, found, levels, depth))
+        p = np.maximum(2 * special.stdtr(df, -np.abs(t)), np.finfo(float).tiny)
+        is_tested = ~np.isnan(self.p_values(found, levels, depth))
+        each = zip(p, in_levels.contrasts.T, se, repeat(df), tested.contrasts.T, t)
+        return [Estimates(*own).where(is_tested).as_tested() for own in each]
+
+    def effects(self, levels: Floats, depth: Floats) -> Floats:
+        """Each site's difference alone. Among several groups it is the range of their means, or the largest change."""
+        outcome = self.terms.individuals.outcome
+        n_tested = self.terms.tested.shape[1]
+        if n_tested > 1 and not outcome.needs_pairs:
+            return spread_of(self.group_means(levels, depth))
+        if n_tested == 1:
+            return fit_linear(levels, self.weights(levels, depth), self.terms).slope
+        contrasts = np.array([*np.eye(n_tested), *outcome.contrasts.values()])
+        found = fit_linear(levels, self.weights(levels, depth), self.terms, contrasts).contrasts
+        return np.asarray(np.fmax.reduce(np.abs(found), axis=1))
+
+    def group_means(self, levels: Floats, depth: Floats) -> Floats:
+        """Each group's mean level, as sites × groups, with each person weighted as in the test."""
+        weights = self.weights(levels, depth)
+        groups = self.terms.individuals.groups.T.astype(float)
+        with np.errstate(invalid="ignore"):
+            return np.asarray((weights * levels) @ groups / (weights @ groups))
+
     def scaled_residuals(self, levels: Floats, depth: Floats) -> Floats:
         """The residuals of the model without the phenotype, each site's scaled to a variance of about 1."""
         residuals = self.null_residuals(levels, depth)
@@ -113,9 +177,12 @@ class SiteModel:
         variance = self.prior.shrunk((residuals**2).sum(axis=1), df, mean_level(levels, self.weights(levels, depth)))
         return np.asarray(residuals / np.sqrt(variance)[:, None])
 
+    def _statistic(self, ratio: Floats, p: Floats) -> Floats:
+        """The size of the moderated t, from F."""
+        return np.sqrt(ratio)
+
     def _on_test_scale(self, levels: Floats) -> Floats:
-        betas = levels.clip(BETA_MARGIN, 1 - BETA_MARGIN)
-        return np.log2(betas / (1 - betas)) if self.are_betas else levels
+        return m_values(levels) if self.are_betas else levels
 
     def _level_slopes(self, levels: Floats) -> Floats:
         """The change in level for a unit of the test's scale."""
@@ -151,6 +218,7 @@ class ReadsModel(SiteModel):
             level=mean_level(levels, weights),
             # The likelihood is concave, so its maximum lies where the score at the null points.
             sign=np.sign((weights * (full - null)) @ (tested - tested.mean())),
+            coefficient=lambda: fit_linear(special.logit(full), 1.0 * covered, self.terms).slope,
             # What read sampling alone would give.
             least_variance=np.maximum(_row_products(weights, 1 / np.maximum(depth, 1)) / n_covered, 1e-12),
             is_informative=_rarer_reads(levels, depth) >= INFORMATIVE_READS * n_covered,
@@ -165,6 +233,14 @@ class ReadsModel(SiteModel):
 
     def level_variance(self, fit: LinearFit, found: Fitted, levels: Floats, depth: Floats) -> Floats:
         return self.variance(found) * found.spread
+
+    def estimate_contrasts(self, levels: Floats, depth: Floats, contrasts: Floats) -> list[Estimates]:
+        """A likelihood ratio needs a fit of its own without each contrast."""
+        return [replace(self, terms=replace(self.terms, contrast=each)).estimate(levels, depth) for each in contrasts]
+
+    def _statistic(self, ratio: Floats, p: Floats) -> Floats:
+        """The size of the z that has this p-value."""
+        return np.asarray(-special.ndtri(p / 2))
 
 
 @dataclass(frozen=True)
@@ -196,7 +272,7 @@ class CheckedReadsModel(ReadsModel):
 
 @dataclass(frozen=True)
 class WindowModel(SiteModel):
-    """The model of reads over a window, which are many: linear on the arcsine scale, weighted as for one site."""
+    """The model of reads over a window, which are many: linear on a logit scale, weighted as for one site."""
 
     correlations: Floats
 
@@ -204,10 +280,10 @@ class WindowModel(SiteModel):
         return read_weights(levels, depth, self.correlations)
 
     def _on_test_scale(self, levels: Floats) -> Floats:
-        return np.arcsin(np.sqrt(levels))
+        return np.asarray(np.log((levels + WINDOW_OFFSET) / (1 - levels + WINDOW_OFFSET)))
 
     def _level_slopes(self, levels: Floats) -> Floats:
-        return np.asarray(2 * np.sqrt(levels * (1 - levels)))
+        return np.asarray((levels + WINDOW_OFFSET) * (1 - levels + WINDOW_OFFSET) / (1 + 2 * WINDOW_OFFSET))
 
 
 def fit_model(
@@ -229,6 +305,8 @@ def fit_model(
         return _with_prior(SiteModel(terms, measured.are_betas, no_prior), levels, depth, trend=of_windows)[0]
     correlations = fit_correlations(levels, depth, terms)
     if of_windows:
+        # Windows are few, so somebody may seem quiet by chance. Their weight would make p-values too small.
+        correlations = np.maximum(correlations, correlations.mean(axis=1, keepdims=True))
         return _with_prior(WindowModel(terms, True, no_prior, correlations), levels, depth, trend=True)[0]
     blank = ReadsModel(terms, True, weak_prior(1, df=1), correlations)
     model, found = _with_prior(blank, levels, depth, trend=True)
@@ -272,6 +350,18 @@ def _rarer_reads(levels: Floats, depth: Floats) -> Floats:
     """Each site's number of methylated reads or of unmethylated ones, whichever is less."""
     methylated = _row_products(levels, depth)
     return np.asarray(np.minimum(methylated, depth.sum(axis=1) - methylated))
+
+
+def m_values(betas: Floats, margin: float = BETA_MARGIN) -> Floats:
+    """The base-2 logits of betas, which are first kept this far from 0 and 1."""
+    inside = betas.clip(margin, 1 - margin)
+    return np.asarray(np.log2(inside / (1 - inside)))
+
+
+def unweighted_scale(measured: Measurements, levels: Floats) -> Floats:
+    """M-values for a model that takes no depths. Transformed values stay as they are."""
+    margin = READS_MARGIN if isinstance(measured, Reads) else BETA_MARGIN
+    return m_values(levels, margin) if measured.are_betas else levels
 
 
 def mean_level(levels: Floats, weights: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Regions that differ, by testing each person's mean over windows of neighbouring sites.
 
-Neighbouring sites share each person's own noise, so combining their p-values would call false regions. A cluster's
-p-value is Simes's over its windows, and q is Benjamini-Hochberg over clusters, as in csaw (Lun and Smyth 2014).
+Neighbouring sites share each person's own noise, so combining their p-values would call false regions. As in csaw (Lun
+and Smyth 2014), the false discovery rate is controlled over clusters of windows.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,18 +12,12 @@ import numpy as np
 import pandas as pd
 
 from core.adjustment.terms import Terms
-from core.arrays import Floats, Integers, evenly_spaced
-from core.differences.models import SiteModel, fit_model, mean_level
-from core.differences.regression import fit_linear
-from core.differences.site_tests import (
-    estimate_differences,
-    group_means,
-    model_of_sites,
-    site_blocks,
-    sites_for_noise,
-    spread_of,
-)
-from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
+from core.arrays import Floats, Integers, each_step, evenly_spaced
+from core.differences.clusters import combined_p, weighted_q
+from core.differences.models import SiteModel
+from core.differences.settings import Thresholds
+from core.differences.site_tests import SiteTest, model_of_sites, site_blocks, sites_for_noise
+from core.differences.windows import parts_of_means, window_means, window_test
 from core.parallel import parallel_map
 from core.progress import Progress, unreported
 from core.study.measurements import Measurements, Reads
@@ -35,7 +29,7 @@ LONGEST_CLUSTER = 100
 SIZES = (3, 6, 12, 24, 48)
 NEIGHBOUR_P = 0.01
 COLUMNS = ["chrom", "start", "end", "sites", "difference", "p", "q"]
-WindowTest = Callable[[SiteModel, Floats, Floats], Sequence[Floats]]
+WindowTest = Callable[[SiteTest, Floats, Floats], Sequence[Floats]]
 """From levels and depths to p-values, and whatever else is wanted."""
 
 
@@ -44,7 +38,7 @@ class Regions:
     """The regions that differ, and the number of clusters that were tested."""
 
     table: pd.DataFrame
-    """Those at q < 0.05, best first. The index is the place of each one's first site."""
+    """The significant ones, best first. The index is the place of each one's first site."""
     n_tested: int
 
 
@@ -62,31 +56,28 @@ class _Stretches:
     @classmethod
     def of(cls, measured: Measurements, placement: Placement, model: SiteModel, clusters: Integers) -> "_Stretches":
         """`clusters` has a row of first place and length for each."""
-        owners, steps = _each_step(clusters[:, 1])
-        levels, depth = model.terms.individuals.observe(measured, placement.rows_at(clusters[owners, 0] + steps))
-        weights = model.weights(levels, depth)
-        usual = mean_level(levels, weights)
-        totals = np.zeros((3, len(levels) + 1, levels.shape[1]))
-        for total, values in zip(totals, (weights * (levels - usual[:, None]), weights, depth), strict=True):
-            np.cumsum(values, axis=0, out=total[1:])
-        site_totals = np.pad(np.cumsum([usual, depth.any(axis=1)], axis=1), ((0, 0), (1, 0)))
+        owners, steps = each_step(clusters[:, 1])
+        of_people, of_sites = parts_of_means(measured, model, placement.rows_at(clusters[owners, 0] + steps))
+        totals = np.zeros((3, len(owners) + 1, of_people.shape[2]))
+        np.cumsum(of_people, axis=1, out=totals[:, 1:])
+        site_totals = np.pad(np.cumsum(of_sites, axis=1), ((0, 0), (1, 0)))
         return cls(np.cumsum(clusters[:, 1]) - clusters[:, 1], totals, site_totals)
 
+    @property
+    def levels(self) -> Floats:
+        """Each cluster's level over everyone."""
+        total, n_sites = np.diff(self.site_totals[:, [*self.offsets, -1]])
+        return np.asarray(total / np.maximum(n_sites, 1))
+
     def observe(self, measured: Measurements, windows: Integers) -> tuple[Floats, Floats]:
-        """Each row is a cluster, a start within it and a length. Departures make uneven coverage count for nothing."""
+        """Each row is a cluster, a start within it and a length."""
         first = self.offsets[windows[:, 0]] + windows[:, 1]
         stop = first + windows[:, 2]
-        departures, weights, depth = self.totals[:, stop] - self.totals[:, first]
-        level, n_sites = self.site_totals[:, stop] - self.site_totals[:, first]
-        covered = depth > 0.5
-        levels = covered * (departures / np.where(covered, weights, 1) + (level / np.maximum(n_sites, 1))[:, None])
-        return levels.clip(0, 1) if measured.are_betas else levels, depth if isinstance(
-            measured, Reads
-        ) else 1.0 * covered
+        return window_means(measured, *(each[:, stop] - each[:, first] for each in (self.totals, self.site_totals)))
 
 
 def find_regions(
-    measured: Measurements, placement: Placement, terms: Terms, progress: Progress = unreported
+    measured: Measurements, placement: Placement, terms: Terms, thresholds: Thresholds, progress: Progress = unreported
 ) -> Regions:
     """Test every cluster of neighbouring sites, and mark out a region in each that is significant."""
     sizes = SIZES if isinstance(measured, Reads) else (2, *SIZES)
@@ -95,12 +86,10 @@ def find_regions(
         return no_regions()
     stretches_of = partial(_Stretches.of, measured, placement, model_of_sites(measured, terms))
 
-    def model_of_size(size: int) -> SiteModel:
+    def model_of_size(size: int) -> SiteTest:
         usable = clusters[clusters[:, 1] > max((each for each in sizes if each < size), default=0)]
         some = usable[evenly_spaced(len(usable), max(int(sites_for_noise(terms) / usable[:, 1].mean()), 1))]
-        return fit_model(
-            measured, terms, *stretches_of(some).observe(measured, _windows(some, size, sizes)), of_windows=True
-        )
+        return window_test(measured, terms, *stretches_of(some).observe(measured, _windows(some, size, sizes)))
 
     sizes_used = [size for size, smaller in zip(sizes, (0, *sizes), strict=False) if clusters[:, 1].max() > smaller]
     models = dict(zip(sizes_used, parallel_map(model_of_size, sizes_used), strict=True))
@@ -114,14 +103,19 @@ def find_regions(
         return stretches, np.concatenate(windows)[is_tested], results[:, is_tested]
 
     def test_clusters(some: Integers) -> Floats:
-        _, windows, (p,) = test_windows(some, lambda model, *observed: [model.test(*observed)])
-        return simes(p, windows[:, 0], len(some))
+        """Each weighting's p-values, and then the clusters' levels."""
+        stretches, windows, (p,) = test_windows(some, lambda model, *observed: [model.test(*observed)])
+        levels = stretches.levels * measured.are_betas
+        return np.vstack([combined_p(p, windows[:, 2], windows[:, 0], len(some)), levels])
 
     def describe(some: Integers) -> pd.DataFrame:
-        stretches, windows, (p, of_windows, *_) = test_windows(some, estimate_differences)
-        differences = partial(_differences, measured, stretches, models[sizes[0]])
+        stretches, windows, (p, of_windows, *_) = test_windows(some, lambda model, *observed: model.estimate(*observed))
+
+        def differences(windows: Integers) -> Floats:
+            return models[sizes[0]].effects(*stretches.observe(measured, windows))
+
         best, rough = _best_windows(windows, p, np.sign(of_windows))
-        owners, steps = _each_step(some[:, 1])
+        owners, steps = each_step(some[:, 1])
         with np.errstate(divide="ignore", invalid="ignore"):
             shares = differences(np.column_stack([owners, steps, np.ones_like(steps)])) / differences(rough)[owners]
         chosen = _widened(rough, np.split(shares, stretches.offsets[1:]))
@@ -135,13 +129,14 @@ def find_regions(
         ends = placement.sites.positions[first + chosen[:, 2] - 1].astype(np.int64)
         return table.assign(end=ends, sites=chosen[:, 2], difference=difference)
 
-    p = np.concatenate(parallel_map(test_clusters, _in_blocks(clusters, terms), progress))
-    q = benjamini_hochberg(p)
+    found = np.hstack(parallel_map(test_clusters, _in_blocks(clusters, terms), progress))
+    p, q = weighted_q(found[:-1], found[-1])
     n_tested = int(np.sum(~np.isnan(p)))
-    if not (hit := q < SIGNIFICANT_Q).any():
+    if not (hit := q < thresholds.q).any():
         return no_regions(n_tested)
     table = pd.concat(parallel_map(describe, _in_blocks(clusters[hit], terms))).assign(p=p[hit], q=q[hit])
-    return Regions(table.sort_values("p", kind="stable"), n_tested)
+    table = table[thresholds.passes(table["q"], table["difference"])]
+    return Regions(table.sort_values(["q", "p"]), n_tested)
 
 
 def no_regions(n_tested: int = 0) -> Regions:
@@ -154,18 +149,9 @@ def cut_clusters(sites: Sites, fewest: int) -> Integers:
     breaks = np.flatnonzero(np.diff(sites.positions) > LARGEST_GAP) + 1
     edges = np.union1d(breaks, sites.bounds)
     lengths = np.diff(edges)
-    owners, steps = _each_step(n_pieces := -(-lengths // LONGEST_CLUSTER))
+    owners, steps = each_step(n_pieces := -(-lengths // LONGEST_CLUSTER))
     edges = np.append(edges[owners] + lengths[owners] * steps // n_pieces[owners], edges[-1])
     return np.column_stack([edges[:-1], np.diff(edges)])[np.diff(edges) >= fewest]
-
-
-def simes(p: Floats, owners: Integers, n_owners: int) -> Floats:
-    """Combine each owner's p-values by Simes's method. NaN for an owner with none."""
-    order = np.lexsort((p, owners))
-    counts = np.bincount(owners, minlength=n_owners)
-    combined = np.full(n_owners, np.nan)
-    np.fmin.at(combined, owners[order], p[order] * counts[owners[order]] / (_each_step(counts)[1] + 1))
-    return combined
 
 
 def _windows(clusters: Integers, size: int, sizes: Sequence[int]) -> Integers:
@@ -173,7 +159,7 @@ def _windows(clusters: Integers, size: int, sizes: Sequence[int]) -> Integers:
     lengths = clusters[:, 1]
     smaller = max((each for each in sizes if each < size), default=0)
     stride = -(-size // 2)
-    owners, steps = _each_step((lengths > smaller) * (-(-np.maximum(lengths - size, 0) // stride) + 1))
+    owners, steps = each_step((lengths > smaller) * (-(-np.maximum(lengths - size, 0) // stride) + 1))
     widths = np.minimum(lengths[owners], size)
     return np.column_stack([owners, np.minimum(steps * stride, lengths[owners] - widths), widths])
 
@@ -212,20 +198,7 @@ def _widened(regions: Integers, shares: Sequence[Floats]) -> Integers:
     return np.array(widened)
 
 
-def _differences(measured: Measurements, stretches: _Stretches, model: SiteModel, windows: Integers) -> Floats:
-    levels, depth = stretches.observe(measured, windows)
-    if model.terms.tested.shape[1] > 1:
-        return spread_of(group_means(model, levels, depth))
-    return fit_linear(levels, model.weights(levels, depth), model.terms).slope
-
-
 def _in_blocks(clusters: Integers, terms: Terms) -> list[Integers]:
     ends = np.cumsum(clusters[:, 1])
     starts = np.searchsorted(ends, [block.start for block in site_blocks(int(ends[-1]), terms)], side="right")
     return np.split(clusters, np.unique(starts)[1:])
-
-
-def _each_step(counts: Integers) -> tuple[Integers, Integers]:
-    """For counts of 2 and 3, the owners 0, 0, 1, 1, 1 and the steps 0, 1, 0, 1, 2."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

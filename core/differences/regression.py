@@ -38,14 +38,14 @@ class Predictors:
             covariates.remove(largest := max(factors, key=lambda each: each.columns.shape[1]))
             factor = largest.columns.argmax(axis=1)
         tested = terms.tested[:, : None if with_phenotype else 0]
-        columns = np.hstack([*(each.columns for each in covariates), tested - tested.mean(axis=0)])
+        columns = np.hstack([terms.fixed, *map(terms.columns_of, covariates), tested - tested.mean(axis=0)])
         return cls(factor.astype(np.int64), np.ascontiguousarray(columns.T))
 
     @classmethod
     def for_binomial(cls, terms: Terms) -> "Predictors":
         """The full model. With no other factor the groups are one, and the fit starts from their means."""
         null = cls.of(terms, with_phenotype=False)
-        if null.factor.any() or len(terms.individuals.groups) < 2:
+        if null.factor.any() or terms.fixed.size or len(terms.individuals.groups) < 2:
             return cls.of(terms, with_phenotype=True)
         return cls(terms.individuals.groups.argmax(axis=0).astype(np.int64), null.columns)
 
@@ -64,30 +64,39 @@ class LinearFit:
     """These two are of the last tested column."""
     residuals: Floats
     """Of the null model, weighted (sites × individuals)."""
+    contrasts: Floats
+    contrasts_unscaled_se: Floats
+    """These two are sites × contrasts, and NaN where a site's values cannot give one."""
 
 
-def fit_linear(values: Floats, weights: Floats, terms: Terms) -> LinearFit:
-    """Fit weighted least squares at each site. Both arrays are sites × individuals; a missing value has weight 0."""
-    return _fit_linear(values, weights, terms, terms.tested.shape[1])
+def fit_linear(values: Floats, weights: Floats, terms: Terms, contrasts: Floats | None = None) -> LinearFit:
+    """Fit weighted least squares at each site. Both arrays are sites × individuals; a missing value has weight 0.
+
+    Each row of `contrasts` has a weight for every tested column.
+    """
+    return _fit_linear(values, weights, terms, np.zeros((0, terms.tested.shape[1])) if contrasts is None else contrasts)
 
 
 def residuals_and_leverages(values: Floats, weights: Floats, terms: Terms) -> tuple[Floats, Floats]:
     """The residuals and leverages of the linear model with the phenotype, each as sites × individuals."""
     # Where every level is a half, a logistic model weighs people as the linear one does.
     leverages = fit_binomial(np.full(values.shape, 0.5), weights, Predictors.for_binomial(terms))[1]
-    return _fit_linear(values, weights, terms, 0).residuals, leverages
+    return _fit_linear(values, weights, terms, np.zeros((0, 0))).residuals, leverages
 
 
-def _fit_linear(values: Floats, weights: Floats, terms: Terms, n_tested: int) -> LinearFit:
+def _fit_linear(values: Floats, weights: Floats, terms: Terms, contrasts: Floats) -> LinearFit:
     full = Predictors.of(terms, with_phenotype=True)
     table = np.zeros((6, len(values)))
     residuals = np.empty(values.shape)
     # Sites with equal weights share their basis, so those with no gap go together.
     order = np.argsort((weights != 1).any(axis=1), kind="stable")
-    n_nuisance = len(full.columns) - n_tested
-    _linear(*_as_rows(values, weights), order, n_nuisance, full.columns, full.factor, *_space(full), table, residuals)
+    found = np.zeros((2, len(values), len(contrasts)))
+    weighing = np.stack([contrasts, contrasts]).astype(float)
+    _linear(
+        *_as_rows(values, weights), order, weighing, full.columns, full.factor, *_space(full), table, residuals, found
+    )
     explained, unexplained, tested_df, df, slope, unscaled_se = table
-    return LinearFit(explained, unexplained, tested_df, df, slope, unscaled_se, residuals)
+    return LinearFit(explained, unexplained, tested_df, df, slope, unscaled_se, residuals, found[0], np.sqrt(found[1]))
 
 
 def fit_binomial(levels: Floats, weights: Floats, predictors: Predictors) -> tuple[Floats, Floats]:
@@ -112,7 +121,7 @@ def _linear(
     values: Floats,
     weights: Floats,
     order: Integers,
-    n_nuisance: int,
+    contrasts: Floats,
     columns: Floats,
     factor: Integers,
     basis: Floats,
@@ -120,8 +129,11 @@ def _linear(
     sums: Floats,
     table: Floats,
     residuals: Floats,
+    of_contrasts: Floats,
 ) -> None:
+    """`contrasts[0]` weighs the tested columns, which are the last. `contrasts[1]` gets the same for their basis."""
     own, n = len(columns), len(factor)
+    n_contrasts, n_nuisance = contrasts.shape[1], own - contrasts.shape[2]
     roots = rows[0]
     last_length = along = 0.0
     df = tested_df = 0
@@ -140,6 +152,8 @@ def _linear(
                 last_length = _add_to_basis(columns, column, roots, factor, sums, basis)
                 df -= last_length > 0
                 tested_df += last_length > 0 and column >= n_nuisance
+            if n_contrasts:
+                _carry_to_basis(contrasts, columns, roots, basis)
         for i in range(n):
             basis[own, i] = roots[i] * values[site, i]
         _take_out_factor(basis, own, roots, factor, sums)
@@ -150,9 +164,33 @@ def _linear(
         for column in range(n_nuisance, own):
             along = _take_out(basis, own, column)
             table[0, site] += along**2
+            for each in range(n_contrasts):
+                of_contrasts[0, site, each] += contrasts[1, each, column - n_nuisance] * along
+                of_contrasts[1, site, each] += contrasts[1, each, column - n_nuisance] ** 2
         table[1, site] = _product(basis, own, own)
         table[2, site], table[3, site] = tested_df, df
         table[4, site], table[5, site] = along / last_length, 1 / last_length
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _carry_to_basis(contrasts: Floats, columns: Floats, roots: Floats, basis: Floats) -> None:
+    """Forward substitution. A contrast that needs a column which the others give cannot be estimated, and gets NaN."""
+    n_tested = contrasts.shape[2]
+    first = len(columns) - n_tested
+    for column in range(n_tested):
+        for each in range(contrasts.shape[1]):
+            contrasts[1, each, column] = contrasts[0, each, column]
+        for earlier in range(column + 1):
+            along = 0.0
+            for i in range(len(roots)):
+                along += basis[first + earlier, i] * roots[i] * columns[first + column, i]
+            for each in range(contrasts.shape[1]):
+                left = contrasts[1, each, column]
+                if earlier < column:
+                    left -= along * contrasts[1, each, earlier]
+                else:
+                    left = left / along if along else 0.0 if abs(left) < CONVERGED else math.nan
+                contrasts[1, each, column] = left
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

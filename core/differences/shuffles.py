@@ -10,11 +10,19 @@ from functools import cache
 import numpy as np
 from scipy import linalg
 
+from core.adjustment.permutations import permutations
 from core.adjustment.terms import MAY_CONFOUND_P, Terms
 from core.arrays import Floats, largest_first, row_slices
 from core.differences.leftover import with_measured_cell_mix
 from core.differences.models import SiteModel, mean_level
-from core.differences.site_tests import SiteTests, inflation, model_of_sites, site_blocks, site_q, sites_for_noise
+from core.differences.site_tests import (
+    SiteTests,
+    compare_sites,
+    inflation,
+    model_of_sites,
+    site_blocks,
+    sites_for_noise,
+)
 from core.metrics.projection import TOLERANCE
 from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.parallel import parallel_map
@@ -114,7 +122,12 @@ def judge_sites(
     if verdict.is_signal and adjusted.site_p >= SIGNIFICANT_Q and _may_be_cell_mix(terms, tests):
         verdict = Verdict("inconclusive", "leftover")
     wider = with_measured_cell_mix(measured, terms) if verdict.is_signal else None
-    if wider and not weigh_sites(measured, wider, site_q(measured, wider, progress), seed, progress).holds:
+    if (
+        wider
+        and not weigh_sites(
+            measured, wider, compare_sites(measured, wider, progress, crude_too=False).q, seed, progress
+        ).holds
+    ):
         verdict = Verdict("confounded", "cell mix", ("the cell mix",))
     return SiteVerdict(verdict, adjusted, crude)
 
@@ -218,15 +231,12 @@ def shuffled_directions(terms: Terms, count: int, rng: np.random.Generator) -> F
     batches = [each.columns for each in terms.covariates if each.kind == "batch"]
     residuals = terms.residuals(terms.tested)
     for within in [batches, []] if batches else [[]]:
-        of_singles = [each * (terms.blocks == 0)[:, None] for each in within]
-        strata = np.unique(np.column_stack([terms.blocks, *of_singles]), axis=0, return_inverse=True)[1].ravel()
-        orders = np.empty((2 * count, len(strata)), np.intp)
-        orders[:, np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(orders.shape), axis=1)
+        orders = permutations(terms.individuals, terms.blocks, within, 2 * count, rng)
         shuffled = terms.residuals(np.concatenate([residuals[None], residuals[orders]]))
         vectors, lengths, _ = np.linalg.svd(shuffled, full_matrices=False)
         directions = vectors * (lengths > TOLERANCE * np.linalg.norm(residuals))[:, None]
         # Labellings that span the same space, as a split and its mirror image do, are one.
-        marks = np.square(rng.normal(size=(2, len(strata))) @ directions).sum(axis=2).round(7)
+        marks = np.square(rng.normal(size=(2, len(residuals))) @ directions).sum(axis=2).round(7)
         distinct = np.sort(np.unique(marks, axis=0, return_index=True)[1])
         distinct = distinct[directions[distinct].any(axis=(1, 2))]
         if len(distinct) > FEWEST_SHUFFLES // 2:

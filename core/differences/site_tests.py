@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
-from scipy import special, stats
+from scipy import stats
 
 from core.adjustment.individuals import Individuals
 from core.adjustment.terms import Terms
 from core.arrays import Floats, evenly_spaced, row_slices
+from core.differences.hazards import HazardTest, hazard_test
 from core.differences.models import SiteModel, fit_model
-from core.differences.regression import fit_linear
 from core.metrics.qvalues import benjamini_hochberg
 from core.parallel import parallel_map
 from core.progress import Progress, unreported
@@ -21,6 +22,7 @@ SITES_FOR_NOISE = 100_000
 VALUES_FOR_NOISE = 1_500_000
 VALUES_AT_ONCE = 1 << 18
 REFERENCE_Q = 0.05
+SiteTest: TypeAlias = SiteModel | HazardTest
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class SiteTests:
     """Every site's difference, standard error, p-value and q-value; NaN where it was not tested."""
 
     difference: Floats
-    """In levels, given the covariates: cases minus controls, or for a unit of a trait. See also `spread_of`."""
+    """Given the covariates. See `Estimates`."""
     se: Floats
     p: Floats
     q: Floats
@@ -36,6 +38,8 @@ class SiteTests:
     """None where there is nothing to adjust for."""
     df: float
     """Of a typical site's standard error."""
+    coefficient: Floats
+    statistic: Floats
 
     @property
     def crude_p(self) -> Floats:
@@ -45,7 +49,7 @@ class SiteTests:
     def without_p(self, *, crude_too: bool) -> "SiteTests":
         """A copy with p and q blanked, and the crude p-values too if asked."""
         blank = np.full(len(self.p), np.nan)
-        return replace(self, p=blank, q=blank, unadjusted_p=None if crude_too else self.crude_p)
+        return replace(self, p=blank, q=blank, statistic=blank, unadjusted_p=None if crude_too else self.crude_p)
 
 
 def references_differ(measured: Measurements, roles: Samples, progress: Progress = unreported) -> bool:
@@ -80,69 +84,36 @@ def model_of_sites(measured: Measurements, terms: Terms, *, checks_tails: bool =
     return fit_model(measured, terms, *observed, checks_tails=checks_tails)
 
 
-def compare_sites(measured: Measurements, terms: Terms, progress: Progress = unreported) -> SiteTests:
-    """Test every site against the phenotype, given the terms and also crudely.
+def site_test(measured: Measurements, terms: Terms) -> SiteTest:
+    """The test whose p-values are reported for single sites."""
+    return hazard_test(measured, terms) or model_of_sites(measured, terms, checks_tails=True)
 
-    The crude test has the phenotype alone: no covariates, and no pairs.
+
+def compare_sites(
+    measured: Measurements, terms: Terms, progress: Progress = unreported, *, crude_too: bool = True
+) -> SiteTests:
+    """Test every site against the phenotype, given the terms and, unless told otherwise, also crudely.
+
+    The crude test has the phenotype alone: no covariates, and no pairs unless it is of change over time.
     """
-    is_adjusted = terms.covariates or terms.n_blocks
-    variants = [terms, Terms(terms.individuals, has_blocks=False)] if is_adjusted else [terms]
-    model, *crude = parallel_map(partial(model_of_sites, measured, checks_tails=True), variants)
-    difference, se = np.empty((2, len(measured)), np.float32)
+    alone = Terms(terms.individuals, has_blocks=False)
+    variants = [terms, alone] if crude_too and (terms.covariates or terms.n_blocks > alone.n_blocks) else [terms]
+    model, *crude = parallel_map(partial(site_test, measured), variants)
+    difference, se, coefficient, statistic = np.empty((4, len(measured)), np.float32)
     p = np.empty((len(variants), len(measured)))
 
     def test_block(block: slice) -> float:
         levels, depth = terms.individuals.observe(measured, block)
-        p[0, block], difference[block], se[block], df = estimate_differences(model, levels, depth)
+        p[0, block], difference[block], se[block], df, coefficient[block], statistic[block] = model.estimate(
+            levels, depth
+        )
         p[1:, block] = [each.test(levels, depth) for each in crude] or 0
         return float(np.median(df))
 
-    df = np.median(parallel_map(test_block, site_blocks(len(measured), terms), progress))
-    return SiteTests(difference, se, p[0], benjamini_hochberg(p[0]), p[1] if crude else None, float(df))
-
-
-def site_q(measured: Measurements, terms: Terms, progress: Progress = unreported) -> Floats:
-    """Every site's q-value alone, which takes less work than `compare_sites`."""
-    model = model_of_sites(measured, terms, checks_tails=True)
-
-    def test_block(block: slice) -> Floats:
-        return model.test(*terms.individuals.observe(measured, block))
-
-    return benjamini_hochberg(np.concatenate(parallel_map(test_block, site_blocks(len(measured), terms), progress)))
-
-
-def estimate_differences(model: SiteModel, levels: Floats, depth: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each site's p-value, and its difference in levels with a standard error and degrees of freedom.
-
-    The difference is the model's contrast of the levels themselves, and so that of the means if nothing is adjusted.
-    An outlier can turn it against the tested coefficient. That coefficient, carried into levels, then takes its place.
-    """
-    found = model.fit(levels, depth)
-    p = model.p_values(found, levels, depth)
-    in_levels = fit_linear(levels, model.weights(levels, depth), model.terms)
-    df = model.prior.df + found.df
-    is_known = ~np.isnan(p) & (in_levels.tested_df > 0)
-    if model.terms.tested.shape[1] > 1:
-        return p, np.where(is_known, spread_of(group_means(model, levels, depth)), np.nan), np.nan * p, df
-    with np.errstate(invalid="ignore"):
-        se = np.sqrt(model.level_variance(in_levels, found, levels, depth)) * in_levels.unscaled_se
-    difference = in_levels.slope.copy()
-    turned = is_known & (difference * found.sign <= 0)
-    difference[turned] = -special.stdtrit(df[turned], p[turned] / 2) * found.sign[turned] * se[turned]
-    return p, np.where(is_known, difference, np.nan), np.where(is_known, se, np.nan), df
-
-
-def group_means(model: SiteModel, levels: Floats, depth: Floats) -> Floats:
-    """Each group's mean level, as sites × groups, with each person weighted as in the test."""
-    weights = model.weights(levels, depth)
-    groups = model.terms.individuals.groups.T.astype(float)
-    with np.errstate(invalid="ignore"):
-        return np.asarray((weights * levels) @ groups / (weights @ groups))
-
-
-def spread_of(means: Floats) -> Floats:
-    """The highest group's level minus the lowest's."""
-    return np.asarray(np.fmax.reduce(means, axis=1) - np.fmin.reduce(means, axis=1))
+    df = float(np.median(parallel_map(test_block, site_blocks(len(measured), terms), progress)))
+    return SiteTests(
+        difference, se, p[0], benjamini_hochberg(p[0]), p[1] if crude else None, df, coefficient, statistic
+    )
 
 
 def inflation(p: Floats, df: int) -> float:

@@ -11,10 +11,11 @@ from scipy import stats
 
 from core.adjustment.terms import Terms
 from core.annotation.site_genes import SiteGenes
-from core.arrays import Floats, Integers, evenly_spaced, largest_first, thinned
+from core.arrays import Floats, Integers, Mask, evenly_spaced, largest_first, thinned
 from core.differences.intervals import interval
 from core.differences.models import SiteModel
-from core.differences.site_tests import SITES_FOR_NOISE, SiteTests, group_means, inflation, site_blocks
+from core.differences.settings import Thresholds
+from core.differences.site_tests import SITES_FOR_NOISE, SiteTests, inflation, site_blocks
 from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.parallel import parallel_map
 from core.study.measurements import Measurements
@@ -35,11 +36,14 @@ class SiteSummary:
     n_significant: int
     n_gains: int
     n_crude: int
-    """Significant without the covariates or pairs."""
+    """Those that pass the threshold of q without the covariates or pairs."""
+    n_by_q: int
+    """Those that pass it with them, whatever their difference."""
     inflation: float
     crude_inflation: float
     least_detectable: float
     """The difference that a typical site would show with 80% power, after Bonferroni's correction."""
+    thresholds: Thresholds
 
 
 @dataclass(frozen=True)
@@ -47,16 +51,16 @@ class Overview:
     """What the volcano, Manhattan and QQ plots need of the table of sites."""
 
     sites: pd.DataFrame
-    """As many rows of the table as can be drawn, best first, with each one's place x along the genome."""
+    """As many rows of the table as can be drawn, the significant first, with each one's place x along the genome."""
     qq: pd.DataFrame
     """Some quantiles: expected, p and crude_p."""
     chromosome_ends: Floats
 
 
-def summarise_sites(tests: SiteTests, terms: Terms) -> SiteSummary:
+def summarise_sites(tests: SiteTests, terms: Terms, thresholds: Thresholds) -> SiteSummary:
     """Count the tested and significant sites, and work out the inflation and the least detectable difference."""
     n_tested = int(np.sum(~np.isnan(tests.p)))
-    is_hit = tests.q < SIGNIFICANT_Q
+    is_hit = thresholds.passes(tests.q, tests.difference)
     crude_q = tests.q if tests.unadjusted_p is None else benjamini_hochberg(tests.crude_p)
     se = tests.se[evenly_spaced(len(tests.se), SITES_FOR_NOISE)]
     reach = np.sum(stats.t.isf([SIGNIFICANT_Q / 2 / max(n_tested, 1), 1 - POWER], max(tests.df, 1)))
@@ -64,10 +68,12 @@ def summarise_sites(tests: SiteTests, terms: Terms) -> SiteSummary:
         n_tested=n_tested,
         n_significant=int(is_hit.sum()),
         n_gains=int(np.sum(tests.difference[is_hit] > 0)),
-        n_crude=int(np.sum(crude_q < SIGNIFICANT_Q)),
+        n_crude=int(np.sum(crude_q < thresholds.q)),
+        n_by_q=int(np.sum(tests.q < thresholds.q)),
         inflation=inflation(tests.p, terms.tested.shape[1]),
         crude_inflation=inflation(tests.crude_p, terms.tested.shape[1]),
         least_detectable=float(reach * np.median(se[se > 0])) if (se > 0).any() else np.nan,
+        thresholds=thresholds,
     )
 
 
@@ -78,37 +84,50 @@ def site_table(
     rows: Integers,
     placement: Placement | None,
     genes: SiteGenes | None,
+    thresholds: Thresholds,
 ) -> pd.DataFrame:
     """The table of differences.csv for these rows, and indexed by them. Each group has its mean."""
     individuals = model.terms.individuals
     means = np.empty((len(rows), len(individuals.groups)), np.float32)
+    n_people = np.empty(len(rows), np.int32)
     in_order = np.argsort(rows)
 
     def average(block: slice) -> None:
-        means[in_order[block]] = group_means(model, *individuals.observe(measured, rows[in_order[block]]))
+        levels, depth = individuals.observe(measured, rows[in_order[block]])
+        means[in_order[block]] = model.group_means(levels, depth)
+        n_people[in_order[block]] = individuals.count_people(depth > 0)
 
     parallel_map(average, site_blocks(len(rows), model.terms))
     of_means = individuals.outcome.mean_columns(means)
-    places = placement.table(rows) if placement else pd.DataFrame({"chrom": "", "pos": np.full(len(rows), np.nan)})
-    of_genes = genes.of_sites(rows) if genes else pd.DataFrame({"gene": ""}, range(len(rows)))
+    names = site_names(measured.sites, rows, placement, genes)
     difference = tests.difference[rows]
     low, high = interval(difference, tests.se[rows], tests.p[rows], max(tests.df, 1))
-    are_two = len(individuals.groups) == 2
+    are_two = len(individuals.groups) == 2 and not model.terms.fixed.size
     limit = 1 if are_two and measured.are_betas else np.inf
     table = {
-        "site": _ids(measured.sites, rows, places),
-        **places,
-        "gene": of_genes["gene"],
+        **names.filter(["site", "chrom", "pos", "gene"]),
         "case_mean": np.nan,
         "control_mean": np.nan,
         **{name: getattr(tests, name)[rows] for name in ("difference", "se", "p", "q", "crude_p")},
         "low": low.clip(min=-limit),
         "high": high.clip(max=limit),
-        **of_genes.drop(columns="gene"),
+        **names.filter(["distance", "feature"]),
         **of_means,
         "opposes_means": are_two & (np.sign(difference) * (means[:, -1] - means[:, 0]) < -MEANS_ALIKE),
+        "n": n_people,
+        "significant": thresholds.passes(tests.q[rows], difference),
+        "coefficient": tests.coefficient[rows],
+        "statistic": tests.statistic[rows],
     }
-    return pd.DataFrame(table, copy=False).set_axis(rows)
+    found = pd.DataFrame(table, copy=False).set_axis(rows)
+    return found.assign(**individuals.outcome.effect_columns(found))
+
+
+def site_names(sites: Sites, rows: Integers, placement: Placement | None, genes: SiteGenes | None) -> pd.DataFrame:
+    """A table of these rows' site, chrom, pos and gene; and with genes, their distance and feature."""
+    places = placement.table(rows) if placement else pd.DataFrame({"chrom": "", "pos": np.full(len(rows), np.nan)})
+    of_genes = genes.of_sites(rows) if genes else pd.DataFrame({"gene": ""}, range(len(rows)))
+    return pd.DataFrame({"site": _ids(sites, rows, places), **places, **of_genes}, copy=False)
 
 
 def _ids(sites: Sites, rows: Integers, places: pd.DataFrame) -> "pd.Series[str]":
@@ -119,13 +138,14 @@ def _ids(sites: Sites, rows: Integers, places: pd.DataFrame) -> "pd.Series[str]"
 
 
 def overview_of(
-    tests: SiteTests, table_of: Callable[[Integers], pd.DataFrame], placement: Placement | None
+    tests: SiteTests, is_significant: Mask, table_of: Callable[[Integers], pd.DataFrame], placement: Placement | None
 ) -> Overview:
     """Thin the sites to as many as can be drawn, keeping the strongest. `table_of` gives the table of some rows."""
     tested = np.flatnonzero(~np.isnan(tests.difference))
     strongest = np.nan_to_num(np.fmin(tests.p, tests.crude_p)[tested], nan=1)
-    rows = np.union1d(tested[thinned(-strongest)], tested[largest_first(-np.nan_to_num(tests.p[tested], nan=1), 1000)])
-    sites = table_of(rows).sort_values(["p", "crude_p"], kind="stable")
+    best = largest_first(-np.nan_to_num(tests.p[tested], nan=1) - ~is_significant[tested], 1000)
+    sites = table_of(np.union1d(tested[thinned(-strongest)], tested[best]))
+    sites = sites.sort_values(["significant", "p", "crude_p"], ascending=[False, True, True])
     ends = np.zeros(0)
     if placement:
         placed = placement.sites

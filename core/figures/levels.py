@@ -15,7 +15,6 @@ from core.figures import style
 from core.figures.contents import captioned, with_omission
 from core.figures.genome import add_genes
 from core.figures.style import ColouredGroups, Figure
-from core.metrics.qvalues import SIGNIFICANT_Q
 from core.outcomes.two_groups import Groups
 from core.phrases import counted, how_many
 
@@ -32,7 +31,7 @@ class People:
 
     names: list[str]
     groups: ColouredGroups
-    """For a trait, those below and above its median."""
+    """For a trait, those below and above its median. See `Outcome.sides`."""
     blocks: Integers
     """Equal, and above 0, for a pair."""
     trait: "pd.Series[float] | None"
@@ -44,14 +43,10 @@ class People:
         outcome = terms.individuals.outcome
         if any(outcome.roles):
             return cls(names, style.coloured_groups(groups, outcome.roles), terms.blocks, None, are_betas)
-        if outcome.names:
-            coloured = list(zip(outcome.group_names, cycle(style.PALETTE), outcome.groups))
-            return cls(names, coloured, terms.blocks, None, are_betas)
-        trait = pd.Series(outcome.values, name=outcome.column)
-        is_high = (outcome.values > trait.median()) | (outcome.values == trait.max())
-        cut = outcome.values[~is_high].max()
-        halves = [(f"{trait.name} ≤ {cut:g}", style.SKY, ~is_high), (f"{trait.name} > {cut:g}", style.WINE, is_high)]
-        return cls(names, halves, terms.blocks, trait, are_betas)
+        colours = style.PALETTE if outcome.names else (style.SKY, style.WINE, style.PALE)
+        coloured = [(name, colour, members) for (name, members), colour in zip(outcome.sides().items(), cycle(colours))]
+        trait = None if outcome.names else pd.Series(outcome.values, name=outcome.column)
+        return cls(names, coloured, terms.blocks, trait, are_betas)
 
     @property
     def unit(self) -> tuple[int, str]:
@@ -91,7 +86,7 @@ def site_figure(levels: Floats, people: People, site: "pd.Series[Any]") -> Figur
 
 @captioned(
     lambda levels, sites, people, *_: (
-        f"The {len(sites)} sites with the smallest p-values in {len(people.names)} samples, both clustered by average "
+        f"The {len(sites)} best sites in {len(people.names)} samples, both clustered by average "
         "linkage. The sites were chosen for differing, so the clusters are no validation."
     )
 )
@@ -189,8 +184,7 @@ def _add_bar(figure: Figure, place: float, strip: ColouredGroups | Floats, colum
     lambda locus, people: (
         f"Methylation at {counted(len(locus.sites), 'site')} in "
         f"{locus.chromosome}:{locus.start:,}–{locus.end:,}. Dots are samples, and "
-        f"lines the groups' means. {how_many((locus.sites['q'] < SIGNIFICANT_Q).sum(), 'site', 'has', 'have')} q < "
-        f"{SIGNIFICANT_Q}."
+        f"lines the groups' means. {how_many(locus.sites['significant'].sum(), 'site', 'is', 'are')} significant."
     )
 )
 def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
@@ -211,11 +205,9 @@ def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
         )
         means = levels.loc[:, members].mean(axis=1).dropna()
         style.add_line(figure, locus.sites["pos"][means.index], means, name, colour)
-    if len(hits := locus.sites[locus.sites["q"] < SIGNIFICANT_Q]):
+    if len(hits := locus.sites[locus.sites["significant"]]):
         top = np.full(len(hits), high + step / 2)
-        style.add_points(
-            figure, hits["pos"], top, f"q < {SIGNIFICANT_Q}", style.GREY, ids=hits.index, symbol="diamond", size=6
-        )
+        style.add_points(figure, hits["pos"], top, "significant", style.GREY, ids=hits.index, symbol="diamond", size=6)
     rows_of_genes = low - step * np.arange(1, len(genes) + 1)
     ticks = np.linspace(low, high, 5).round(0 if people.are_betas else 2)
     figure.update_yaxes(

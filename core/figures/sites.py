@@ -12,7 +12,6 @@ from core.figures import style
 from core.figures.contents import captioned
 from core.figures.levels import site_name
 from core.figures.style import Figure
-from core.metrics.qvalues import SIGNIFICANT_Q
 from core.outcomes.outcome import Wording
 from core.phrases import how_many
 
@@ -23,7 +22,7 @@ LINE_HEIGHT = 0.06
 
 
 def _add_sites(figure: Figure, sites: pd.DataFrame, x: ArrayLike, wording: Wording) -> None:
-    hit = sites["q"] < SIGNIFICANT_Q
+    hit = sites["significant"]
     is_up = sites["difference"] > 0
     names = (sites["site"] + " " + sites["gene"].astype(str)).str.strip()
     for name, colour, members in (
@@ -38,12 +37,13 @@ def _add_sites(figure: Figure, sites: pd.DataFrame, x: ArrayLike, wording: Wordi
             )
 
 
-def _counts(summary: SiteSummary) -> str:
+def _counts(summary: SiteSummary, wording: Wording) -> str:
     reach = how_many(summary.n_significant, "site", "has", "have")
-    return f"{reach} q < {SIGNIFICANT_Q}, of {summary.n_tested:,} tested. Crowded points are thinned."
+    significance = summary.thresholds.in_words(wording.size)
+    return f"{reach} {significance}, of {summary.n_tested:,} tested. Crowded points are thinned."
 
 
-@captioned(lambda sites, summary, wording: f"Volcano plot. {_counts(summary)}")
+@captioned(lambda sites, summary, wording: f"Volcano plot. {_counts(summary, wording)}")
 def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) -> Figure:
     """Each site's p-value against its difference, with the best significant sites named."""
     figure = style.new_figure(wording.axis, "−log₁₀ p")
@@ -52,8 +52,10 @@ def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) 
     width = 1.4 * (high - low) or 1
     height = 1.12 * style.minus_log10(sites["p"]).max() or 1
     left = (low + high - width) / 2
+    for edge in {-summary.thresholds.min_difference, summary.thresholds.min_difference} - {0}:
+        style.add_guide(figure, [edge, edge], [0, height])
     points = np.column_stack([(sites["difference"] - left) / width, style.minus_log10(sites["p"]) / height])
-    best = sites[sites["q"] < SIGNIFICANT_Q].head(5 * MOST_LABELS)
+    best = sites[sites["significant"]].head(5 * MOST_LABELS)
     names = [site_name(site).split()[-1][:16] for _, site in best.iterrows()]
     for name, ((x, y), anchor) in place_labels(names, points).items():
         place = {"x": left + x * width, "y": y * height, "xanchor": anchor}
@@ -77,7 +79,7 @@ def place_labels(names: Sequence[str], points: Floats) -> dict[str, tuple[Floats
     return dict(list(placed.items())[:MOST_LABELS])
 
 
-@captioned(lambda sites, summary, *_: f"Manhattan plot. {_counts(summary)}")
+@captioned(lambda sites, summary, wording, *_: f"Manhattan plot. {_counts(summary, wording)}")
 def manhattan_figure(
     sites: pd.DataFrame, summary: SiteSummary, wording: Wording, chromosomes: Sequence[str], ends: Floats
 ) -> Figure:
@@ -111,7 +113,7 @@ def qq_figure(qq: pd.DataFrame, summary: SiteSummary, is_adjusted: bool) -> Figu
 @captioned(
     lambda sites, summary, wording: (
         f"Each site's p-value before and after adjustment. {how_many(summary.n_crude, 'site', 'has', 'have')} q < "
-        f"{SIGNIFICANT_Q} before, and {summary.n_significant or 'none'} after. Crowded points are thinned."
+        f"{summary.thresholds.q:g} before, and {summary.n_by_q or 'none'} after. Crowded points are thinned."
     )
 )
 def adjustment_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) -> Figure:

@@ -28,6 +28,16 @@ Feature = tuple[str, str, str, int, int, str, bool]
 
 def read_annotation(source: SourceFile, progress: Progress = unreported) -> GeneModels:
     """Read the genes and exons of a GTF, GFF3 or BED file. Raises InputError if it holds none."""
+    return _assemble(_read_rows(source, progress, "genes"))
+
+
+def read_features(source: SourceFile, progress: Progress = unreported) -> pd.DataFrame:
+    """Read a BED file's rows as they are: name, chrom, start and end, counted from 1. Raises InputError for none."""
+    rows = _read_rows(source, progress, "features")
+    return rows.loc[~rows["is_exon"], ["name", "chrom", "start", "end"]].drop_duplicates(ignore_index=True)
+
+
+def _read_rows(source: SourceFile, progress: Progress, things: str) -> pd.DataFrame:
     with open_text(source) as text:
         lines = _feature_lines(text, progress)
         top = list(islice(lines, PREVIEW_LINES))
@@ -37,8 +47,8 @@ def read_annotation(source: SourceFile, progress: Progress = unreported) -> Gene
         rows = ((number, split_line(line, separator)) for number, line in chain(top, lines))
         features = pd.DataFrame((_gff_features if is_gff else _bed_features)(rows, source), columns=COLUMNS)
     if features.empty:
-        raise InputError("It holds no genes.", "Load a GTF, GFF3 or BED file of genes.", file=source.name)
-    return _assemble(features)
+        raise InputError(f"It holds no {things}.", f"Load a GTF, GFF3 or BED file of {things}.", file=source.name)
+    return features
 
 
 def is_annotation(source: SourceFile) -> bool:

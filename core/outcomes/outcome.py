@@ -14,20 +14,27 @@ from core.errors import InputError
 from core.metrics.calibration import Calibration
 from core.metrics.people import count_people
 from core.metrics.performance import FEWEST_PER_GROUP, Performance
-from core.sheet.column_types import Column, ColumnType
+from core.phrases import listed, quoted
+from core.sheet.column_types import Column, ColumnType, Role
 
-OutcomeName: TypeAlias = Literal["two groups", "all groups", "trait"]
+OutcomeName: TypeAlias = Literal["two groups", "all groups", "trait", "survival", "change"]
 FEWEST_PEOPLE = 6
 
 
 @dataclass(frozen=True)
 class Labels:
-    """What the user said the labels of a column mean. Only two groups need any."""
+    """What the user said the sheet's labels mean, and which further columns the outcome has. Empty means none."""
 
     case: str = ""
     controls: tuple[str, ...] = ()
     test_cases: tuple[str, ...] = ()
     test_controls: tuple[str, ...] = ()
+    event: str = ""
+    event_label: str = ""
+    other_time: str | None = None
+    """A second column of times, as in TCGA. None until it has been looked for."""
+    visit: str = ""
+    baseline: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ class Wording:
     least: str = "A difference in level under {size}"
     titles: dict[str, str] = field(default_factory=dict)
     """The headings of columns whose usual ones would mislead."""
+    size: str = "difference"
+    """What the column `difference` holds, as in “a difference of at least 0.05”."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +74,10 @@ class Outcome(ABC):
     offer: ClassVar[str] = ""
     """Its entry in the Data page's list of cases, if it needs no case."""
     column_type: ClassVar[ColumnType] = "category"
+    method_note: ClassVar[str] = ""
+    """What a paper's methods should say of it, beyond the model of a site."""
+    needs_pairs: ClassVar[bool] = False
+    """Whether even its crude test compares people with themselves."""
 
     @classmethod
     def suits(cls, cells: "pd.Series[str]", given: ColumnType | None) -> int:
@@ -73,16 +86,16 @@ class Outcome(ABC):
 
     @classmethod
     @abstractmethod
-    def check(cls, cells: "pd.Series[str]", labels: Labels, file: str) -> Labels:
-        """Check the training samples' cells, and return the labels as the cells spell them.
+    def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+        """Check the training samples' cells, and return the labels as the sheet spells them.
 
         Raises InputError unless they can be used.
         """
 
     @classmethod
     @abstractmethod
-    def read(cls, cells: "pd.Series[str]", column: Column | None, labels: Labels) -> Self:
-        """Build a cohort's outcome from its cells as they were written, and their column as it was typed."""
+    def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
+        """Build a cohort's outcome from its sheet as it was written, and the outcome's column as it was typed."""
 
     @abstractmethod
     def describe(self) -> str:
@@ -93,6 +106,21 @@ class Outcome(ABC):
     def wording(self) -> Wording:
         """The words for this outcome's effect, for pages, figures and the report."""
         ...
+
+    @property
+    def comparison(self) -> str:
+        """What every site is tested for. It follows “Ready to”."""
+        return f"test every site against {quoted(self.column)}"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All of the sheet's columns that it is read from. None of them can be a covariate."""
+        return (self.column,) if self.column else ()
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that a test of it depends on, for the keys of steps."""
+        return self.values, self.name
 
     def subset(self, rows: Mask | Integers) -> Self:
         """The outcome of these rows alone."""
@@ -135,6 +163,52 @@ class Outcome(ABC):
     def response(self) -> Floats:
         """What linear models fit: rows × an indicator of each group but the first."""
         return self.groups[1:].T.astype(float)
+
+    def response_given(self, covariates: Floats, strata: Integers) -> Floats:
+        """The response, for an outcome whose own model takes the covariates (rows × columns) and the batches."""
+        return self.response
+
+    @property
+    def fixed(self) -> Floats:
+        """Rows × the columns that every model of it holds, and does not test."""
+        return np.zeros((len(self.values), 0))
+
+    def coded(self, covariate: Floats, role: Role, people: Integers) -> Floats:
+        """A covariate's columns as they enter a model. `people` gives each row's person."""
+        return covariate
+
+    def can_bear(self, n_columns: int, strata: Integers) -> bool:
+        """Whether it has enough events for so many columns of covariates. Only people count for most outcomes."""
+        return True
+
+    @property
+    def visits(self) -> Integers | None:
+        """Each row's visit, where a person's rows are tested together and so must be permuted together."""
+        return None
+
+    @property
+    def contrasts(self) -> dict[str, Floats]:
+        """Further questions for the same fit, by name: each is a weight for every column of the response."""
+        return {}
+
+    def sub_outcomes(self) -> dict[str, "Outcome"]:
+        """Further questions that each need a fit of their own, by name."""
+        return {}
+
+    def incomplete(self, people: Integers, names: Sequence[str]) -> dict[str, Mask]:
+        """Masks, by reason, of the rows that cannot be used for lack of their person's others.
+
+        Raises InputError if one person's rows contradict each other. `names` are the rows' samples.
+        """
+        return {}
+
+    def sides(self) -> dict[str, Mask]:
+        """The rows that figures colour alike, by their legend."""
+        return dict(zip(self.group_names, self.groups, strict=True))
+
+    def effect_columns(self, table: pd.DataFrame) -> dict[str, "pd.Series[float]"]:
+        """Further columns for a table that has `difference`, and perhaps its limits `low` and `high`."""
+        return {}
 
     @property
     def varies(self) -> bool:
@@ -220,6 +294,19 @@ class Outcome(ABC):
 
     def _refuse(self, what: str) -> NoReturn:
         raise InputError(f"{what} compares two groups.", "Say which group is the case.")
+
+
+def cells_of(sheet: pd.DataFrame, column: Column | None) -> "pd.Series[str]":
+    """A column's cells as they were written. All are empty where a test sheet lacks it."""
+    return sheet[column.name] if column else pd.Series("", sheet.index)
+
+
+def check_one_each(values: Floats, people: Integers, names: Sequence[str], what: str, remedy: str) -> None:
+    """Raise InputError if one person's rows differ in `values` (rows × columns)."""
+    differs = pd.DataFrame(values).groupby(people).transform("nunique").gt(1).any(axis=1).to_numpy()
+    if differs.any():
+        own = np.asarray(names)[people == people[differs.argmax()]]
+        raise InputError(f"{listed(own, 3)} are one person's samples, but differ in {what}.", remedy)
 
 
 def sizes_in_words(names: Sequence[str], groups: Mask) -> list[str]:

@@ -1,17 +1,21 @@
 """Three or more groups, compared all at once."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from core.arrays import Floats
 from core.errors import InputError
-from core.outcomes.outcome import Labels, Outcome, Wording, sizes_in_words
+from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, sizes_in_words
 from core.outcomes.trait import Trait
 from core.phrases import joined, listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import MOST_NUMERIC_LEVELS, Column, ColumnType
+
+MOST_GROUPS_IN_PAIRS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +36,19 @@ class SeveralGroups(Outcome):
         return 2 if len(sizes) > 2 and (may_be_groups or not Trait.suits(cells, given)) else 0
 
     @classmethod
-    def check(cls, cells: "pd.Series[str]", labels: Labels, file: str) -> Labels:
+    def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Raise InputError if any group has only one sample."""
-        if lone := [label for label, size in columns.group_sizes(cells).items() if size < 2]:
+        if lone := [label for label, size in columns.group_sizes(sheet[column]).items() if size < 2]:
             raise InputError(
-                f"In column {quoted(cells.name)}, only one sample has the label {listed(lone)}.",
+                f"In column {quoted(column)}, only one sample has the label {listed(lone)}.",
                 "Mend a misspelt label, or leave that sample out. To compare two groups, name the case.",
                 file=file,
             )
-        return Labels()
+        return labels
 
     @classmethod
-    def read(cls, cells: "pd.Series[str]", column: Column | None, labels: Labels) -> Self:
+    def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
+        cells = cells_of(sheet, column)
         names = tuple(columns.group_sizes(cells))
         numbers = {columns.label_key(name): number for number, name in enumerate(names)}
         values = np.array([numbers.get(columns.label_key(cell), np.nan) for cell in cells], float)
@@ -55,6 +60,24 @@ class SeveralGroups(Outcome):
         return f"{joined(sizes_in_words(self.group_names, self.groups))} in the column {quoted(self.column)}"
 
     @property
+    def comparison(self) -> str:
+        return f"compare the {len(self.groups)} groups of {quoted(self.column)}: all at once, and then one by one"
+
+    @property
+    def contrasts(self) -> dict[str, Floats]:
+        """Each group against the mean of the others' means, and each pair if the groups are not too many."""
+        names = self.group_names
+        if len(names) < 3:
+            return {}
+        each = np.eye(len(names))
+        found = {
+            f"{name} − the rest": own - (1 - own) / (len(names) - 1) for name, own in zip(names, each, strict=True)
+        }
+        pairs = combinations(range(len(names)), 2) if len(names) <= MOST_GROUPS_IN_PAIRS else ()
+        found |= {f"{names[second]} − {names[first]}": each[second] - each[first] for first, second in pairs}
+        return {name: weights[1:] for name, weights in found.items()}  # the response has no column for the first
+
+    @property
     def wording(self) -> Wording:
         return Wording(
             claim=f"The groups of {quoted(self.column)} differ",
@@ -63,5 +86,6 @@ class SeveralGroups(Outcome):
             down="differs",
             about_sites="The means and their range, the highest minus the lowest, are as measured. Only p and q allow "
             "for any covariates and pairs.",
+            size="range",
             titles={"difference": "Range of the means"} | {f"mean_{name}": f"Mean, {name}" for name in self.names},
         )

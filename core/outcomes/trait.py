@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask
 from core.errors import InputError
-from core.outcomes.outcome import Labels, Outcome, Wording
+from core.outcomes.outcome import Labels, Outcome, OutcomeName, Wording
 from core.phrases import listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, ColumnType, type_columns
@@ -19,7 +19,7 @@ from core.sheet.column_types import Column, ColumnType, type_columns
 class Trait(Outcome):
     """A numeric outcome, whose effect is a slope. Everyone who has a value is in one group."""
 
-    name = "trait"
+    name: ClassVar[OutcomeName] = "trait"
     offer = "No case: it is a number"
     column_type = "number"
 
@@ -32,19 +32,19 @@ class Trait(Outcome):
         return int(column.values.nunique() > len(set(column.unread.values())))
 
     @classmethod
-    def check(cls, cells: "pd.Series[str]", labels: Labels, file: str) -> Labels:
+    def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Raise InputError unless the cells hold at least two distinct numbers."""
-        if _as_number(cells).values.nunique() < 2:
+        if _as_number(sheet[column]).values.nunique() < 2:
             raise InputError(
-                f"Column {quoted(cells.name)} holds {listed(columns.group_sizes(cells))}: no numbers to test.",
+                f"Column {quoted(column)} holds {listed(columns.group_sizes(sheet[column]))}: no numbers to test.",
                 "Choose another column, or compare its groups.",
                 file=file,
             )
-        return Labels()
+        return labels
 
     @classmethod
-    def read(cls, cells: "pd.Series[str]", column: Column | None, labels: Labels) -> Self:
-        return cls(column.values.to_numpy(float), (), column.name) if column else cls(np.full(len(cells), np.nan))
+    def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
+        return cls(column.values.to_numpy(float), (), column.name) if column else cls(np.full(len(sheet), np.nan))
 
     def describe(self) -> str:
         return f"a number in the column {quoted(self.column)}" if self.column else "no labels"
@@ -60,6 +60,7 @@ class Trait(Outcome):
             "(CI), p and q allow for any covariates and pairs.",
             directions=f"Methylation rises with {quoted(self.column)} at {{up}} of them, and falls at {{down}}.",
             least="A change in level under {size} for a unit of it",
+            size="slope",
             titles={"difference": "Slope", "sites_up": "Sites rising", "sites_down": "Sites falling"},
         )
 
@@ -81,6 +82,12 @@ class Trait(Outcome):
 
     def parts(self) -> dict[str, Mask]:
         return {"everyone": np.ones(len(self.values), bool)}
+
+    def sides(self) -> dict[str, Mask]:
+        """Those below and above the median."""
+        is_high = (self.values > np.median(self.values)) | (self.values == self.values.max())
+        cut = self.values[~is_high].max()
+        return {f"{self.column} ≤ {cut:g}": ~is_high, f"{self.column} > {cut:g}": is_high}
 
     def mean_columns(self, means: Floats) -> dict[str, Floats]:
         return {"mean": means[:, 0]}

@@ -15,7 +15,7 @@ from core.metrics.indicators import confusion, indicators
 from core.metrics.people import count_people
 from core.metrics.performance import FEWEST_PER_GROUP, Performance, assess
 from core.metrics.roc import auc, newcombe_interval
-from core.outcomes.outcome import Labels, Outcome, Wording, sizes_in_words
+from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, sizes_in_words
 from core.phrases import counted, joined, listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import Column
@@ -48,16 +48,16 @@ class TwoGroups(Outcome):
         return cls(np.where(is_known, is_case, np.nan), ("control", "case"), is_reference=references)
 
     @classmethod
-    def check(cls, cells: "pd.Series[str]", labels: Labels, file: str) -> Labels:
+    def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Find the case and control labels in the cells, or raise InputError.
 
         A third label is never taken for a control.
         """
-        groups = {columns.label_key(label): label for label in columns.group_sizes(cells)}
+        groups = {columns.label_key(label): label for label in columns.group_sizes(sheet[column])}
         for label in (labels.case, *labels.controls):
             if columns.label_key(label) not in groups:
                 raise InputError(
-                    f"No sample has the label {quoted(label)} in column {quoted(cells.name)}.",
+                    f"No sample has the label {quoted(label)} in column {quoted(column)}.",
                     f"Choose among {listed(groups.values(), 12)}.",
                     file=file,
                 )
@@ -68,15 +68,15 @@ class TwoGroups(Outcome):
         controls = [label for key, label in groups.items() if key in named] or possible_controls(groups.values())
         if len(controls) > 1 and not named:
             raise InputError(
-                f"Besides {quoted(case)}, column {quoted(cells.name)} has {listed(controls, 12)}.",
+                f"Besides {quoted(case)}, column {quoted(column)} has {listed(controls, 12)}.",
                 "Say which are the controls (--control on the command line), or mend a misspelt label.",
                 file=file,
             )
-        return Labels(case, tuple(controls))
+        return replace(labels, case=case, controls=tuple(controls))
 
     @classmethod
-    def read(cls, cells: "pd.Series[str]", column: Column | None, labels: Labels) -> Self:
-        keys = cells.map(columns.label_key)
+    def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
+        keys = cells_of(sheet, column).map(columns.label_key)
         is_case = keys.isin(map(columns.label_key, (labels.case, *labels.test_cases))).to_numpy()
         is_control = keys.isin(map(columns.label_key, (*labels.controls, *labels.test_controls))).to_numpy() & ~is_case
         found = cls.of(is_case, is_control, (keys == REFERENCE).to_numpy() & ~is_case & ~is_control)
@@ -112,6 +112,10 @@ class TwoGroups(Outcome):
             "for any covariates and pairs, which can turn a difference against the means.",
             directions=f"In {quoted(case)}, methylation is higher at {{up}} of them and lower at {{down}}.",
         )
+
+    @property
+    def comparison(self) -> str:
+        return f"compare {quoted(self.names[1])} with {quoted(self.names[0])}"
 
     def subset(self, rows: Mask | Integers) -> Self:
         return replace(self, values=self.values[rows], is_reference=self.is_reference[rows])

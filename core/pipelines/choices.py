@@ -14,6 +14,7 @@ FOR_THESE_DATA = {
     "permutations": "the permutation test",
     "split_by": "the column that divides cohorts",
     "cutoff": "the cutoff set by hand",
+    "min_difference": "the least difference",
     "tv_cut": "the least change in level",
     "families": "the fits chosen by hand",
 }
@@ -23,6 +24,8 @@ FOR_THESE_DATA = {
 def without_outdated(old: Settings, new: Settings) -> Settings:
     """The new settings, less the choices that were made for other groups or on another scale."""
     new = replace(new, design=without_old_answers(old.design, new.design))
+    if new.design.compares != old.design.compares and new.min_difference == old.min_difference:
+        new = replace(new, min_difference=0.0)  # it was in another unit
     if new.design.contrast != old.design.contrast:
         design = with_test_labels_following(old.design, new.design)
         return replace(new, design=design, cutoff=None, look=new.look.unnamed())

@@ -1,18 +1,23 @@
-"""Bringing genes and gene sets into a project."""
+"""Bringing genes, gene sets and features into a project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
+from core.annotation.features import features_in
 from core.annotation.genes import GeneModels, Genes
 from core.annotation.site_genes import GenesByPosition
+from core.differences.settings import FeatureKind
 from core.errors import InputError
-from core.io.annotation import is_annotation, read_annotation
+from core.io.annotation import is_annotation, read_annotation, read_features
 from core.io.gene_lists import read_gene_sets
 from core.io.probe_table import read_probe_genes
 from core.io.source import SourceFile
-from core.phrases import listed
+from core.phrases import listed, quoted
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.snapshot import Snapshot, load_cohort
 from core.progress import Announce, Progress, unannounced
@@ -102,3 +107,49 @@ def add_gene_sets(project: StudyProject, sources: Sequence[SourceFile]) -> None:
 def remove_gene_sets(project: StudyProject, file: StoredFile) -> None:
     """Remove one file of gene sets from a project."""
     project.change(lambda plan: replace(plan, gene_sets=tuple(each for each in plan.gene_sets if each != file)))
+
+
+def split_features(wanted: Iterable[str | PathLike[str]]) -> tuple[tuple[str, ...], list[SourceFile]]:
+    """The kinds of feature that are asked for by name, and the BED files."""
+    names = {each: f"{str(each).casefold().removesuffix('s')}s" for each in wanted}
+    kinds = {each: name for each, name in names.items() if name in get_args(FeatureKind)}
+    for each in names.keys() - kinds:
+        if not Path(each).is_file():
+            raise InputError(
+                f"{quoted(each)} is no kind of feature, and no file.", "Give promoters, tiles or a BED file."
+            )
+    return tuple(dict.fromkeys(kinds.values())), [SourceFile.at(Path(each)) for each in names if each not in kinds]
+
+
+def checked_features(source: SourceFile, training: LoadedCohort, genes: Genes) -> pd.DataFrame:
+    """Read a BED file of features. Raises InputError if the sites have no positions, or lie in none of them."""
+    if not (placement := place_sites(training.sites, genes.of_probes)):
+        raise InputError(
+            "This matrix gives no positions, so its CpGs cannot be placed in features.",
+            "First get the array's annotation, or load a table of probes with their positions.",
+            file=source.name,
+        )
+    spans = read_features(source)
+    if not len(features_in(spans, placement, source.name).rows):
+        raise InputError(
+            "None of its features holds a site of the data.",
+            "Check that both are of one genome build.",
+            file=source.name,
+        )
+    return spans
+
+
+def add_features(project: StudyProject, sources: Sequence[SourceFile]) -> None:
+    """Add BED files of features to a project, beside those that are already there."""
+
+    def edit(plan: Plan) -> Plan:
+        known = load_cohort(project.data, plan.cohorts[0]), Snapshot(project, plan).genes
+        added = [keep(project.data, "features", checked_features(source, *known), [source]) for source in sources]
+        return replace(plan, feature_files=tuple({file.key: file for file in (*plan.feature_files, *added)}.values()))
+
+    project.change(edit)
+
+
+def remove_features(project: StudyProject, file: StoredFile) -> None:
+    """Remove one file of features from a project."""
+    project.change(lambda plan: replace(plan, feature_files=tuple(each for each in plan.feature_files if each != file)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from core.detection.settings import DetectSettings
+from core.differences.settings import DifferencesSettings
 from core.figures.look import Look
 from core.msspca.settings import PredictSettings
 from core.project.project import Project
@@ -14,8 +15,8 @@ MethodKind: TypeAlias = Literal["differences", "predict", "detect"]
 
 
 @dataclass(frozen=True)
-class Settings(PredictSettings, DetectSettings):
-    """All of a project's settings: those of both methods, and the look of its figures."""
+class Settings(PredictSettings, DetectSettings, DifferencesSettings):
+    """All of a project's settings: those of every analysis, and the look of its figures."""
 
     look: Look = Look()
 
@@ -60,6 +61,7 @@ class Plan:
     annotation: StoredFile | None = None
     probe_genes: StoredFile | None = None
     gene_sets: tuple[StoredFile, ...] = ()
+    feature_files: tuple[StoredFile, ...] = ()
     downloaded: StoredFile | None = None
     """What `settings.annotation` names, as far as the study needs it, so that the project is whole without it."""
     mask_list: StoredFile | None = None
@@ -78,7 +80,7 @@ class Plan:
     def files(self) -> list[StoredFile]:
         """Every stored file that the plan refers to."""
         of_cohorts = (file for each in self.cohorts for file in (*each.data_files, each.sheet))
-        return [file for file in (*of_cohorts, *self.about_sites, *self.gene_sets) if file]
+        return [file for file in (*of_cohorts, *self.about_sites, *self.gene_sets, *self.feature_files) if file]
 
     def stored_keys(self) -> set[str]:
         """The keys of all that the store must keep for this plan."""

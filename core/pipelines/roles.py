@@ -3,11 +3,18 @@
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from core.outcomes.trait import Trait
-from core.sheet.column_types import ColumnType
-from core.study.design import Design
+import pandas as pd
 
-Role: TypeAlias = Literal["outcome", "subject", "covariate", "unused"]
+from core.outcomes.change import Change
+from core.outcomes.outcome import Outcome
+from core.outcomes.survival import Survival
+from core.outcomes.trait import Trait
+from core.sheet import columns
+from core.sheet.column_types import ColumnType, type_columns
+from core.study.design import Design
+from core.study.questions import event_columns
+
+Role: TypeAlias = Literal["outcome", "event", "visit", "subject", "covariate", "unused"]
 
 
 def with_covariate(design: Design, column: str, is_on: bool) -> Design:
@@ -32,7 +39,7 @@ def with_type(design: Design, column: str, kind: ColumnType) -> Design:
         design = replace(design, subject="")
     if kind == "person":
         design = replace(design, subject=design.subject or column)
-    if column == design.phenotype and not design.case:
+    if column == design.phenotype and not (design.case or design.event_column or column == design.visit):
         design = design.without_case(Trait) if kind == Trait.column_type else design.with_case("")
     if kind in ("person", "free text"):
         return with_covariate(design, column, is_on=False)
@@ -40,13 +47,31 @@ def with_type(design: Design, column: str, kind: ColumnType) -> Design:
 
 
 def with_role(design: Design, column: str, role: Role) -> Design:
-    """The design with a column made the outcome, the subject, a covariate or unused."""
+    """The design with a column given one role, and relieved of any other."""
+    if column == design.event_column and role != "event":
+        design = design.with_event("")
+    if column == design.visit_column and role != "visit":
+        design = design.with_visits("")
     if column == design.subject or role == "subject":
         design = replace(design, subject=column if role == "subject" else "")
     if (column == design.phenotype) != (role == "outcome"):
         phenotype = column if role == "outcome" else ""
         design = replace(design.with_case(""), phenotype=phenotype)
+    if role == "event":
+        return design.with_event(column)
+    if role == "visit":
+        return design.with_visits(column)
     return with_covariate(design, column, role == "covariate") if role in ("covariate", "unused") else design
+
+
+def with_kind(design: Design, kind: type[Outcome], sheet: pd.DataFrame) -> Design:
+    """The design with a kind of outcome that needs no case, and the likeliest further column that this needs."""
+    time = columns.find_column(sheet, design.phenotype)
+    if kind is Survival and time:
+        return design.with_event(next(iter(event_columns(type_columns(sheet), time)), ""))
+    if kind is Change and not design.visit_column:
+        return design.with_visits(design.phenotype)
+    return design.without_case(kind)
 
 
 def with_extremes(design: Design, column: str, are_true: bool) -> Design:

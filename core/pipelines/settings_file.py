@@ -12,12 +12,16 @@ import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
 from core.detection.settings import DetectSettings
+from core.differences.settings import DifferencesSettings
 from core.errors import InputError
 from core.io import limits
 from core.io.source import SourceFile
 from core.io.text import open_text
 from core.msspca.settings import PredictSettings
+from core.outcomes.change import Change
 from core.outcomes.outcome import Outcome
+from core.outcomes.survival import Survival
+from core.outcomes.trait import Trait
 from core.outcomes.two_groups import TwoGroups
 from core.phrases import listed
 from core.pipelines.plan import Plan, Settings
@@ -25,7 +29,6 @@ from core.sheet import columns
 from core.study.design import (
     NO_COLUMN,
     Design,
-    StudySettings,
     kinds_without_case,
     propose_design,
     with_test_labels_following,
@@ -33,9 +36,10 @@ from core.study.design import (
 )
 
 Kind = TypeVar("Kind")
+ANSWERS = ("visit", "event", "event_label", "other_time")
 DEEPEST_SETTING = 5
 ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
-METHOD_SETTINGS = {"differences": StudySettings, "predict": PredictSettings, "detect": DetectSettings}
+METHOD_SETTINGS = {"differences": DifferencesSettings, "predict": PredictSettings, "detect": DetectSettings}
 
 
 def settings_toml(plan: Plan, kind: str) -> bytes:
@@ -79,15 +83,14 @@ def overridden(
         given["types"] = tuple(types.items())
     if "cell_line" in given:
         given["join_by_snps"] = not validated(bool, given.pop("cell_line"), "", "cell_line")
-    if "case" in given:
-        given["compares"] = TwoGroups.name
-    of_design = {name: given.pop(name) for name in list(given) if name in Design.__dataclass_fields__}
     design = saved.get("design", {})
     old = validated(Design, design, file, "design")
+    given |= _kind_of_outcome(old, given)
+    of_design = {name: given.pop(name) for name in list(given) if name in Design.__dataclass_fields__}
     new = validated(Design, design | of_design, file, "design")
     design = design | of_design
     if old.phenotype:
-        design |= {name: getattr(without_old_answers(old, new), name) for name in ("visit", "event")} | of_design
+        design |= {name: getattr(without_old_answers(old, new), name) for name in ANSWERS} | of_design
     if "types" in of_design:
         design["types"] = tuple(dict(old.types + new.types).items())
     settings = {**saved, **given}
@@ -101,9 +104,21 @@ def overridden(
         if isinstance(look := settings.get("look"), dict):
             settings["look"] = look | {"case_name": "", "control_name": ""}
     design |= {name: "" for name in ("phenotype", "age", "subject") if getattr(new, name).casefold() == NO_COLUMN}
-    if needs_case and not new.case:
+    if needs_case and not (new.case or new.event_column):
         raise InputError("The case is not named.", "Give the label of the cases, as in --case tumour.")
     return settings | {"design": design}
+
+
+def _kind_of_outcome(old: Design, given: Mapping[str, Any]) -> dict[str, object]:
+    """What the options say of the kind of outcome. With an event column, the case is the label of an event."""
+    is_same = str(given.get("phenotype", old.phenotype)).casefold() == old.phenotype.casefold()
+    event = str(given.get("event", old.event_column if is_same else ""))
+    if event.casefold() not in ("", NO_COLUMN):
+        label = given.get("case", old.event_label if event == old.event else "")
+        return {"compares": Survival.name, "case": "", "controls": (), "event_label": label}
+    if "case" in given:
+        return {"compares": TwoGroups.name}
+    return {"compares": Trait.name if is_same else TwoGroups.name} if old.event_column else {}
 
 
 def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "") -> Settings:
@@ -115,6 +130,10 @@ def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "")
     given = {name.casefold(): kind for name, kind in settings.design.types}
     if "subject" not in chosen["design"] and given.get(settings.design.subject.casefold(), "person") != "person":
         settings = replace(settings, design=replace(settings.design, subject=""))
+    if settings.design.compares == Survival.name and "phenotype" not in chosen["design"]:
+        settings = replace(settings, design=replace(settings.design, phenotype=""))  # a guess would be the event
+    if _is_one_group(sheet, settings.design):
+        settings = replace(settings, design=settings.design.without_case(Change))
     if not settings.design.is_complete:
         settings = replace(settings, design=settings.design.without_case(_likeliest_kind(sheet, settings.design)))
     if settings.permutations > limits.PERMUTATIONS:
@@ -123,6 +142,16 @@ def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "")
             f"Ask for at most {limits.PERMUTATIONS:,}; 99 or 999 are usual.",
         )
     return settings
+
+
+def _is_one_group(sheet: pd.DataFrame, design: Design) -> bool:
+    """Whether there are visits, and nothing else to compare."""
+    if design.visit.casefold() in ("", NO_COLUMN) or design.compares == Survival.name:
+        return False
+    column = columns.require_column(sheet, design.phenotype, "") if design.phenotype else None
+    if column and column == columns.find_column(sheet, design.visit):
+        return not design.case
+    return not column or len(columns.group_sizes(sheet[column])) < 2
 
 
 def _likeliest_kind(sheet: pd.DataFrame, design: Design) -> type[Outcome]:

@@ -11,6 +11,7 @@ from core.annotation.genes import GeneModels, Genes
 from core.arrays import OnDemand
 from core.detection.method import SignalDetection
 from core.differences.method import DifferentialMethylation
+from core.digests import digest
 from core.errors import InputError
 from core.io.matching import match_samples
 from core.method import Method
@@ -89,7 +90,11 @@ class Snapshot:
         for file in self.plan.gene_sets:
             for name, genes in data.load(file.key, GeneSets).items():
                 sets[numbered(name, sets)] = genes
-        return replace(_about_sites(data, self.plan.about_sites, self.settings.annotation or ())[0], sets=sets)
+        features: dict[str, pd.DataFrame] = {}
+        for file in self.plan.feature_files:
+            features[numbered(file.name, features)] = data.load(file.key, pd.DataFrame)
+        known = _about_sites(data, self.plan.about_sites, self.settings.annotation or ())[0]
+        return replace(known, sets=sets, features=features, features_key=digest(self.plan.feature_files))
 
     @property
     def known(self) -> SiteAnnotation:

@@ -23,7 +23,7 @@ from core.project.migrations import todays_plan
 from core.project.store import Store, writing_to
 from core.scratch import OWNER_ONLY, when_free
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MANIFEST = "project.json"
 
 
@@ -193,7 +193,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         match manifest := json.loads(when_free(partial((folder / MANIFEST).read_text, "utf-8"))):
             case {"format": int(version)} if version > FORMAT_VERSION:
                 raise ProjectError("A later version of Methylsift saved this project.", "Upgrade to open it.")
-            case {"format": 1 | 2 | 3 | 4, "name": str(), "plan": dict()}:
+            case {"format": 1 | 2 | 3 | 4 | 5, "name": str(), "plan": dict()}:
                 return dict(manifest)
         raise ValueError("not a manifest")
     except (OSError, ValueError, RecursionError) as error:

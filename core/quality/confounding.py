@@ -62,7 +62,7 @@ def find_imbalances(cohort: Samples) -> tuple[Imbalance, ...]:
         return ()
     individuals = Individuals.of_cohort(cohort)
     found = []
-    for name in cohort.variables.columns.drop(cohort.phenotype or "", errors="ignore"):
+    for name in cohort.variables.columns.drop(list(cohort.outcome.columns), errors="ignore"):
         covariate = covariate_of(individuals, cohort.variables, name, cohort.column_roles.get(name, ""))
         if covariate.p < CONFOUNDED_P:
             n_groups = np.count_nonzero(individuals.groups @ (covariate.columns > 0.5), axis=0)

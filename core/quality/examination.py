@@ -24,7 +24,7 @@ from core.withheld import only, without
 
 SITES_FOR_CHECKS = 20_000
 VALUES_FOR_CHECKS = 2_000_000
-OF_DESIGN = "cohort.key cohort.variables_key cohort.phenotype cohort.outcome.name"
+OF_DESIGN = "cohort.key cohort.variables_key cohort.outcome_key"
 
 
 class Examination(Analysis):

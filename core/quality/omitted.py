@@ -44,7 +44,7 @@ def find_omitted(levels: Floats, terms: Terms, cohort: Cohort) -> tuple[Omitted,
     """
     found = []
     ranks = stats.rankdata(levels, axis=1)
-    for name in dict.fromkeys([*terms.dropped, *candidates(cohort.variables, cohort.phenotype)]):
+    for name in dict.fromkeys([*terms.dropped, *candidates(cohort.variables, cohort.outcome.columns)]):
         reason = terms.dropped.get(name, "")
         if name in terms.names:
             if is_number(cohort.variables[name]) and _confounds(ranks, terms, cohort.variables[name].rank()):
@@ -91,7 +91,7 @@ def _confounds(ranks: Floats, terms: Terms, values: "pd.Series[float]") -> bool:
     covariate = covariate_of(terms.individuals, values.to_frame(), str(values.name))
     if not terms.direction.size or terms.df < 1:
         return False
-    differs = (least_squares_p(covariate.columns.T, terms, terms.direction) < LEVEL).any()
+    differs = (least_squares_p(terms.columns_of(covariate).T, terms, terms.direction) < LEVEL).any()
     return bool(differs) and _goes_with_levels(ranks, terms, covariate)
 
 
@@ -112,7 +112,7 @@ def _goes_with_levels(ranks: Floats, terms: Terms, covariate: Covariate) -> bool
     """
     phenotype = Covariate("", "", terms.tested, 0)
     within = terms.given([*terms.covariates, phenotype])
-    direction = basis_of(within.residuals(covariate.columns))
+    direction = basis_of(within.residuals(within.columns_of(covariate)))
     if not direction.size or len(direction) <= within.nuisance.shape[1] + direction.shape[1]:
         return bool(direction.size)  # too few people to rule it out
     residuals = within.residuals(ranks.T)

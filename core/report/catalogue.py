@@ -40,7 +40,7 @@ class Chart:
     is_main: bool
     """Whether a paper would print it. The others go in the report's supplement."""
     is_finding: bool = False
-    """It shows the best sites, which look convincing even in noise. So it is main only with the verdict signal."""
+    """It shows the best sites, which look convincing even in noise. So it is main only if the verdict backs them."""
 
 
 @dataclass(frozen=True)
@@ -100,11 +100,13 @@ class Catalogue:
 
 
 def _is_unsupported(chart: Chart, analysis: Any) -> bool:
-    return chart.is_finding and not analysis.verdict.is_signal
+    return chart.is_finding and not analysis.verdict.backs_sites
 
 
 def _drawn(chart: Chart, analysis: Any, scope: Scope) -> Figure:
     figure = chart.draw(analysis, *scope.arguments)
     if _is_unsupported(chart, analysis):
         figure = with_note(figure, f"With the verdict “{analysis.verdict.call}”, this is no finding.")
+    elif chart.is_finding and not analysis.verdict.is_signal:
+        figure = with_note(figure, "In so small a study, these are candidates to confirm.")
     return with_subject(figure, scope.subject) if scope.subject else figure

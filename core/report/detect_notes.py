@@ -7,7 +7,7 @@ from core.detection.gene_tests import GeneTests
 from core.detection.method import SignalDetection
 from core.detection.potential import PotentialDmps
 from core.detection.verdict import rates_can_tell
-from core.differences.method import has_enough_people
+from core.differences.site_testing import has_enough_people
 from core.metrics.indicators import exact_interval
 from core.metrics.qvalues import SIGNIFICANT_Q
 from core.outcomes.two_groups import Groups

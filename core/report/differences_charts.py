@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from core.adjustment.terms import Covariate
+from core.differences.intervals import LEVEL
 from core.differences.locus import intervals
-from core.differences.method import DifferentialMethylation, SiteTesting
+from core.differences.method import DifferentialMethylation
+from core.differences.site_testing import SiteTesting
 from core.differences.tables import clustered
 from core.figures import levels, sites, style
-from core.figures.contents import with_omission
+from core.figures.contents import with_caption, with_note, with_omission
 from core.figures.style import Figure
+from core.figures.survival import kaplan_meier_figure
 from core.outcomes.outcome import Wording
 from core.report.catalogue import Catalogue
 from core.sheet.column_types import without_remarks
@@ -22,7 +25,8 @@ SITE_MARGIN = 2000
 DIFFERENCES = Catalogue()
 
 
-def _wording(method: DifferentialMethylation) -> Wording:
+def wording_of(method: DifferentialMethylation) -> Wording:
+    """The outcome's words, with the groups' names marked so that the user can rename them."""
     return style.with_marked_names(method.study.training).wording
 
 
@@ -46,15 +50,15 @@ def is_adjusted(method: DifferentialMethylation) -> bool:
 @DIFFERENCES.add(
     "sites_volcano",
     "Volcano",
-    "Each dot is a site: the higher, the stronger the evidence. Coloured dots have q < 0.05: under 5% of them should "
-    "be false.",
+    "Each dot is a site: the higher, the stronger the evidence. Coloured dots are significant: their q is the share of "
+    "them that may be false.",
     _has_tests,
     NOT_TESTED,
     is_main=True,
 )
 def volcano(method: DifferentialMethylation) -> Figure:
     """Each site's p-value against its difference."""
-    return sites.volcano_figure(_tested(method), method.site_summary, _wording(method))
+    return sites.volcano_figure(_tested(method), method.site_summary, wording_of(method))
 
 
 @DIFFERENCES.add(
@@ -79,7 +83,7 @@ def manhattan(method: DifferentialMethylation) -> Figure:
     """Each site's p-value along the genome."""
     assert method.placement
     genome = method.placement.sites.chromosomes, method.overview.chromosome_ends
-    return sites.manhattan_figure(_tested(method), method.site_summary, _wording(method), *genome)
+    return sites.manhattan_figure(_tested(method), method.site_summary, wording_of(method), *genome)
 
 
 @DIFFERENCES.add(
@@ -91,7 +95,7 @@ def manhattan(method: DifferentialMethylation) -> Figure:
 )
 def adjustment(method: DifferentialMethylation) -> Figure:
     """Each site's adjusted p-value against its crude one."""
-    return sites.adjustment_figure(_tested(method), method.site_summary, _wording(method))
+    return sites.adjustment_figure(_tested(method), method.site_summary, wording_of(method))
 
 
 @DIFFERENCES.add(
@@ -132,13 +136,44 @@ def heat_map(method: DifferentialMethylation) -> Figure:
     "sites_best",
     "The best site",
     "Levels as they were measured, with no adjustment. Any bars are medians, and lines join one person's samples.",
-    lambda method, *row: row or len(method.overview.sites),
+    lambda method, *row: not method.hazard_test and (row or len(method.overview.sites)),
     is_finding=True,
 )
 def site(method: DifferentialMethylation, row: int | None = None) -> Figure:
     """Each individual's level at a site: by default, the one with the smallest p."""
     rows = np.array([method.overview.sites.index[0] if row is None else row])
     return levels.site_figure(method.levels_at(rows)[0], _people(method), method.site_table(rows).iloc[0])
+
+
+@DIFFERENCES.add(
+    "sites_survival",
+    "Survival by the best site",
+    "Kaplan-Meier curves with 95% bands; crosses are censored times. They are not adjusted, and a site that was picked "
+    "for its p-value parts them more than it would in new people.",
+    lambda method, *row: method.hazard_test and (row or _has_tests(method)),
+    is_main=True,
+    is_finding=True,
+)
+def survival(method: DifferentialMethylation, row: int | None = None, n_groups: int = 2) -> Figure:
+    """Survival in the halves or thirds of a site's levels: by default, of the site with the smallest p."""
+    assert method.hazard_test
+    rows = np.array([method.overview.sites.index[0] if row is None else row])
+    found = method.levels_at(rows)[0]
+    named = method.site_table(rows).iloc[0]
+    outcome = method.hazard_test.outcome
+    figure = kaplan_meier_figure(outcome.curves_by(found, n_groups), f"{outcome.column}; by {levels.site_name(named)}")
+    caption = f"Survival by methylation at {named['site']}, cut at its {'median' if n_groups == 2 else 'thirds'}."
+    figure = with_caption(figure, caption)
+    if np.isnan(named["p"]):
+        return figure
+    steady = method.hazard_test.changes_over_time(found)
+    return with_note(
+        figure,
+        f"The hazard ratio for one SD is {named['hazard_ratio']:.2f} (95% interval {named['hazard_ratio_low']:.2f} to "
+        f"{named['hazard_ratio_high']:.2f}; p = {named['p']:.2g}, q = {named['q']:.2g}). "
+        + ("It changes over time, so read it as an average" if steady < LEVEL else "No change in it over time shows")
+        + f" (test of proportional hazards, p = {steady:.2g}).",
+    )
 
 
 @DIFFERENCES.add(

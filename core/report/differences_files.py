@@ -6,23 +6,60 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.differences.method import DifferentialMethylation, SiteTesting
+from core.arrays import Floats, Integers
+from core.differences.method import DifferentialMethylation
+from core.differences.site_testing import SiteTesting
 from core.report import verdict_notes
 from core.report.participants import SAMPLE_FILES, sample_tables
 from core.report.tracks import bed_bytes
 from core.saved_models.coefficients import coefficient_table
 from core.saved_models.model import Model
 from core.study.sites import SiteIds
+from core.study.study import cohort_id
 
-FILE_NAMES = ("differences.csv", "differences.parquet", "regions.csv", "regions.bed", *SAMPLE_FILES)
+FILE_NAMES = (
+    "differences.csv",
+    "differences.parquet",
+    "regions.csv",
+    "regions.bed",
+    "contrasts.csv",
+    "gains_and_losses.csv",
+    *SAMPLE_FILES,
+)
 
 
 def result_tables(method: DifferentialMethylation) -> dict[str, pd.DataFrame]:
     """The tables of Differences, by the stem of each file."""
-    found = {"differences": method.site_table(), "regions": method.region_table}
+    found = {"differences": whole_site_table(method), "regions": method.region_table}
+    if method.contrasts:
+        found["contrasts"] = method.contrast_table(method.contrasts.sites)
+    if len(method.features):
+        found["features"] = method.feature_table
+    if method.site_classes is not None:
+        found["gains_and_losses"] = method.site_classes
     if method.site_genes:
         found["genes"] = method.gene_table
     return found | enrichment_tables(method) | sample_tables(method)
+
+
+def whole_site_table(method: DifferentialMethylation) -> pd.DataFrame:
+    """The table of differences.csv: every site, with its tests without hidden factors and in other cohorts."""
+    table = method.site_table()
+    if method.without_hidden:
+        table["p_without_hidden_factors"] = method.without_hidden.p[table.index]
+    return table.assign(**replication_columns(method, table.index.to_numpy()))
+
+
+def replication_columns(method: DifferentialMethylation, rows: Integers) -> dict[str, Floats]:
+    """By name, each test cohort's difference and p-value at these rows, and the pooled ones."""
+    found: dict[str, Floats] = {}
+    for number, tests in enumerate(method.replication, 1):
+        found |= {f"{cohort_id(number)}_{name}": getattr(tests, name)[rows] for name in ("difference", "p")}
+    if found:
+        found |= {
+            f"pooled_{name}": own.to_numpy() for name, own in method.pooled(rows).filter(["difference", "p"]).items()
+        }
+    return found
 
 
 def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:
@@ -48,7 +85,35 @@ def genome_files(method: SiteTesting) -> dict[str, bytes]:
 
 def summary(method: DifferentialMethylation) -> dict[str, object]:
     """The contents of summary.json for Differences."""
-    return sites_summary(method) | method.study.training.outcome.summary()
+    found: dict[str, Any] = sites_summary(method) | method.study.training.outcome.summary()
+    found["thresholds"] = asdict(method.thresholds)
+    if method.wants_hidden_factors:
+        found["hidden_factors"] = {"number": method.hidden_factors.shape[1]}
+    if without := method.without_hidden:
+        found["hidden_factors"] |= {
+            "verdict_without": without.verdict.call,
+            "significant_without": without.summary.n_significant,
+            "lambda_without": without.summary.inflation,
+        }
+    if method.contrasts:
+        found["contrasts"] = method.contrasts.counts.filter(["contrast", "tested", "significant"]).to_dict("records")
+    if method.study.tests:
+        found["replication"] = [_replication_summary(method, number) for number in range(1, len(method.study.cohorts))]
+    return found
+
+
+def _replication_summary(method: DifferentialMethylation, number: int) -> dict[str, object]:
+    tests = method.cohort_tests[number]
+    sites = method.replicated(number)
+    return {
+        "cohort": cohort_id(number),
+        "people": tests.n_people,
+        "adjusted_for": list(tests.adjusted_for),
+        "why_not_tested": tests.why_not or None,
+        "sites": len(sites),
+        "same_direction": int(sites["agrees"].sum()) if method.has_direction else None,
+        "replicated": int(sites["replicates"].sum()),
+    }
 
 
 def sites_summary(method: SiteTesting) -> dict[str, Any]:

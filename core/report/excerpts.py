@@ -33,22 +33,40 @@ class TableFormat:
     is_main: bool = False
     is_whole: bool = False
     is_finding: bool = False
-    """It is a main table only where the verdict is signal."""
+    """It is a main table only where the verdict backs the sites."""
     best_first: tuple[str, bool] | None = None
     """A column, and whether its smallest values are the best."""
+    significant_first: bool = False
 
 
 FORMS = {
     "participants": TableFormat("Participants", is_main=True, is_whole=True),
     "differences": TableFormat(
-        "The sites with the smallest p-values",
-        "site|gene|feature|.*mean.*|difference|low|high|p|q",
+        "The best sites",
+        "site|gene|feature|.*mean.*|difference|low|high|hazard.*|p|q|pooled_p",
+        significant_first=True,
         is_main=True,
         is_finding=True,
     ),
     "regions": TableFormat(
-        "Regions at q < 0.05", "chrom|start|end|sites|difference|p|q|gene|feature", is_main=True, is_finding=True
+        "Significant regions",
+        "chrom|start|end|sites|difference|hazard.*|p|q|gene|feature",
+        is_main=True,
+        is_finding=True,
     ),
+    "features": TableFormat(
+        "The best features",
+        "name|kind|sites|difference|low|high|hazard.*|p|q|significant",
+        is_finding=True,
+        significant_first=True,
+    ),
+    "contrasts": TableFormat(
+        "The best sites of the contrasts",
+        "contrast|site|gene|difference|low|high|p|q|significant",
+        is_finding=True,
+        significant_first=True,
+    ),
+    "gains_and_losses": TableFormat("Where the significant sites lie", is_whole=True, is_finding=True),
     "performance": TableFormat("Every indicator of performance", is_whole=True),
     "genes": TableFormat("Genes", "(?!start|end|case_gains).*"),
     "enrichment": TableFormat("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),
@@ -121,6 +139,9 @@ def _excerpt(method: Method, name: str, table: pd.DataFrame, form: TableFormat, 
     if form.best_first and len(table):
         column, is_smallest = form.best_first
         shown = (table.nsmallest if is_smallest else table.nlargest)(ROWS_SHOWN, column)
+    if form.significant_first:
+        shown = table[table["significant"]] if table["significant"].any() else table
+        shown = shown.nsmallest(ROWS_SHOWN, "p") if shown["p"].count() else shown.head(ROWS_SHOWN)
     if "concern" in table:
         shown = table[table["concern"] != ""].head(MOST_ROWS)
     if "characteristic" in table:
@@ -136,10 +157,13 @@ def _excerpt(method: Method, name: str, table: pd.DataFrame, form: TableFormat, 
         note += f" {wording.about_sites}"
         if table["opposes_means"][shown.index].any():
             note += f" {OPPOSES_MEANS_NOTE}"
-    is_unsupported = form.is_finding and not method.verdict.is_signal
+    is_unsupported = form.is_finding and not method.verdict.backs_sites
     if is_unsupported and rows:
         note += f" With the verdict “{method.verdict.call}”, these are no findings."
-    columns = [wording.titles.get(column) or title_of(column, study.groups) for column in shown.columns]
+    elif form.is_finding and rows and not method.verdict.is_signal:
+        note += " In so small a study, these are candidates to confirm."
+    titles = {} if form is FORMS["contrasts"] else wording.titles
+    columns = [titles.get(column) or title_of(column, study.groups) for column in shown.columns]
     return Excerpt(title, note, columns, rows, form.is_main and bool(rows) and not is_unsupported)
 
 

@@ -80,6 +80,16 @@ TITLES = {
     "second": "Other cohort",
     "top": "Top CpGs",
     "shared": "Shared",
+    "significant": "Significant",
+    "contrast": "Contrast",
+    "tested": "Tested",
+    "kind": "Kind",
+    "name": "Name",
+    "by": "By",
+    "class": "Class",
+    "n": "People",
+    "agrees": "Same way",
+    "replicates": "Replicates",
 }
 NUMBERS = {
     "shuffled_median": ("Shuffled labels: usually", "%d"),
@@ -108,6 +118,12 @@ NUMBERS = {
     "control_mean": ("Mean, {control}", "%.3f"),
     "low": ("95% CI from", "%.3g"),
     "high": ("95% CI to", "%.3g"),
+    "hazard_ratio": ("Hazard ratio", "%.3g"),
+    "hazard_ratio_low": ("95% CI from", "%.3g"),
+    "hazard_ratio_high": ("95% CI to", "%.3g"),
+    "test_difference": ("In the test cohort", "%.3g"),
+    "test_p": ("p there", "%.1e"),
+    "pooled_p": ("Pooled p", "%.1e"),
     "crude_p": ("Crude p", "%.1e"),
     "p": ("p", "%.1e"),
     "q": ("q", "%.1e"),
@@ -142,8 +158,8 @@ def title_of(column: str, groups: Groups | None = None) -> str:
 def for_reading(table: pd.DataFrame) -> pd.DataFrame:
     """A result table arranged for people to read.
 
-    It has the user's names for groups, the interval beside its difference, a site's place in one column, and no empty
-    column.
+    It has the user's names for groups, the interval beside its difference or hazard ratio, a site's place in one
+    column, and no empty column.
     """
     shown = table.drop(columns=["row", "strand", "probability_of"], errors="ignore")
     if NAME_COLUMN in shown:
@@ -155,10 +171,14 @@ def for_reading(table: pd.DataFrame) -> pd.DataFrame:
         distance = shown.pop("distance").astype(float)
         away = distance.map("{:,.0f} bases away".format)
         shown["feature"] = shown["feature"].astype(object).mask(distance > 0, away)
-    if {"difference", "low", "high"} <= set(shown):
-        for name in ("high", "low"):
-            column = shown.pop(name)
-            shown.insert(list(shown.columns).index("difference") + 1, name, column)
+    if "difference" in shown:
+        effect = ["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"]
+        effect = [name for name in (effect if effect[0] in shown else ["difference", "low", "high"]) if name in shown]
+        others = [name for name in shown if name not in (*effect, "low", "high") or name == "difference"]
+        place = others.index("difference")
+        shown = shown[[*others[:place], *effect, *others[place + 1 :]]]
+    if "kind" in shown and "feature" in shown:
+        shown = shown.rename(columns={"feature": "name"})
     if "significant_sites" in shown and shown["sites_up"].notna().any():
         del shown["significant_sites"]
     if "opposes_means" in shown:

@@ -4,24 +4,27 @@ import math
 
 from core import VERSION
 from core.annotation import site_genes
+from core.annotation.features import TILE
 from core.detection.method import SignalDetection
 from core.detection.validation import detection_folds
 from core.differences import regions
-from core.differences.method import DifferentialMethylation, SiteTesting
+from core.differences.hazards import hazard_test
+from core.differences.method import DifferentialMethylation
 from core.differences.models import CHECKED_BELOW, FEWEST_PER_GROUP
+from core.differences.site_testing import SiteTesting
 from core.figures.detection import MEASURE_NAMES
 from core.io.arrays.layout import DETECTION_P
 from core.io.arrays.packages import TISSUES
 from core.method import Method
 from core.metrics.held_out_roc import CROSS_VALIDATED
 from core.metrics.people import CROSS_VALIDATED_VARIANCE
-from core.metrics.qvalues import SIGNIFICANT_Q
 from core.msspca.final import NEAR_BEST
 from core.msspca.grid import SHORTLIST_SHARE
 from core.msspca.method import MsSpca
 from core.msspca.selection import MODELS_COMBINED
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
 from core.msspca.validation import ENOUGH_RIVALS
+from core.outcomes.survival import EVENTS_PER_TERM
 from core.phrases import counted, joined
 from core.preprocessing.preparation import MAD_FLOOR_QUANTILE, MOST_MISSING, Z_LIMIT
 from core.report import check_notes
@@ -44,7 +47,8 @@ Paragraphs = dict[str, str]
 
 def of_differences(method: DifferentialMethylation) -> Paragraphs:
     """The paragraphs on the data and the tests of sites, by heading."""
-    return _preparation(method) | _site_tests(method)
+    further = _paragraph(*_further_tests(method))
+    return _preparation(method) | _site_tests(method) | ({"Further tests of sites": further} if further else {})
 
 
 def of_prediction(method: MsSpca) -> Paragraphs:
@@ -108,28 +112,21 @@ def _filters(filters: Filters) -> str:
 def _site_tests(method: SiteTesting) -> Paragraphs:
     if not method.can_be_judged:
         return {}
-    scale = "M-values" if method.measured.are_betas else "the transformed values"
-    model = (
-        "a quasi-binomial logistic model, weighting each person by depth and by their own overdispersion, with "
-        f"dispersions moderated after Smyth (2004); p-values under {CHECKED_BELOW} were recomputed by a "
-        "beta-binomial likelihood ratio test, averaged over the site's unknown overdispersion"
-        if method.study.has_reads
-        else f"a linear model of {scale} with empirical Bayes moderated variances (Smyth 2004)"
-    )
     text = _paragraph(
-        f"Any replicates of a person were merged, and each site was tested by {model}.",
+        f"Any replicates of a person were merged, and each site was tested by {_site_model(method)}.",
+        method.study.training.outcome.method_note,
         f"That gave a p-value to {method.site_summary.n_tested:,} of the {len(method.measured):,} sites."
-        + (
-            f" The others lacked values from {FEWEST_PER_GROUP} people in each group." if _some_untested(method) else ""
-        ),
+        + (_why_untested(method) if _some_untested(method) else ""),
         method.study.training.is_reference.any()
         and f"Reference samples {'were left out' if method.sets_references_aside else 'counted as controls'}.",
         _adjustment(method, "The model"),
-        f"The false discovery rate (q) was controlled at {SIGNIFICANT_Q:.0%} (Benjamini and Hochberg 1995).",
+        f"The false discovery rate (q) was controlled at {100 * method.thresholds.q:g}% (Benjamini and Hochberg 1995).",
+        method.thresholds.min_difference and f"Sites and regions counted as significant with {method.significance}.",
         method.regions.n_tested
         and f"To find regions, sites within {regions.LARGEST_GAP} bases were clustered, and people's means over "
         f"windows of up to {regions.SIZES[-1]} sites were tested with the same covariates. Each cluster's windows were "
-        "combined by Simes's method before correction over clusters (Lun and Smyth 2014).",
+        "combined by the Cauchy method (Liu and Xie 2020) before correction over clusters (Lun and Smyth 2014), which "
+        "were weighted by their overall level with cross-fitted weights (Ignatiadis and Huber 2021).",
         method.genes.annotation
         and f"Promoters reached from {site_genes.UPSTREAM:,} bases before a gene's start to {site_genes.DOWNSTREAM} "
         "after it.",
@@ -144,13 +141,62 @@ def _site_tests(method: SiteTesting) -> Paragraphs:
     return {"Differential methylation": text}
 
 
+def _site_model(method: SiteTesting) -> str:
+    scale = "M-values" if method.measured.are_betas else "the transformed values"
+    if hazard_test(method.measured, method.terms):
+        return (
+            f"a proportional hazards model (Cox 1972) of {scale} with Efron's ties, taking the larger of the Wald and "
+            "likelihood ratio p-values"
+        )
+    if not method.study.has_reads:
+        return f"a linear model of {scale} with empirical Bayes moderated variances (Smyth 2004)"
+    return (
+        "a quasi-binomial logistic model, weighting each person by depth and by their own overdispersion, with "
+        f"dispersions moderated after Smyth (2004); p-values under {CHECKED_BELOW} were recomputed by a "
+        "beta-binomial likelihood ratio test, averaged over the site's unknown overdispersion"
+    )
+
+
+def _further_tests(method: DifferentialMethylation) -> list[object]:
+    kinds = set(method.features["kind"])
+    return [
+        method.without_hidden
+        and "The hidden factors were surrogate variables (Leek and Storey 2008), estimated from what the covariates "
+        "left. We give the result without them too.",
+        method.contrasts
+        and method.study.training.outcome.contrasts
+        and "Contrasts of groups came from the same fit; the rest are the unweighted mean of the other groups' means.",
+        method.contrasts
+        and method.study.training.outcome.sub_outcomes()
+        and "Single visits and groups were each fitted alone.",
+        method.contrasts and "The false discovery rate was controlled within each contrast.",
+        kinds
+        and "For each feature, people's means over its sites were tested as the windows of regions are, and the false "
+        "discovery rate was controlled within each kind of feature.",
+        "tile" in kinds and f"Tiles were of {TILE:,} bases.",
+        any(not each.why_not for each in method.replication)
+        and "Each replication cohort was analysed alone, with its own covariates. "
+        + (
+            "Cohorts were pooled by weighting each one's z by its inverse standard error."
+            if method.has_direction
+            else "The cohorts' p-values were combined by Fisher's method."
+        ),
+    ]
+
+
 def _some_untested(method: SiteTesting) -> bool:
     return 0 < method.site_summary.n_tested < len(method.measured)
 
 
+def _why_untested(method: SiteTesting) -> str:
+    if hazard_test(method.measured, method.terms):
+        return f" The others lacked values from {EVENTS_PER_TERM} people with the event, or hardly varied."
+    return f" The others lacked values from {FEWEST_PER_GROUP} people in each group."
+
+
 def _adjustment(method: Method, subject: str) -> str:
     terms = method.terms
-    allowed = [*terms.names, *(["the pairing of each person's samples"] if terms.n_blocks else [])]
+    allowed = [*method.adjusted_for, *(["the pairing of each person's samples"] if terms.n_blocks else [])]
     return f"{subject} was adjusted for {joined(allowed)}." if allowed else f"{subject} had no covariates."
 
 

@@ -18,7 +18,7 @@ LONGEST_QUOTED = 20
 
 def cell_notes(cohort: Cohort, design: Design) -> list[str]:
     """Notes on every cell of a column in use that was not taken as it stands."""
-    in_use = dict.fromkeys([cohort.phenotype, *cohort.covariates, columns.find_column(cohort.sheet, design.age)])
+    in_use = dict.fromkeys([*cohort.outcome.columns, *cohort.covariates, columns.find_column(cohort.sheet, design.age)])
     return [note for name in in_use if name for note in _notes_of(cohort.columns[name])]
 
 

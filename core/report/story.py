@@ -19,6 +19,7 @@ from core.report import (
     differences_charts,
     differences_files,
     differences_notes,
+    further_charts,
     methods_text,
     predict_charts,
     predict_files,
@@ -52,7 +53,7 @@ CHAPTERS = {
         methods_text.of_differences,
         differences_files.result_tables,
         differences_files.summary,
-        (differences_charts.DIFFERENCES,),
+        (differences_charts.DIFFERENCES, further_charts.FURTHER, further_charts.REPLICATION),
         differences_files.FILE_NAMES,
         differences_files.genome_files,
     ),
@@ -122,10 +123,9 @@ def sample_flow(study: Study) -> list[str]:
         for number, cohort in enumerate(study.cohorts)
     ]
     roles = f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. "
-    design = (
-        f"{roles if study.groups.case else ''}Age column: "
-        f"{_age_column(study)}. Subject column: {study.design.subject or 'none'}."
-    )
+    if not study.groups.case:
+        roles = f"The analysis was to {study.training.outcome.comparison}. "
+    design = f"{roles}Age column: {_age_column(study)}. Subject column: {study.design.subject or 'none'}."
     return [*paragraphs, *filter(None, [check_notes.masks_note(study)]), *study.notes, design]
 
 

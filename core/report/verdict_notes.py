@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import cast
 
-from core.differences.method import SiteTesting
+from core.differences.settings import Thresholds
 from core.differences.shuffles import SiteVerdict
+from core.differences.site_testing import SiteTesting
 from core.method import Method
 from core.msspca.method import MsSpca
 from core.phrases import counted, joined, listed, quoted
@@ -50,8 +51,10 @@ def of_sites(method: SiteTesting) -> str:
         )
     if verdict.call == "confounded":
         n_left = method.site_summary.n_significant
-        left = f" Though {counted(n_left, 'site keeps', 'sites keep')} q < 0.05, shuffled labels do nearly as well."
+        left = f" Though {counted(n_left, 'site stays', 'sites stay')} significant, shuffled labels do nearly as well."
         return _confounded(verdict, wording.claim) + (left if n_left else "")
+    if verdict.caveat == "too small" and (n_found := method.site_summary.n_significant):
+        return " ".join([_candidates(n_found), *caveats(method, 0)])
     if verdict.call == "inconclusive":
         return WHAT_WOULD_SETTLE[verdict.caveat]
     if verdict.call == "no signal":
@@ -59,13 +62,21 @@ def of_sites(method: SiteTesting) -> str:
         least = wording.least.format(size=f"{size:.2g}")
         missed = f"{least} at a typical site" if size > 0 else "A small difference"
         return f"{wording.claim} no more than chance allows. {missed} could have been missed."
-    claim = f"{wording.claim} by more than natural variation{_allowing(method.terms.names)}"
+    claim = f"{wording.claim} by more than natural variation{_allowing(method.adjusted_for)}"
     notes = [f"{claim}." if method.site_summary.n_significant else f"{claim}, but no single site is significant."]
     if not method.site_verdict.verdict.is_signal:
         notes.append(f"Samples of {quoted(method.groups.case)} carry more large changes, though not at the same sites.")
-    elif not method.site_summary.n_significant:
+    elif not method.site_summary.n_significant and method.thresholds == Thresholds():
         notes.append("The difference is spread thinly over many sites.")
     return " ".join([*notes, *caveats(method, 0)])
+
+
+def _candidates(n_found: int) -> str:
+    return (
+        f"The table has {counted(n_found, 'significant site')}, but the study is too small to check p-values by "
+        "permutation: they rest on the model alone. If each sample is a separate culture, animal or person, report the "
+        "sites as candidates, and confirm them in new samples. 4 in each group, or 6 pairs, would allow the check."
+    )
 
 
 def of_score(method: ScoringMethod, number: int) -> str:
@@ -137,7 +148,8 @@ def score_adjustment_note(method: Method) -> str:
 def adjustment_note(method: Method) -> str:
     """What the tests allow for, and what had to be left out."""
     terms = method.terms
-    notes = [f"Adjusted for {listed(terms.names, 20)}." if terms.names else "No covariate is adjusted for."]
+    names = method.adjusted_for
+    notes = [f"Adjusted for {listed(names, 20)}." if names else "No covariate is adjusted for."]
     if terms.n_blocks:
         notes.append(f"{counted(terms.n_blocks, 'person is', 'people are')} compared with themselves, as pairs.")
     by_reason: dict[str, list[str]] = {}
@@ -190,7 +202,7 @@ def verdict_summary(method: Method) -> dict[str, object]:
     return {
         "verdict": method.verdict.call,
         "reason": headline(method).partition(". ")[2],
-        "adjusted_for": method.terms.names,
+        "adjusted_for": method.adjusted_for,
         "not_adjusted_for": dict(method.terms.dropped)
         | {each.name: "it goes exactly with the phenotype" for each in method.terms.aliased},
         "pairs": method.terms.n_blocks,

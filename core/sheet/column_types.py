@@ -17,7 +17,7 @@ from core.sheet.extremes import find_extremes, on_two_scales
 from core.sheet.numbers import SPREADSHEET_ERROR, Numbers, read_dates, read_numbers
 
 ColumnType: TypeAlias = Literal["number", "category", "person", "free text"]
-Role: TypeAlias = Literal["age", "sex", "smoking", "batch", "date", "cell mix", ""]
+Role: TypeAlias = Literal["age", "sex", "smoking", "batch", "date", "cell mix", "hidden", ""]
 """The usual covariate that a column is. Empty for any other, such as stage, which may follow from the phenotype."""
 
 MOST_NUMERIC_LEVELS = 5

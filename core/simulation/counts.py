@@ -12,7 +12,7 @@ from scipy import special
 from core.arrays import Floats, Integers
 from core.outcomes.outcome import Labels
 from core.outcomes.two_groups import TwoGroups
-from core.sheet.column_types import variables_of
+from core.sheet.column_types import type_column, variables_of
 from core.study.assembly import assemble_study
 from core.study.counts import SampleCounts, SiteCounts
 from core.study.design import propose_design
@@ -38,6 +38,8 @@ class Simulation:
     """The share of regions that differ in cases. 0 gives a null study."""
     effect: float = 0.35
     """The mean change in level there."""
+    changed_sites: int = SITES_PER_REGION
+    """How many of a changed region's sites change."""
     penetrance: float = 0.85
     """The chance that a case carries any one changed region."""
     noise: float = 0.02
@@ -80,6 +82,7 @@ def simulate_study(design: Simulation) -> SimulatedStudy:
     levels = (usual[region] + rng.normal(0, 0.03, design.n_sites)).clip(0.005, 0.995)
     is_changed = rng.permutation(n_regions) < round(design.changed_share * n_regions)
     shifts = (is_changed * np.sign(0.5 - usual) * design.effect * rng.uniform(0.7, 1.3, n_regions))[region]
+    shifts *= np.arange(design.n_sites) % SITES_PER_REGION < design.changed_sites
     site_depths = design.depth * rng.gamma(DEPTH_SHAPE, 1 / DEPTH_SHAPE, design.n_sites)
     site_noise = design.noise * rng.lognormal(-0.125, 0.5, design.n_sites)
     sizes = {"case": design.n_cases, "control": design.n_controls, "reference": design.n_reference}
@@ -180,7 +183,7 @@ def roles_of(sheet: pd.DataFrame) -> Samples:
     return Samples(
         sheet=sheet,
         variables=variables_of(sheet.astype(str)),
-        outcome=TwoGroups.read(sheet["group"], None, Labels("case", ("control",))),
+        outcome=TwoGroups.read(sheet, type_column("group", sheet["group"]), Labels("case", ("control",))),
         people=number_people(list(sheet.get("subject", [""] * len(sheet)))),
         left_out={},
     )
@@ -188,6 +191,12 @@ def roles_of(sheet: pd.DataFrame) -> Samples:
 
 def study_of(counts: SiteCounts, sheet: pd.DataFrame) -> Study:
     """Simulated counts as a `Study`, as if loaded from files with the default design."""
+    loaded = loaded_counts(counts, sheet)
+    return assemble_study([loaded], replace(propose_design(loaded.sheet), case="case"))
+
+
+def loaded_counts(counts: SiteCounts, sheet: pd.DataFrame) -> LoadedCohort:
+    """Simulated counts as a cohort that has been loaded from files."""
     samples = {}
     for name, methylated, total in zip(sheet.index, counts.methylated, counts.total, strict=True):
         rows = np.flatnonzero(total)
@@ -195,5 +204,4 @@ def study_of(counts: SiteCounts, sheet: pd.DataFrame) -> Study:
             counts.sites.chromosomes, np.searchsorted(rows, counts.sites.bounds), counts.sites.positions[rows]
         )
         samples[name] = SampleCounts("bismark", sites, methylated[rows], total[rows], None, None, 0)
-    loaded = LoadedCohort("Simulated", samples, sheet.astype(str).sort_index())
-    return assemble_study([loaded], replace(propose_design(loaded.sheet), case="case"))
+    return LoadedCohort("Simulated", samples, sheet.astype(str).sort_index())

@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
+from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
+from core.outcomes.change import Change
 from core.outcomes.outcome import Labels
+from core.phrases import quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, ColumnType, as_table, type_columns
 from core.study.cell_mix import CellMix
@@ -87,9 +90,12 @@ def _assemble(
     typed |= _estimated_fractions(typed, screened.cell_mix, sheet.index)
     if number:
         labels = replace(labels, test_cases=design.test_cases, test_controls=design.test_controls)
-    outcome = design.kind.read(cells, typed.get(phenotype or ""), labels)
+    outcome = design.kind.read(sheet, typed.get(phenotype or ""), labels)
+    if labels.visit and design.kind is not Change:
+        outcome = Change.read(sheet, typed.get(columns.find_column(sheet, labels.visit) or ""), labels).by(outcome)
     ours, levels = levels_in_common(everyone[0], loaded)
-    of_outcome = outcome.unusable() | {"no phenotype": (cells.map(columns.label_key) == "").to_numpy()}
+    is_blank = (cells.map(columns.label_key) == "").to_numpy() & ~outcome.is_known
+    of_outcome = outcome.unusable() | ({} if design.kind is Change else {"no phenotype": is_blank})
     applies = (of_outcome if number == 0 else {}) | {
         # Sequencing always leaves many gaps, so there Quality flags the nearly empty samples for the user.
         TOO_EMPTY: too_empty(levels, ours) & (not loaded.has_reads),
@@ -97,26 +103,30 @@ def _assemble(
     }
     left_out = {sample: reason for reason, samples in applies.items() for sample in sheet.index[samples]}
     kept = ~sheet.index.isin(left_out)
-    if not kept.any():
-        raise InputError(
-            f"No sample is left ({'; '.join(sorted(set(left_out.values())))}).",
-            "Load data with values at the training cohort's sites, or bring samples back.",
-            file=loaded.data_file,
-        )
-    subjects = _subjects(loaded, design, everyone[0])[kept]
-    check_scale(loaded, list(subjects.index), everyone[0])
+    _check_some_left(kept, left_out, loaded)
+    subjects = _subjects(loaded, design, everyone[0])
+    check_scale(loaded, list(sheet.index[kept]), everyone[0])
     if number == 0:
-        check_no_copies(levels[:, kept], subjects)
-    snps = screened.snps.iloc[kept, : 0 if design.join_by_snps is False else None]
-    people = join_replicates(levels[:, kept], number_people(list(subjects)), (subjects != "").to_numpy())
-    if (one_genotype := agreement(snps, snps) > ONE_PERSON).any():
-        people = connected_components((one_genotype | (people[:, None] == people)).astype(np.int8), directed=False)[
-            1
-        ].astype(np.intp)
+        check_no_copies(levels[:, kept], subjects[kept])
+    snps = screened.snps.iloc[:, : 0 if design.join_by_snps is False else None]
+    people = _people(levels[:, kept], subjects[kept], snps[kept])
+    in_order = sheet.index[kept]
+    for reason, samples in outcome.subset(kept).incomplete(people, list(in_order)).items():
+        left_out |= dict.fromkeys(in_order[samples], reason)
+    people = people[~in_order.isin(left_out)]
+    kept = ~sheet.index.isin(left_out)
+    if not kept.any() and labels.visit:
+        raise InputError(
+            f"Nobody has both the visit {quoted(labels.baseline)} and a later one "
+            f"({'; '.join(sorted(set(left_out.values())))}).",
+            "Choose the subject column, which says whose samples belong together (--subject on the command line).",
+            file=loaded.sheet_file,
+        )
     variables = as_table([each for each in typed.values() if each.is_variable], sheet.index)[kept]
     estimated = variables.drop(columns=sheet.columns, errors="ignore")
     in_use = sheet[kept].join(estimated.map(lambda share: "" if np.isnan(share) else f"{share:.4f}").astype(str))
-    covariates = chosen_covariates(in_use, usual_covariates(variables, typed, design, phenotype), design, phenotype)
+    usual = usual_covariates(variables, typed, design, outcome.columns)
+    covariates = chosen_covariates(in_use, usual, design, outcome.columns)
     return Cohort(
         loaded=loaded,
         sheet=in_use,
@@ -125,16 +135,34 @@ def _assemble(
         variables=variables.assign(**{name: typed[name].values for name in covariates}),
         covariates=tuple(covariates),
         sexes=screened.sexes[kept],
-        snps=snps,
+        snps=snps[kept],
         cell_mix=screened.cell_mix,
         has_cell_tables=screened.has_cell_tables,
         lacks_blood_fractions=screened.is_blood and all(each.role != "cell mix" for each in typed.values()),
         n_masked=n_masked,
         outcome=outcome.subset(kept),
         people=people,
-        subjects=subjects,
+        subjects=subjects[kept],
         left_out=left_out,
     )
+
+
+def _check_some_left(kept: Mask, left_out: Mapping[str, str], loaded: LoadedCohort) -> None:
+    if not kept.any():
+        raise InputError(
+            f"No sample is left ({'; '.join(sorted(set(left_out.values())))}).",
+            "Load data with values at the training cohort's sites, or bring samples back.",
+            file=loaded.data_file,
+        )
+
+
+def _people(levels: Floats, subjects: "pd.Series[str]", snps: pd.DataFrame) -> Integers:
+    """Each sample's person: by the sheet's subjects, by likeness where it names none, and by genotype."""
+    people = join_replicates(levels, number_people(list(subjects)), (subjects != "").to_numpy())
+    if not (one_genotype := agreement(snps, snps) > ONE_PERSON).any():
+        return people
+    linked = one_genotype | (people[:, None] == people)
+    return np.asarray(connected_components(linked.astype(np.int8), directed=False)[1], np.intp)
 
 
 def typed_columns(

@@ -1,6 +1,6 @@
 """Which of a sheet's typed columns are adjusted for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -43,30 +43,30 @@ def _suggested_role(variables: pd.DataFrame, name: str) -> Role:
 
 
 def usual_covariates(
-    variables: pd.DataFrame, typed: Mapping[str, Column], design: Design, phenotype: str | None
+    variables: pd.DataFrame, typed: Mapping[str, Column], design: Design, of_outcome: Collection[str]
 ) -> list[str]:
     """The columns that are adjusted for unless the user says otherwise."""
     age = columns.find_column(variables, design.age) if design.age else None
-    kinds = {name: "age" if name == age else typed[name].role for name in candidates(variables, phenotype)}
+    kinds = {name: "age" if name == age else typed[name].role for name in candidates(variables, of_outcome)}
     return [name for name, kind in kinds.items() if kind and (kind != "age" or age in (None, name))]
 
 
-def candidates(variables: pd.DataFrame, phenotype: str | None) -> list[str]:
-    """The columns that could be covariates: all but the phenotype, and barcodes that name each sample."""
+def candidates(variables: pd.DataFrame, of_outcome: Collection[str]) -> list[str]:
+    """The columns that could be covariates: all but the outcome's, and barcodes that name each sample."""
 
     def names_samples(name: str) -> bool:
         return columns.is_batch(name) and not is_number(variables[name]) and variables[name].is_unique
 
-    return [name for name in variables.columns if name != phenotype and not names_samples(name)]
+    return [name for name in variables.columns if name not in of_outcome and not names_samples(name)]
 
 
-def chosen_covariates(sheet: pd.DataFrame, usual: list[str], design: Design, phenotype: str | None) -> list[str]:
+def chosen_covariates(sheet: pd.DataFrame, usual: list[str], design: Design, of_outcome: Collection[str]) -> list[str]:
     """The covariates: the usual ones or the user's list, with their additions and removals.
 
     A test sheet gives those that it has.
     """
     wanted = (*(usual if design.adjust is None else design.adjust), *design.also_adjust)
-    unwanted = {None, phenotype, *(columns.find_column(sheet, name) for name in design.never_adjust)}
+    unwanted = {None, *of_outcome, *(columns.find_column(sheet, name) for name in design.never_adjust)}
     found = (columns.find_column(sheet, name) for name in wanted)
     return list(dict.fromkeys(name for name in found if name and name not in unwanted))
 

@@ -8,8 +8,11 @@ import pandas as pd
 from pydantic import Field
 
 from core.errors import InputError
+from core.outcomes.change import Change
 from core.outcomes.kinds import KINDS
 from core.outcomes.outcome import Labels, Outcome, OutcomeName
+from core.outcomes.survival import Survival
+from core.outcomes.trait import Trait
 from core.outcomes.two_groups import TwoGroups
 from core.phrases import listed, quoted
 from core.sheet import columns
@@ -57,9 +60,14 @@ class Design:
     keep_extremes: tuple[str, ...] = ()
     """The columns whose extreme values are true."""
     visit: str = ""
-    """“none” averages a person's samples even where a column tells them apart. Empty until the user says."""
+    """The column of visits. “none” averages a person's samples even so. Empty until the user says."""
     event: str = ""
-    """“none” takes a time as complete even where an event column lies beside it. Empty until the user says."""
+    """The column of events. “none” takes a time as complete even so. Empty until the user says."""
+    baseline: str = ""
+    event_label: str = ""
+    """These two are needed only where the column's labels leave them open."""
+    other_time: str = ""
+    """A second column of times, or “none”. Empty finds it, where the sheet is laid out as TCGA's are."""
 
     @property
     def is_complete(self) -> bool:
@@ -70,6 +78,36 @@ class Design:
     def kind(self) -> type[Outcome]:
         """The class of outcome that `compares` names."""
         return KINDS[self.compares]
+
+    @property
+    def visit_column(self) -> str:
+        """The column of visits, if change over time is tested. As the phenotype, visits are just paired groups."""
+        is_phenotype = self.visit.casefold() == self.phenotype.casefold() and self.compares != Change.name
+        return "" if self.visit.casefold() == NO_COLUMN or is_phenotype else self.visit
+
+    @property
+    def event_column(self) -> str:
+        """The column of events, if survival is tested."""
+        return self.event if self.compares == Survival.name and self.event.casefold() != NO_COLUMN else ""
+
+    @property
+    def labels(self) -> Labels:
+        """What the design says of the training sheet's labels."""
+        other_time = "" if self.other_time.casefold() == NO_COLUMN else self.other_time or None
+        of_follow_up = Labels(event=self.event_column, event_label=self.event_label, other_time=other_time)
+        return replace(of_follow_up, case=self.case, controls=self.controls, baseline=self.baseline)
+
+    def with_visits(self, column: str, baseline: str = "") -> "Design":
+        """A copy that tests the change over these visits: everyone's, if there is nothing else to compare."""
+        design = replace(self, visit=column, baseline=baseline)
+        if column.casefold() in ("", NO_COLUMN):
+            return design.with_case("") if self.compares == Change.name else design
+        return design.without_case(Change) if self.phenotype in ("", column) else design
+
+    def with_event(self, column: str) -> "Design":
+        """A copy that takes the phenotype for the time to this event or, with “none”, for a plain number."""
+        kind = Trait if column.casefold() == NO_COLUMN else Survival
+        return replace(self.without_case(kind), event=column, event_label="", other_time="")
 
     def with_case(self, case: str, controls: Iterable[str] = ()) -> "Design":
         """A copy that contrasts this case with these controls. An empty case leaves the outcome to be chosen."""
@@ -96,6 +134,8 @@ class Design:
         chosen = self.chosen_column(number)
         if chosen.casefold() == NO_COLUMN:
             return None
+        if self.compares == Change.name:
+            return columns.find_column(sheet, self.visit)
         return columns.require_column(sheet, chosen, file) if chosen else columns.find_column(sheet, self.phenotype)
 
 
@@ -131,10 +171,12 @@ def propose_age(variables: pd.DataFrame) -> str | None:
 def without_old_answers(old: Design, new: Design) -> Design:
     """The new design, without the answers on visits and events if its phenotype or subject column has changed.
 
-    Such a change merges other samples, so the questions are asked again.
+    Such a change merges other samples, so the questions are asked again. A column of visits stays one.
     """
+    if old.phenotype.casefold() != new.phenotype.casefold():
+        new = replace(new, event="", event_label="", other_time="")
     is_same = all(getattr(old, name).casefold() == getattr(new, name).casefold() for name in ("phenotype", "subject"))
-    return new if is_same else replace(new, visit="", event="")
+    return new if is_same or new.visit.casefold() != NO_COLUMN else replace(new, visit="")
 
 
 def with_test_labels_following(old: Design, new: Design) -> Design:
@@ -169,6 +211,23 @@ def exclusion_names(sheets: Sequence[pd.DataFrame], number: int) -> "pd.Index[st
 
 def check_outcome(sheet: pd.DataFrame, design: Design, file: str) -> Labels:
     """Raises InputError unless the training sheet has a usable outcome. Returns its labels as the sheet spells them."""
+    labels = design.labels
+    if design.compares != Change.name:
+        labels = _check_phenotype(sheet, design, file)
+    elif not design.visit_column:
+        raise InputError("Change over time needs the visits.", "Choose their column (--visit on the command line).")
+    if not design.visit_column:
+        return labels
+    if design.compares == Survival.name:
+        raise InputError("Survival takes one sample of each person.", "Use one visit, or average them (--visit none).")
+    return Change.check(sheet, columns.require_column(sheet, design.visit, file), labels, file)
+
+
+def _check_phenotype(sheet: pd.DataFrame, design: Design, file: str) -> Labels:
+    if design.compares == Survival.name and not design.phenotype:
+        raise InputError(
+            "Survival needs the time of follow-up.", "Choose it as the phenotype (--phenotype).", file=file
+        )
     if not design.phenotype:
         raise InputError(
             f"None of the columns {listed(sheet.columns, 12)} is named like a phenotype.",
@@ -183,7 +242,7 @@ def check_outcome(sheet: pd.DataFrame, design: Design, file: str) -> Labels:
             "Both cases and controls are needed: add the other group, or choose the column that tells them apart.",
             file=file,
         )
-    return design.kind.check(sheet[column], Labels(design.case, design.controls), file)
+    return design.kind.check(sheet, column, design.labels, file)
 
 
 def kinds_without_case(sheet: pd.DataFrame, column: str, design: Design) -> list[type[Outcome]]:
@@ -191,3 +250,12 @@ def kinds_without_case(sheet: pd.DataFrame, column: str, design: Design) -> list
     given = next((own for name, own in design.types if columns.find_column(sheet, name) == column), None)
     likelihoods = {kind: kind.suits(sheet[column], given) for kind in KINDS.values()}
     return sorted(filter(likelihoods.__getitem__, likelihoods), key=likelihoods.__getitem__, reverse=True)
+
+
+def further_kinds(sheet: pd.DataFrame, column: str | None, design: Design) -> list[type[Outcome]]:
+    """The kinds of outcome that the user may ask for, but that a column alone never suggests."""
+    subject = columns.find_column(sheet, design.subject)
+    are_visits = bool(column and subject and sheet.groupby(subject)[column].nunique().median() > 1)
+    has_numbers = column and Trait.suits(sheet[column], None)
+    offered: dict[type[Outcome], object] = {Survival: has_numbers, Change: are_visits or design.visit_column}
+    return [kind for kind, is_offered in offered.items() if is_offered or kind is design.kind]

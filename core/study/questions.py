@@ -1,6 +1,7 @@
 """What a study leaves open, where the answer would change the result. No analysis runs until the user has answered."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError
+from core.outcomes.follow_up import CENSORED_TIME
 from core.phrases import counted, listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, level_key
@@ -58,36 +60,33 @@ class Question:
         return {
             "cell line": "If so, say --cell-line yes. If each genotype is one person's, say --cell-line no.",
             "type": f"Mend its cells, do not use it, or give its type (--type {self.column}=number or =category).",
-            "visit": "To average them all the same, say so (--visit none). Otherwise keep one sample of each person, "
-            "or mend the subject column.",
-            "event": "Survival cannot be analysed yet. If every time is complete, say so (--event none).",
+            "visit": f"To test each person's change, name the column of visits (--visit {self.column or 'COLUMN'}). To "
+            "average them all the same, say so (--visit none). Otherwise keep one sample of each person, or mend the "
+            "subject column.",
+            "event": f"To test survival, name the event's column (--event {self.column}). If every time is complete, "
+            "say so (--event none).",
         }[self.topic]
 
 
 def open_questions(study: Study) -> list[Question]:
     """The questions that the training cohort raises and the design does not answer."""
     training = study.training
-    in_use = (training.columns[name] for name in (training.phenotype, *training.covariates) if name)
+    in_use = (training.columns[name] for name in (*training.outcome.columns, *training.covariates))
     found: list[Question] = []
     # Its answer decides who is one person, which the question on visits rests on.
     if study.design.join_by_snps is None and (question := cell_line_question(training)):
         return [question]
     if not study.design.visit:
         found += filter(None, [visit_question(training)])
-    if not study.design.event:
+    if study.design.event.casefold() != NO_COLUMN and not (study.design.event_column or study.design.visit_column):
         found += filter(None, [event_question(training)])
     return found + [Question("type", each.name, each.ambiguity) for each in in_use if each.ambiguity]
 
 
 def check_answered(study: Study) -> None:
-    """Raise InputError for the first open question, or for an answer that asks for an analysis that we lack."""
-    design = study.design
-    file = study.training.loaded.sheet_file
-    for analysis, option, answer in (("Change over time", "visit", design.visit), ("Survival", "event", design.event)):
-        if answer.casefold() not in ("", NO_COLUMN):
-            raise InputError(f"{analysis} cannot be analysed yet.", f"The only choice is --{option} none.")
+    """Raise InputError for the first open question."""
     for question in open_questions(study):
-        raise InputError(question.cause, question.remedy, file=file)
+        raise InputError(question.cause, question.remedy, file=study.training.loaded.sheet_file)
 
 
 def few_genotypes(cohort: Cohort) -> str:
@@ -187,21 +186,11 @@ def event_question(cohort: Cohort) -> Question | None:
     """
     if not (time := cohort.phenotype) or cohort.columns[time].type != "number":
         return None
-    named = set(columns.words(time)) - ({"years", "months", "weeks", "days"} if columns.is_age(time) else set())
-    is_time = named & TIME_WORDS and not columns.is_smoking(time)
-    is_certain = bool(CERTAIN_TIME.search(" ".join(columns.words(time))))
-    others = [each for each in cohort.columns.values() if each.name != time and not columns.is_smoking(each.name)]
-    events = [
-        each.name
-        for each in others
-        if _is_named_as_event(each) and (is_time or is_certain or _shares_name(each, named))
-    ]
-    if is_certain:
-        events += [each.name for each in others if _is_yes_or_no(each)]
-    marked = cohort.sheet[time][cohort.sheet[time].str.contains(r"^>|\+$")]
+    events = event_columns(cohort.columns, time)
+    marked = cohort.sheet[time][cohort.sheet[time].str.contains(CENSORED_TIME)]
     if events:
         where = f"with its event in {quoted(events[0])}"
-    elif len(marked) and (is_time or is_certain):
+    elif len(marked) and _may_be_time(time):
         where = f"with censored times such as {quoted(marked.iloc[0])}"
     else:
         return None
@@ -211,6 +200,29 @@ def event_question(cohort: Cohort) -> Question | None:
         f"Column {quoted(time)} looks like a time of follow-up, {where}. Tested as a number, a censored time would "
         "count as if the event had happened then.",
     )
+
+
+def event_columns(typed: Mapping[str, Column], time: str) -> list[str]:
+    """The columns that may hold the events of a column of times, the likeliest first."""
+    others = [each for each in typed.values() if each.name != time and not columns.is_smoking(each.name)]
+    named = [each for each in others if _is_named_as_event(each)]
+    sharing = [each for each in named if _shares_name(each, _words_of_time(time))]
+    found = [*sharing, *(named if _may_be_time(time) else [])]
+    if _is_certainly_time(time):
+        found += filter(_is_yes_or_no, others)
+    return list(dict.fromkeys(each.name for each in found))
+
+
+def _words_of_time(name: str) -> set[str]:
+    return set(columns.words(name)) - ({"years", "months", "weeks", "days"} if columns.is_age(name) else set())
+
+
+def _is_certainly_time(name: str) -> bool:
+    return bool(CERTAIN_TIME.search(" ".join(columns.words(name))))
+
+
+def _may_be_time(name: str) -> bool:
+    return _is_certainly_time(name) or bool(_words_of_time(name) & TIME_WORDS and not columns.is_smoking(name))
 
 
 def _is_named_as_event(column: Column) -> bool:

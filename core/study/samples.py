@@ -34,7 +34,7 @@ class Samples:
 
     @property
     def phenotype(self) -> str | None:
-        """The sheet's column that holds the outcome."""
+        """The sheet's main column of the outcome."""
         return self.outcome.column
 
     @property

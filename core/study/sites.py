@@ -1,7 +1,7 @@
 """The sites that were measured, held compactly."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,9 +61,21 @@ class Sites:
         """The row of each wanted id; -1 for those that are not here. Probes must be sorted."""
         if self.probes is not None:
             return _places_in(self.probes, wanted.ids)
-        found = np.full(len(wanted.ids), -1)
+        return self._rows_at(wanted.positions, len(wanted.ids))
+
+    def rows_of_sites(self, wanted: "Sites") -> Integers:
+        """The row of each of another cohort's sites; -1 for those that are not here."""
+        if self.probes is not None or wanted.probes is not None:
+            return self.rows_of(SiteIds(wanted.ids(slice(None))))
+        positions = pd.Series(wanted.positions)
+        return self._rows_at(
+            {chromosome_key(name): positions[rows] for name, rows in wanted.by_chromosome()}, len(wanted)
+        )
+
+    def _rows_at(self, positions: Mapping[str, "pd.Series[int]"], n_wanted: int) -> Integers:
+        found = np.full(n_wanted, -1)
         for name, rows in self.by_chromosome():
-            if rows.stop > rows.start and (asked := wanted.positions.get(chromosome_key(name))) is not None:
+            if rows.stop > rows.start and (asked := positions.get(chromosome_key(name))) is not None:
                 places = _places_in(self.positions[rows], asked.to_numpy())
                 found[asked.index] = np.where(places >= 0, rows.start + places, -1)
         return found

@@ -129,6 +129,11 @@ class Cohort(Samples):
         return digest(self.data_key, self.roles, self.people)
 
     @cached_property
+    def outcome_key(self) -> str:
+        """A digest of the outcome, and of the columns that it is read from."""
+        return digest(self.outcome.key, self.outcome.columns)
+
+    @cached_property
     def variables_key(self) -> str:
         """A digest of all the variables, with their types and roles."""
         return self.key_of(list(self.variables.columns))

@@ -42,6 +42,11 @@ class Verdict:
         return self.call == "signal"
 
     @property
+    def backs_sites(self) -> bool:
+        """Whether significant sites may be reported: as findings or, where permutations are too few, as candidates."""
+        return self.is_signal or self.caveat == "too small"
+
+    @property
     def reason(self) -> str:
         """Why a model with this verdict makes no call."""
         if self.caveat in ("chosen here", "unasked"):

@@ -94,8 +94,12 @@ STUDY_OPTIONS = (
         type=click.Choice(["yes", "no"]),
         help="Are samples with one genotype separate cultures? Asked where most samples share a few.",
     ),
-    click.option("--visit", metavar="none", help="Average a person's samples, though a column tells them apart."),
-    click.option("--event", metavar="none", help="Test a time as a number, though an event column lies beside it."),
+    click.option("--visit", metavar="COLUMN", help="Test each person's change over these visits; none averages them."),
+    click.option(
+        "--event",
+        metavar="COLUMN",
+        help="Test survival: --phenotype is then the time, and --case an event's label. none takes times as complete.",
+    ),
     click.option(
         "--sites-chosen",
         type=click.Choice(["here", "elsewhere"]),
@@ -182,9 +186,17 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @click.argument("files", nargs=-1, required=True, metavar="[DATA] SHEET")
 @study_options
 @click.option("--trait", is_flag=True, help="With no --case: take a column of few distinct numbers as a number.")
+@click.option("--baseline", metavar="VALUE", help="With --visit: the first visit. Found by name when left out.")
+@click.option("--other-time", metavar="COLUMN", help="With --event: a second column of times, as in TCGA, or none.")
+@click.option("--q", type=float, metavar="X", help="A significant site's q is below this. Default: 0.05.")
+@click.option("--min-difference", type=float, metavar="X", help="And its difference is at least this. Default: 0.")
+@click.option("--hidden-factors", is_flag=True, help="Also adjust for surrogate variables.")
+@click.option("--features", multiple=True, metavar="KIND", help="Also test promoters, tiles or FILE.bed. Repeatable.")
+@click.option("--test", nargs=2, multiple=True, metavar="DATA SHEET", help="A cohort to replicate in. Repeatable.")
+@test_phenotype_option
 @genes_option
 @gene_sets_option
-def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
+def differences(files: tuple[str, ...], trait: bool, test: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Test every site and region, allowing for covariates and pairs.
 
     DATA is a matrix, a folder of files, IDAT files in a folder, zip or tar, or a GEO accession. Without it, SHEET
@@ -196,7 +208,7 @@ def differences(files: tuple[str, ...], trait: bool, **options: Any) -> None:
     from methylsift.cli.run import run_method
 
     cohort = (files[0] if files[1:] else None, files[-1])
-    run_method("differences", [cohort], compares="trait" if trait else None, **options)
+    run_method("differences", [cohort, *test], compares="trait" if trait else None, **options)
 
 
 @commands.command()

@@ -19,12 +19,12 @@ from core.io.source import SourceFile
 from core.pipelines import projects
 from core.pipelines.batch import set_up
 from core.pipelines.estimates import check_memory, estimate
-from core.pipelines.gene_files import add_gene_sets, with_genes
+from core.pipelines.gene_files import add_features, add_gene_sets, split_features, with_genes
 from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import overridden, read_toml
 from core.pipelines.site_files import with_cell_table, with_mask_list
-from core.pipelines.snapshot import Snapshot
+from core.pipelines.snapshot import METHODS, Snapshot
 from core.progress import Announce
 from core.project.project import Project
 from core.project.store import writing_to
@@ -49,6 +49,7 @@ def run_method(
     keep_project: bool,
     compare_cohorts: bool = False,
     gene_sets: Sequence[Path] = (),
+    features: Sequence[str] = (),
     mask_list: Path | None = None,
     cell_table: Path | None = None,
     **options: Any,
@@ -58,6 +59,7 @@ def run_method(
     Each cohort is its data and its sheet. `options` are named as the settings that they override.
     """
     check_paired("--test-phenotype", options.get("test_phenotypes", ()), len(cohorts) - 1)
+    options["features"], feature_files = split_features(features)
     given = {name: value for name, value in options.items() if value is not False and value != ()}
     chosen = overridden(
         read_toml(SourceFile.at(settings)) if settings else {},
@@ -70,6 +72,8 @@ def run_method(
         further.append("genes.csv")
     if gene_sets:
         further.append("enrichment.csv")
+    if features:
+        further.append("features.csv")
     gene_files = list(map(SourceFile.at, genes))
     OutFolder(out).check(will_write([kind], figures, further))
     with _new_project(is_kept=keep_project) as project:
@@ -98,6 +102,8 @@ def run_method(
             if gene_sets and not Snapshot.of(project).genes.are_known:
                 raise InputError("Gene sets need the sites' genes.", "Give --genes too.")
             add_gene_sets(project, list(map(SourceFile.at, gene_sets)))
+            add_features(project, feature_files)
+            Snapshot.of(project).method(METHODS[kind]).check_options()
         _write_results(project, figures, out)
 
 

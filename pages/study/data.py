@@ -3,14 +3,13 @@
 import streamlit as st
 
 from core.detection.method import SignalDetection
-from core.differences.method import has_enough_people
-from core.phrases import quoted
+from core.differences.site_testing import has_enough_people
 from core.pipelines import loading
 from core.pipelines.estimates import estimate
 from core.pipelines.snapshot import METHODS, Snapshot
 from core.report import detect_notes, study_notes
 from core.sheet import columns
-from pages.widgets import annotation, cohorts, design, questions, session, work
+from pages.widgets import annotation, cohorts, design, over_time, questions, session, work
 from pages.widgets.columns import columns_table
 from pages.widgets.navigation import START, STUDY, begin_step, end_step
 from pages.widgets.text import caution, finding, problem
@@ -21,9 +20,9 @@ def tests_section(snapshot: Snapshot) -> None:
 
     They are shown even while the study is refused, since a test cohort may be the reason.
     """
-    is_ready = not snapshot.why_not() and bool(snapshot.settings.design.case)
+    is_ready = not snapshot.why_not()
     st.subheader("Test cohorts", anchor=False)
-    st.caption("Optional. Other people, scored by the finished model. Their labels, if any, only measure how it did.")
+    st.caption("Optional. Other people, in whom the sites are tested again and a finished model is tried.")
     for number in range(1, len(snapshot.plan.cohorts)):
         cohorts.heading(snapshot, number)
         if is_ready:
@@ -50,9 +49,7 @@ def readiness(snapshot: Snapshot) -> None:
     else:
         method = snapshot.method(METHODS[snapshot.suggested])
         is_detection = isinstance(method, SignalDetection)
-        notes = [f"Ready to compare {quoted(method.groups.case)} with {quoted(method.groups.control)}."]
-        if not chosen.case:
-            notes = [f"Ready to test every site against {quoted(chosen.phenotype)}."]
+        notes = [f"Ready to {method.study.training.outcome.comparison}."]
         if is_detection:
             notes += [
                 detect_notes.reference_note(method.study.training),
@@ -61,7 +58,7 @@ def readiness(snapshot: Snapshot) -> None:
         is_too_small = is_detection and not has_enough_people(method.study.training)
         (caution if is_too_small else finding)(" ".join([*notes, estimate(method).note]))
         if snapshot.suggested == "differences":
-            if chosen.case:
+            if method.groups.case:
                 caution(f"Only Differences can take this study. {snapshot.why_not(snapshot.usual)}")
         elif snapshot.suggested != snapshot.usual:
             caution(study_notes.suggestion(snapshot))
@@ -69,7 +66,7 @@ def readiness(snapshot: Snapshot) -> None:
             caution(note)
 
 
-begin_step(STUDY, "data", "Load your files, and say who is a case and who is a control.")
+begin_step(STUDY, "data", "Load your files, and say what to compare.")
 if (project := work.loaded_project()) and project.read_plan().cohorts:
     current = session.snapshot_of(project)
     with st.container():
@@ -78,6 +75,7 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
     with st.container():
         cohorts.heading(current, 0)
     design.design_form(current)
+    over_time.over_time_form(current)
     if not current.why_not():
         questions.sites_chosen_form(current)
         questions.answers_given(current)

@@ -31,11 +31,18 @@ def columns_table(snapshot: Snapshot) -> None:
     if not typed:
         return
     variables = as_table([each for each in typed.values() if each.is_variable], loaded.sheet.index)
+    named: dict[str | None, str] = {phenotype: "outcome"}
+    for role, name in (("event", design.event_column), ("visit", design.visit_column)):
+        named[columns.find_column(loaded.sheet, name)] = role
+    if not snapshot.why_not():  # a second column of times may have been found
+        named = dict.fromkeys(snapshot.study.training.outcome.columns, "outcome") | named
+    of_outcome = list(filter(None, named))
     covariates = chosen_covariates(
-        loaded.sheet, usual_covariates(variables, typed, design, phenotype), design, phenotype
+        loaded.sheet, usual_covariates(variables, typed, design, of_outcome), design, of_outcome
     )
-    role_of = dict.fromkeys(covariates, "covariate") | {columns.find_column(loaded.sheet, design.subject): "subject"}
-    role_of[phenotype] = "outcome"
+    role_of = (
+        dict.fromkeys(covariates, "covariate") | {columns.find_column(loaded.sheet, design.subject): "subject"} | named
+    )
     table = pd.DataFrame(
         [
             (

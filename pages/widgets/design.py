@@ -18,7 +18,7 @@ from core.pipelines.snapshot import Snapshot
 from core.quality.confounding import Imbalance, find_imbalances
 from core.sheet import columns
 from core.study.covariates import candidates, usual_covariates
-from core.study.design import NO_COLUMN, Design, kinds_without_case
+from core.study.design import NO_COLUMN, Design, further_kinds, kinds_without_case
 from core.study.study import Cohort
 from pages.widgets.settings import change_design, edit_design, on_change
 from pages.widgets.text import as_code, caution
@@ -47,16 +47,18 @@ def design_form(snapshot: Snapshot) -> None:
     def name_case(now: Design, chosen: str | tuple[OutcomeName] | None) -> Design:
         """If the only control becomes the case, the two change places."""
         if isinstance(chosen, tuple):
-            return now.without_case(KINDS[chosen[0]])
+            return roles.with_kind(now, KINDS[chosen[0]], sheet)
         rest = [label for label in controls if label != chosen] or ([case] if controls and case else [])
         return now.with_case(chosen or "", rest)
 
-    help_text = "The column that tells cases from controls."
+    help_text = "The column that holds the groups, a number, or the time of follow-up."
     column(0, "Phenotype column", "phenotype", help_text, lambda now, name: replace(now.with_case(""), phenotype=name))
     phenotype = columns.find_column(sheet, design.phenotype)
     kinds = kinds_without_case(sheet, phenotype, design) if phenotype else []
     caseless = [(kind.name,) for kind in kinds]
     choices: list[Any] = [*caseless, *sizes] if kinds and kinds[0].column_type == "number" else [*sizes, *caseless]
+    further = [(kind.name,) for kind in further_kinds(sheet, phenotype, design)]
+    choices = [*further, *choices] if kinds and kinds[0].column_type == "number" else [*choices, *further]
     saved = case or (design.compares,)
     places[1].selectbox(
         "Which group is the case?",
@@ -100,9 +102,9 @@ def covariates_form(snapshot: Snapshot) -> None:
     design = snapshot.settings.design
     training = snapshot.study.training
     chosen = snapshot.study.covariates_of(0)
-    usual = usual_covariates(training.variables, training.columns, design, training.phenotype)
+    usual = usual_covariates(training.variables, training.columns, design, training.outcome.columns)
     differing = [each.column for each in imbalances_of(training)]
-    possible = list(dict.fromkeys([*candidates(training.variables, training.phenotype), *chosen]))
+    possible = list(dict.fromkeys([*candidates(training.variables, training.outcome.columns), *chosen]))
     offered = [*usual, *(name for name in possible if name in differing and name not in usual)][:MOST_TICK_BOXES]
     rest = [name for name in possible if name not in offered]
     if not possible:

@@ -68,6 +68,11 @@ def _details(draw: Callable[[Any], None], clicked: Any) -> None:
         _in_dialog.reset(marker)
 
 
+def is_in_dialog() -> bool:
+    """Whether the details of a clicked point are being drawn, over a page that may have the same widgets."""
+    return _in_dialog.get()
+
+
 def _below_chart(drawn: Figure, title: str, how_to_read: str, key: str) -> None:
     if note := note_of(drawn):
         st.text(note)

@@ -92,6 +92,7 @@ def sidebar(page: StreamlitPage) -> None:
     project = session.current_project()
     plan = project.read_plan() if project else Plan()
     st.session_state[controls.PROJECT_NAME] = project.name if project else ""
+    design = plan.settings.design
     in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
@@ -99,7 +100,7 @@ def sidebar(page: StreamlitPage) -> None:
             st.text(project.name)
         for stem in STUDY.stems:
             STUDY.link(stem)
-        for kind, section in METHOD_SECTIONS.items() if plan.settings.design.case else ():
+        for kind, section in METHOD_SECTIONS.items() if design.case and not design.visit_column else ():
             if kind != in_use:
                 section.link(label=section.title, icon=":material/chevron_right:")
                 continue

@@ -7,10 +7,11 @@ from functools import partial
 import streamlit as st
 
 from core.digests import digest
+from core.outcomes.visits import MOST_VISITS
 from core.pipelines import edits, roles
 from core.pipelines.snapshot import Snapshot
 from core.quality.examination import Examination
-from core.study.design import NO_COLUMN
+from core.study.design import NO_COLUMN, Design
 from core.study.questions import Question, event_question, open_questions, visit_question
 from pages.widgets.settings import change_design, edit_design, on_change, save
 from pages.widgets.tab import queued
@@ -32,8 +33,6 @@ def ask_first(snapshot: Snapshot) -> bool:
     with st.container(horizontal=True):
         for label, answer in _answers(snapshot, question).items():
             st.button(label, f"answer-{digest(question, label)}", on_click=queued(answer))
-    if question.topic == "event":
-        st.caption("Survival cannot be analysed yet. You can choose another phenotype column below, such as the event.")
     return True
 
 
@@ -52,9 +51,15 @@ def _answers(snapshot: Snapshot, question: Question) -> dict[str, Callable[[], N
             "Do not use it": partial(change, roles.with_role, column, "unused"),
         }
     if question.topic == "event":
-        return {"No time is censored: test it as a number": partial(edit_design, snapshot, event=NO_COLUMN)}
-    answers: dict[str, Callable[[], None]] = {"Average them": partial(edit_design, snapshot, visit=NO_COLUMN)}
+        return {
+            "Test survival": partial(change, Design.with_event, column),
+            "No time is censored: test it as a number": partial(edit_design, snapshot, event=NO_COLUMN),
+        }
     visits = snapshot.study.training.variables.get(column)
+    answers: dict[str, Callable[[], None]] = {}
+    if visits is not None and visits.nunique() <= MOST_VISITS:
+        answers["Compare each person's change"] = partial(change, Design.with_visits, column)
+    answers["Average them"] = partial(edit_design, snapshot, visit=NO_COLUMN)
     if visits is not None and visits.nunique() <= MOST_VISITS_OFFERED:
         for visit in visits.dropna().unique():
             others = dict.fromkeys(visits.index[visits != visit], True)
@@ -69,8 +74,11 @@ def answers_given(snapshot: Snapshot) -> None:
     design = snapshot.settings.design
     training = snapshot.study.training
     given = {
-        "visit": (design.visit and visit_question(training), "Average each person's samples, though they differ in {}"),
-        "event": (design.event and event_question(training), "No time is censored, whatever {} says"),
+        "visit": (
+            design.visit == NO_COLUMN and visit_question(training),
+            "Average each person's samples, though they differ in {}",
+        ),
+        "event": (design.event == NO_COLUMN and event_question(training), "No time is censored, whatever {} says"),
     }
     for topic, (question, label) in given.items():
         if question:

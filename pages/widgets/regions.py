@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.differences.locus import intervals
-from core.differences.method import SiteTesting
+from core.differences.site_testing import SiteTesting
 from core.errors import InputError
 from core.pipelines.snapshot import Snapshot
 from core.report import differences_notes

@@ -1,10 +1,12 @@
 """Result tables on the page."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from core.differences.method import DifferentialMethylation
 from core.outcomes.two_groups import Groups
 from core.report.headings import NUMBERS, for_reading, title_of
 from core.report.score_notes import with_group_names
@@ -16,14 +18,20 @@ WORDY_COLUMNS = {"gene": 130, "genes": 220, "reason": 260, "concern": 240, "not_
 LONGEST_UNCUT = 16
 
 
-def show(table: pd.DataFrame, n_rows: int = 0, groups: Groups | None = None, **options: Any) -> Any:
+def show(
+    table: pd.DataFrame,
+    n_rows: int = 0,
+    groups: Groups | None = None,
+    titles: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Any:
     """Show a table's first rows, and how many there are. `n_rows` is that number, where `table` is only the top."""
     if table.empty:
         st.info("This table has no rows.")
         return None
     shown = for_reading(table.head(ROWS_SHOWN))
     groups = groups or session.figure_style()[1]
-    titles = session.own_titles()
+    titles = session.own_titles() if titles is None else titles
     columns = {name: _column(name, shown[name], titles.get(name) or title_of(name, groups)) for name in shown.columns}
     event = st.dataframe(shown, column_config=columns, hide_index=True, placeholder="", **options)
     if (n_rows := max(n_rows, len(table))) > len(shown):
@@ -48,3 +56,14 @@ def pick_row(best_first: pd.DataFrame, n_rows: int = 0) -> int:
     st.caption("Tick a row to draw it below.")
     event = show(best_first, n_rows, height=250, on_select="rerun", selection_mode="single-row")
     return int(next(iter(event.selection.rows), 0))
+
+
+def found_sites(method: DifferentialMethylation, key: str) -> pd.DataFrame:
+    """Ask for a site or gene, and return its rows of the table of sites: until one is typed, the best."""
+    search = st.text_input(
+        "Find a site or gene", placeholder="Type its name in full", width=320, key=f"find-{key}"
+    ).strip()
+    found = method.site_table(method.find(search)) if search else method.overview.sites
+    if found.empty:
+        st.info("No site has that name or gene.")
+    return found.head(ROWS_SHOWN)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.differences.method import SiteTesting
+from core.differences.site_testing import SiteTesting
 from core.method import Method
 from core.msspca.method import MsSpca
 from core.pipelines import edits

@@ -8,8 +8,8 @@ from scipy import special, stats
 import methylsift
 from core.differences.intervals import interval
 from core.differences.method import DifferentialMethylation
+from core.differences.settings import DifferencesSettings
 from core.simulation.counts import Simulation, simulate_study, study_of
-from core.study.design import StudySettings
 from tests.support import array_files
 
 
@@ -61,7 +61,7 @@ def test_a_difference_is_that_of_the_means_or_is_flagged():
 
 def test_differences_in_counts_follow_their_test():
     study = simulate_study(Simulation(n_cases=8, n_controls=8, n_sites=3000, n_crossing=2))
-    sites = DifferentialMethylation(study_of(study.counts, study.sheet), StudySettings()).site_table()
+    sites = DifferentialMethylation(study_of(study.counts, study.sheet), DifferencesSettings()).site_table()
     assert_consistent(sites)
     moved_by_batch = sites["opposes_means"] & sites["crude_p"].lt(0.01)
     assert moved_by_batch.any()
@@ -103,7 +103,7 @@ def test_a_regions_difference_follows_its_test(tmp_path):
 
 def test_intervals_from_counts_cover_the_truth():
     study = simulate_study(Simulation(n_sites=4000, changed_share=0.3, effect=0.2, penetrance=1, missing_share=0))
-    table = DifferentialMethylation(study_of(study.counts, study.sheet), StudySettings()).site_table()
+    table = DifferentialMethylation(study_of(study.counts, study.sheet), DifferencesSettings()).site_table()
     covers = table["low"].le(study.shifts[table.index]) & table["high"].ge(study.shifts[table.index])
     assert 0.93 < covers.mean() < 0.985
     assert covers[study.shifts[table.index] != 0].mean() > 0.92

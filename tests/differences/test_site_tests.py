@@ -10,13 +10,14 @@ from core.adjustment.individuals import Individuals
 from core.adjustment.terms import Terms
 from core.differences.method import DifferentialMethylation
 from core.differences.models import SiteModel
+from core.differences.settings import DifferencesSettings
 from core.differences.site_tests import compare_sites
 from core.differences.tables import MEANS_ALIKE
 from core.outcomes.two_groups import TwoGroups
 from core.simulation.counts import study_of
 from core.study.assembly import assemble_study
 from core.study.counts import SiteCounts
-from core.study.design import Design, StudySettings
+from core.study.design import Design
 from core.study.sites import Sites
 from methylsift.tables import load_cohort
 from tests.detection.support import with_counts
@@ -57,7 +58,9 @@ def test_counts_rank_as_in_dss(design):
     else:
         sheet = sheet.assign(plate=list("000011001111"), age=[31, 45, 52, 38, 60, 47, 55, 49, 66, 41, 58, 63])
     sites = Sites(("1",), np.array([0, len(table)]), np.arange(1, len(table) + 1, dtype=np.uint32))
-    tests = DifferentialMethylation(study_of(SiteCounts(sites, methylated, total), sheet), StudySettings()).site_tests
+    tests = DifferentialMethylation(
+        study_of(SiteCounts(sites, methylated, total), sheet), DifferencesSettings()
+    ).site_tests
     z = np.sign(tests.difference) * stats.norm.isf(tests.p / 2)
     assert stats.spearmanr(z, table[design], nan_policy="omit").statistic > 0.97
     assert stats.spearmanr(tests.p, -table[design].abs(), nan_policy="omit").statistic > 0.93
@@ -106,7 +109,7 @@ def test_groups_a_trait_and_two_of_three_agree_with_scipy(monkeypatch):
 
 def test_p_values_of_real_counts_are_calibrated_under_shuffled_labels(shared):
     loaded = load_cohort("", shared / "data" / "counts" / "survival_rrbs" / "samples.csv", None)
-    method = DifferentialMethylation(assemble_study([loaded], Design("group", "STS")), StudySettings())
+    method = DifferentialMethylation(assemble_study([loaded], Design("group", "STS")), DifferencesSettings())
     training, rng = method.study.training, np.random.default_rng(1)
     labels = (rng.permutation(training.is_case) for _ in range(12))
     p = np.array(

@@ -8,12 +8,13 @@ from scipy import special
 import methylsift
 from benchmarks.confounders import CONFOUNDERS, TRUE_SHIFT, array_study, count_study, simulated_logits
 from core.differences.method import DifferentialMethylation
+from core.differences.settings import DifferencesSettings
 from core.pipelines.plan import Plan
 from core.pipelines.snapshot import Snapshot
 from core.project.project import Project, list_projects
 from core.sheet.column_types import type_columns, variables_of
 from core.study.covariates import usual_covariates, with_chips, with_roles
-from core.study.design import StudySettings, propose_design
+from core.study.design import propose_design
 from tests.pages_driver import open_page, read_every_view, text_of
 from tests.support import array_files, command, finished, predict_project, simulated, source, summary_in, write_cohort
 
@@ -23,7 +24,7 @@ def test_a_confounder_alone_is_named_and_a_true_signal_beside_it_is_found(study_
     def verdicts(shift, seeds):
         designs = ((name, seed) for name in CONFOUNDERS for seed in range(seeds))
         return [
-            (name, DifferentialMethylation(study_with(name, shift, seed), StudySettings()).verdict)
+            (name, DifferentialMethylation(study_with(name, shift, seed), DifferencesSettings()).verdict)
             for name, seed in designs
         ]
 

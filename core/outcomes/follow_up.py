@@ -1,0 +1,98 @@
+"""Reading times of follow-up and their events from a sheet, as people write them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.phrases import listed, quoted
+from core.sheet import columns
+from core.sheet.column_types import level_key
+from core.sheet.numbers import read_numbers
+
+EVENT_LABELS = frozenset(["1", "yes", "dead", "died", "deceased", "death", "event", "1:deceased"])
+"""By `level_key`, which reads “true” as “yes”."""
+NAMES_NO_EVENT = frozenset(["censor", "censored", "censoring", "cens", "cnsr", "alive", "living", "survived", "free"])
+"""Under such a heading, 1 and yes may well mean that there was no event."""
+CENSORED_TIME = r"^>|\+$"
+TIME_OF_EVENT = re.compile(r"(time|days|months|years) (to|until) (death|event)")
+TIME_OF_CONTACT = re.compile(r"last (follow ?up|fu|contact|known|seen)|follow ?up (time|days|months|years)")
+
+
+def event_labels(cells: "pd.Series[str]") -> list[str]:
+    """The distinct labels of an event column, each under its first spelling."""
+    return list(cells[cells.map(level_key) != ""].groupby(cells.map(level_key)).first())
+
+
+def usual_event_label(cells: "pd.Series[str]") -> str:
+    """The label that plainly means an event. Empty where the user must say, as for 1 and 2."""
+    keys = {level_key(label): label for label in event_labels(cells)}
+    plain = [key for key in keys if key in EVENT_LABELS]
+    are_codes = set(plain) <= {"1", "yes"}
+    if len(plain) != 1 or (are_codes and NAMES_NO_EVENT & set(columns.words(str(cells.name)))):
+        return ""
+    return keys[plain[0]] if plain != ["1"] or keys.keys() <= {"0", "1"} else ""
+
+
+def checked_event_label(cells: "pd.Series[str]", given: str, file: str) -> str:
+    """The label of an event as the column spells it. Raises InputError unless that is certain."""
+    labels = event_labels(cells)
+    if not 1 <= len(labels) <= 2:
+        raise InputError(
+            f"The event column {quoted(cells.name)} has {len(labels) or 'no'} values{': ' if labels else ''}"
+            f"{listed(labels)}.",
+            "It needs two: one for the event, and one for people who were censored. Count any competing event as one "
+            "of those.",
+            file=file,
+        )
+    if label := next((each for each in labels if level_key(each) == level_key(given or usual_event_label(cells))), ""):
+        return label
+    cause = (
+        f"has no {quoted(given)}, only {listed(labels)}"
+        if given
+        else f"holds {listed(labels)}, which could be read either way"
+    )
+    raise InputError(
+        f"The event column {quoted(cells.name)} {cause}.",
+        "Say which value means that the event happened (--case on the command line).",
+        file=file,
+    )
+
+
+def read_events(sheet: pd.DataFrame, time: str, event: str, label: str) -> Floats:
+    """1 for an event, 0 for a censored time, and NaN where the sheet does not say.
+
+    With no column of their own, censored times are marked as in “12+”. A test sheet may have its own plain labels.
+    """
+    if not (column := columns.find_column(sheet, event)):
+        return np.full(len(sheet), np.nan)
+    if column == time:
+        return np.asarray(~sheet[time].str.contains(CENSORED_TIME), float)
+    keys = sheet[column].map(level_key)
+    wanted = level_key(label) if keys.eq(level_key(label)).any() else level_key(usual_event_label(sheet[column]))
+    return np.where((keys == "") | (not wanted) | (keys[keys != ""].nunique() > 2), np.nan, keys == wanted)
+
+
+def numbers_in(sheet: pd.DataFrame, column: str) -> Floats:
+    """A column's numbers, extreme ones included. All NaN where the sheet lacks it."""
+    name = columns.find_column(sheet, column)
+    return read_numbers(list(sheet[name]), name).values if name else np.full(len(sheet), np.nan)
+
+
+def find_other_time(sheet: pd.DataFrame, time: str, events: Floats) -> str:
+    """The column that completes the times, where the dead have theirs in one and the living in another. Else empty."""
+    has_events_only = np.isnan(numbers_in(sheet, time)[events == 0]).all() and (events == 0).any()
+    if not (has_events_only or TIME_OF_CONTACT.search(" ".join(columns.words(time)))):
+        return ""
+    pattern, lacking = (TIME_OF_CONTACT, events == 0) if has_events_only else (TIME_OF_EVENT, events == 1)
+    named = (name for name in sheet.columns if name != time and pattern.search(" ".join(columns.words(name))))
+    found = [name for name in named if np.isfinite(numbers_in(sheet, name)[lacking]).any()]
+    return found[0] if len(found) == 1 else ""
+
+
+def joined_times(first: Floats, second: Floats, events: Floats) -> Floats:
+    """One time for each person, from two columns. The one that fewer of the censored have is the events'."""
+    of_events, of_censored = sorted((first, second), key=lambda times: int(np.isfinite(times[events == 0]).sum()))
+    return np.where(events == 1, of_events, of_censored)

@@ -1,0 +1,53 @@
+"""The visits of a sheet: their order, and which is the baseline."""
+
+import re
+
+import pandas as pd
+
+from core.errors import InputError
+from core.phrases import listed, quoted
+from core.sheet import columns
+from core.sheet.column_types import level_key
+
+MOST_VISITS = 12
+BASELINE = re.compile(r"(pre|before)(treatment|treat|therapy|dose|op|intervention)?|base(line)?|bl")
+NUMBERED = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)")
+
+
+def visits_in(cells: "pd.Series[str]") -> list[str]:
+    """A column's visits, each under one spelling. Those that are numbered alike come in the order of their numbers."""
+    keys = cells.map(level_key)
+    return sorted(cells[keys != ""].groupby(keys).first(), key=_order)
+
+
+def _order(visit: str) -> tuple[str, str, float]:
+    found = NUMBERED.fullmatch(key := level_key(visit))
+    return (found[1].strip(), found[3].strip().removesuffix("s"), float(found[2])) if found else (key, "", 0)
+
+
+def usual_baseline(cells: "pd.Series[str]") -> str:
+    """The visit that is named as the baseline, or the lowest of visits numbered alike. Else empty."""
+    visits = visits_in(cells)
+    if len(named := [each for each in visits if BASELINE.fullmatch("".join(columns.words(each)))]) == 1:
+        return named[0]
+    return visits[0] if len({_order(each)[:2] for each in visits}) == 1 else ""
+
+
+def checked_baseline(cells: "pd.Series[str]", given: str, file: str) -> str:
+    """The baseline as the column spells it. Raises InputError unless the column has visits, and that is certain."""
+    visits = visits_in(cells)
+    if not 2 <= len(visits) <= MOST_VISITS:
+        raise InputError(
+            f"The visit column {quoted(cells.name)} has {len(visits)} different values.",
+            f"Choose a column that names 2 to {MOST_VISITS} visits, which people share.",
+            file=file,
+        )
+    wanted = level_key(given or usual_baseline(cells))
+    if baseline := next((each for each in visits if level_key(each) == wanted), ""):
+        return baseline
+    cause = f"has no {quoted(given)}, only {listed(visits, 12)}" if given else f"has the visits {listed(visits, 12)}"
+    raise InputError(
+        f"Column {quoted(cells.name)} {cause}.",
+        "Say which is the baseline (--baseline on the command line).",
+        file=file,
+    )
