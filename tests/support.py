@@ -27,6 +27,7 @@ from core.pipelines.snapshot import Snapshot
 from core.project.project import Project
 from core.simulation.arrays import simulate_array, simulate_cohort
 from core.simulation.counts import Simulation, bismark_table, roles_of, simulate_study
+from core.simulation.designs import StudyDesign, simulate_design
 from core.study.measurements import Filters, filter_reads
 from methylsift.cli.command import main
 
@@ -190,3 +191,32 @@ def run_method(method, training, *options, test=None):
             *(["--test", test[1], "--test-matrix", test[0]] if test else []),
         ]
     return command(method, *cohorts, *options)
+
+
+def designed(**design):
+    """The sheet and betas of a simulated study, as `methylsift.differences` takes them."""
+    study = simulate_design(StudyDesign(**{"n_sites": 400} | design))
+    return study.sheet, study.betas
+
+
+def write_designed(folder, name="study", **design):
+    """The paths of its matrix and its sheet."""
+    sheet, betas = designed(**design)
+    return write_cohort(folder, name, betas.T.round(4), sheet.reset_index())
+
+
+def against_r(name):
+    """The sheet and betas of a simulated study in tests/data/r/designs, and R's results."""
+    sheet, betas, expected = (
+        DATA / "r" / "designs" / f"{name}_{each}" for each in ("sheet.csv", "betas.csv.gz", "expected.csv")
+    )
+    return pd.read_csv(sheet, index_col=0), pd.read_csv(betas, index_col=0).T, pd.read_csv(expected)
+
+
+def assert_as_in_r(table, expected, *columns):
+    keys = list(expected.columns.intersection(["contrast", "site"]))
+    found = expected[keys].merge(table.astype(dict.fromkeys(keys, str)), how="left")
+    for column in ("coefficient", "statistic", "p", *columns):
+        np.testing.assert_allclose(
+            found[column], expected[column], rtol=2e-4, atol=1e-5 * (column != "p"), err_msg=column
+        )

@@ -1,21 +1,31 @@
-"""Surrogate variables as further covariates, for batches or a cell mix that nobody recorded."""
+"""Surrogate variables as further covariates, for batches or a cell mix that nobody recorded.
+
+Iteratively reweighted SVA gives no weight to sites that go with the phenotype, and so loses just the factors that
+confound it. So the factors are found within the groups, and a robust regression over the sites then tells how each
+differs between them (Wang et al. 2017), allowing for the noise in their loadings (McKennan and Nicolae 2019).
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
+from scipy import stats
 
 from core.adjustment.terms import COMFORTABLE_DF, Covariate, Terms, association_p
-from core.arrays import Floats
+from core.arrays import Floats, evenly_spaced
 from core.differences.models import mean_level, unweighted_scale
+from core.differences.noise import fit_prior
 from core.differences.tables import SiteSummary
-from core.preprocessing.sva import CPGS_FOR_FIT, fit_surrogates
+from core.metrics.projection import TOLERANCE
+from core.preprocessing.sva import CPGS_FOR_COUNT, CPGS_FOR_FIT, count_surrogates
 from core.study.measurements import Measurements
 from core.validation.verdict import Verdict
 
 MOST_FACTORS = 20
 LEAST_COVERED = 0.8
 FEWEST_SITES = 100
+ROUNDS = 2
+ROBUST_STEPS = 10
+TUKEY = 4.685
 
 
 @dataclass(frozen=True)
@@ -34,18 +44,53 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     levels, is_known = levels[is_full], depth[is_full] > 0
     values = unweighted_scale(measured, levels)
     values = np.where(is_known, values, mean_level(values, 1.0 * is_known)[:, None])
-    most = min(terms.df - max(COMFORTABLE_DF, terms.df // 2), MOST_FACTORS)
-    while most > 0 and not terms.individuals.outcome.can_bear(terms.unstratified.shape[1] + most, terms.strata):
-        most -= 1
-    if most <= 0 or len(values) < FEWEST_SITES or terms.aliased:
+    values = values[np.ptp(values, axis=1) > 0]
+    if terms.aliased or len(values) < FEWEST_SITES or not (most := _most_factors(terms)):
         return np.zeros((len(terms.individuals), 0))
-    # What the covariates and pairs leave is turned into a smaller study that has only an intercept.
-    free = linalg.null_space(terms.nuisance.T)
-    turn = free @ linalg.helmert(free.shape[1] + 1)
-    turned = values @ turn
-    found = fit_surrogates(turned, turn.T @ terms.direction, None, 0, most=most)
-    factors = turn @ found.variables(turned).T
+    design = np.hstack([terms.nuisance, terms.direction])
+    residuals = values - values @ design @ design.T
+    sds = _moderated_sds(residuals, terms.df)
+    some = (residuals / sds)[evenly_spaced(len(values), CPGS_FOR_COUNT)]
+    if not (count := min(count_surrogates(some, design, np.random.default_rng(0)), most)):
+        return np.zeros((len(terms.individuals), 0))
+    for _ in range(ROUNDS):  # a site's own noise is what the factors leave
+        scaled = residuals / sds
+        within = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :count]
+        sds = _moderated_sds(residuals - residuals @ within @ within.T, terms.df - count)
+    between = [_robust_slopes(residuals @ within / sds, effects) for effects in (values @ terms.direction / sds).T]
+    factors = within + terms.direction @ np.array(between)
     return np.asarray(factors / factors.std(axis=0))
+
+
+def _most_factors(terms: Terms) -> int:
+    """As for the sheet's covariates, half of the degrees of freedom must be left, and enough events."""
+    counts = range(min(terms.df - max(COMFORTABLE_DF, terms.df // 2), MOST_FACTORS), 0, -1)
+    outcome = terms.individuals.outcome
+    return next((each for each in counts if outcome.can_bear(terms.unstratified.shape[1] + each, terms.strata)), 0)
+
+
+def _moderated_sds(residuals: Floats, df: int) -> Floats:
+    """Each site's residual SD, as a column."""
+    squares = np.maximum(np.square(residuals).sum(axis=1), TOLERANCE)
+    dfs = np.full(len(squares), float(df))
+    return np.sqrt(fit_prior(squares / df, dfs).shrunk(squares, dfs, 0 * dfs))[:, None]
+
+
+def _robust_slopes(loadings: Floats, effects: Floats) -> Floats:
+    """The slopes of the sites' effects on their loadings, with Tukey's weights so that true effects hardly count.
+
+    Both have errors of variance 1. Those of the loadings would flatten the slopes, and leave some confounding.
+    """
+    weights = np.ones(len(effects))
+    for _ in range(ROBUST_STEPS):
+        variances, axes = np.linalg.eigh((loadings.T * weights) @ loadings)
+        true_variances = np.maximum(variances - weights.sum(), variances / 2)
+        slopes = axes @ (axes.T @ (loadings.T @ (weights * effects)) / true_variances)
+        errors = effects - loadings @ slopes
+        weights = np.square(
+            1 - np.square(errors / (TUKEY * stats.median_abs_deviation(errors, scale="normal"))).clip(max=1)
+        )
+    return np.asarray(slopes)
 
 
 def with_hidden_factors(terms: Terms, factors: Floats) -> Terms:

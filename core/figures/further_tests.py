@@ -15,8 +15,8 @@ def contrasts_figure(counts: pd.DataFrame, significance: str) -> Figure:
     """Each contrast's significant sites, by their direction where they have one."""
     figure = style.new_figure("", "Significant sites")
     undirected = counts["significant"] - counts["sites_up"] - counts["sites_down"]
-    style.add_bars(figure, list(counts["contrast"]), counts["sites_up"], "higher in the first", style.PURPLE)
-    style.add_bars(figure, list(counts["contrast"]), counts["sites_down"], "lower in the first", style.GREEN)
+    style.add_bars(figure, list(counts["contrast"]), counts["sites_up"], "higher", style.PURPLE)
+    style.add_bars(figure, list(counts["contrast"]), counts["sites_down"], "lower", style.GREEN)
     if undirected.any():
         style.add_bars(figure, list(counts["contrast"]), undirected, "differs", style.GREY)
     return figure

@@ -41,4 +41,8 @@ def kaplan_meier_figure(curves: Mapping[str, SurvivalCurve], time_title: str) ->
         range=[rows[-1] - ROW_HEIGHT * 0.7, 103],
         ticks="",
     )
-    return style.with_least_plot(figure.update_xaxes(tickvals=ticks, range=[-0.05 * end, 1.03 * end]), 16, 16)
+    return style.with_least_plot(
+        figure.update_xaxes(tickvals=ticks, ticktext=list(map(style.decimal, ticks)), range=[-0.05 * end, 1.03 * end]),
+        16,
+        16,
+    )

@@ -171,7 +171,11 @@ class Change(Outcome):
         """Each later visit against the baseline, if there are several; and each group's own change."""
         baseline, *later = self._present
         is_in = {name: np.isin(self.visit_numbers, (0, self.visit_names.index(name))) for name in later}
-        found: dict[str, Outcome] = {f"{name} − {baseline}": self.among(is_in[name]) for name in later if later[1:]}
+        by = ""
+        if self.between:
+            groups = self.between.group_names
+            by = f", {groups[1]} − {groups[0]}" if len(groups) == 2 else f", by {self.between.column}"
+        found: dict[str, Outcome] = {f"{name} − {baseline}{by}": self.among(is_in[name]) for name in later if later[1:]}
         if self.between and self.between.names:
             alone = replace(self, values=self.visit_numbers, names=self.visit_names, between=None)
             for group, members in self.between.sides().items():

@@ -85,7 +85,7 @@ class Survival(Trait):
     @property
     def wording(self) -> Wording:
         return Wording(
-            claim="The hazard goes with methylation",
+            claim="Survival goes with methylation",
             axis="Log hazard ratio for one SD of the site",
             up="higher hazard",
             down="lower hazard",

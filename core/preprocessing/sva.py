@@ -48,16 +48,11 @@ class Surrogates:
 
 
 def fit_surrogates(
-    filled: Values,
-    response: Mask | Floats,
-    ages: Floats | None,
-    seed: int,
-    count: int | None = None,
-    most: int | None = None,
+    filled: Values, response: Mask | Floats, ages: Floats | None, seed: int, count: int | None = None
 ) -> Surrogates:
     """Fit surrogate variables to training values (CpGs × samples, with no gaps).
 
-    Phenotype and age are protected. `count` replaces the permutation test's, and `most` caps it.
+    Phenotype and age are protected. `count` replaces the permutation test's.
     """
     covariates = [ages] if ages is not None and np.ptp(ages) > 0 else []
     design = np.column_stack([np.ones(len(response)), response, *covariates]).astype(np.float64)
@@ -69,7 +64,7 @@ def fit_surrogates(
         count = count_surrogates(
             residuals[evenly_spaced(len(rows), CPGS_FOR_COUNT)], design, np.random.default_rng(seed)
         )
-    count = max(min(count, len(design) - design.shape[1] - LEAST_RESIDUAL_DF, most or count), 0)
+    count = max(min(count, len(design) - design.shape[1] - LEAST_RESIDUAL_DF), 0)
     projection = np.zeros((len(rows), 0))
     variables = _leading_vectors(residuals, count)
     for _ in range(ROUNDS if count else 0):

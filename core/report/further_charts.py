@@ -17,7 +17,7 @@ from core.report.differences_charts import wording_of
 from core.study.study import cohort_id
 
 MOST_CONTRASTS = 15
-OF_A_CONTRAST = Wording("", "Difference in level", "higher in the first", "lower in the first", "")
+OF_A_CONTRAST = Wording("", "Difference in level", "higher", "lower", "")
 
 
 def _test_scopes(method: DifferentialMethylation) -> list[Scope]:

@@ -161,8 +161,9 @@ def _further_tests(method: DifferentialMethylation) -> list[object]:
     kinds = set(method.features["kind"])
     return [
         method.without_hidden
-        and "The hidden factors were surrogate variables (Leek and Storey 2008), estimated from what the covariates "
-        "left. We give the result without them too.",
+        and "The hidden factors were principal components of the residuals, counted by permutation (Buja and Eyuboglu "
+        "1992), whose association with the phenotype was estimated by robust regression over the sites (Wang et al. "
+        "2017; McKennan and Nicolae 2019). We give the result without them too.",
         method.contrasts
         and method.study.training.outcome.contrasts
         and "Contrasts of groups came from the same fit; the rest are the unweighted mean of the other groups' means.",

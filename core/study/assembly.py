@@ -110,6 +110,8 @@ def _assemble(
         check_no_copies(levels[:, kept], subjects[kept])
     snps = screened.snps.iloc[:, : 0 if design.join_by_snps is False else None]
     people = _people(levels[:, kept], subjects[kept], snps[kept])
+    if labels.visit and number == 0 and not (subjects.any() or len(snps.columns)):
+        people = np.arange(len(people))  # likeness alone would pair a few of them
     in_order = sheet.index[kept]
     for reason, samples in outcome.subset(kept).incomplete(people, list(in_order)).items():
         left_out |= dict.fromkeys(in_order[samples], reason)

@@ -40,7 +40,11 @@ def readiness(snapshot: Snapshot) -> None:
     chosen = snapshot.settings.design
     if not chosen.is_complete:
         has_groups = columns.group_sizes(snapshot.loaded[0].sheet.get(chosen.phenotype, ()))
-        first = "" if has_groups else "choose the phenotype column or type each sample's group, and "
+        first = (
+            ""
+            if has_groups
+            else "choose the phenotype column (groups, a number or a time) or type each sample's group, and "
+        )
         st.info(f"To go on, {first}say which group is the case.")
     elif questions.ask_first(snapshot):
         return

@@ -5,12 +5,19 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from benchmarks.regions import DESIGN, our_regions, score
-from core.differences.regions import LONGEST_CLUSTER, cut_clusters, simes
+from core.adjustment.individuals import Individuals
+from core.adjustment.terms import Terms
+from core.differences.method import DifferentialMethylation
+from core.differences.regions import LONGEST_CLUSTER, cut_clusters, find_regions
+from core.differences.settings import DifferencesSettings, Thresholds
+from core.outcomes.two_groups import TwoGroups
 from core.simulation.counts import simulate_study
+from core.study.assembly import assemble_study
+from core.study.design import Design
 from core.study.sites import Sites
+from methylsift.tables import load_cohort
 
 
 def regions_of(seeds, **design):
@@ -40,10 +47,12 @@ def test_clusters_keep_close_sites_together_in_short_pieces(gaps, repeat):
     assert len(clusters) <= 2 * (1 + gaps.count(501) + len(positions) // LONGEST_CLUSTER)
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.floats(1e-9, 1)), min_size=1, max_size=12))
-def test_simes_is_the_smallest_q(pairs):
-    owners, p = map(np.array, zip(*pairs, strict=True))
-    expected = [
-        stats.false_discovery_control(p[owners == each]).min() if each in owners else np.nan for each in range(4)
-    ]
-    np.testing.assert_allclose(simes(p, owners, 4), expected)
+def test_shuffled_labels_of_real_counts_seldom_give_a_region(shared):
+    loaded = load_cohort("Training", shared / "data" / "counts" / "survival_rrbs" / "samples.csv", None)
+    method = DifferentialMethylation(assemble_study([loaded], Design("group", "STS")), DifferencesSettings())
+    rng = np.random.default_rng(0)
+    n_listing = 0
+    for _ in range(30):
+        terms = Terms(Individuals.of(np.arange(37), TwoGroups.of(rng.permutation(37) < 15)))
+        n_listing += len(find_regions(method.measured, method.placement, terms, Thresholds()).table) > 0
+    assert n_listing <= 4

@@ -158,6 +158,16 @@ def test_a_project_of_format_3_keeps_its_settings_scores_and_comparison(tmp_path
     pd.testing.assert_series_equal(found, expected)
 
 
+def test_a_project_of_format_4_keeps_its_settings_and_sites(tmp_path):
+    saved = DATA / "format_4"
+    code, printed, _ = command("export", saved / "project.methylsift.zip", "--out", tmp_path)
+    assert (code, "results were from Methylsift 0.4.0" in printed) == (0, True)
+    before, after = (flat(tomllib.loads((each / "settings.toml").read_text("utf-8"))) for each in (saved, tmp_path))
+    assert {name: after.get(name) for name in before} == before
+    expected = pd.read_csv(saved / "differences.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "differences.csv")[expected.columns], expected, rtol=1e-4)
+
+
 def test_a_comparison_of_cohorts_in_format_1_is_exported(tmp_path):
     shutil.unpack_archive(SAVED / "predict" / "project.methylsift.zip", place := tmp_path / "project")
     shutil.copytree(next(place.glob("results/ranking-*")), place / "results" / "cohorts-0a")  # as format 1 named it

@@ -1,5 +1,6 @@
 # Reference values for survival, contrasts and change over time, from survival 3.5 and limma 3.54.
 # Rscript designs.R survival|contrasts|change BETAS SHEET TERMS OUT
+# The simulated studies in designs/ have the TERMS "age + strata(plate)", "0 + group + age + plate" and "age + plate + group".
 suppressMessages({library(limma); library(survival)})
 given <- commandArgs(TRUE)
 sheet <- read.csv(given[3], row.names = 1, check.names = FALSE)

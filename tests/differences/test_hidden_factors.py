@@ -1,0 +1,30 @@
+import numpy as np
+
+import methylsift
+from benchmarks.designs import ANALYSES
+from tests.support import designed
+
+
+def test_an_unrecorded_plate_is_found_and_takes_the_false_signal_away():
+    methods = [
+        ANALYSES["hidden factors, 20 against 20"].run(seed=seed, confounder="plate", n_sites=500) for seed in range(8)
+    ]
+    assert sum(each.without_hidden.verdict.is_signal for each in methods) >= 6
+    assert sum(each.verdict.is_signal for each in methods) <= 2
+    for each in methods:
+        plate = each.study.training.sheet["plate"].eq("A").to_numpy(float)
+        assert each.site_terms.residuals(plate).var() < 0.05 * plate.var()
+
+
+def test_the_result_without_them_is_given_beside():
+    study = designed(effect=1, seed=1)
+    plain = methylsift.differences(*study, case="case", adjust="none")
+    found = methylsift.differences(*study, case="case", adjust="none", hidden_factors=True)
+    np.testing.assert_allclose(np.sort(found.sites["p_without_hidden_factors"]), plain.sites["p"])
+    assert found.summary["hidden_factors"]["significant_without"] == plain.summary["sites"]["significant"]
+    assert (found.verdict, found.summary["adjusted_for"][0]) == ("signal", "hidden factor 1")
+
+
+def test_what_the_sheet_records_is_not_found_again():
+    found = [methylsift.differences(*designed(seed=seed), case="case", hidden_factors=True) for seed in range(5)]
+    assert sum(each.summary["hidden_factors"]["number"] for each in found) <= 2

@@ -1,0 +1,101 @@
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import methylsift
+from benchmarks.designs import ANALYSES
+from tests.support import against_r, assert_as_in_r, command, designed, summary_in, write_designed
+
+SHEET, BETAS = designed(n_people=60, share_with_event=0.6, effect=1, n_sites=200, seed=1)
+survival = partial(methylsift.differences, data=BETAS, phenotype="time", event="event")
+
+
+@cache
+def of_clean_sheet():
+    return survival(SHEET).sites
+
+
+def test_every_site_is_as_in_coxph_with_ties_gaps_and_strata():
+    sheet, betas, expected = against_r("survival")
+    sites = survival(sheet, data=betas).sites
+    assert_as_in_r(sites, expected, "hazard_ratio")
+    assert ((sites["hazard_ratio_low"] > 1) | (sites["hazard_ratio_high"] < 1)).equals(sites["p"] < 0.05)
+    assert sites.set_index("site")["n"].to_dict() == betas.count().to_dict()
+
+
+@pytest.mark.parametrize(
+    ("labels", "case"),
+    [
+        (("Alive", "Dead"), None),
+        (("FALSE", "TRUE"), None),
+        (("0:LIVING", "1:DECEASED"), None),
+        ((1, 2), 2),
+        ((1, 0), 0),
+    ],
+)
+def test_events_as_people_write_them_give_the_same_table(labels, case):
+    sheet = SHEET.assign(event=np.array(labels)[SHEET["event"]])
+    pd.testing.assert_frame_equal(survival(sheet, case=case).sites, of_clean_sheet())
+
+
+@pytest.mark.parametrize("time", ["days_to_death", "days_to_last_follow_up"])
+def test_times_in_two_columns_are_joined_and_shown(time):
+    is_dead = SHEET["event"] == 1
+    sheet = SHEET.drop(columns="time").assign(
+        days_to_death=SHEET["time"].where(is_dead),
+        days_to_last_follow_up=SHEET["time"].mask(is_dead, SHEET["time"] // 2),
+    )
+    found = survival(sheet, phenotype=time)
+    pd.testing.assert_frame_equal(found.sites, of_clean_sheet())
+    assert {found.summary["phenotype"], found.summary["other_time"]} == {"days_to_death", "days_to_last_follow_up"}
+
+
+def test_censored_times_may_be_marked_with_a_plus():
+    sheet = SHEET.assign(time=SHEET["time"].astype(str) + np.where(SHEET["event"], "", "+")).drop(columns="event")
+    pd.testing.assert_frame_equal(survival(sheet, event="time", types={"time": "number"}).sites, of_clean_sheet())
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({"time": [-1, *SHEET["time"][1:]]}, {}, "negative for “S1_0000”"),
+        ({"event": np.arange(60) % 3}, {}, "has 3 values"),
+        ({"event": SHEET["event"] + 1}, {}, "“1” and “2”, which could be read either way"),
+        ({"censored": SHEET["event"]}, {"event": "censored"}, "could be read either way"),
+        ({"event": 1 * (np.arange(60) < 6)}, {}, "only 6 events"),
+        ({"time": SHEET["time"].where(SHEET["event"] == 1)}, {}, "no time for most people without the event"),
+        ({"patient": np.arange(60) // 2}, {}, "one person's samples, but differ in their time"),
+        ({}, {"phenotype": None}, "needs the time of follow-up"),
+        ({}, {"event": None}, "looks like a time of follow-up"),
+    ],
+)
+def test_what_cannot_be_analysed_is_refused_with_its_cause(changes, options, message):
+    with pytest.raises(methylsift.InputError, match=message):
+        survival(SHEET.assign(**changes), **options)
+
+
+def test_events_and_not_people_limit_the_covariates():
+    extra = {f"x{number}": np.random.default_rng(number).normal(size=60).round(2) for number in range(4)}
+    found = survival(SHEET.assign(event=1 * (np.arange(60) % 4 == 0), **extra), adjust=list(extra)).summary
+    assert (len(found["adjusted_for"]), set(found["not_adjusted_for"].values())) == (2, {"there are too few events"})
+
+
+def test_a_confounder_gives_no_signal_and_a_true_effect_does():
+    analysis = ANALYSES["survival, 100 people, 50 events"]
+    calls = [analysis.run(seed=seed, confounder="age", n_sites=200).verdict.call for seed in range(12)]
+    assert (calls.count("signal") <= 2, calls.count("confounded") >= 6) == (True, True)
+    assert sum(analysis.run(seed=seed, effect=0.6).verdict.is_signal for seed in range(4)) >= 3
+
+
+def test_the_command_writes_regions_and_curves_and_its_settings_replay_it(tmp_path):
+    files = write_designed(tmp_path, n_people=60, share_with_event=0.6, effect=1, seed=1)
+    options = ["--phenotype", "time", "--event", "event", "--figures", "png"]
+    code, printed, _ = command("differences", *files, *options, "--out", out := tmp_path / "out")
+    assert (code, summary_in(out)["verdict"], summary_in(out)["events"]) == (0, "signal", 36)
+    assert "an event is where “event” is “1”" in printed
+    assert pd.read_csv(out / "regions.csv")["hazard_ratio"].notna().any()
+    assert "test of proportional hazards" in (out / "figures" / "captions.txt").read_text("utf-8")
+    assert command("differences", *files, "--settings", out / "settings.toml", "--out", tmp_path / "again")[0] == 0
+    assert (tmp_path / "again" / "differences.csv").read_bytes() == (out / "differences.csv").read_bytes()
