@@ -48,6 +48,8 @@ ANALYSES = {
     "change, 10 against 10, three visits": Analysis(StudyDesign(20, n_visits=3), CHANGE),
     "change, counts, 8 against 8": Analysis(StudyDesign(16, n_visits=2), CHANGE, 1.5, True),
     "change, one group of 12": Analysis(StudyDesign(12, n_groups=1, n_visits=2), {"visit": "visit"}),
+    "3 against 3": Analysis(StudyDesign(6), {"case": "case"}, 2),
+    "change, 3 against 3": Analysis(StudyDesign(6, n_visits=2), CHANGE, 2.5),
     "three groups of 10": Analysis(StudyDesign(30, n_groups=3)),
     "hidden factors, 20 against 20": Analysis(StudyDesign(40), HIDDEN),
     "hidden factors, 6 against 6": Analysis(StudyDesign(12), HIDDEN),

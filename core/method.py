@@ -8,7 +8,10 @@ from typing import Any, ClassVar, TypeVar, cast
 
 from core.adjustment.terms import Terms
 from core.annotation.genes import Genes
+from core.digests import digest
+from core.errors import InputError
 from core.outcomes.two_groups import Groups
+from core.phrases import quoted
 from core.quality.examination import Examination, examine
 from core.quality.samples import Quality
 from core.steps import Analysis, Results, Step
@@ -47,8 +50,17 @@ class Method(Analysis, ABC):
         """Raise InputError, with the reason, if the method cannot take this study."""
         ...
 
+    @property
+    def chapter(self) -> str:
+        """Which wording, figures and files it has in the report."""
+        return self.kind
+
     def check_options(self) -> None:
         """Raise InputError for a setting from the command or the API that these data cannot meet."""
+        training = self.study.training
+        for name in self.study.design.adjust or ():
+            if name != training.phenotype and name in training.outcome.columns:
+                raise InputError(f"Column {quoted(name)} is part of the outcome.", "It cannot be adjusted for too.")
 
     @property
     @abstractmethod
@@ -69,6 +81,11 @@ class Method(Analysis, ABC):
     def cohort_keys(self) -> list[str]:
         """The key of each cohort's data, for the steps that read test cohorts."""
         return [cohort.key for cohort in self.study.cohorts]
+
+    @property
+    def outcome_keys(self) -> list[str]:
+        """The key of each cohort's outcome, with its names."""
+        return [digest(each.outcome_key, each.outcome.names) for each in self.study.cohorts]
 
     @cached_property
     def terms(self) -> Terms:

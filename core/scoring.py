@@ -13,10 +13,12 @@ from core.arrays import Floats, Strings
 from core.method import Method
 from core.metrics.performance import including_chance
 from core.progress import Progress
+from core.quality.examination import Examination
+from core.saved_models.calibrations import CANNOT_TELL
 from core.saved_models.formulas import Formula
-from core.saved_models.model import CANNOT_TELL, Model, Reading
+from core.saved_models.model import Model, Reading
 from core.sheet import columns
-from core.steps import Step, step
+from core.steps import Analysis, Step, step
 from core.study.samples import Samples
 from core.study.window import Values
 from core.validation.assays import Assay, measure_assay
@@ -27,17 +29,48 @@ from core.validation.verdict import ScoreEvidence, Verdict, judge_scores
 from core.withheld import Withheld
 
 
-class ScoringMethod(Method):
-    """A method that learns a score. It supplies its validation, its model and its assays, and gets the rest."""
+class Predictor(Method):
+    """A method that learns a model, which can be saved and can score new samples."""
 
-    score_title: ClassVar[str]
-    formula: ClassVar[type[Formula]]
+    model: Step[Model | None]
     no_model: ClassVar[str] = ""
     """Why `model` can be None."""
 
+    def data_for(self, declared: Collection[str]) -> dict[str, Any]:
+        return super().data_for(declared) | {"reading": self.reading if "reading" in declared else Withheld("reading")}
+
+    @cached_property
+    def reading(self) -> Reading:
+        """How the training files were read, for the saved model."""
+        loaded = self.study.training.loaded
+        options = loaded.reading
+        normalisation = "sesame" if loaded.scan else ""
+        return Reading(options.scale, options.worksheet, options.mask_undetected, loaded.layouts, normalisation)
+
+    @property
+    def sheets(self) -> list[str]:
+        """The keys of all that the cohorts' sheets record."""
+        return [cohort.variables_key for cohort in self.study.cohorts]
+
+    @property
+    @abstractmethod
+    def assays_by_size(self) -> dict[int, Model]:
+        """Each small assay's model, by its size."""
+
+    def pending_levels(self) -> list[tuple[Analysis, Step[Any]]]:
+        """The unfinished steps that turn any cohort's reads into a matrix of levels."""
+        of_reads = (each for each in self.examinations if each.cohort.loaded.has_reads)
+        return [task for each in of_reads for task in each.pending([Examination.levels_from_reads])]
+
+
+class ScoringMethod(Predictor):
+    """A method that learns a score for two groups. It supplies its validation, model and assays, and gets the rest."""
+
+    score_title: ClassVar[str]
+    formula: ClassVar[type[Formula]]
+
     validation: Step[Predictions]
     """The training cohort's, from `validated`."""
-    model: Step[Model | None]
 
     def check(self) -> None:
         """Raise InputError unless a score can be learned for the study's outcome."""
@@ -65,21 +98,9 @@ class ScoringMethod(Method):
     def assay_models(self) -> Iterator[tuple[Model, Floats]]:
         """Each small assay as learned from everyone, with its held-out scores."""
 
-    def data_for(self, declared: Collection[str]) -> dict[str, Any]:
-        return super().data_for(declared) | {"reading": self.reading if "reading" in declared else Withheld("reading")}
-
-    @cached_property
-    def reading(self) -> Reading:
-        """How the training files were read, for the saved model."""
-        loaded = self.study.training.loaded
-        options = loaded.reading
-        normalisation = "sesame" if loaded.scan else ""
-        return Reading(options.scale, options.worksheet, options.mask_undetected, loaded.layouts, normalisation)
-
     @property
-    def sheets(self) -> list[str]:
-        """The keys of all that the cohorts' sheets record."""
-        return [cohort.variables_key for cohort in self.study.cohorts]
+    def assays_by_size(self) -> dict[int, Model]:
+        return {each.size: each.model for each in self.assays}
 
     def unjudged(self, scores: Floats, cutoffs: Floats | float) -> Predictions:
         """The training cohort's held-out scores with a call for each, before any verdict."""
@@ -114,7 +135,13 @@ class ScoringMethod(Method):
         """Whether a cohort's scores go with its outcome, given the covariates."""
         scores = self._by_sample(number, found)["score"].to_numpy()
         names = self.study.covariates_of(number)
-        evidence = judge_scores(scores, self.cohorts[number], names, found.performance, cross_validated=number == 0)
+        evidence = judge_scores(
+            scores,
+            self.cohorts[number],
+            names,
+            found.performance,
+            cross_validated=number == 0,
+        )
         return evidence if number else replace(evidence, verdict=self.trusted(evidence.verdict))
 
     def verdict_of(self, number: int) -> Verdict:

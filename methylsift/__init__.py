@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from methylsift.detection import Detection, detect
     from methylsift.estimator import MSSPCA
     from methylsift.models import SavedModel, load_model
+    from methylsift.ridge_estimators import GroupClassifier, RiskScore, TraitRegressor
     from methylsift.site_tests import Differences, differences
     from methylsift.tables import read
 
@@ -22,8 +23,11 @@ __all__ = [
     "MSSPCA",
     "Detection",
     "Differences",
+    "GroupClassifier",
     "InputError",
+    "RiskScore",
     "SavedModel",
+    "TraitRegressor",
     "detect",
     "differences",
     "load_model",
@@ -36,6 +40,7 @@ _MODULES = {
     "Differences": "methylsift.site_tests",
     "differences": "methylsift.site_tests",
     "MSSPCA": "methylsift.estimator",
+    **dict.fromkeys(["GroupClassifier", "RiskScore", "TraitRegressor"], "methylsift.ridge_estimators"),
     "SavedModel": "methylsift.models",
     "load_model": "methylsift.models",
     "read": "methylsift.tables",

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import TypeAdapter
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, validate_data
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats
 from core.errors import InputError
 from core.msspca.cohorts import FEWEST_PEOPLE_PER_GROUP
 from core.msspca.contrast import Contrast
@@ -20,19 +20,13 @@ from core.msspca.selection import Prediction
 from core.msspca.settings import PredictSettings
 from core.msspca.validation import nested_scores
 from core.parallel import one_blas_thread
-from core.preprocessing.scale import scale_of_each
-from core.study.checks import BETA_RANGE
-from core.study.masks import non_genomic
-from core.study.samples import number_people
-from core.study.sites import Sites
+from methylsift.estimator_inputs import OnLevels, check_same_order, people_of
 
 FEWEST_PEOPLE_PER_CLASS = 3
 """Two are left to give a variance when one is held out."""
-FEWEST_TO_COMPARE_SCALES = 20
-"""CpGs. With fewer, one sample's M-values could pass for betas by chance."""
 
 
-class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class MSSPCA(ClassifierMixin, OnLevels):  # type: ignore[misc]
     """Model-selection supervised principal component analysis (Wilhelm 2014), for two classes.
 
     `fit` ranks the CpGs, cross-validates the grid of models, and blends the best of them with further components into
@@ -83,7 +77,6 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.classifier_tags.multi_class = False
         return tags
 
@@ -101,7 +94,7 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Lets models also rank CpGs by their change with age.
         """
         for each in (y, groups, ages):
-            _check_same_order(X, each)
+            check_same_order(X, each)
         levels, labels = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
         check_consistent_length(labels, groups, ages)
         check_classification_targets(labels)
@@ -109,31 +102,16 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Only binary classification is supported.")
         self.classes_, codes = np.unique(labels, return_inverse=True)
         is_case = codes == 1
-        people = number_people(
-            [""] * len(codes) if groups is None else list(pd.Series(np.asarray(groups), dtype=str).fillna(""))
-        )
+        people = people_of(groups, len(codes))
         if min(len(set(people[is_case])), len(set(people[~is_case]))) < FEWEST_PEOPLE_PER_CLASS:
             raise ValueError(f"It takes more than one class, and {FEWEST_PEOPLE_PER_CLASS} people in each.")
-        self._scales = set(scale_of_each(levels.T)) - {""}
-        self._has_betas = bool(np.nanmin(levels) >= 0 and np.nanmax(levels) <= 1)
-        self._order = self._columns_used(levels.shape[1])
         known_ages = np.full(len(codes), np.nan) if ages is None else np.asarray(ages, float)
-        cohort = Contrast.of_values(levels.T[self._order], is_case, people, known_ages)
+        cohort = Contrast.of_values(self._training_levels(levels), is_case, people, known_ages)
         try:
             self._learn(cohort, self._settings())
         except InputError as error:
             raise ValueError(str(error)) from None
         return self
-
-    def _columns_used(self, n_columns: int) -> Integers:
-        """As in the app, ties between ranks go by the CpG's name, and control probes and spike-ins are left out."""
-        if not hasattr(self, "feature_names_in_"):
-            return np.arange(n_columns)
-        order = np.argsort(self.feature_names_in_)
-        is_left_out = np.any(list(non_genomic(Sites.of_probes(self.feature_names_in_[order])).values()), axis=0)
-        if is_left_out.all():
-            raise ValueError("Every column of X is a control probe or a spike-in.")
-        return np.compress(~is_left_out, order)
 
     def _settings(self) -> PredictSettings:
         chosen: dict[str, object] = {
@@ -196,29 +174,3 @@ class MSSPCA(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _select(self, X: ArrayLike) -> Prediction:
         levels = self._levels(X)
         return self._shortlist.predict(levels, frozen=False)
-
-    def _levels(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        levels = validate_data(self, X, dtype=np.float32, ensure_all_finite="allow-nan", reset=False)
-        self._check_scale(levels)
-        return np.asarray(levels.T[self._order])
-
-    def _check_scale(self, levels: Floats) -> None:
-        """The model's medians and spreads mean nothing on another scale than that of `fit`."""
-        remedy = "Give X on the scale that `fit` had; methylsift.read turns percents and M-values into betas."
-        if self._has_betas and ((levels < BETA_RANGE[0]) | (levels > BETA_RANGE[1])).any():
-            span = f"from {np.nanmin(levels):.3g} to {np.nanmax(levels):.3g}"
-            raise ValueError(f"The model was fitted on betas, from 0 to 1, but X runs {span}. {remedy}")
-        others = set(scale_of_each(levels.T)) - self._scales - {""}
-        if others and len(self._scales) == 1 and levels.shape[1] >= FEWEST_TO_COMPARE_SCALES:
-            raise ValueError(
-                f"The model was fitted on {min(self._scales)}, but samples of X look like {min(others)}. {remedy}"
-            )
-
-
-def _check_same_order(X: object, other: object) -> None:
-    """Rows are paired by position, as everywhere in scikit-learn. Names in another order are surely a slip."""
-    if not (isinstance(X, pd.DataFrame) and isinstance(other, pd.Series)):
-        return
-    if not X.index.equals(other.index) and set(X.index) == set(other.index):
-        raise ValueError("X and a Series list the same samples in different orders. Align them, as in y.loc[X.index].")

@@ -23,7 +23,7 @@ from core.pipelines.places import files_at, source_at
 from core.pipelines.plan import MethodKind
 from core.pipelines.settings_file import overridden, settings_for
 from core.pipelines.site_files import packed_manifest, without_our_places
-from core.pipelines.snapshot import METHODS
+from core.pipelines.snapshot import method_class
 from core.report.story import CHAPTERS, findings_of
 from core.study.assembly import assemble_study
 from core.study.study import LoadedCohort
@@ -49,7 +49,7 @@ class AnalysisResults:
 
 def results_of(method: Method) -> tuple[dict[str, Any], list[str], dict[str, pd.DataFrame]]:
     """The fields of `AnalysisResults`, from the functions that write the command's files."""
-    chapter = CHAPTERS[method.kind]
+    chapter = CHAPTERS[method.chapter]
     tables = {name: table.reset_index(drop=True) for name, table in chapter.tables(method).items()}
     return chapter.summary(method), list(filter(None, findings_of([method]))), tables
 
@@ -78,10 +78,10 @@ def analysis_of(
     options["case"] = None if case is None else as_labels(case)[0]
     options["controls"] = None if control is None else as_labels(control)
     kinds, feature_files = split_features([features] if isinstance(features, str | PathLike) else features)
-    options["features"] = kinds or None
+    options["features"] = kinds if features else None
     if options.get("baseline") is not None:
         options["baseline"] = as_labels(options["baseline"])[0]
-    chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, "", needs_case=kind != "differences"))
+    chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, "", needs_case=kind == "detect"))
     names = names_for(loaded[0], chosen.annotation)
     downloaded = gather(loaded[0], names)
     packed = _packed_genes(loaded[0], sheet if data is None else data, names)
@@ -97,7 +97,9 @@ def analysis_of(
     spans: dict[str, pd.DataFrame] = {}
     for file in feature_files:
         spans[numbered(file.name, spans)] = checked_features(file, loaded[0], all_genes)
-    method = METHODS[kind](study, replace(chosen, annotation=names), replace(all_genes, sets=sets, features=spans))
+    method = method_class(kind, chosen.design)(
+        study, replace(chosen, annotation=names), replace(all_genes, sets=sets, features=spans)
+    )
     method.check_options()
     return method
 

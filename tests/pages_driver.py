@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from streamlit.testing.v1 import AppTest
 
-from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY
+from pages.widgets.navigation import METHOD_SECTIONS, PREDICT_OTHERS, SHARE, STUDY
 from tests.support import ROOT
 
 
 def section_of(project, stem):
     """Where both methods have a page of this name, that of the project's first."""
     own = [METHOD_SECTIONS[kind] for kind in project.read_plan().methods if kind in METHOD_SECTIONS]
-    return next(each for each in (STUDY, SHARE, *own, *METHOD_SECTIONS.values()) if stem in each.stems)
+    return next(each for each in (STUDY, SHARE, PREDICT_OTHERS, *own, *METHOD_SECTIONS.values()) if stem in each.stems)
 
 
 def open_page(project, stem, **state):

@@ -11,20 +11,23 @@ import numpy as np
 from scipy import stats
 
 from core.adjustment.terms import COMFORTABLE_DF, Covariate, Terms, association_p
-from core.arrays import Floats, evenly_spaced
+from core.arrays import Floats
 from core.differences.models import mean_level, unweighted_scale
 from core.differences.noise import fit_prior
 from core.differences.tables import SiteSummary
 from core.metrics.projection import TOLERANCE
-from core.preprocessing.sva import CPGS_FOR_COUNT, CPGS_FOR_FIT, count_surrogates
+from core.preprocessing.sva import CPGS_FOR_FIT
 from core.study.measurements import Measurements
 from core.validation.verdict import Verdict
 
 MOST_FACTORS = 20
 LEAST_COVERED = 0.8
 FEWEST_SITES = 100
+LEAST_SHARE = 0.05
+"""Of the sites, that a factor must move. True sites also vary together, as those of one prognostic signature do."""
 ROUNDS = 2
 ROBUST_STEPS = 10
+TRACY_WIDOM = 2.02
 TUKEY = 4.685
 
 
@@ -50,15 +53,18 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     design = np.hstack([terms.nuisance, terms.direction])
     residuals = values - values @ design @ design.T
     sds = _moderated_sds(residuals, terms.df)
-    some = (residuals / sds)[evenly_spaced(len(values), CPGS_FOR_COUNT)]
-    if not (count := min(count_surrogates(some, design, np.random.default_rng(0)), most)):
+    if not (count := min(_count_factors(residuals / sds, terms.df), most)):
         return np.zeros((len(terms.individuals), 0))
     for _ in range(ROUNDS):  # a site's own noise is what the factors leave
         scaled = residuals / sds
         within = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :count]
         sds = _moderated_sds(residuals - residuals @ within @ within.T, terms.df - count)
-    between = [_robust_slopes(residuals @ within / sds, effects) for effects in (values @ terms.direction / sds).T]
-    factors = within + terms.direction @ np.array(between)
+    loadings = residuals @ within / sds
+    is_broad = np.mean(np.abs(loadings) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE
+    if not is_broad.any():
+        return np.zeros((len(terms.individuals), 0))
+    between = [_robust_slopes(loadings[:, is_broad], effects) for effects in (values @ terms.direction / sds).T]
+    factors = within[:, is_broad] + terms.direction @ np.array(between)
     return np.asarray(factors / factors.std(axis=0))
 
 
@@ -67,6 +73,16 @@ def _most_factors(terms: Terms) -> int:
     counts = range(min(terms.df - max(COMFORTABLE_DF, terms.df // 2), MOST_FACTORS), 0, -1)
     outcome = terms.individuals.outcome
     return next((each for each in counts if outcome.can_bear(terms.unstratified.shape[1] + each, terms.strata)), 0)
+
+
+def _count_factors(scaled: Floats, df: int) -> int:
+    """How many leading components exceed what noise gives once in a hundred studies (Johnstone 2001)."""
+    variances = np.linalg.eigvalsh(scaled.T @ scaled)[::-1][: min(df, len(scaled))]
+    left = df - np.arange(len(variances))
+    noise = np.cumsum(variances[::-1])[::-1] / left / len(scaled)
+    roots = np.sqrt(len(scaled)) + np.sqrt(left)
+    edge = roots**2 + TRACY_WIDOM * roots * np.cbrt(len(scaled) ** -0.5 + left**-0.5)
+    return int(np.argmin(variances > noise * edge))
 
 
 def _moderated_sds(residuals: Floats, df: int) -> Floats:

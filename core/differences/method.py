@@ -1,5 +1,6 @@
 """Differences on a study in memory."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +17,7 @@ from core.differences.gains_and_losses import gains_and_losses
 from core.differences.hazards import HazardTest, hazard_test
 from core.differences.hidden_factors import WithoutHidden, find_hidden_factors, with_hidden_factors
 from core.differences.models import SiteModel
-from core.differences.replication import CohortTests, pooled, replicated, why_not_replicable
+from core.differences.replication import CohortTests, patterns, pooled, replicated, why_not_replicable
 from core.differences.settings import DifferencesSettings, FeatureKind, Thresholds
 from core.differences.shuffles import judge_sites
 from core.differences.site_testing import PLACED, SiteTesting
@@ -31,6 +32,7 @@ from core.study.sites import SiteIds
 from core.study.study import Cohort
 from core.validation.verdict import Verdict
 
+NO_LABELS = "it lacks the labels to compare"
 OF_FEATURES = f"{PLACED} genes.annotation_key genes.features_key"
 
 
@@ -48,6 +50,7 @@ class DifferentialMethylation(SiteTesting):
             raise InputError("Only one group is left.", "Bring samples back.", file=training.loaded.sheet_file)
 
     def check_options(self) -> None:
+        super().check_options()
         if self.settings.min_difference >= 1 and self.is_in_shares:
             raise InputError(
                 f"No level can differ by {self.settings.min_difference:g}, since levels run from 0 to 1.",
@@ -238,13 +241,17 @@ class DifferentialMethylation(SiteTesting):
         table = gains_and_losses(*sites, self.site_genes, self.islands, self._own_features)
         return table if len(table) > 1 else None
 
-    @step("Testing the other cohorts", SiteTesting.hidden_factors, data="cohort_keys covariate_keys outcome_keys")
+    @step(
+        "Testing the other cohorts",
+        SiteTesting.hidden_factors,
+        data="cohort_keys covariate_keys outcome_keys outcome_names",
+    )
     def replication(self, progress: Progress) -> tuple[CohortTests, ...]:
         """Each test cohort's own tests, at the training cohort's sites."""
         found = []
         for number, cohort in enumerate(self.study.tests, 1):
             if not cohort.outcome.varies:
-                found.append(CohortTests.untested(len(self.measured), "it lacks the labels to compare"))
+                found.append(CohortTests.untested(len(self.measured), NO_LABELS))
                 continue
             measured = self.measurements[number]
             terms = self._terms_of(cohort, cohort.outcome, measured)
@@ -252,13 +259,12 @@ class DifferentialMethylation(SiteTesting):
                 found.append(CohortTests.untested(len(self.measured), why_not))
                 continue
             tests = compare_sites(measured, terms, part(progress, number - 1, len(self.study.tests)), crude_too=False)
-            found.append(CohortTests.of(tests, terms, measured.sites.rows_of_sites(self.measured.sites)))
+            rows = measured.sites.rows_of_sites(self.measured.sites)
+            found.append(CohortTests.of(tests, terms, rows))
+            if not self.has_direction:
+                products = patterns(self.measured, self.site_terms) * patterns(measured, terms)[rows]
+                found[-1] = replace(found[-1], agrees=products.sum(axis=1) > 0)
         return tuple(found)
-
-    @property
-    def outcome_keys(self) -> list[str]:
-        """The key of each cohort's outcome."""
-        return [each.outcome_key for each in self.study.cohorts]
 
     @cached_property
     def cohort_tests(self) -> list[CohortTests]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,15 @@ from scipy import special
 from core.adjustment.terms import Terms
 from core.arrays import Floats, Integers, Mask
 from core.differences.intervals import NORMAL_DF, interval
-from core.differences.site_tests import SiteTests
+from core.differences.regression import fit_linear
+from core.differences.site_tests import SiteTests, site_blocks
 from core.metrics.qvalues import benjamini_hochberg
+from core.parallel import parallel_map
+from core.sheet.columns import label_key
+from core.study.measurements import Measurements
+
+DF_OF_USUAL_WEIGHTS = 30
+"""In a small cohort a large z and a large weight come together by chance, so weights lean towards a typical site's."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class CohortTests:
     adjusted_for: tuple[str, ...] = ()
     why_not: str = ""
     """Why the cohort could not be tested."""
+    agrees: Mask | None = None
+    """In a joint test, the sites whose pattern over the groups or visits is like the training cohort's."""
 
     @classmethod
     def of(cls, tests: SiteTests, terms: Terms, rows: Integers | None = None) -> "CohortTests":
@@ -40,6 +50,12 @@ class CohortTests:
         blank = np.full(n_sites, np.nan, np.float32)
         return cls(blank, blank, blank, 1, 0, why_not=why_not)
 
+    @cached_property
+    def usual_weight(self) -> float:
+        """The inverse variance of a typical site."""
+        known = self.se[self.se > 0]
+        return float(np.median(known)) ** -2 if len(known) else 1.0
+
     def at(self, rows: Integers) -> pd.DataFrame:
         """A table of difference, low, high and p at these rows."""
         low, high = interval(self.difference[rows], self.se[rows], self.p[rows], max(self.df, 1))
@@ -53,9 +69,23 @@ def why_not_replicable(terms: Terms, of_training: Terms) -> str:
         return f"it is too small: {individuals.outcome.people_needed(individuals.people).removesuffix('.')}"
     if terms.aliased:
         return f"its phenotype goes exactly with {terms.aliased[0].family}"
-    if (terms.tested.shape[1] == 1) != (of_training.tested.shape[1] == 1):
+    names = (list(map(label_key, each.individuals.outcome.group_names)) for each in (terms, of_training))
+    if max(terms.tested.shape[1], of_training.tested.shape[1]) > 1 and next(names) != next(names):
         return "it has other groups or visits"
     return ""
+
+
+def patterns(measured: Measurements, terms: Terms) -> Floats:
+    """Sites × the tested coefficients in levels, with 0 for the first group or visit, and centred."""
+
+    def of_block(block: slice) -> Floats:
+        levels, depth = terms.individuals.observe(measured, block)
+        found = np.pad(
+            fit_linear(levels, 1.0 * (depth > 0), terms, np.eye(terms.tested.shape[1])).contrasts, ((0, 0), (1, 0))
+        )
+        return np.asarray(found - found.mean(axis=1, keepdims=True), np.float32)
+
+    return np.concatenate(parallel_map(of_block, site_blocks(len(measured), terms)))
 
 
 def replicated(training: SiteTests, is_significant: Mask, test: CohortTests, q: float) -> pd.DataFrame:
@@ -64,7 +94,7 @@ def replicated(training: SiteTests, is_significant: Mask, test: CohortTests, q: 
     A site `agrees` if it changes the same way. It `replicates` if it also passes `q`, corrected over these sites alone.
     """
     rows = np.flatnonzero(is_significant & ~np.isnan(test.p))
-    agrees = training.difference[rows] * test.difference[rows] > 0
+    agrees = training.difference[rows] * test.difference[rows] > 0 if test.agrees is None else test.agrees[rows]
     table = {"training": training.difference[rows], "test": test.difference[rows], "agrees": agrees}
     return pd.DataFrame(table | {"replicates": agrees & (benjamini_hochberg(test.p[rows].astype(float)) < q)}, rows)
 
@@ -73,7 +103,7 @@ def pooled(cohorts: Sequence[CohortTests], rows: Integers, *, has_direction: boo
     """A table of the pooled difference, low, high and p at these rows. It is empty where only one cohort has a test.
 
     Differences are weighted by their inverse variances. Each counts with the z of its own p-value, so that a small
-    cohort's t is not taken for a normal value. Tests with no direction are combined by Fisher's method.
+    cohort's t is not taken for a normal value. Joint tests are combined by Fisher's method, if they agree.
     """
     difference, se, p = (
         np.array([getattr(each, name)[rows] for each in cohorts], float) for name in ("difference", "se", "p")
@@ -82,10 +112,23 @@ def pooled(cohorts: Sequence[CohortTests], rows: Integers, *, has_direction: boo
     n_known = is_known.sum(axis=0)
     if not has_direction:
         combined = special.chdtrc(2 * n_known, -2 * np.nansum(np.log(p), axis=0))
-        return pd.DataFrame({"p": np.where(n_known > 1, np.maximum(combined, np.finfo(float).tiny), np.nan)}, rows)
+        opposes = np.any(
+            [
+                known & ~each.agrees[rows]
+                for each, known in zip(cohorts, is_known, strict=True)
+                if each.agrees is not None
+            ],
+            axis=0,
+        )
+        return pd.DataFrame(
+            {"p": np.where((n_known > 1) & ~opposes, np.maximum(combined, np.finfo(float).tiny), np.nan)}, rows
+        )
     weights = np.where(is_known, 1 / np.where(is_known, se, 1) ** 2, 0)
     total = np.where(n_known > 1, weights.sum(axis=0), np.nan)
-    z = np.nansum(np.sqrt(weights) * np.sign(difference) * -special.ndtri(p / 2), axis=0) / np.sqrt(total)
+    own_part = (least_df := min(each.df for each in cohorts if not each.why_not)) / (least_df + DF_OF_USUAL_WEIGHTS)
+    steady = weights**own_part * np.array([[each.usual_weight] for each in cohorts]) ** (1 - own_part)
+    z = np.nansum(np.sqrt(steady) * np.sign(difference) * -special.ndtri(p / 2), axis=0)
+    z /= np.sqrt(np.where(n_known > 1, steady.sum(axis=0), np.nan))
     mean = np.nansum(weights * difference, axis=0) / total
     mean = np.where(mean * z > 0, mean, z / np.sqrt(total))  # as for one cohort, the test decides the direction
     combined = np.maximum(2 * special.ndtr(-np.abs(z)), np.finfo(float).tiny)

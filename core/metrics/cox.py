@@ -14,6 +14,8 @@ MOST_STEPS = 40
 CONVERGED = 1e-9
 """Twice what a further step would add to the log likelihood."""
 RANK_TOLERANCE = 1e-10
+LARGEST_SCORE = 150.0
+"""A term that orders the events perfectly has no finite coefficient. Its fit stops here, before any overflow."""
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,11 @@ def _maximise(
         for a in range(k):
             vectors[COEFFICIENTS, a] += vectors[STEP, a]
         if gain < CONVERGED:
-            break
+            return best
+    for a in range(k):  # back to the last point that was tried
+        vectors[COEFFICIENTS, a] -= vectors[STEP, a]
+    _likelihood(design, use, k, events, ties, strata, vectors, matrices)
+    _newton_step(k, vectors, matrices[INFORMATION])
     return best
 
 
@@ -192,6 +198,8 @@ def _likelihood(
             score = 0.0
             for a in range(k):
                 score += design[i, a] * vectors[COEFFICIENTS, a]
+            if not abs(score) < LARGEST_SCORE:
+                return math.nan
             risk = math.exp(score)
             at_risk += risk
             _add_moments(design, i, risk, k, AT_RISK, vectors, matrices)

@@ -43,6 +43,21 @@ class Performance:
         return self.n_people < self.n_unscored
 
     @property
+    def value(self) -> float:
+        """The AUC. With `high` and `chance`, it lets the verdict take this as it takes any outcome's metric."""
+        return self.roc.auc
+
+    @property
+    def high(self) -> float:
+        """The AUC's upper limit."""
+        return self.roc.high
+
+    @property
+    def chance(self) -> float:
+        """The AUC of guessing."""
+        return CHANCE_AUC
+
+    @property
     def beats_chance(self) -> bool:
         """Whether the AUC is above one half by both its p-value and its interval."""
         return self.chance_p < CHANCE_LEVEL and is_above_chance(self.roc.low)

@@ -24,6 +24,11 @@ class SurvivalCurve:
         """The share that is free of the event at each of these times."""
         return self.survival[np.searchsorted(self.steps, times, side="right") - 1]
 
+    def with_limits_at(self, time: float) -> tuple[float, float, float]:
+        """That share at one time, with its 95% limits."""
+        step = np.searchsorted(self.steps, time, side="right") - 1
+        return float(self.survival[step]), float(self.low[step]), float(self.high[step])
+
     def at_risk(self, time: float) -> int:
         """How many people are still followed at this time."""
         return int(np.sum(self.times >= time))

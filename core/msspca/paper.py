@@ -15,7 +15,7 @@ from core.differences.enrichment import enrichment
 from core.digests import digest
 from core.errors import InputError
 from core.msspca.cohorts import FEWEST_PEOPLE_PER_GROUP, CohortComparison, compare_cohorts
-from core.msspca.contrast import Contrast, contrasts_of, shared_cpgs
+from core.msspca.contrast import Contrast, contrasts_of
 from core.msspca.grid import Grid, cross_validate_grid, shortlisted, shown_threshold
 from core.msspca.ranking import Ranking, people_of_columns, prepare_people, rank_cpgs
 from core.msspca.settings import PredictSettings
@@ -30,11 +30,11 @@ from core.msspca.validation import (
 from core.phrases import counted, quoted
 from core.preprocessing.preparation import FEWEST_CPGS
 from core.progress import Progress, part
-from core.quality.examination import Examination
 from core.quality.samples import SITES_LOOKED_AT, Quality, describe_values
 from core.scoring import ScoringMethod
 from core.sheet import columns
 from core.steps import Analysis, Step, step
+from core.study.cohort_levels import shared_cpgs
 from core.study.matrix import Matrix
 from core.study.samples import Samples
 from core.study.sites import Sites
@@ -78,11 +78,7 @@ class ModelSelection(ScoringMethod):
                 )
 
     def prerequisites(self, step: Step[Any]) -> list[tuple[Analysis, Step[Any]]]:
-        of_reads = (each for each in self.examinations if each.cohort.loaded.has_reads)
-        return [
-            *super().prerequisites(step),
-            *(task for each in of_reads for task in each.pending([Examination.levels_from_reads])),
-        ]
+        return [*super().prerequisites(step), *self.pending_levels()]
 
     def data_for(self, declared: Collection[str]) -> dict[str, Any]:
         return super().data_for(declared) | {"cohorts": self._narrowed(self.cohorts, declared)}

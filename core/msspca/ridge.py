@@ -6,11 +6,7 @@ from core.arrays import Floats, Integers, Mask, largest_first, row_slices
 from core.msspca.linear import LinearScore
 from core.msspca.training import Training
 from core.parallel import parallel_map
-
-SIZES = (30, 300, 3000)
-"""Besides all the CpGs."""
-PENALTIES = np.geomspace(0.01, 10, 7)
-"""For a Gram matrix whose mean diagonal is 1."""
+from core.prediction.ridge import PENALTIES, SIZES
 
 
 def settings_for(n_cpgs: int) -> list[tuple[int, float]]:

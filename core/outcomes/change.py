@@ -14,9 +14,9 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.metrics.people import count_people
 from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, check_one_each
-from core.outcomes.visits import checked_baseline, visits_in
+from core.outcomes.visits import checked_baseline, spelling_of, visit_keys, visits_in
 from core.phrases import joined, listed, quoted
-from core.sheet.column_types import Column, Role, level_key
+from core.sheet.column_types import Column, Role
 
 FEWEST_PEOPLE = 3
 
@@ -39,15 +39,25 @@ class Change(Outcome):
 
     @classmethod
     def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
-        return replace(labels, visit=column, baseline=checked_baseline(sheet[column], labels.baseline, file))
+        baseline = checked_baseline(sheet[column], labels.baseline, file)
+        later = tuple(each for each in visits_in(sheet[column]) if each != baseline)
+        return replace(labels, visit=column, baseline=baseline, later_visits=later)
+
+    @classmethod
+    def check_test(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+        """It is compared at the training cohort's visits if it has them all, and otherwise at its own."""
+        visits = visits_in(sheet[column])
+        own = cls.check(sheet, column, replace(labels, baseline=spelling_of(labels.baseline, visits)), file)
+        shared = tuple(spelling_of(each, visits) for each in labels.later_visits)
+        return replace(own, later_visits=shared) if all(shared) else own
 
     @classmethod
     def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
         cells = cells_of(sheet, column)
-        later = (each for each in visits_in(cells) if level_key(each) != level_key(labels.baseline))
-        names = (labels.baseline, *later)
-        values = cells.map(level_key).map({level_key(name): number for number, name in enumerate(names)})
-        return cls(np.asarray(values, float), names, column.name if column else None, visit_names=names)
+        keys = visit_keys(cells)
+        names = (labels.baseline, *labels.later_visits)
+        numbers = {key: number for number, name in enumerate(names) for key in keys[cells == name]}
+        return cls(np.asarray(keys.map(numbers), float), names, column.name if column else None, visit_names=names)
 
     def by(self, between: Outcome) -> Self:
         """This change, compared between the groups of another outcome, or along its trait."""
@@ -61,7 +71,8 @@ class Change(Outcome):
         if not self.is_known.any():
             return "no labels"
         visits = f"the visits {listed(self._present, 12)} of the column {quoted(self.column)}"
-        return f"{self.between.describe()}, at {visits}" if self.between else visits
+        at_baseline = self.between and self.between.subset(self.visit_numbers == 0)
+        return f"at baseline {at_baseline.describe()}, followed over {visits}" if at_baseline else visits
 
     @property
     def comparison(self) -> str:

@@ -17,7 +17,8 @@ EVENT_LABELS = frozenset(["1", "yes", "dead", "died", "deceased", "death", "even
 NAMES_NO_EVENT = frozenset(["censor", "censored", "censoring", "cens", "cnsr", "alive", "living", "survived", "free"])
 """Under such a heading, 1 and yes may well mean that there was no event."""
 CENSORED_TIME = r"^>|\+$"
-TIME_OF_EVENT = re.compile(r"(time|days|months|years) (to|until) (death|event)")
+TIME_OF_EVENT = re.compile(r"(time|days|months|years) (to|until) (death|event)|death (time|days|months|years)")
+NOT_DEATH = frozenset(["relapse", "recurrence", "progression", "metastasis", "pfs", "dfs", "rfs", "pfi", "dfi", "efs"])
 TIME_OF_CONTACT = re.compile(r"last (follow ?up|fu|contact|known|seen)|follow ?up (time|days|months|years)")
 
 
@@ -64,15 +65,14 @@ def checked_event_label(cells: "pd.Series[str]", given: str, file: str) -> str:
 def read_events(sheet: pd.DataFrame, time: str, event: str, label: str) -> Floats:
     """1 for an event, 0 for a censored time, and NaN where the sheet does not say.
 
-    With no column of their own, censored times are marked as in “12+”. A test sheet may have its own plain labels.
+    With no column of their own, censored times are marked as in “12+”.
     """
     if not (column := columns.find_column(sheet, event)):
         return np.full(len(sheet), np.nan)
     if column == time:
         return np.asarray(~sheet[time].str.contains(CENSORED_TIME), float)
     keys = sheet[column].map(level_key)
-    wanted = level_key(label) if keys.eq(level_key(label)).any() else level_key(usual_event_label(sheet[column]))
-    return np.where((keys == "") | (not wanted) | (keys[keys != ""].nunique() > 2), np.nan, keys == wanted)
+    return np.where(keys == "", np.nan, keys == level_key(label))
 
 
 def numbers_in(sheet: pd.DataFrame, column: str) -> Floats:
@@ -81,14 +81,17 @@ def numbers_in(sheet: pd.DataFrame, column: str) -> Floats:
     return read_numbers(list(sheet[name]), name).values if name else np.full(len(sheet), np.nan)
 
 
-def find_other_time(sheet: pd.DataFrame, time: str, events: Floats) -> str:
+def find_other_time(sheet: pd.DataFrame, time: str, event: str, events: Floats) -> str:
     """The column that completes the times, where the dead have theirs in one and the living in another. Else empty."""
     has_events_only = np.isnan(numbers_in(sheet, time)[events == 0]).all() and (events == 0).any()
-    if not (has_events_only or TIME_OF_CONTACT.search(" ".join(columns.words(time)))):
+    is_of_contact = TIME_OF_CONTACT.search(" ".join(columns.words(time))) and not NOT_DEATH & set(columns.words(event))
+    if not (has_events_only or is_of_contact):
         return ""
     pattern, lacking = (TIME_OF_CONTACT, events == 0) if has_events_only else (TIME_OF_EVENT, events == 1)
     named = (name for name in sheet.columns if name != time and pattern.search(" ".join(columns.words(name))))
     found = [name for name in named if np.isfinite(numbers_in(sheet, name)[lacking]).any()]
+    if not has_events_only:  # a time of the event is one that no censored person has
+        found = [name for name in found if np.isnan(numbers_in(sheet, name)[events == 0]).all()]
     return found[0] if len(found) == 1 else ""
 
 

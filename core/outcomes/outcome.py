@@ -29,12 +29,16 @@ class Labels:
     controls: tuple[str, ...] = ()
     test_cases: tuple[str, ...] = ()
     test_controls: tuple[str, ...] = ()
+    merged: tuple[tuple[str, str], ...] = ()
+    """Of several groups: each that is merged, with the one that it joins. One that joins none is left out."""
     event: str = ""
     event_label: str = ""
+    censored_label: str = ""
     other_time: str | None = None
     """A second column of times, as in TCGA. None until it has been looked for."""
     visit: str = ""
     baseline: str = ""
+    later_visits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,14 @@ class Outcome(ABC):
 
         Raises InputError unless they can be used.
         """
+
+    @classmethod
+    def check_test(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+        """The labels of a test sheet that has the outcome's column, from the training sheet's.
+
+        Raises InputError if they could be misread.
+        """
+        return labels
 
     @classmethod
     @abstractmethod
@@ -163,6 +175,11 @@ class Outcome(ABC):
     def response(self) -> Floats:
         """What linear models fit: rows × an indicator of each group but the first."""
         return self.groups[1:].T.astype(float)
+
+    @property
+    def strata(self) -> Floats:
+        """A number for each row. Folds spread the rows of each number evenly, and near numbers are alike."""
+        return self.values
 
     def response_given(self, covariates: Floats, strata: Integers) -> Floats:
         """The response, for an outcome whose own model takes the covariates (rows × columns) and the batches."""

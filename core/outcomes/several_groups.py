@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.errors import InputError
 from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, sizes_in_words
 from core.outcomes.trait import Trait
@@ -38,21 +38,32 @@ class SeveralGroups(Outcome):
     @classmethod
     def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Raise InputError if any group has only one sample."""
-        if lone := [label for label, size in columns.group_sizes(sheet[column]).items() if size < 2]:
+        known = set(map(columns.label_key, sheet[column]))
+        for label in (each for pair in labels.merged for each in pair if each and columns.label_key(each) not in known):
+            raise InputError(
+                f"No sample has the label {quoted(label)} in column {quoted(column)}.",
+                f"Choose among {listed(columns.group_sizes(sheet[column]), 12)}.",
+                file=file,
+            )
+        if lone := [label for label, size in columns.group_sizes(_merged(sheet[column], labels)).items() if size < 2]:
             raise InputError(
                 f"In column {quoted(column)}, only one sample has the label {listed(lone)}.",
-                "Mend a misspelt label, or leave that sample out. To compare two groups, name the case.",
+                "Mend a misspelt label, leave that sample out, or merge its group into another (--drop GROUP or "
+                "--merge GROUP=OTHER on the command line). To compare two groups, name the case.",
                 file=file,
             )
         return labels
 
     @classmethod
     def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
-        cells = cells_of(sheet, column)
+        cells = _merged(cells_of(sheet, column), labels)
         names = tuple(columns.group_sizes(cells))
         numbers = {columns.label_key(name): number for number, name in enumerate(names)}
         values = np.array([numbers.get(columns.label_key(cell), np.nan) for cell in cells], float)
         return cls(values, names, column.name if column else None)
+
+    def unusable(self) -> dict[str, Mask]:
+        return {"its group was left out by you": ~self.is_known}
 
     def describe(self) -> str:
         if not self.column:
@@ -89,3 +100,9 @@ class SeveralGroups(Outcome):
             size="range",
             titles={"difference": "Range of the means"} | {f"mean_{name}": f"Mean, {name}" for name in self.names},
         )
+
+
+def _merged(cells: "pd.Series[str]", labels: Labels) -> "pd.Series[str]":
+    for label, other in labels.merged * len(labels.merged):  # a group may join one that is merged itself
+        cells = cells.mask(cells.map(columns.label_key) == columns.label_key(label), other)
+    return cells

@@ -1,6 +1,6 @@
 """The time to an event, such as death or relapse, which some people have not had yet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -14,12 +14,14 @@ from core.metrics.people import count_people
 from core.metrics.survival_curves import SurvivalCurve, kaplan_meier
 from core.outcomes import follow_up
 from core.outcomes.outcome import Labels, Wording, check_one_each
-from core.outcomes.trait import Trait
+from core.outcomes.trait import Trait, as_number
 from core.phrases import counted, listed, quoted
 from core.sheet import columns
-from core.sheet.column_types import Column, ColumnType
+from core.sheet.column_types import Column, ColumnType, level_key
 
 FEWEST_EVENTS = 10
+MOST_LOST = 0.25
+"""How much more often the time may be missing among those with the event than among the rest, or the reverse."""
 EVENTS_PER_TERM = 5
 """With fewer, Cox's estimates and intervals go wrong (Vittinghoff and McCulloch 2007)."""
 
@@ -46,16 +48,36 @@ class Survival(Trait):
         super().check(sheet, column, labels, file)
         if not labels.event:
             raise InputError("Survival needs the event.", "Choose its column (--event on the command line).", file=file)
-        event = columns.require_column(sheet, labels.event, file)
-        label = "" if event == column else follow_up.checked_event_label(sheet[event], labels.event_label, file)
-        events = follow_up.read_events(sheet, column, event, label)
-        other = labels.other_time and columns.require_column(sheet, labels.other_time, file)
-        other = follow_up.find_other_time(sheet, column, events) if other is None else other
-        times = follow_up.numbers_in(sheet, column)
-        if other:
-            times = follow_up.joined_times(times, follow_up.numbers_in(sheet, other), events)
-        _check_times(times, events, sheet.index, column, file)
-        return replace(labels, event=event, event_label=label, other_time=other)
+        found = _checked(sheet, column, labels, file)
+        events = cls.read(sheet, as_number(sheet[column]), found).events
+        if events.sum() < FEWEST_EVENTS:
+            raise InputError(
+                f"There {'is' if events.sum() == 1 else 'are'} only {counted(int(events.sum()), 'event')} with a time, "
+                f"and survival needs at least {FEWEST_EVENTS}.",
+                "Check which value means the event. Otherwise the study needs more people, or a longer follow-up.",
+                file=file,
+            )
+        return found
+
+    @classmethod
+    def check_test(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+        """It gets the training sheet's checks. Its events are written as there, or else plainly in both sheets."""
+        other_time = labels.other_time and columns.find_column(sheet, labels.other_time)
+        own = replace(labels, other_time=other_time or None)
+        if not labels.event_label:
+            return _checked(sheet, column, replace(own, event=column), file)
+        cells = sheet[columns.require_column(sheet, labels.event, file)]
+        ours = pd.Series([labels.event_label, labels.censored_label], name=labels.event)
+        if set(cells.map(level_key)) - {""} <= set(ours.map(level_key)):
+            return _checked_times(sheet, column, own, file)
+        if not (follow_up.usual_event_label(ours) == labels.event_label and follow_up.usual_event_label(cells)):
+            raise InputError(
+                f"Its event column {quoted(cells.name)} holds {listed(follow_up.event_labels(cells))}, where the "
+                f"first cohort's has {listed(filter(None, ours))}.",
+                "Write the events alike in both sheets.",
+                file=file,
+            )
+        return _checked(sheet, column, replace(own, event_label=""), file)
 
     @classmethod
     def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
@@ -73,7 +95,9 @@ class Survival(Trait):
     def describe(self) -> str:
         if not self.is_known.any():
             return "no labels"
-        return f"{counted(int(self.events.sum()), 'event')} and {np.sum(self.is_known & ~self.events):,} censored times"
+        unknown = "" if self.is_known.all() else f"; {np.sum(~self.is_known):,} with no usable time or event"
+        censored = counted(int(np.sum(self.is_known & ~self.events)), "censored time")
+        return f"{counted(int(self.events.sum()), 'event')} and {censored}{unknown}"
 
     @property
     def comparison(self) -> str:
@@ -124,6 +148,11 @@ class Survival(Trait):
         """The martingale residuals of a model with no terms, as rows × 1."""
         return self.cox_model().martingale_residuals[:, None]
 
+    @property
+    def strata(self) -> Floats:
+        """Each row's fifth of the times, with the events apart."""
+        return np.asarray(super().strata + 5 * self.events)
+
     def response_given(self, covariates: Floats, strata: Integers) -> Floats:
         return self.cox_model(covariates, strata).martingale_residuals[:, None]
 
@@ -161,7 +190,10 @@ class Survival(Trait):
         """The curves of the halves or thirds of some values, by their legend. No cut is ever searched for."""
         places = np.searchsorted(np.nanquantile(values, np.arange(1, n_groups) / n_groups), values)
         names = ("low", "high") if n_groups == 2 else ("low", "middle", "high")
-        groups = {name: (places == place) & ~np.isnan(values) for place, name in enumerate(names)}
+        return self.curves_of({name: (places == place) & ~np.isnan(values) for place, name in enumerate(names)})
+
+    def curves_of(self, groups: Mapping[str, Mask]) -> dict[str, SurvivalCurve]:
+        """The curve of each group that has anybody, by a legend with its size."""
         return {
             f"{name} ({counted(int(self.events[members].sum()), 'event')} in {members.sum():,})": kaplan_meier(
                 self.values[members], self.events[members]
@@ -186,23 +218,36 @@ class Survival(Trait):
         return f"it takes {FEWEST_EVENTS} with the event, and there are {count_people(people, self.events)}."
 
 
-def _check_times(times: Floats, events: Floats, samples: "pd.Index[str]", column: str, file: str) -> None:
+def _checked(sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+    event = columns.require_column(sheet, labels.event, file)
+    if event == column:
+        return _checked_times(sheet, column, replace(labels, event=event, event_label=""), file)
+    label = follow_up.checked_event_label(sheet[event], labels.event_label, file)
+    censored = next((each for each in follow_up.event_labels(sheet[event]) if each != label), "")
+    return _checked_times(sheet, column, replace(labels, event=event, event_label=label, censored_label=censored), file)
+
+
+def _checked_times(sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
+    events = follow_up.read_events(sheet, column, labels.event, labels.event_label)
+    other = labels.other_time and columns.require_column(sheet, labels.other_time, file)
+    other = follow_up.find_other_time(sheet, column, labels.event, events) if other is None else other
+    times = follow_up.numbers_in(sheet, column)
+    if other:
+        times = follow_up.joined_times(times, follow_up.numbers_in(sheet, other), events)
     if (is_negative := times < 0).any():
         raise InputError(
-            f"The time of follow-up is negative for {listed(samples[is_negative])} ({times[is_negative][0]:g}).",
+            f"The time of follow-up is negative for {listed(sheet.index[is_negative])} ({times[is_negative][0]:g}).",
             "Mend the cell, leave it empty if the time is unknown, or exclude the sample.",
             file=file,
         )
-    if (events == 0).any() and np.isnan(times[events == 0]).mean() > 0.5:
-        raise InputError(
-            f"Column {quoted(column)} has no time for most people without the event. Leaving them out would mislead.",
-            "Choose the column that has their last follow-up too (--other-time on the command line).",
-            file=file,
-        )
-    if (n_events := int(np.sum((events == 1) & ~np.isnan(times)))) < FEWEST_EVENTS:
-        raise InputError(
-            f"There {'is' if n_events == 1 else 'are'} only {counted(n_events, 'event')} with a time, and survival "
-            f"needs at least {FEWEST_EVENTS}.",
-            "Check which value means the event. Otherwise the study needs more people, or a longer follow-up.",
-            file=file,
-        )
+    is_missing = np.isnan(times)
+    for side, whose in ((0, "without"), (1, "with")):
+        own, others = is_missing[events == side], is_missing[events == 1 - side]
+        if len(own) and own.mean() > MOST_LOST + (others.mean() if len(others) else 0):
+            raise InputError(
+                f"Column {quoted(column)} has no time for {own.sum():,} of the {len(own):,} people {whose} the event. "
+                "Leaving them out would mislead.",
+                "Choose the second column that has their times (--other-time on the command line).",
+                file=file,
+            )
+    return replace(labels, other_time=other)

@@ -28,13 +28,13 @@ class Trait(Outcome):
         """1 if the column has over two distinct values and is mainly numbers, and otherwise 0."""
         if given == "category" or len(columns.group_sizes(cells)) <= 2:
             return 0
-        column = _as_number(cells)
+        column = as_number(cells)
         return int(column.values.nunique() > len(set(column.unread.values())))
 
     @classmethod
     def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Raise InputError unless the cells hold at least two distinct numbers."""
-        if _as_number(sheet[column]).values.nunique() < 2:
+        if as_number(sheet[column]).values.nunique() < 2:
             raise InputError(
                 f"Column {quoted(column)} holds {listed(columns.group_sizes(sheet[column]))}: no numbers to test.",
                 "Choose another column, or compare its groups.",
@@ -77,6 +77,11 @@ class Trait(Outcome):
         """The trait itself, as rows × 1."""
         return self.values[:, None]
 
+    @property
+    def strata(self) -> Floats:
+        """Each row's fifth of the values."""
+        return np.asarray(np.searchsorted(np.quantile(self.values, [0.2, 0.4, 0.6, 0.8]), self.values), float)
+
     def unusable(self) -> dict[str, Mask]:
         return {"its phenotype is no number, or is extreme": ~self.is_known}
 
@@ -93,6 +98,7 @@ class Trait(Outcome):
         return {"mean": means[:, 0]}
 
 
-def _as_number(cells: "pd.Series[str]") -> Column:
+def as_number(cells: "pd.Series[str]") -> Column:
+    """A column of cells, typed as a number."""
     (column,) = type_columns(cells.to_frame(), {str(cells.name): "number"}).values()
     return column

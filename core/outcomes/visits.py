@@ -11,17 +11,29 @@ from core.sheet.column_types import level_key
 
 MOST_VISITS = 12
 BASELINE = re.compile(r"(pre|before)(treatment|treat|therapy|dose|op|intervention)?|base(line)?|bl")
+JOINED_MINUS = re.compile(r"(?<=[^\W\d_])-(?=\d)")
 NUMBERED = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)")
+
+
+def visit_keys(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """A key shared by the spellings of each visit. The hyphen of “D-7” is a minus if other visits have none."""
+    is_joined = cells.str.contains(JOINED_MINUS)
+    has_plain_number = (cells.str.contains(r"\d") & ~is_joined).any()
+    return (cells.str.replace(JOINED_MINUS, " -", regex=True) if has_plain_number else cells).map(level_key)
 
 
 def visits_in(cells: "pd.Series[str]") -> list[str]:
     """A column's visits, each under one spelling. Those that are numbered alike come in the order of their numbers."""
-    keys = cells.map(level_key)
-    return sorted(cells[keys != ""].groupby(keys).first(), key=_order)
+    spelt = _by_key(cells)
+    return [spelt[key] for key in sorted(spelt, key=_order)]
 
 
-def _order(visit: str) -> tuple[str, str, float]:
-    found = NUMBERED.fullmatch(key := level_key(visit))
+def _by_key(cells: "pd.Series[str]") -> dict[str, str]:
+    return {key: cell for key, cell in reversed(list(zip(visit_keys(cells), cells, strict=True))) if key}
+
+
+def _order(key: str) -> tuple[str, str, float]:
+    found = NUMBERED.fullmatch(key.replace("−", "-"))
     return (found[1].strip(), found[3].strip().removesuffix("s"), float(found[2])) if found else (key, "", 0)
 
 
@@ -30,7 +42,12 @@ def usual_baseline(cells: "pd.Series[str]") -> str:
     visits = visits_in(cells)
     if len(named := [each for each in visits if BASELINE.fullmatch("".join(columns.words(each)))]) == 1:
         return named[0]
-    return visits[0] if len({_order(each)[:2] for each in visits}) == 1 else ""
+    return visits[0] if len({_order(each)[:2] for each in _by_key(cells)}) == 1 else ""
+
+
+def spelling_of(wanted: str, visits: list[str]) -> str:
+    """The visit that is spelt as `wanted` is, or else nearly so. Empty if there is none."""
+    return wanted if wanted in visits else next((each for each in visits if level_key(each) == level_key(wanted)), "")
 
 
 def checked_baseline(cells: "pd.Series[str]", given: str, file: str) -> str:
@@ -42,8 +59,7 @@ def checked_baseline(cells: "pd.Series[str]", given: str, file: str) -> str:
             f"Choose a column that names 2 to {MOST_VISITS} visits, which people share.",
             file=file,
         )
-    wanted = level_key(given or usual_baseline(cells))
-    if baseline := next((each for each in visits if level_key(each) == wanted), ""):
+    if baseline := spelling_of(given or usual_baseline(cells), visits):
         return baseline
     cause = f"has no {quoted(given)}, only {listed(visits, 12)}" if given else f"has the visits {listed(visits, 12)}"
     raise InputError(

@@ -12,7 +12,7 @@ from core.pipelines.loading import CohortSource, store_cohort
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import layout_name, settings_for, validated
 from core.pipelines.site_files import annotated, with_own_manifest
-from core.pipelines.snapshot import METHODS, Snapshot, load_cohort
+from core.pipelines.snapshot import Snapshot, load_cohort
 from core.progress import Announce, unannounced
 from core.project.migrations import is_detection_of_format_1, pooled_controls
 from core.study.design import check_outcome
@@ -64,7 +64,7 @@ def set_up(
         plan = before_checks(with_own_manifest(project.data, plan, sources[0].files))
         if pools_controls:
             plan = plan.with_design(controls=tuple(pooled_controls(sheet, asdict(plan.settings.design))))
-        check_test_labels(Snapshot(project, plan).method(METHODS[kind]).study)
+        check_test_labels(Snapshot(project, plan).method_of(kind).study)
         return plan
 
     project.change(edit, name_if_new=lambda plan: name or plan.cohorts[0].name)

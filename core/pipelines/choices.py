@@ -15,6 +15,7 @@ FOR_THESE_DATA = {
     "split_by": "the column that divides cohorts",
     "cutoff": "the cutoff set by hand",
     "min_difference": "the least difference",
+    "horizon": "the time for which survival is predicted",
     "tv_cut": "the least change in level",
     "families": "the fits chosen by hand",
 }
@@ -28,7 +29,7 @@ def without_outdated(old: Settings, new: Settings) -> Settings:
         new = replace(new, min_difference=0.0)  # it was in another unit
     if new.design.contrast != old.design.contrast:
         design = with_test_labels_following(old.design, new.design)
-        return replace(new, design=design, cutoff=None, look=new.look.unnamed())
+        return replace(new, design=design, cutoff=None, horizon=None, look=new.look.unnamed())
     return replace(new, cutoff=None) if new.divergence != old.divergence else new
 
 

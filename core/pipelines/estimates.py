@@ -15,6 +15,7 @@ from core.msspca.method import MsSpca
 from core.msspca.orders import SIZES, all_orders
 from core.msspca.settings import INNER_FOLDS, OUTER_FOLDS
 from core.parallel import core_count
+from core.prediction.method import RidgePrediction
 from core.quality.examination import Examination
 from core.steps import Analysis
 
@@ -53,6 +54,8 @@ def estimate(method: Method) -> Estimate:
     """Estimate a method's time and memory from the size of its study."""
     if isinstance(method, MsSpca):
         return _of_prediction(method)
+    if isinstance(method, RidgePrediction):
+        return _of_ridge(method)
     return _of_detection(method) if isinstance(method, SignalDetection) else _of_differences(method)
 
 
@@ -88,6 +91,14 @@ def _of_prediction(method: MsSpca) -> Estimate:
         (12 if settings.sva else 4) * n_values + 400 * n_cpgs + fold_bytes(n_cpgs, n_samples, sva=settings.sva),
         "use fewer samples or CpGs, or no surrogate variables" if settings.sva else "use fewer samples or CpGs",
     )
+
+
+def _of_ridge(method: RidgePrediction) -> Estimate:
+    n_cpgs = min(len(cohort.loaded.sites) for cohort in method.study.cohorts)
+    n_samples = len(method.study.training.people)
+    n_columns = len(method.study.training.outcome.groups)
+    fit = 0.3 + (3e-8 + 3e-11 * n_samples) * n_cpgs * n_samples + 4e-9 * n_samples**3
+    return Estimate(2 + 6 * fit, (60 + 100 * n_columns) * n_cpgs + 400 * n_samples**2, "use fewer samples or CpGs")
 
 
 def _of_detection(method: Method) -> Estimate:

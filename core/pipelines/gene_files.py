@@ -22,6 +22,7 @@ from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.snapshot import Snapshot, load_cohort
 from core.progress import Announce, Progress, unannounced
 from core.project.stored import StoredFile, keep
+from core.study.design import NO_COLUMN
 from core.study.placement import place_sites
 from core.study.sites import SiteIds
 from core.study.study import LoadedCohort
@@ -110,8 +111,8 @@ def remove_gene_sets(project: StudyProject, file: StoredFile) -> None:
 
 
 def split_features(wanted: Iterable[str | PathLike[str]]) -> tuple[tuple[str, ...], list[SourceFile]]:
-    """The kinds of feature that are asked for by name, and the BED files."""
-    names = {each: f"{str(each).casefold().removesuffix('s')}s" for each in wanted}
+    """The kinds of feature that are asked for by name, and the BED files. “none” asks for nothing."""
+    names = {each: f"{str(each).casefold().removesuffix('s')}s" for each in wanted if each != NO_COLUMN}
     kinds = {each: name for each, name in names.items() if name in get_args(FeatureKind)}
     for each in names.keys() - kinds:
         if not Path(each).is_file():

@@ -7,6 +7,7 @@ from core.detection.settings import DetectSettings
 from core.differences.settings import DifferencesSettings
 from core.figures.look import Look
 from core.msspca.settings import PredictSettings
+from core.prediction.settings import RidgeSettings
 from core.project.project import Project
 from core.project.stored import StoredFile
 from core.study.matrix import MatrixOptions
@@ -15,7 +16,7 @@ MethodKind: TypeAlias = Literal["differences", "predict", "detect"]
 
 
 @dataclass(frozen=True)
-class Settings(PredictSettings, DetectSettings, DifferencesSettings):
+class Settings(PredictSettings, DetectSettings, DifferencesSettings, RidgeSettings):
     """All of a project's settings: those of every analysis, and the look of its figures."""
 
     look: Look = Look()

@@ -25,6 +25,7 @@ from core.outcomes.trait import Trait
 from core.outcomes.two_groups import TwoGroups
 from core.phrases import listed
 from core.pipelines.plan import Plan, Settings
+from core.prediction.settings import RidgeSettings
 from core.sheet import columns
 from core.study.design import (
     NO_COLUMN,
@@ -36,15 +37,20 @@ from core.study.design import (
 )
 
 Kind = TypeVar("Kind")
-ANSWERS = ("visit", "event", "event_label", "other_time")
+ANSWERS = ("visit", "event", "event_label", "other_time", "merged")
 DEEPEST_SETTING = 5
 ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
-METHOD_SETTINGS = {"differences": DifferencesSettings, "predict": PredictSettings, "detect": DetectSettings}
+METHOD_SETTINGS = {
+    "differences": DifferencesSettings,
+    "predict": PredictSettings,
+    "detect": DetectSettings,
+    "ridge": RidgeSettings,
+}
 
 
-def settings_toml(plan: Plan, kind: str) -> bytes:
+def settings_toml(plan: Plan, chapter: str) -> bytes:
     """The contents of settings.toml: the settings that one method reads, and how each cohort's files were read."""
-    names = {"look", *(each.name for each in fields(METHOD_SETTINGS[kind]))}
+    names = {"look", *(each.name for each in fields(METHOD_SETTINGS[chapter]))}
     chosen = {name: value for name, value in _as_plain(plan.settings).items() if name in names}
     chosen["annotation"] = plan.settings.annotation or ()
     chosen["reading"] = [_as_plain(each.reading) for each in plan.cohorts]
@@ -81,6 +87,8 @@ def overridden(
         given["keep_extremes"] = (columns_named,)
     if isinstance(types := given.get("types"), Mapping):
         given["types"] = tuple(types.items())
+    if "drop" in given:
+        given["merged"] = (*given.get("merged", ()), *((label, "") for label in given.pop("drop")))
     if "cell_line" in given:
         given["join_by_snps"] = not validated(bool, given.pop("cell_line"), "", "cell_line")
     design = saved.get("design", {})

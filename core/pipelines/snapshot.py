@@ -16,14 +16,16 @@ from core.errors import InputError
 from core.io.matching import match_samples
 from core.method import Method
 from core.msspca.method import MsSpca
+from core.outcomes.two_groups import TwoGroups
 from core.phrases import counted, numbered
 from core.pipelines.annotation import Downloaded, combine
 from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyProject
+from core.prediction.method import RidgePrediction
 from core.project.project import read_manifest
 from core.project.store import Store
 from core.project.stored import StoredFile
 from core.quality.examination import Examination, examine
-from core.scoring import ScoringMethod
+from core.scoring import Predictor
 from core.steps import Step
 from core.study.assembly import assemble_study
 from core.study.counts import SampleCounts
@@ -39,6 +41,11 @@ METHODS: dict[MethodKind, type[Method]] = {
 }
 GeneSets: TypeAlias = dict[str, tuple[str, ...]]
 AnyMethod = TypeVar("AnyMethod", bound=Method)
+
+
+def method_class(kind: MethodKind, design: Design) -> type[Method]:
+    """The class of an analysis. Predict has one for two groups, and one for any other outcome."""
+    return RidgePrediction if kind == "predict" and design.kind is not TwoGroups else METHODS[kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,10 +114,14 @@ class Snapshot:
             self._methods[kind] = kind(self.study, self.settings, self.genes, self.project.results)
         return cast(AnyMethod, self._methods[kind])
 
+    def method_of(self, kind: MethodKind) -> Method:
+        """The analysis of this kind that suits the outcome. Raises InputError if it cannot take the study."""
+        return self.method(method_class(kind, self.settings.design))
+
     def why_not(self, kind: MethodKind | None = None) -> str:
         """Why the study cannot be analysed, by this method or at all. Empty if it can."""
         try:
-            _ = self.method(METHODS[kind]) if kind else self.study
+            _ = self.method_of(kind) if kind else self.study
         except InputError as error:
             return str(error)
         return ""
@@ -123,7 +134,7 @@ class Snapshot:
     @property
     def usual(self) -> MethodKind:
         """The method whose paper was written for this kind of data."""
-        return "detect" if self.study.has_reads else "predict"
+        return "detect" if self.study.has_reads and self.study.groups.case else "predict"
 
     @property
     def suggested(self) -> MethodKind:
@@ -134,13 +145,13 @@ class Snapshot:
     def reported(self) -> list[Method]:
         """The methods that the report covers."""
         kinds = [kind for kind in METHODS if kind in self.plan.methods and not self.why_not(kind)]
-        return [self.method(METHODS[kind]) for kind in kinds or [self.suggested]]
+        return [self.method_of(kind) for kind in kinds or [self.suggested]]
 
     @property
-    def scoring(self) -> list[ScoringMethod]:
+    def scoring(self) -> list[Predictor]:
         """The reported methods that have a model; failing any, the suggested one if it has."""
-        found = (*self.reported, self.method(METHODS[self.suggested]))
-        methods = [each for each in found if isinstance(each, ScoringMethod)]
+        found = (*self.reported, self.method_of(self.suggested))
+        methods = [each for each in found if isinstance(each, Predictor)]
         return methods[:-1] or methods
 
     def steps_to_report(self, method: Method) -> list[Step[Any]]:
@@ -157,7 +168,7 @@ class Snapshot:
         """By key, every stored result that holds for this plan."""
         if self.why_not():
             return {}
-        methods = [self.method(method) for kind, method in METHODS.items() if not self.why_not(kind)]
+        methods = [self.method_of(kind) for kind in METHODS if not self.why_not(kind)]
         return {key: each for analysis in (*self.examinations, *methods) for key, each in analysis.finished().items()}
 
 

@@ -71,7 +71,7 @@ def read_value(kind: Any, folder: Path) -> Any:
 
     def decode(hint: Any, item: Any) -> Any:
         if get_origin(hint) in (UnionType, Union):
-            hint = get_args(hint)[0]  # only `X | None` is stored
+            hint = _member_for(hint, item)
         shape = get_origin(hint) or hint
         match item:
             case {"array": int(number)}:
@@ -94,8 +94,15 @@ def read_value(kind: Any, folder: Path) -> Any:
     return decode(kind, json.loads((folder / INDEX).read_text("utf-8")))
 
 
+def _member_for(union: Any, item: Any) -> Any:
+    """Of `X | None`, X. Of several dataclasses, the one that has the item's fields."""
+    members: tuple[Any, ...] = get_args(union)
+    names = item.get("fields", {}).keys() if isinstance(item, dict) else None
+    return next((each for each in members if names == getattr(each, "__dataclass_fields__", {}).keys()), members[0])
+
+
 @cache
-def _field_types(kind: type) -> dict[str, Any]:
+def _field_types(kind: Any) -> dict[str, Any]:
     return get_type_hints(kind)
 
 

@@ -19,6 +19,7 @@ LEVEL = 0.05
 COMPONENTS = 10
 NEARLY_SEPARATES = 0.5
 """A column that explains this share of the phenotype varies too little within the groups to be cleared there."""
+SAME_ORDER = 0.99
 NOT_A_LINE = "it is in the model as a straight line, and its effect is not one"
 ODD_CELLS = "the cells that hold no exact number go with the phenotype and the methylation"
 NORMAL_TISSUE = frozenset(["normal", "control", "healthy", "adjacent", "benign", "tumour", "tumor", "cancer"])
@@ -52,7 +53,7 @@ def find_omitted(levels: Floats, terms: Terms, cohort: Cohort) -> tuple[Omitted,
             elif _odd_cells_confound(ranks, terms, cohort, name):
                 found.append(Omitted(name, ODD_CELLS))
             continue
-        if name in (each.name for each in terms.aliased):
+        if name in (each.name for each in terms.aliased) or _is_in_other_units(cohort, name):
             continue
         covariate = covariate_of(terms.individuals, cohort.variables, name, cohort.column_roles.get(name, ""))
         is_batch = covariate.kind == "batch"
@@ -93,6 +94,14 @@ def _confounds(ranks: Floats, terms: Terms, values: "pd.Series[float]") -> bool:
         return False
     differs = (least_squares_p(terms.columns_of(covariate).T, terms, terms.direction) < LEVEL).any()
     return bool(differs) and _goes_with_levels(ranks, terms, covariate)
+
+
+def _is_in_other_units(cohort: Cohort, name: str) -> bool:
+    """As a time in months is beside that in days."""
+    values = cohort.variables[name]
+    if cohort.outcome.names or not is_number(values) or values.nunique() < 2:
+        return False
+    return bool(abs(values.corr(pd.Series(cohort.outcome.values, values.index), "spearman")) > SAME_ORDER)
 
 
 def _restates_phenotype(cohort: Cohort, name: str) -> bool:

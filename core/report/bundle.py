@@ -20,9 +20,9 @@ from core.report import check_charts, study_charts
 from core.report.document import folder_of, report_html
 from core.report.formats import Files, json_bytes, workbook_bytes, write_zip
 from core.report.replay import sheets_as_used
-from core.report.story import CHAPTERS, all_figures
+from core.report.story import CHAPTERS, all_figures, chapters_of
 from core.report.study_files import model_files
-from core.scoring import ScoringMethod
+from core.scoring import Predictor
 from core.steps import Analysis, step
 
 IN_EVERY_RUN = ("summary.json", "settings.toml", "report.html")
@@ -34,12 +34,13 @@ def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collect
     names = {
         folder_of(kind, kinds) + name
         for kind in kinds
-        for name in (*IN_EVERY_RUN, *CHAPTERS[kind].file_names, *further)
+        for chapter in chapters_of(kind)
+        for name in (*IN_EVERY_RUN, *chapter.file_names, *further)
     }
     catalogues = [
         study_charts.QUALITY,
         check_charts.CHECKS,
-        *(each for kind in kinds for each in CHAPTERS[kind].catalogues),
+        *(each for kind in kinds for chapter in chapters_of(kind) for each in chapter.catalogues),
     ]
     stems = "|".join(["panels", *(each.name_pattern for each in catalogues)])
     figure = re.compile(rf"figures/((captions|layout)\.txt|({stems})\.(csv|{'|'.join(formats)}))")
@@ -60,7 +61,7 @@ def all_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
     return {
         f"{folder_of(method.kind, snapshot.reported_kinds)}{name}.csv": table
         for method in snapshot.reported
-        for name, table in CHAPTERS[method.kind].tables(method).items()
+        for name, table in CHAPTERS[method.chapter].tables(method).items()
     }
 
 
@@ -80,11 +81,11 @@ def result_files(
         if name.endswith("differences.csv") and len(table) > MOST_CSV_ROWS:
             files[name.removesuffix("csv") + "parquet"] = files.pop(name)
     for method in snapshot.reported:
-        chapter = CHAPTERS[method.kind]
+        chapter = CHAPTERS[method.chapter]
         own: Files = {**chapter.other_files(method), **sheets_as_used(snapshot, method.kind)}
         own["summary.json"] = json_bytes(chapter.summary(method))
-        own["settings.toml"] = settings_toml(snapshot.plan, method.kind)
-        if isinstance(method, ScoringMethod):
+        own["settings.toml"] = settings_toml(snapshot.plan, method.chapter)
+        if isinstance(method, Predictor):
             own |= model_files(method)
         files |= {folder_of(method.kind, snapshot.reported_kinds) + name: content for name, content in own.items()}
     if workbook:

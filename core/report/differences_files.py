@@ -111,7 +111,7 @@ def _replication_summary(method: DifferentialMethylation, number: int) -> dict[s
         "adjusted_for": list(tests.adjusted_for),
         "why_not_tested": tests.why_not or None,
         "sites": len(sites),
-        "same_direction": int(sites["agrees"].sum()) if method.has_direction else None,
+        "same_direction": int(sites["agrees"].sum()),
         "replicated": int(sites["replicates"].sum()),
     }
 

@@ -1,9 +1,10 @@
 """What the sites, regions and genes show, in plain words."""
 
-from core.differences.method import DifferentialMethylation
+from core.differences.method import NO_LABELS, DifferentialMethylation
 from core.differences.site_testing import SiteTesting
 from core.phrases import counted, how_many, joined, listed, quoted
 from core.report import verdict_notes
+from core.sheet import columns
 
 
 def findings(method: DifferentialMethylation) -> list[str]:
@@ -138,6 +139,13 @@ def replication_note(method: DifferentialMethylation, number: int) -> str:
     """How the significant sites fare in a test cohort, which is numbered from 1."""
     name = quoted(method.study.cohorts[number].name)
     tests = method.cohort_tests[number]
+    cohort = method.study.cohorts[number]
+    if tests.why_not == NO_LABELS:
+        wanted = method.study.training.outcome.columns
+        lacking = [each for each in wanted if not columns.find_column(cohort.sheet, each)]
+        cause = f"its labels in {listed(wanted)} are not those that are compared. Spell them as in the first sheet"
+        cause = f"its sheet has no column {listed(lacking)}" if lacking else cause
+        return f"The sites could not be tested again in {name}, since {cause}."
     if tests.why_not:
         return f"The sites could not be tested again in {name}, since {tests.why_not}."
     if not (n_significant := method.site_summary.n_significant):
@@ -151,7 +159,7 @@ def replication_note(method: DifferentialMethylation, number: int) -> str:
     if found.empty:
         return opening
     passing = f"{found['replicates'].sum():,} reach q < {method.thresholds.q:g} there, corrected over these sites alone"
-    if not method.has_direction:
-        return f"{opening} Of those, {passing}. This test has no direction, so they may differ in other ways there."
+    if (own := cohort.outcome.comparison) != method.study.training.outcome.comparison:
+        opening += f" There the analysis was to {own}."
     agreeing = f"{found['agrees'].sum():,} ({found['agrees'].mean():.0%}) change the same way, where chance gives half"
     return f"{opening} Of those, {agreeing}; and of these, {passing}."

@@ -21,7 +21,7 @@ from core.report.replay import replay_command
 from core.report.score_notes import formula_note
 from core.report.story import CHAPTERS, all_figures, quality_notes, sample_flow
 from core.report.verdict_notes import is_clear
-from core.scoring import ScoringMethod
+from core.scoring import Predictor
 
 TEMPLATE = Path(__file__).with_name("report.html.jinja")
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
@@ -36,8 +36,8 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         {
             "title": method.title,
             "is_clear": is_clear(method),
-            "findings": CHAPTERS[method.kind].findings(method),
-            "formula": isinstance(method, ScoringMethod) and method.model and formula_note(method.model),
+            "findings": CHAPTERS[method.chapter].findings(method),
+            "formula": isinstance(method, Predictor) and method.model and formula_note(method.model),
             "command": replay_command(snapshot, method, folders[method.kind]),
         }
         for method in reported
@@ -50,7 +50,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
     page = template.render(
         name=snapshot.project.name,
         chapters=chapters,
-        methods={key: text for method in reported for key, text in CHAPTERS[method.kind].methods(method).items()},
+        methods={key: text for method in reported for key, text in CHAPTERS[method.chapter].methods(method).items()},
         needs_own_folder=bool(launch_words()[1:]),
         sample_flow=sample_flow(snapshot.study),
         quality=quality_notes(snapshot.reported[0]),

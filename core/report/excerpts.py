@@ -20,7 +20,10 @@ from core.study.study import Study, cohort_id
 
 ROWS_SHOWN = 10
 MOST_ROWS = 1000
-MAIN_INDICATORS = ("AUC", "Sensitivity", "Specificity", "Calibration slope", "Brier score")
+MAIN_INDICATORS = "AUC|Sensitivity|Specificity|Calibration slope|Brier score"
+MAIN_OF_RIDGE = (
+    "Balanced accuracy|Share .*|Accuracy of the rest|Correlation|Mean absolute error|C-index|Hazard ratio: score.*"
+)
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,14 @@ FORMS = {
     "performance": TableFormat("Every indicator of performance", is_whole=True),
     "genes": TableFormat("Genes", "(?!start|end|case_gains).*"),
     "enrichment": TableFormat("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),
-    "scores": TableFormat("Each sample's score", "cohort|sample|score|call|group|probability|reason", is_whole=True),
-    "panel": TableFormat("Small assays", "cpgs|regions|scored|auc|low|high", is_whole=True),
+    "scores": TableFormat(
+        "Each sample's score",
+        "cohort|sample|score|call|group|probability|reason|95% .*|true|time|event|survival",
+        is_whole=True,
+    ),
+    "panel": TableFormat("Small assays", "cpgs|regions|scored|auc|balanced_accuracy|r|c_index|low|high", is_whole=True),
     "panel_coefficients": TableFormat("The small assays' sites and weights"),
+    "markers": TableFormat("The first group's marker CpGs", "group|site|r"),
     "coefficients": TableFormat("The model's heaviest sites"),
     "cpgs": TableFormat("MS-SPCA's ranking of CpGs", "cpg|gene|difference|t_p|[a-z]+_q", best_first=("t_p", True)),
     "models": TableFormat("The grid's best models", best_first=("cv_accuracy", False)),
@@ -115,7 +123,10 @@ def excerpts(study: Study, tables: Mapping[str, pd.DataFrame], analyses: Mapping
         for name, table in own.items():
             title = f"{form.title}: {analyses[name].title}" if len(own) > 1 else form.title
             if stem == "performance" and len(table):
-                main = table[table["indicator"].isin(MAIN_INDICATORS) & (table["subgroup"] == "")]
+                main = table[
+                    table["indicator"].str.fullmatch(MAIN_INDICATORS if study.groups.case else MAIN_OF_RIDGE)
+                    & (table["subgroup"] == "")
+                ]
                 found.append(_main_performance(study, main, f"{analyses[name].title}: performance in held-out people"))
             found.append(_excerpt(analyses[name], name, table, form, title))
     return found
@@ -127,7 +138,7 @@ def _main_performance(study: Study, table: pd.DataFrame, title: str) -> Excerpt:
     cohorts = table["cohort"].map(_cohort_names(study)).to_numpy()
     by_cohort = cells.groupby([cohorts, words["Indicator"]], sort=False).first().unstack(sort=False)
     rows = by_cohort.fillna("").reset_index().to_numpy().tolist()
-    notes = ["With 95% intervals. An AUC of 0.5 is guessing, and 1 is perfect."]
+    notes = ["With 95% intervals.", *(["An AUC of 0.5 is guessing, and 1 is perfect."] if study.groups.case else [])]
     notes += [f"{name}, {note}" for name, own in table.groupby(cohorts, sort=False) for note in indicator_notes(own)]
     return Excerpt(title, " ".join(notes), ["Cohort", *by_cohort.columns], rows, is_main=True)
 

@@ -8,7 +8,20 @@ from core.figures.ranking import TEST_NAMES
 from core.outcomes.two_groups import Groups
 from core.study.sample_names import NAME_COLUMN
 
-NOT_SHARES = ("Kappa", "F1", "AUC", "Brier", "Calibration", "Odds")
+NOT_SHARES = (
+    "Kappa",
+    "F1",
+    "AUC",
+    "Brier",
+    "Calibration",
+    "Odds",
+    "Correlation",
+    "C-index",
+    "Hazard",
+    "Balanced accuracy",
+    "Mean absolute",
+    "Mean error",
+)
 TITLES = {
     "cohort": "Cohort",
     "sample": "Sample",
@@ -81,6 +94,9 @@ TITLES = {
     "top": "Top CpGs",
     "shared": "Shared",
     "significant": "Significant",
+    "likeliest": "Likeliest group",
+    "risk_group": "Risk group",
+    "event": "Event",
     "contrast": "Contrast",
     "tested": "Tested",
     "kind": "Kind",
@@ -118,6 +134,15 @@ NUMBERS = {
     "control_mean": ("Mean, {control}", "%.3f"),
     "low": ("95% CI from", "%.3g"),
     "high": ("95% CI to", "%.3g"),
+    "predicted": ("Predicted", "%.4g"),
+    **{name: (name, "%.4g") for name in ("95% interval from", "95% interval to")},
+    "true": ("True", "%.4g"),
+    "time": ("Time", "%.5g"),
+    "survival": ("Free of the event", "percent"),
+    "survival_time": ("By the time", "%.5g"),
+    "balanced_accuracy": ("Balanced accuracy", "%.2f"),
+    "r": ("Correlation", "%.2f"),
+    "c_index": ("C-index", "%.2f"),
     "hazard_ratio": ("Hazard ratio", "%.3g"),
     "hazard_ratio_low": ("95% CI from", "%.3g"),
     "hazard_ratio_high": ("95% CI to", "%.3g"),
@@ -177,6 +202,8 @@ def for_reading(table: pd.DataFrame) -> pd.DataFrame:
         others = [name for name in shown if name not in (*effect, "low", "high") or name == "difference"]
         place = others.index("difference")
         shown = shown[[*others[:place], *effect, *others[place + 1 :]]]
+    if "predicted" in shown:
+        shown = shown.rename(columns={"low": "95% interval from", "high": "95% interval to"})
     if "kind" in shown and "feature" in shown:
         shown = shown.rename(columns={"feature": "name"})
     if "significant_sites" in shown and shown["sites_up"].notna().any():

@@ -47,30 +47,31 @@ Paragraphs = dict[str, str]
 
 def of_differences(method: DifferentialMethylation) -> Paragraphs:
     """The paragraphs on the data and the tests of sites, by heading."""
-    further = _paragraph(*_further_tests(method))
-    return _preparation(method) | _site_tests(method) | ({"Further tests of sites": further} if further else {})
+    further = paragraph(*_further_tests(method))
+    return preparation(method) | _site_tests(method) | ({"Further tests of sites": further} if further else {})
 
 
 def of_prediction(method: MsSpca) -> Paragraphs:
     """The paragraphs on the data, MS-SPCA's model and its validation, by heading."""
-    return _preparation(method) | {
-        "Prediction model": _paragraph(*_model_selection(method), *_final_score(method)),
-        "Validation of the prediction model": _paragraph(*_validation(method)),
+    return preparation(method) | {
+        "Prediction model": paragraph(*_model_selection(method), *_final_score(method)),
+        "Validation of the prediction model": paragraph(*_validation(method)),
     }
 
 
 def of_detection(method: SignalDetection) -> Paragraphs:
     """The paragraphs on the data, the tests of sites, the DMPs and the scores, by heading."""
-    own = {"Signal detection": _paragraph(*_dmps(method)), "Scoring people by their DMPs": _paragraph(*_people(method))}
-    return _preparation(method) | _site_tests(method) | {heading: text for heading, text in own.items() if text}
+    own = {"Signal detection": paragraph(*_dmps(method)), "Scoring people by their DMPs": paragraph(*_people(method))}
+    return preparation(method) | _site_tests(method) | {heading: text for heading, text in own.items() if text}
 
 
-def _preparation(method: Method) -> Paragraphs:
+def preparation(method: Method) -> Paragraphs:
+    """The paragraph on the data, which every analysis has."""
     training = method.study.training
     mix = training.cell_mix
     people = counted(len(set(training.people)), "person", "people")
     sites = counted(len(method.examinations[0].measurements), "site" if method.study.has_reads else "CpG")
-    text = _paragraph(
+    text = paragraph(
         f"The data held {sites} in {counted(len(training.people), 'sample')} from {people}. We used Methylsift "
         f"{VERSION} with the random seed {method.settings.seed}.",
         training.loaded.scan
@@ -112,14 +113,14 @@ def _filters(filters: Filters) -> str:
 def _site_tests(method: SiteTesting) -> Paragraphs:
     if not method.can_be_judged:
         return {}
-    text = _paragraph(
+    text = paragraph(
         f"Any replicates of a person were merged, and each site was tested by {_site_model(method)}.",
         method.study.training.outcome.method_note,
         f"That gave a p-value to {method.site_summary.n_tested:,} of the {len(method.measured):,} sites."
         + (_why_untested(method) if _some_untested(method) else ""),
         method.study.training.is_reference.any()
         and f"Reference samples {'were left out' if method.sets_references_aside else 'counted as controls'}.",
-        _adjustment(method, "The model"),
+        adjustment(method, "The model"),
         f"The false discovery rate (q) was controlled at {100 * method.thresholds.q:g}% (Benjamini and Hochberg 1995).",
         method.thresholds.min_difference and f"Sites and regions counted as significant with {method.significance}.",
         method.regions.n_tested
@@ -161,9 +162,9 @@ def _further_tests(method: DifferentialMethylation) -> list[object]:
     kinds = set(method.features["kind"])
     return [
         method.without_hidden
-        and "The hidden factors were principal components of the residuals, counted by permutation (Buja and Eyuboglu "
-        "1992), whose association with the phenotype was estimated by robust regression over the sites (Wang et al. "
-        "2017; McKennan and Nicolae 2019). We give the result without them too.",
+        and "The hidden factors were principal components of the residuals, which stood out from noise (Johnstone "
+        "2001), and whose association with the phenotype was estimated by robust regression over the sites (Wang et "
+        "al. 2017; McKennan and Nicolae 2019). We give the result without them too.",
         method.contrasts
         and method.study.training.outcome.contrasts
         and "Contrasts of groups came from the same fit; the rest are the unweighted mean of the other groups' means.",
@@ -195,7 +196,8 @@ def _why_untested(method: SiteTesting) -> str:
     return f" The others lacked values from {FEWEST_PER_GROUP} people in each group."
 
 
-def _adjustment(method: Method, subject: str) -> str:
+def adjustment(method: Method, subject: str) -> str:
+    """A sentence on what a test was adjusted for."""
     terms = method.terms
     allowed = [*method.adjusted_for, *(["the pairing of each person's samples"] if terms.n_blocks else [])]
     return f"{subject} was adjusted for {joined(allowed)}." if allowed else f"{subject} had no covariates."
@@ -295,7 +297,7 @@ def _accuracy(method: ScoringMethod) -> list[object]:
         "count in the AUC.",
         "The score's association with the phenotype was tested by its one-sided partial correlation, counting people, "
         f"with the null variance multiplied by {CROSS_VALIDATED_VARIANCE} for cross-validation.",
-        _adjustment(method, "That test"),
+        adjustment(method, "That test"),
     ]
 
 
@@ -359,6 +361,6 @@ def _people(method: SignalDetection) -> list[object]:
     ]
 
 
-def _paragraph(*sentences: object) -> str:
-    """A sentence that does not apply is given as whatever false value says so."""
+def paragraph(*sentences: object) -> str:
+    """The sentences as one text. One that does not apply is given as whatever false value says so."""
     return " ".join(sentence for sentence in sentences if sentence and isinstance(sentence, str))

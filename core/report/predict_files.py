@@ -70,6 +70,7 @@ def summary(method: MsSpca) -> dict[str, object]:
     card = method.model.card
     return with_cohort_cautions(method, verdict_notes.verdict_summary(method)) | {
         "auc": _areas([outcome.performance for outcome in method.predictions]),
+        "metric": {"name": "auc", **_areas([outcome.performance for outcome in method.predictions])},
         "comparators": {name: _areas([each.get(name) for each in method.comparisons]) for name in COMPARATORS},
         "permutation_p": method.permutation_p if method.settings.permutations else None,
         "surrogate_variables": method.model.arrays["sva_effects"].shape[1],

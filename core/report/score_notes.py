@@ -7,6 +7,7 @@ from core.cells import repeated
 from core.metrics.performance import is_above_chance
 from core.outcomes.two_groups import Groups
 from core.phrases import counted, joined, listed, quoted
+from core.prediction.method import RidgePrediction
 from core.preprocessing.preparation import Z_LIMIT
 from core.saved_models.batches import MOST_UNLIKENESS, unlike_batches
 from core.saved_models.model import LIKENESS_COLUMNS, Card, Model
@@ -16,21 +17,28 @@ from core.study.sample_names import with_names_last
 from core.validation.assays import Assay
 from core.validation.predictions import Predictions
 
-METHOD_NAMES = {"msspca": "An MS-SPCA model", "detection": "A signal-detection model"}
+SCALING = f"At each site, z = (level − median) / mad, kept within ±{Z_LIMIT:g}; a missing level takes the mean."
+METHOD_NAMES = {"msspca": "An MS-SPCA model", "detection": "A signal-detection model", "ridge": "A ridge model"}
 
 
 def model_note(model: Model) -> str:
-    """What a model contrasts, and its held-out AUC."""
+    """What a model contrasts, and its held-out metric."""
     card = model.card
     validation = model.card.validation
     small = f", cut down to {counted(len(model.ids), 'site')}" if card.assay_size else ""
-    note = f"{METHOD_NAMES[card.method]} of {quoted(card.groups.case)} against {quoted(card.groups.control)}{small}."
-    if validation.auc is None:
+    note = f"{METHOD_NAMES[card.method]} of {subject_of(card)}{small}."
+    if (value := validation.value if validation.auc is None else validation.auc) is None:
         return f"{note} It could not be validated."
     n_samples = len(validation.case_scores) + len(validation.control_scores)
+    held_out = f"{n_samples or ''} held-out training samples".strip()
     chance = "" if validation.beats_chance else f". It makes no calls, since {validation.refusal}"
     interval = " (95% interval {:.2f} to {:.2f})".format(*validation.interval) if validation.interval else ""
-    return f"{note} On {n_samples} held-out training samples its AUC was {validation.auc:.2f}{interval}{chance}."
+    return f"{note} On {held_out} its {validation.metric} was {value:.2f}{interval}{chance}."
+
+
+def subject_of(card: Card) -> str:
+    """What a model predicts."""
+    return quoted(card.outcome) if card.outcome else f"{quoted(card.groups.case)} against {quoted(card.groups.control)}"
 
 
 def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
@@ -38,6 +46,8 @@ def with_group_names(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
 
     `call` and `group` keep the roles, which scripts rely on.
     """
+    if not groups.case:
+        return with_names_last(scores)
     names = {"case": groups.case, "control": groups.control}
     calls = names | {f"{role}-like": f"like {name}" for role, name in names.items()}
     named = scores.assign(call_name=scores["call"].map(lambda call: calls.get(call, call)))
@@ -53,6 +63,8 @@ def cutoff_note(model: Model) -> str:
     card = model.card
     if not card.validation.beats_chance:
         return f"The model makes no calls and gives no probabilities, since {card.validation.refusal}."
+    if card.outcome_calibration:
+        return card.outcome_calibration.meaning
     called = f"A sample is called {quoted(card.groups.case)} above a score of {card.cutoff:.3g}"
     if not card.calibration:
         return f"{called}."
@@ -62,13 +74,17 @@ def cutoff_note(model: Model) -> str:
 
 def formula_note(model: Model) -> str:
     """How to work out a model's score by hand, in the words of the coefficients' table."""
+    if calibration := model.card.outcome_calibration:
+        offsets = joined([f"{each:.6g}" for each in model.card.offsets])
+        sums = f"A sum is that of weight × z, less its offset ({offsets})."
+        return " ".join([SCALING, sums, calibration.formula, cutoff_note(model)])
     if not (line := model.card.calibration):
         return (
             "The score is the intercept plus the sum of weight × level. Where a sample lacks some sites, sum weight × "
             "(level − control_level) over the rest, and divide by their sum of weight × (case_level − control_level). "
             f"{cutoff_note(model)}"
         )
-    notes = [f"At each site, z = (level − median) / mad, kept within ±{Z_LIMIT:g}; a missing level takes the mean."]
+    notes = [SCALING]
     if model.arrays["sva_effects"].size:
         notes.append(
             "Before z, for each surrogate variable, take from every level its sva_effect × the sum of sva_projection × "
@@ -117,7 +133,7 @@ def unscored_note(outcome: Predictions) -> str:
     return f"{note} An AUC on a minority supports no claim." if performance.is_of_minority else note
 
 
-def cohort_cautions(method: ScoringMethod, number: int) -> list[str]:
+def cohort_cautions(method: ScoringMethod | RidgePrediction, number: int) -> list[str]:
     """A caution if a test cohort is unlike the training cohort; otherwise none."""
     unlikeness = method.predictions[number].unlikeness
     if not unlikeness or unlikeness <= MOST_UNLIKENESS:
@@ -166,11 +182,13 @@ def assays_note(method: ScoringMethod) -> str:
 
 def calls_note(scores: pd.DataFrame, card: Card) -> str:
     """How many new samples got each call, with the reasons where none was made."""
-    labels = {"case": card.groups.case, "control": card.groups.control}
-    counts = scores["call"].str.removesuffix("-like").value_counts()
-    calls = joined(
-        [f"{n} {'like ' * (call in labels)}{quoted(labels.get(str(call), call))}" for call, n in counts.items()]
-    )
+    names: dict[str, str] = {"": "predicted"}
+    if card.groups.case:
+        names = {
+            f"{role}{end}": f"like {quoted(name)}" for role, name in vars(card.groups).items() for end in ("", "-like")
+        }
+    counts = scores["call"].fillna("").value_counts()
+    calls = joined([f"{n} {names.get(str(call), quoted(call))}" for call, n in counts.items()])
     reasons = [
         f"For {count}, {str(reason).removesuffix('.')}."
         for reason, count in scores["reason"].value_counts().items()

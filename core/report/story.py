@@ -24,6 +24,10 @@ from core.report import (
     predict_charts,
     predict_files,
     predict_notes,
+    ridge_charts,
+    ridge_files,
+    ridge_methods_text,
+    ridge_notes,
     study_charts,
     study_notes,
 )
@@ -72,6 +76,14 @@ CHAPTERS = {
         ),
         (*SCORING_FILES, *predict_files.FILE_NAMES),
     ),
+    "ridge": Chapter(
+        ridge_notes.findings,
+        ridge_methods_text.of_ridge,
+        ridge_files.result_tables,
+        ridge_files.summary,
+        (ridge_charts.COHORTS, ridge_charts.TRAINING),
+        (*SCORING_FILES, "markers.csv"),
+    ),
     "detect": Chapter(
         detect_notes.findings,
         methods_text.of_detection,
@@ -90,6 +102,11 @@ CHAPTERS = {
 }
 
 
+def chapters_of(kind: str) -> list[Chapter]:
+    """The chapters that an analysis of this kind may have, before its outcome is known."""
+    return [CHAPTERS[kind], *([CHAPTERS["ridge"]] if kind == "predict" else [])]
+
+
 def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str, Entry]:
     """Every figure of a project by file name, each drawn when it is asked for.
 
@@ -97,7 +114,7 @@ def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str
     """
     entries: dict[str, Entry] = {}
     for method in in_order or snapshot.reported:
-        for catalogue in CHAPTERS[method.kind].catalogues:
+        for catalogue in CHAPTERS[method.chapter].catalogues:
             entries |= catalogue.entries(method)
     training = snapshot.examinations[0]
     return entries | study_charts.QUALITY.entries(training) | check_charts.CHECKS.entries(training.cohort)
@@ -105,7 +122,7 @@ def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str
 
 def findings_of(methods: Sequence[Method]) -> list[str]:
     """The samples, the cautions, and each method's findings after an empty line."""
-    findings = [line for method in methods for line in ("", *CHAPTERS[method.kind].findings(method))]
+    findings = [line for method in methods for line in ("", *CHAPTERS[method.chapter].findings(method))]
     return [*sample_flow(methods[0].study), *quality_notes(methods[0]), *findings]
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from core.prediction.method import RidgePrediction
 from core.report.checklist import checklist_table
 from core.report.formats import model_bytes
 from core.report.participants import SAMPLE_FILES, sample_tables
 from core.report.score_notes import cohort_cautions
 from core.saved_models.coefficients import coefficient_table
-from core.scoring import ScoringMethod
+from core.scoring import Predictor, ScoringMethod
 from core.study.sample_names import with_sample_names
 from core.study.study import cohort_id
 from core.validation.assays import ASSAY_SIZES, assay_table
@@ -25,14 +26,14 @@ def by_cohort(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, names=["cohort"]).reset_index("cohort").reset_index(drop=True)
 
 
-def with_names(scores: pd.DataFrame, method: ScoringMethod) -> pd.DataFrame:
+def with_names(scores: pd.DataFrame, method: Predictor) -> pd.DataFrame:
     """Every cohort's scores, with the names that the sheets give the samples."""
     cohorts = enumerate(method.study.cohorts)
     tables = [with_sample_names(scores[scores["cohort"] == cohort_id(number)], each.sheet) for number, each in cohorts]
     return pd.concat(tables)
 
 
-def performance_table(method: ScoringMethod) -> pd.DataFrame:
+def performance_table(method: ScoringMethod | RidgePrediction) -> pd.DataFrame:
     """The table of performance.csv: the indicators of every cohort that has any."""
     measured = {cohort_id(number): table for number, table in enumerate(method.indicators) if len(table) or not number}
     return by_cohort(measured)
@@ -44,17 +45,20 @@ def scoring_tables(method: ScoringMethod) -> dict[str, pd.DataFrame]:
         "performance": performance_table(method),
         "panel": assay_table(method.assays, f"{method.assay_unit.lower()}s"),
     }
-    if method.model:
-        found["coefficients"] = coefficient_table(method.model)
-    if method.assays:
-        by_size = {each.size: coefficient_table(each.model) for each in method.assays}
+    return found | coefficient_tables(method) | {"checklist": checklist_table(method, method.indicators)}
+
+
+def coefficient_tables(method: Predictor) -> dict[str, pd.DataFrame]:
+    """The weights of the model and of the small assays, by the stem of each file."""
+    found = {"coefficients": coefficient_table(method.model)} if method.model else {}
+    if by_size := {size: coefficient_table(each) for size, each in method.assays_by_size.items()}:
         found["panel_coefficients"] = pd.concat(by_size, names=["size"]).reset_index("size").reset_index(drop=True)
-    return found | {"checklist": checklist_table(method)}
+    return found
 
 
-def model_files(method: ScoringMethod) -> dict[str, bytes]:
+def model_files(method: Predictor) -> dict[str, bytes]:
     """The contents of model.zip and of each small assay's zip, by name."""
-    models = {"model.zip": method.model} | {f"panel_{each.size}.zip": each.model for each in method.assays}
+    models = {"model.zip": method.model} | {f"panel_{size}.zip": each for size, each in method.assays_by_size.items()}
     return {name: model_bytes(model) for name, model in models.items() if model}
 
 
@@ -93,7 +97,7 @@ def describe_scoring(method: ScoringMethod, number: int) -> dict[str, object]:
     }
 
 
-def with_cohort_cautions(method: ScoringMethod, summary: dict[str, Any]) -> dict[str, Any]:
+def with_cohort_cautions(method: ScoringMethod | RidgePrediction, summary: dict[str, Any]) -> dict[str, Any]:
     """A summary whose `cautions` also name the test cohorts that are unlike the training cohort."""
     cautions = [note for number in range(len(method.predictions)) for note in cohort_cautions(method, number)]
     return summary | {"cautions": [*summary["cautions"], *cautions]}

@@ -173,6 +173,8 @@ def suggestion(snapshot: Snapshot) -> str:
     if kind != snapshot.usual:
         reason = snapshot.why_not(snapshot.usual)
         return f"{METHODS[kind].title} can take this study, and {METHODS[snapshot.usual].title} cannot. {reason}"
+    if not snapshot.study.groups.case:
+        return "Predict learns a model of this outcome, and tests it on people that it has not seen."
     if kind == "detect":
         return "Signal detection suits read counts, since it weighs each site by its depth."
     return "MS-SPCA suits a matrix with this many people: it learns a score, and tests it on people it has not seen."

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import cast
 
 from core.differences.settings import Thresholds
-from core.differences.shuffles import SiteVerdict
+from core.differences.shuffles import MARGIN_AMONG_FEW, SiteVerdict
 from core.differences.site_testing import SiteTesting
 from core.method import Method
 from core.msspca.method import MsSpca
 from core.phrases import counted, joined, listed, quoted
+from core.prediction.method import RidgePrediction
 from core.report import sheet_notes, study_notes
 from core.scoring import ScoringMethod
 from core.validation.verdict import Verdict
@@ -21,7 +22,7 @@ WHAT_WOULD_SETTLE = {
     "over many sites, but that may be cell mix too, since cell fractions are only estimates. Sorted cells, or groups "
     "matched for cell mix, would settle it.",
     "chosen here": "These CpGs were chosen on these same samples. Such CpGs separate the groups even on noise, so no "
-    "AUC or p-value from these samples means anything. Load the whole matrix: its small assays choose their CpGs "
+    "accuracy or p-value from these samples means anything. Load the whole matrix: its small assays choose their CpGs "
     "inside each fold. Or test on other people.",
     "unasked": "This looks like a list of top hits: there are very few CpGs, or nearly all of them differ. If they "
     "were chosen on these same samples, they would separate the groups even on noise. Say where they "
@@ -32,7 +33,10 @@ WHAT_WOULD_SETTLE = {
 
 def headline(method: Method) -> str:
     """The verdict, followed by its reason."""
-    note = of_sites(method) if isinstance(method, SiteTesting) else of_score(cast(MsSpca, method), 0)
+    if isinstance(method, RidgePrediction):
+        note = of_ridge(method, 0)
+    else:
+        note = of_sites(method) if isinstance(method, SiteTesting) else of_score(cast(MsSpca, method), 0)
     return f"Verdict: {method.verdict.call}. {note}"
 
 
@@ -111,6 +115,61 @@ def of_score(method: ScoringMethod, number: int) -> str:
     return " ".join([*notes, *caveats(method, number)])
 
 
+def of_ridge(method: RidgePrediction, number: int) -> str:
+    """What one cohort's predictions of groups, a number or survival allow to be claimed."""
+    found = method.predictions[number]
+    verdict = method.verdict_of(number)
+    column = quoted(method.study.training.phenotype)
+    subject = "survival" if method.horizon is not None else column
+    refusal = f"Do not claim that the model predicts {subject} here."
+    if not (measure := found.measure):
+        return "Too few labelled people have a score to judge it."
+    if verdict.call == "confounded":
+        return " ".join([_confounded(verdict, f"The predictions go with {subject}"), *group_cautions(method), refusal])
+    if measure.is_of_minority:
+        return f"Most of the people could not be scored. {refusal}"
+    if verdict.call == "inconclusive":
+        return f"{WHAT_WOULD_SETTLE['borderline' if verdict.caveat == 'too small' else verdict.caveat]} {refusal}"
+    if verdict.call == "no signal":
+        missed = f"A true {method.task.metric_title} of up to {measure.high:.2f} could have been missed."
+        return f"The model does no better than chance could with this many people. {missed} {refusal}"
+    allowing = _allowing(found.evidence.allowed_for)
+    where = "in people it was not trained on" if number else "within the training cohort"
+    notes = [f"You may claim that the model predicts {subject} better than chance {where}{allowing}."]
+    if not number and not method.study.tests:
+        notes.append("Whether it holds elsewhere only a test cohort can show.")
+    if number and not method.verdict.is_signal:
+        notes = [f"Here the model predicts {subject}{allowing}. But {method.verdict.reason}: report both."]
+    return " ".join([*notes, *caveats(method, number)])
+
+
+def group_cautions(method: RidgePrediction) -> list[str]:
+    """Cautions on the groups that a covariate gives exactly, and on those that come from one batch alone."""
+    training = method.study.training
+    notes = []
+    if exact := method.confounded_groups:
+        notes.append(
+            f"Confounded: {listed(exact, 12)} cannot be told from the covariates, as when a group has batches of its "
+            "own. The model may know only the batch, so it makes no such call."
+        )
+    for name, role in training.column_roles.items():
+        if (
+            role == "batch"
+            and name in training.variables
+            and name != training.phenotype
+            and training.variables[name].nunique() > 1
+        ):
+            batches = training.variables[name]
+            sides = training.outcome.sides() if training.outcome.names else {}
+            if alone := [
+                group for group, members in sides.items() if batches[members].nunique() == 1 and group not in exact
+            ]:
+                notes.append(
+                    f"Confounded with {quoted(name)}: all samples of {listed(alone, 12)} have one value there."
+                )
+    return notes
+
+
 def _confounded(verdict: Verdict, what: str) -> str:
     confounders = joined(list(verdict.confounders))
     if verdict.caveat == "aliased":
@@ -130,7 +189,8 @@ def _allowing(names: Sequence[str]) -> str:
 
 def caveats(method: Method, number: int) -> list[str]:
     """Cautions to stand beside a cohort's claim: whatever could be its cause, and is not allowed for."""
-    return sheet_notes.confounder_cautions(method.examinations[number])
+    of_groups = group_cautions(method) if isinstance(method, RidgePrediction) and not number else []
+    return [*of_groups, *sheet_notes.confounder_cautions(method.examinations[number])]
 
 
 def is_clear(method: Method) -> bool:
@@ -172,6 +232,12 @@ def shuffles_note(found: SiteVerdict) -> str:
     if not evidence.n_relabellings:
         return ""
     crude = f" Without adjustment, p = {found.crude.p:.2g}." if found.crude else ""
+    if evidence.has_few_shuffles:
+        margin = "they do" if evidence.wins_by_margin else "they do not"
+        crude += (
+            f" So few shuffles cannot give a small p. The true labels must therefore have {MARGIN_AMONG_FEW} times the "
+            f"strong sites of any other labelling: {margin}."
+        )
     return (
         f"Of {counted(evidence.n_relabellings, 'shuffle')} of the people's labels, {evidence.n_as_strong or 'none'} "
         f"gave as strong a difference over all sites (p = {evidence.p:.2g}).{crude}"

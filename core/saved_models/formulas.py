@@ -124,5 +124,40 @@ class Projection(Formula):
         return are_flat and all(np.isfinite(self.arrays[name]).all() for name in ("means", "panel"))
 
 
-FORMULAS: dict[str, type[Formula]] = {"msspca": WeightedSum, "detection": Projection}
+class WeightedSums(Formula):
+    """A ridge's sums of scaled CpGs: one for each group, or a single one for a number or for survival."""
+
+    array_names = ("means", "panel", "median", "mad", "weights")
+    midpoint = 0.0
+
+    def score(self, values: Values) -> tuple[Floats, Mask]:
+        """Samples × sums, and whether each sample lacks over a fifth of any sum's weight."""
+        means, median, mad = (self.arrays[name][:, None] for name in ("means", "median", "mad"))
+        weights = self.arrays["weights"]
+        sums, lost = np.zeros((2, values.shape[1], weights.shape[1]))
+        for block in row_blocks(len(means)):
+            gaps = np.isnan(own := values[block])
+            z = (np.where(gaps, means[block], own) - median[block]) / mad[block]
+            sums += z.clip(-Z_LIMIT, Z_LIMIT).T @ weights[block]
+            lost += gaps.T @ np.abs(weights[block])
+        return sums, (lost > MOST_WEIGHT_MISSING * np.abs(weights).sum(axis=0)).any(axis=1)
+
+    def coefficients(self, ids: Strings) -> pd.DataFrame:
+        """With several sums, `weight` is each site's largest, and `weight1` and so on follow."""
+        weights = self.arrays["weights"]
+        largest = np.take_along_axis(weights, np.abs(weights).argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        table = pd.DataFrame(
+            {"site": ids, "weight": largest, **{name: self.arrays[name] for name in ("median", "mad")}}
+        )
+        each = {f"weight{number}": own for number, own in enumerate(weights.T, 1) if weights.shape[1] > 1}
+        return table.assign(mean=self.arrays["means"], **each).iloc[np.flatnonzero(largest)]
+
+    @property
+    def is_sound(self) -> bool:
+        arrays = self.arrays.items()
+        are_whole = all(np.isfinite(each).all() and each.ndim == 1 + (name == "weights") for name, each in arrays)
+        return bool(are_whole and self.arrays["mad"].all())
+
+
+FORMULAS: dict[str, type[Formula]] = {"msspca": WeightedSum, "detection": Projection, "ridge": WeightedSums}
 """By the name that model.json gives."""

@@ -10,6 +10,7 @@ import pandas as pd
 from core.arrays import Floats, Integers, Mask, Strings
 from core.metrics.calibration import Calibration
 from core.outcomes.two_groups import Groups
+from core.saved_models.calibrations import CANNOT_TELL, OutcomeCalibration, withheld
 from core.saved_models.formulas import FORMULAS, Formula
 from core.saved_models.training_profile import FEWEST_SITES, TrainingProfile
 from core.study.matrix import Scale
@@ -19,7 +20,6 @@ from core.study.window import Values, of_rows
 FAR_FACTOR = 1.5
 PANEL_SITES = 2000
 BY_CHANCE = "the model did not beat chance in its validation"
-CANNOT_TELL = "cannot tell"
 LIKENESS_COLUMNS = ["unlikeness", "copies_training"]
 
 
@@ -36,6 +36,9 @@ class Validation:
     """The study's. Empty in a model of version 0.2 or earlier."""
     refusal: str = BY_CHANCE
     """Why it makes no call, if `beats_chance` is false. Since format 3, it is otherwise empty."""
+    metric: str = "AUC"
+    value: float | None = None
+    """Of a metric that is no AUC. `interval` is then its own."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Reading:
 class Card:
     """What model.json holds: a model's method, groups, validation and rules for calls."""
 
-    method: Literal["msspca", "detection"]
+    method: Literal["msspca", "detection", "ridge"]
     groups: Groups
     are_betas: bool
     validation: Validation
@@ -67,6 +70,10 @@ class Card:
     """None takes the midpoint of the training groups."""
     assay_size: int = 0
     """The number of CpGs or regions of a small assay. 0 for a whole model."""
+    outcome: str = ""
+    outcome_calibration: OutcomeCalibration | None = None
+    offsets: tuple[float, ...] = ()
+    """These three are for any outcome but two groups: its column, and what is made of the sums less their offsets."""
 
     @property
     def cutoff(self) -> float:
@@ -103,15 +110,9 @@ class Model:
         `values` is `all_ids` × samples, NaN where missing. No sample's row depends on any other sample.
         """
         card = self.card
-        own = of_rows(values, np.arange(len(self.ids)))
-        scores, too_sparse = self.formula.score(own)
-        is_far = (self.distances(own) > FAR_FACTOR * card.farthest_in_training) | self._is_far_elsewhere(values)
-        reasons = {
-            "too much of the model is missing in this sample": too_sparse,
-            "the sample is far from anything seen in training": is_far,
-            card.validation.refusal: np.full(len(scores), not card.validation.beats_chance),
-        }
-        reason = np.select(list(reasons.values()), list(reasons), "")
+        scores, too_sparse, reason = self._checked(values)
+        if card.outcome_calibration:
+            return withheld(card.outcome_calibration.table(self._outputs(scores, too_sparse)), reason)
         probability = card.calibration.probability(scores) if card.calibration else np.nan
         return pd.DataFrame(
             {
@@ -121,6 +122,27 @@ class Model:
                 "reason": reason,
             }
         )
+
+    def outputs(self, values: Values) -> tuple[Floats, Strings]:
+        """What `outcome_calibration` makes of each sample, and why it would get no call, if so."""
+        sums, too_sparse, reason = self._checked(values)
+        return self._outputs(sums, too_sparse), reason
+
+    def _outputs(self, sums: Floats, too_sparse: Mask) -> Floats:
+        assert self.card.outcome_calibration
+        return np.where(too_sparse[:, None], np.nan, self.card.outcome_calibration.outputs(sums - self.card.offsets))
+
+    def _checked(self, values: Values) -> tuple[Floats, Mask, Strings]:
+        card = self.card
+        own = of_rows(values, np.arange(len(self.ids)))
+        scores, too_sparse = self.formula.score(own)
+        is_far = (self.distances(own) > FAR_FACTOR * card.farthest_in_training) | self._is_far_elsewhere(values)
+        reasons = {
+            "too much of the model is missing in this sample": too_sparse,
+            "the sample is far from anything seen in training": is_far,
+            card.validation.refusal: np.full(len(scores), not card.validation.beats_chance),
+        }
+        return scores, too_sparse, np.select(list(reasons.values()), list(reasons), "")
 
     def likeness(self, values: Values) -> pd.DataFrame:
         """Each sample's `unlikeness`, and whether it `copies_training`. Both are empty without a profile."""

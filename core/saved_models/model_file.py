@@ -17,7 +17,7 @@ from core.saved_models.model import Card, Model
 from core.saved_models.training_profile import MOST_COMPONENTS, SKETCH_SIZES, Subspace, TrainingProfile
 
 FORMAT = "methylsift-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CARD_FILE = "model.json"
 MOST_BYTES = 500_000_000
 PROFILE_SHAPES = {
@@ -82,10 +82,23 @@ def _checked(archive: zipfile.ZipFile, file: str) -> Model:
         and np.isfinite([card.intercept, card.cutoff, card.farthest_in_training, *held_out, *line]).all()
         and all(array.shape[:1] == ids.shape for array in arrays.values())
         and Model(card, ids, arrays).formula.is_sound
+        and _is_calibrated(card, arrays)
     )
     if not is_sound:
         raise ValueError
     return Model(card, ids, arrays, _profile_in(archive) if "profile_ids.npy" in archive.namelist() else None)
+
+
+def _is_calibrated(card: Card, arrays: dict[str, Floats]) -> bool:
+    """A ridge must have a calibration that suits its weights, and no other model has one."""
+    if not (calibration := card.outcome_calibration):
+        return card.method != "ridge"
+    outputs = calibration.outputs(np.zeros((1, arrays["weights"].shape[1])) - card.offsets)
+    return bool(
+        len(card.offsets) == arrays["weights"].shape[1]
+        and np.isfinite(outputs).all()
+        and len(calibration.table(outputs))
+    )
 
 
 def _profile_in(archive: zipfile.ZipFile) -> TrainingProfile:

@@ -132,7 +132,8 @@ def level_key(cell: str, name: str = "") -> str:
         return ""
     if NUMBER.fullmatch(key):
         return re.sub(r"^0+(?=\d)|\.0*$", "", key)
-    key = re.sub(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])", "", key)
+    key = re.sub(r"(?<=[\s_])-(?=\d)", "−", key)  # as in “day -7”
+    key = re.sub(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_]|−)", "", key)
     return (columns.SEXES if columns.is_sex(name) else SAME_LEVELS).get(key, key)
 
 

@@ -17,7 +17,8 @@ SUBJECT_WORDS = ("subject", "patient", "individual", "participant", "donor", "pe
 ID_WORDS = frozenset(["id", "ids", "no", "nr", "number", "code", "name", "barcode", "identifier"])
 BATCH_WORDS = frozenset(["batch", "chip", "slide", "sentrix", "beadchip", "plate", "array", "run", "lane",
                          "flowcell", "site", "centre", "center", "lab", "date"])  # fmt: skip
-UNKNOWN_CODES = frozenset(["unknown", "missing", "not available", "not reported"])
+UNKNOWN_CODES = frozenset(["unknown", "missing", "not available", "not reported", "'--", "--", "[not available]",
+                           "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"])  # fmt: skip
 CHIP_AND_POSITION = "chip and position"
 LAST_PHENOTYPE_GUESSES = (["sample", "type"], ["tissue", "type"])
 """The GDC's."""

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.outcomes.change import Change
-from core.outcomes.outcome import Labels
+from core.outcomes.outcome import Labels, Outcome
 from core.phrases import quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, ColumnType, as_table, type_columns
@@ -90,9 +90,8 @@ def _assemble(
     typed |= _estimated_fractions(typed, screened.cell_mix, sheet.index)
     if number:
         labels = replace(labels, test_cases=design.test_cases, test_controls=design.test_controls)
-    outcome = design.kind.read(sheet, typed.get(phenotype or ""), labels)
-    if labels.visit and design.kind is not Change:
-        outcome = Change.read(sheet, typed.get(columns.find_column(sheet, labels.visit) or ""), labels).by(outcome)
+    subjects = _subjects(loaded, design, everyone[0])
+    outcome = _outcome(loaded, design, labels, typed, phenotype, subjects, is_test=number > 0)
     ours, levels = levels_in_common(everyone[0], loaded)
     is_blank = (cells.map(columns.label_key) == "").to_numpy() & ~outcome.is_known
     of_outcome = outcome.unusable() | ({} if design.kind is Change else {"no phenotype": is_blank})
@@ -104,13 +103,12 @@ def _assemble(
     left_out = {sample: reason for reason, samples in applies.items() for sample in sheet.index[samples]}
     kept = ~sheet.index.isin(left_out)
     _check_some_left(kept, left_out, loaded)
-    subjects = _subjects(loaded, design, everyone[0])
     check_scale(loaded, list(sheet.index[kept]), everyone[0])
     if number == 0:
         check_no_copies(levels[:, kept], subjects[kept])
     snps = screened.snps.iloc[:, : 0 if design.join_by_snps is False else None]
     people = _people(levels[:, kept], subjects[kept], snps[kept])
-    if labels.visit and number == 0 and not (subjects.any() or len(snps.columns)):
+    if labels.visit and not (subjects.any() or len(snps.columns)):
         people = np.arange(len(people))  # likeness alone would pair a few of them
     in_order = sheet.index[kept]
     for reason, samples in outcome.subset(kept).incomplete(people, list(in_order)).items():
@@ -147,6 +145,32 @@ def _assemble(
         subjects=subjects[kept],
         left_out=left_out,
     )
+
+
+def _outcome(
+    loaded: LoadedCohort,
+    design: Design,
+    labels: Labels,
+    typed: Mapping[str, Column],
+    phenotype: str | None,
+    subjects: "pd.Series[str]",
+    *,
+    is_test: bool,
+) -> Outcome:
+    sheet = loaded.sheet
+    visit = columns.find_column(sheet, labels.visit) if labels.visit else None
+    if is_test and phenotype:
+        labels = design.kind.check_test(sheet, phenotype, labels, loaded.sheet_file)
+    if not labels.visit or design.kind is Change:
+        return design.kind.read(sheet, typed.get(phenotype or ""), labels)
+    if is_test and visit:
+        labels = Change.check_test(sheet, visit, labels, loaded.sheet_file)
+    if phenotype:  # a person's group is often written only once
+        written = sheet[phenotype].where(sheet[phenotype].map(columns.label_key) != "")
+        of_person = written.groupby(subjects.mask(subjects == "")).transform("first")
+        sheet = sheet.assign(**{phenotype: written.fillna(of_person).fillna("")})
+    between = design.kind.read(sheet, typed.get(phenotype or ""), labels)
+    return Change.read(sheet, typed.get(visit or ""), labels).by(between)
 
 
 def _check_some_left(kept: Mask, left_out: Mapping[str, str], loaded: LoadedCohort) -> None:

@@ -46,7 +46,7 @@ class Design:
     adjust: tuple[str, ...] | None = None
     """The covariates. None takes age, sex, smoking, batches and cell fractions, where a sheet has them."""
     compares: OutcomeName = TwoGroups.name
-    """The others need no case, and serve Differences alone."""
+    """The others need no case."""
     sites_chosen: Literal["", "here", "elsewhere"] = ""
     """Whether the matrix's CpGs were picked for differing in these very samples. Empty until the user says."""
     masks: tuple[Rule, ...] = tuple(RULES)
@@ -66,6 +66,8 @@ class Design:
     baseline: str = ""
     event_label: str = ""
     """These two are needed only where the column's labels leave them open."""
+    merged: tuple[tuple[str, str], ...] = ()
+    """See `Labels.merged`."""
     other_time: str = ""
     """A second column of times, or “none”. Empty finds it, where the sheet is laid out as TCGA's are."""
 
@@ -95,7 +97,7 @@ class Design:
         """What the design says of the training sheet's labels."""
         other_time = "" if self.other_time.casefold() == NO_COLUMN else self.other_time or None
         of_follow_up = Labels(event=self.event_column, event_label=self.event_label, other_time=other_time)
-        return replace(of_follow_up, case=self.case, controls=self.controls, baseline=self.baseline)
+        return replace(of_follow_up, case=self.case, controls=self.controls, merged=self.merged, baseline=self.baseline)
 
     def with_visits(self, column: str, baseline: str = "") -> "Design":
         """A copy that tests the change over these visits: everyone's, if there is nothing else to compare."""
@@ -174,7 +176,7 @@ def without_old_answers(old: Design, new: Design) -> Design:
     Such a change merges other samples, so the questions are asked again. A column of visits stays one.
     """
     if old.phenotype.casefold() != new.phenotype.casefold():
-        new = replace(new, event="", event_label="", other_time="")
+        new = replace(new, event="", event_label="", other_time="", merged=())
     is_same = all(getattr(old, name).casefold() == getattr(new, name).casefold() for name in ("phenotype", "subject"))
     return new if is_same or new.visit.casefold() != NO_COLUMN else replace(new, visit="")
 

@@ -22,13 +22,23 @@ def covariate_scores(
     """
     from sklearn.linear_model import LogisticRegression  # slow to import
 
+    if (x := covariate_columns(variables, new, names, risk)) is None:
+        return np.full(len(new), np.nan)
+    regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+    return np.asarray(regression.fit(x[: len(variables)], groups).decision_function(x[len(variables) :]))
+
+
+def covariate_columns(
+    variables: pd.DataFrame, new: pd.DataFrame, names: Sequence[str], risk: Floats | None = None
+) -> Floats | None:
+    """Both tables end to end, as columns that are standardised on the first. None if they share no covariate."""
     n = len(variables)
     found = {name: columns.find_column(new, name) for name in names if name in variables and variables[name].count()}
     shared = {
         name: other for name, other in found.items() if other and is_number(new[other]) == is_number(variables[name])
     }
     if not shared:
-        return np.full(len(new), np.nan)
+        return None
     features = [] if risk is None else [risk]
     for name, other in shared.items():
         if is_number(variables[name]):
@@ -39,9 +49,7 @@ def covariate_scores(
             keys = np.array([level_key(label, name) if isinstance(label, str) else "" for label in labels])
             features += [(keys == level).astype(float) for level in sorted(set(keys[:n]))]
     x = np.column_stack(features)
-    x = (x - x[:n].mean(axis=0)) / np.where(x[:n].std(axis=0) > 0, x[:n].std(axis=0), np.inf)
-    regression = LogisticRegression(class_weight="balanced", max_iter=1000)
-    return np.asarray(regression.fit(x[:n], groups).decision_function(x[n:]))
+    return np.asarray((x - x[:n].mean(axis=0)) / np.where(x[:n].std(axis=0) > 0, x[:n].std(axis=0), np.inf))
 
 
 def covariate_comparators(

@@ -41,12 +41,12 @@ def cross_validate(
 ) -> dict[str, Floats]:
     """Every sample's scores, by name. `predict` learns from a fold's rest, and scores its held-out samples.
 
-    A score that a fold does not give stays NaN for its samples.
+    A score that a fold does not give stays NaN for its samples. It may have several columns.
     """
     pooled: dict[str, Floats] = {}
     for number, held_out in enumerate(folds):
         for name, scores in predict(Fold(number, held_out, part(progress, number, len(folds)))).items():
-            pooled.setdefault(name, np.full(len(held_out), np.nan))[held_out] = scores
+            pooled.setdefault(name, np.full((len(held_out), *np.shape(scores)[1:]), np.nan))[held_out] = scores
         progress((number + 1) / len(folds))
     return pooled
 

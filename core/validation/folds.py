@@ -28,5 +28,5 @@ def held_out_folds(cohort: Samples, n_folds: int, seed: int, leave_one_out_up_to
     people = cohort.people[cohort.is_labelled]
     folds = people
     if cohort.n_people(cohort.is_labelled) > leave_one_out_up_to:
-        folds = stratified_folds(cohort.outcome.values[cohort.is_labelled], people, n_folds, seed)
+        folds = stratified_folds(cohort.outcome.subset(cohort.is_labelled).strata, people, n_folds, seed)
     return tuple(np.isin(cohort.people, people[folds == fold]) for fold in np.unique(folds))

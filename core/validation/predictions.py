@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.metrics.measures import Measure
 from core.metrics.performance import Performance
 from core.saved_models.batches import batch_unlikeness
-from core.saved_models.model import BY_CHANCE, CANNOT_TELL, Model, Validation
+from core.saved_models.calibrations import CANNOT_TELL
+from core.saved_models.model import BY_CHANCE, Model, Validation
 from core.study.samples import Samples
 from core.study.window import Values
 from core.validation.verdict import Verdict
@@ -72,7 +74,7 @@ def model_predictions(model: Model, cohort: Samples, values: Values, seed: int) 
     return Predictions(table[columns], performance, bool(is_called.any()), unlikeness=unlikeness)
 
 
-def reason_for_no_calls(of_study: Verdict, of_score: Verdict, performance: Performance | None) -> str:
+def reason_for_no_calls(of_study: Verdict, of_score: Verdict, performance: Performance | Measure | None) -> str:
     """Why a score may make no calls. Empty if the study's verdict and the score's own are both “signal”."""
     if not of_study.is_signal:
         return of_study.reason

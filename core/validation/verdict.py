@@ -11,6 +11,7 @@ from scipy import stats
 from core.adjustment.individuals import Individuals
 from core.adjustment.terms import COMFORTABLE_DF, MAY_CONFOUND_P, Terms, fit_terms
 from core.arrays import Floats
+from core.metrics.measures import Measure
 from core.metrics.people import CROSS_VALIDATED_VARIANCE
 from core.metrics.performance import Performance
 from core.metrics.projection import TOLERANCE
@@ -111,33 +112,42 @@ def _blame(terms: Terms, strength: Callable[[Terms], float]) -> tuple[str, ...]:
 
 
 def partial_correlation(values: Floats, terms: Terms, *, cross_validated: bool = False) -> tuple[float, float]:
-    """The correlation of each individual's value with being a case, given the terms, and its p-value.
+    """The correlation of each individual's value with their outcome, given the terms, and its one-sided p-value.
 
-    The p-value is one-sided, by Fisher's transformation.
+    For several groups, `values` has a row for each group, and all are correlated with their indicators at once.
     """
-    own, label = terms.residuals(np.column_stack([values, terms.tested])).T
+    labels = terms.tested if values.ndim == 1 else terms.individuals.outcome.values[:, None] == np.arange(len(values))
+    own, label = (terms.residuals(1.0 * each) for each in (np.atleast_2d(values).T, labels))
     length = np.linalg.norm(own) * np.linalg.norm(label)
-    r = float(own @ label / length) if length > TOLERANCE * np.std(values) and length else 0.0
-    inflation = CROSS_VALIDATED_VARIANCE if cross_validated else 1
+    is_defined = length > TOLERANCE * np.std(values) and length
+    r = float(np.sum(own * label) / length) if is_defined else 0.0
+    inflation = CROSS_VALIDATED_VARIANCE if cross_validated else 1.0
+    if is_defined and values.ndim > 1:  # a mean over several directions varies less than one
+        inflation *= float(np.sum((own.T @ own) * (label.T @ label)) / length**2)
     z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) * np.sqrt(max(terms.df - 1, 0) / inflation)
     return r, float(stats.norm.sf(z))
 
 
 def individual_scores(scores: Floats, cohort: Samples, names: Sequence[str]) -> tuple[Floats, Terms]:
-    """The mean score of each case and control that has one, and their model's terms.
+    """The mean score of each labelled individual that has one, and their model's terms.
 
     The terms hold those of the covariates `names` that these people can bear.
     """
-    individuals = Individuals.of(cohort.people, cohort.outcome.among(~np.isnan(scores)))
+    individuals = Individuals.of(cohort.people, cohort.outcome.among(~np.isnan(np.atleast_2d(scores)[0])))
     return individuals.mean(scores), fit_terms(individuals, cohort.variables, cohort.with_roles(names))
 
 
 def judge_scores(
-    scores: Floats, cohort: Samples, names: Sequence[str], performance: Performance | None, *, cross_validated: bool
+    scores: Floats,
+    cohort: Samples,
+    names: Sequence[str],
+    performance: Performance | Measure | None,
+    *,
+    cross_validated: bool,
 ) -> ScoreEvidence:
-    """Give the verdict on a score, over the cases and controls that have one. `names` are the covariates.
+    """Give the verdict on a score, over the labelled people who have one. `names` are the covariates.
 
-    A score works if it goes with the label given the covariates, and its AUC's own interval lies above one half.
+    A score works if it goes with the label given the covariates, and its metric's own interval lies above chance.
     """
     if performance is None:
         return ScoreEvidence(Verdict("too few samples"))
@@ -146,17 +156,21 @@ def judge_scores(
 
     def holds(given: Terms) -> bool:
         is_crude = given is not terms
-        return (correlate(given)[1] < SCORE_LEVEL and performance.roc.auc > 0.5) or (
+        return (correlate(given)[1] < SCORE_LEVEL and performance.value > performance.chance) or (
             is_crude and performance.beats_chance
         )
 
     caveat: Caveat = "disagree" if performance.beats_chance else "too small" if terms.df < COMFORTABLE_DF else ""
-    if performance.roc.high < 0.5:  # a test cohort's groups rank the wrong way round
+    if performance.high < performance.chance:  # a test cohort's groups rank the wrong way round
         caveat = "disagree"
     verdict = decide(terms, holds, lambda given: correlate(given)[0], caveat)
     if verdict.is_signal and (performance.is_of_minority or not performance.beats_chance):
         verdict = Verdict("inconclusive", "borderline")
-    numeric = (each for each in terms.covariates if each.columns.shape[1] == 1 and each.family in verdict.confounders)
+    numeric = (
+        each
+        for each in terms.covariates
+        if each.columns.shape[1] == values.ndim == 1 and each.family in verdict.confounders
+    )
     closeness = {each.name: float(np.corrcoef(values, each.columns[:, 0])[0, 1]) for each in numeric}
     follows = max(closeness, key=lambda name: abs(closeness[name]), default="")
     return ScoreEvidence(

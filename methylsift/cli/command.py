@@ -57,6 +57,35 @@ def column_types(
     return pairs
 
 
+def merges(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    """Parse each --merge GROUP=OTHER into a pair."""
+    pairs = tuple((group.strip(), other.strip()) for group, _, other in (each.partition("=") for each in given))
+    if not all(map(all, pairs)):
+        raise click.BadParameter("Write GROUP=OTHER.")
+    return pairs
+
+
+def outcome_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add to a command the options of the outcomes that have no case."""
+    for option in (
+        click.option("--other-time", metavar="COLUMN", help="With --event: a second column of times, or none."),
+        click.option("--drop", multiple=True, metavar="GROUP", help="Of several groups, leave one out. Repeatable."),
+        click.option(
+            "--merge",
+            "merged",
+            multiple=True,
+            metavar="GROUP=OTHER",
+            callback=merges,
+            help="Of several groups, join two. Repeatable.",
+        ),
+        click.option(
+            "--trait", "compares", flag_value="trait", help="With no --case: take few distinct numbers as a number."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 STUDY_OPTIONS = (
     click.option("--case", metavar="VALUE", help="The label of the cases."),
     click.option(
@@ -185,9 +214,8 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @commands.command()
 @click.argument("files", nargs=-1, required=True, metavar="[DATA] SHEET")
 @study_options
-@click.option("--trait", is_flag=True, help="With no --case: take a column of few distinct numbers as a number.")
+@outcome_options
 @click.option("--baseline", metavar="VALUE", help="With --visit: the first visit. Found by name when left out.")
-@click.option("--other-time", metavar="COLUMN", help="With --event: a second column of times, as in TCGA, or none.")
 @click.option("--q", type=float, metavar="X", help="A significant site's q is below this. Default: 0.05.")
 @click.option("--min-difference", type=float, metavar="X", help="And its difference is at least this. Default: 0.")
 @click.option("--hidden-factors", is_flag=True, help="Also adjust for surrogate variables.")
@@ -196,7 +224,7 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
 @test_phenotype_option
 @genes_option
 @gene_sets_option
-def differences(files: tuple[str, ...], trait: bool, test: tuple[tuple[str, str], ...], **options: Any) -> None:
+def differences(files: tuple[str, ...], test: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Test every site and region, allowing for covariates and pairs.
 
     DATA is a matrix, a folder of files, IDAT files in a folder, zip or tar, or a GEO accession. Without it, SHEET
@@ -208,13 +236,17 @@ def differences(files: tuple[str, ...], trait: bool, test: tuple[tuple[str, str]
     from methylsift.cli.run import run_method
 
     cohort = (files[0] if files[1:] else None, files[-1])
-    run_method("differences", [cohort, *test], compares="trait" if trait else None, **options)
+    run_method("differences", [cohort, *test], **options)
 
 
 @commands.command()
 @click.argument("matrix")
 @click.argument("sheet")
 @study_options
+@outcome_options
+@click.option(
+    "--horizon", type=float, metavar="TIME", help="With --event: predict survival by then. Default: the events' median."
+)
 @click.option(
     "--test", nargs=2, multiple=True, metavar="MATRIX SHEET", help="A test cohort; SHEET may be none. Repeatable."
 )
@@ -227,10 +259,11 @@ def differences(files: tuple[str, ...], trait: bool, test: tuple[tuple[str, str]
 @genes_option
 @scheduler_option
 def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **options: Any) -> None:
-    """Train MS-SPCA, validate it, and score test cohorts.
+    """Train a predictor, validate it, and score test cohorts.
 
     MATRIX is a file, a folder with a file for each sample, IDAT files in a folder, zip or tar, or a GEO accession.
-    SHEET has a row for each sample; give none if it lies among the IDAT files.
+    SHEET has a row for each sample; give none if it lies among the IDAT files. With --case it is MS-SPCA. Several
+    groups, a number or survival get a ridge regression.
     """
     aims = {name: share for name in ("sensitivity", "specificity") if (share := options.pop(name))}
     if len(aims) > 1:
@@ -297,7 +330,7 @@ def export(project: Path, figures: tuple[Any, ...], out: Path) -> None:
 )
 @out_option
 def score(model: Path, files: tuple[str, ...], scale: Any, out: Path) -> None:
-    """Score new samples with the model.zip of either method."""
+    """Score new samples with any model.zip."""
     from methylsift.cli.score import run_score
 
     run_score(model, files, scale, out)

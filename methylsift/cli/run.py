@@ -24,7 +24,7 @@ from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan, StudyProject
 from core.pipelines.settings_file import overridden, read_toml
 from core.pipelines.site_files import with_cell_table, with_mask_list
-from core.pipelines.snapshot import METHODS, Snapshot
+from core.pipelines.snapshot import Snapshot
 from core.progress import Announce
 from core.project.project import Project
 from core.project.store import writing_to
@@ -59,13 +59,14 @@ def run_method(
     Each cohort is its data and its sheet. `options` are named as the settings that they override.
     """
     check_paired("--test-phenotype", options.get("test_phenotypes", ()), len(cohorts) - 1)
-    options["features"], feature_files = split_features(features)
+    kinds, feature_files = split_features(features)
+    options["features"] = list(kinds) if features else None
     given = {name: value for name, value in options.items() if value is not False and value != ()}
     chosen = overridden(
         read_toml(SourceFile.at(settings)) if settings else {},
         given,
         str(settings or ""),
-        needs_case=kind != "differences",
+        needs_case=kind == "detect",
     )
     further = list(COHORT_TABLES) if compare_cohorts else []
     if genes and kind != "predict":
@@ -103,7 +104,9 @@ def run_method(
                 raise InputError("Gene sets need the sites' genes.", "Give --genes too.")
             add_gene_sets(project, list(map(SourceFile.at, gene_sets)))
             add_features(project, feature_files)
-            Snapshot.of(project).method(METHODS[kind]).check_options()
+            (method := Snapshot.of(project).method_of(kind)).check_options()
+            if compare_cohorts and not method.groups.case:
+                raise InputError("--compare-cohorts is for two groups.", "Leave it out, or name the case.")
         _write_results(project, figures, out)
 
 

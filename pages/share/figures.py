@@ -27,7 +27,9 @@ if not snapshot.plan.methods and (in_use := st.session_state.get(session.METHOD_
 reported = snapshot.reported_kinds
 if usable[1:]:
     saving = on_change(f"methods-{reported}", partial(save, snapshot, edits.report_on, by_button=True))
-    corner.multiselect("Analyses in the report", usable, reported, lambda kind: METHODS[kind].title, **saving)
+    corner.multiselect(
+        "Analyses in the report", usable, reported, lambda kind: snapshot.method_of(kind).title, **saving
+    )
 for method in snapshot.reported:
     work.require(method, *snapshot.steps_to_report(method))
 figures = all_figures(snapshot)

@@ -16,11 +16,12 @@ from core.progress import Progress, unannounced
 from core.project import score_book as new_scores
 from core.project.score_book import ScoreBook
 from core.report.formats import model_bytes
+from core.report.ridge_charts import new_samples_figure
 from core.report.score_notes import calls_note, cutoff_note, model_note, new_sample_cautions, with_group_names
-from core.saved_models.model import Model
+from core.saved_models.model import LIKENESS_COLUMNS, Model
 from core.saved_models.model_file import read_model
 from core.saved_models.new_samples import score_files
-from core.scoring import ScoringMethod
+from core.scoring import Predictor
 from core.study.matrix import Scale
 from pages.widgets import controls, display, files, session, tables, work
 from pages.widgets.tab import queued, this_tab
@@ -42,7 +43,10 @@ def choose_model(place: DeltaGenerator) -> tuple[Model, ScoreBook] | None:
     own = {each.kind: each for each in snapshot.scoring} if snapshot and not snapshot.why_not_ready else {}
     saved = new_scores.saved_models()
     names = {kind: f"{method.title}, trained on {method.study.training.name}" for kind, method in own.items()}
-    names |= {key: f"Saved: {each.file_name} ({each.model.card.groups.case})" for key, each in saved.items()}
+    names |= {
+        key: f"Saved: {each.file_name} ({each.model.card.groups.case or each.model.card.outcome})"
+        for key, each in saved.items()
+    }
     names[UPLOAD] = UPLOAD
     wanted = st.query_params.get(MODEL_PARAMETER, "")
     start = list(names).index(wanted if wanted in names else next(iter(own), UPLOAD))
@@ -66,7 +70,7 @@ def switch_to(choice: str) -> None:
     st.rerun()
 
 
-def model_of(snapshot: Snapshot, method: ScoringMethod) -> tuple[Model, ScoreBook] | None:
+def model_of(snapshot: Snapshot, method: Predictor) -> tuple[Model, ScoreBook] | None:
     """A method's model with its book of scores, worked out if need be. None, with a caution, if it has none."""
     session.use_figure_style(snapshot)
     work.require(method, type(method).model)
@@ -117,14 +121,19 @@ def scores_view(model: Model, book: ScoreBook, scores: pd.DataFrame) -> None:
     for note in cautions:
         caution(note)
     (caution if cautions or scores["reason"].any() else finding)(calls_note(scores, model.card))
+    if model.card.outcome_calibration:
+        figure, how_to_read = new_samples_figure(model.card, scores), "Any lines are 95% prediction intervals."
+        shown = scores.drop(columns=["cohort", "read_as", *LIKENESS_COLUMNS], errors="ignore")
+    else:
+        figure = new_scores_figure(model.card, scores)
+        how_to_read = "The new samples beside the training samples' held-out scores."
+        shown = with_group_names(
+            scores.filter(["sample", "sample_name", "score", "call", "probability", "reason", "file"]), groups
+        )
     display.figure(
-        new_scores_figure(model.card, scores),
+        figure,
         "New scores",
-        "The new samples beside the training samples' held-out scores. A sample that was itself used in training "
-        "scores too well, and proves nothing.",
-    )
-    shown = with_group_names(
-        scores.filter(["sample", "sample_name", "score", "call", "probability", "reason", "file"]), groups
+        f"{how_to_read} A sample that was itself used in training scores too well, and proves nothing.",
     )
     ticks = tables.show(shown, groups=groups, on_select="rerun", key=f"scores-{digest(scores.to_json())}")
     if rows := ticks.selection.rows:
@@ -132,7 +141,7 @@ def scores_view(model: Model, book: ScoreBook, scores: pd.DataFrame) -> None:
         st.button(f"Remove {counted(len(rows), 'row')}", "remove-rows", on_click=remove, icon=":material/delete:")
     else:
         st.caption("To remove a row, tick it at its left.")
-    if model.card.calibration:
+    if model.card.calibration or model.card.outcome_calibration:
         st.text(cutoff_note(model))
     display.download_table("Download the scores", "new_scores.csv", lambda: scores, owner(book))
 

@@ -6,10 +6,10 @@ from core.detection.method import SignalDetection
 from core.differences.site_testing import has_enough_people
 from core.pipelines import loading
 from core.pipelines.estimates import estimate
-from core.pipelines.snapshot import METHODS, Snapshot
+from core.pipelines.snapshot import Snapshot
 from core.report import detect_notes, study_notes
 from core.sheet import columns
-from pages.widgets import annotation, cohorts, design, over_time, questions, session, work
+from pages.widgets import annotation, cohorts, design, groups, over_time, questions, session, work
 from pages.widgets.columns import columns_table
 from pages.widgets.navigation import START, STUDY, begin_step, end_step
 from pages.widgets.text import caution, finding, problem
@@ -51,7 +51,7 @@ def readiness(snapshot: Snapshot) -> None:
     elif why_not := snapshot.why_not_ready:
         problem(why_not)
     else:
-        method = snapshot.method(METHODS[snapshot.suggested])
+        method = snapshot.method_of(snapshot.suggested)
         is_detection = isinstance(method, SignalDetection)
         notes = [f"Ready to {method.study.training.outcome.comparison}."]
         if is_detection:
@@ -80,6 +80,7 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
         cohorts.heading(current, 0)
     design.design_form(current)
     over_time.over_time_form(current)
+    groups.merging_form(current)
     if not current.why_not():
         questions.sites_chosen_form(current)
         questions.answers_given(current)

@@ -10,7 +10,7 @@ from core.report import differences_charts as charts
 from core.report import differences_files, differences_notes, study_notes, verdict_notes
 from core.report.headings import OPPOSES_MEANS_NOTE
 from pages.widgets import display, further_tests, regions, tables, work
-from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY, begin_step, end_step
+from pages.widgets.navigation import SHARE, STUDY, begin_step, end_step, sections_for
 from pages.widgets.settings import settings_form
 from pages.widgets.verdict import enter_in_report, show_verdict
 
@@ -155,6 +155,7 @@ views["More figures"] = more_figures
 display.tabs(views, "differences-view")
 st.text(f"{verdict_notes.adjustment_note(method)} {verdict_notes.shuffles_note(method.site_verdict)}")
 st.text(f"What comes next: {study_notes.suggestion(snapshot)}")
-usable = [each for kind, each in METHOD_SECTIONS.items() if not snapshot.why_not(kind)]
-following = METHOD_SECTIONS.get(snapshot.suggested, SHARE)
+sections = sections_for(snapshot.settings.design)
+usable = [each for kind, each in sections.items() if not snapshot.why_not(kind)]
+following = sections.get(snapshot.suggested, SHARE)
 end_step(STUDY, "differences", following, next((each for each in usable if each is not following), None))

@@ -11,11 +11,12 @@ OF_A_SCORE = "AUC, ROC curve, Held out, Call, Sensitivity, Specificity, Small as
 WORDS = {
     "study/data": "Phenotype, Cohort, Subject, Covariate, Confounder, Reference, Beta, IDAT",
     "study/quality": "Principal component (PC), Batch, Confounder, Depth, Surrogate variable",
-    "study/differences": "q-value, Inflation (λ), Crude, Covariate, Level, Region, Verdict",
+    "study/differences": "q-value, Inflation (λ), Crude, Covariate, Level, Region, Hazard ratio, Verdict",
     "predict/ranking": "MS-SPCA, CpG, q-value",
     "predict/grid": "Balanced accuracy, Fold, Principal component (PC)",
     "predict/selection": "Eval1, EV1dist, Selected score, Final score, AUC, Fold, MAD",
     "predict/performance": f"Nested cross-validation, {OF_A_SCORE}, Final score, Selected score, EVORA",
+    "predict/outcomes": "Nested cross-validation, Held out, Balanced accuracy, C-index, Hazard ratio, Verdict",
     "predict/checks": "Calibration, Sensitivity, Specificity, AUC, Permutation test",
     "predict/cohorts": "AUC, Selected score, EVORA",
     "detect/fits": "DMP, Divergence, Reference, ECDF, AIC",

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from core.pipelines.plan import MethodKind, Plan
+from core.study.design import Design
 from pages.widgets import controls, glossary, session
 
 PAGES = Path(__file__).resolve().parents[1]
@@ -55,6 +56,8 @@ PREDICT = Section(
     {"ranking": "CpG ranking", "grid": "Model grid", "selection": "Model selection", "performance": "Performance"},
     {"checks": "Further checks", "cohorts": "Compare cohorts", "gene_sets": "Genes"},
 )
+PREDICT_OTHERS = Section("predict", "Predict", {"outcomes": "Predict"})
+"""For any outcome but two groups."""
 DETECT = Section(
     "detect",
     "Detect a signal",
@@ -75,10 +78,17 @@ SHARE = Section(
 METHOD_SECTIONS: dict[MethodKind, Section] = {"predict": PREDICT, "detect": DETECT}
 
 
+def sections_for(design: Design) -> dict[MethodKind, Section]:
+    """The methods' sections that suit a study's outcome."""
+    if not design.is_complete or design.visit_column:
+        return {}
+    return METHOD_SECTIONS if design.case else {"predict": PREDICT_OTHERS}
+
+
 def all_pages() -> list[StreamlitPage]:
     pages = [
         st.Page(each.page(stem), title=each.heading(stem), url_path=stem if each is SHARE else f"{each.folder}-{stem}")
-        for each in (STUDY, PREDICT, DETECT, SHARE)
+        for each in (STUDY, PREDICT, PREDICT_OTHERS, DETECT, SHARE)
         for stem in each.stems
     ]
     return [st.Page(START, title="Start", default=True), *pages]
@@ -92,7 +102,6 @@ def sidebar(page: StreamlitPage) -> None:
     project = session.current_project()
     plan = project.read_plan() if project else Plan()
     st.session_state[controls.PROJECT_NAME] = project.name if project else ""
-    design = plan.settings.design
     in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
@@ -100,7 +109,10 @@ def sidebar(page: StreamlitPage) -> None:
             st.text(project.name)
         for stem in STUDY.stems:
             STUDY.link(stem)
-        for kind, section in METHOD_SECTIONS.items() if design.case and not design.visit_column else ():
+        for kind, section in sections_for(plan.settings.design).items():
+            if section is PREDICT_OTHERS:
+                section.link("outcomes")
+                continue
             if kind != in_use:
                 section.link(label=section.title, icon=":material/chevron_right:")
                 continue
@@ -132,7 +144,7 @@ def end_step(section: Section, stem: str, method: Section = SHARE, other: Sectio
     following, next_stem = path[place + 1]
     title = (
         following.title
-        if section is STUDY and following in (PREDICT, DETECT)
+        if section is STUDY and following is not STUDY and following is not SHARE
         else (following.steps | following.extras)[next_stem]
     )
     with st.container(key="back-and-next", horizontal=True):

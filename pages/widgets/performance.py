@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.method import Method
 from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
 from core.report import study_charts
@@ -45,7 +46,7 @@ def choose_cohort(snapshot: Snapshot, method: ScoringMethod, place: DeltaGenerat
     return number
 
 
-def cohort_titles(method: ScoringMethod) -> list[str]:
+def cohort_titles(method: Method) -> list[str]:
     """Each cohort's name, after how it was scored, as in “Test: Cancer”."""
     held_out = "Nested cross-validation" if method.kind == "predict" else "Held-out people"
     return [f"{'Test' if number else held_out}: {each.name}" for number, each in enumerate(method.study.cohorts)]

@@ -7,6 +7,7 @@ from core.method import Method
 from core.msspca.method import MsSpca
 from core.pipelines import edits
 from core.pipelines.snapshot import Snapshot
+from core.prediction.method import RidgePrediction
 from core.quality.examination import Examination
 from core.report import verdict_notes
 from pages.widgets import questions, session, work
@@ -24,6 +25,8 @@ def show_verdict(method: Method) -> None:
             st.caption("No verdict yet: it comes with Performance. Nothing on this page is a claim.")
             return
         work.require(method, MsSpca.verdict, MsSpca.score_evidence)
+    elif isinstance(method, RidgePrediction):
+        work.require(method, *method.first_steps)
     else:
         work.require(method, type(method).verdict, SiteTesting.site_summary)
     work.require(method.examinations[0], *Examination.checks())

@@ -13,6 +13,7 @@ from core.pipelines import edits
 from core.pipelines.estimates import check_memory
 from core.pipelines.plan import Plan, StudyProject
 from core.pipelines.snapshot import METHODS, AnyMethod, Snapshot
+from core.prediction.method import RidgePrediction
 from core.progress import Announce
 from core.project.jobs import Job, forget_job, latest_job, start_job, stop_job
 from core.project.project import Project
@@ -103,7 +104,8 @@ def require(analysis: Analysis, *steps: Step[Any], if_stuck: Callable[[], None] 
 def _has_stale_result(method: Method, steps: Sequence[Step[Any]]) -> bool:
     """Of this very method: the others have steps of the same names, such as the verdict."""
     assert method.results
-    of_others = {each.name for kind in METHODS.values() if kind is not type(method) for each in kind.all_steps()}
+    kinds: list[type[Method]] = [*METHODS.values(), RidgePrediction]
+    of_others = {each.name for kind in kinds if kind is not type(method) for each in kind.all_steps()}
     own = (each for analysis, each in method.pending(steps) if analysis is method and each.name not in of_others)
     return any(method.results.keys(each.name) for each in own)
 

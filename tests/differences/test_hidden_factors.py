@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 import methylsift
@@ -28,3 +30,9 @@ def test_the_result_without_them_is_given_beside():
 def test_what_the_sheet_records_is_not_found_again():
     found = [methylsift.differences(*designed(seed=seed), case="case", hidden_factors=True) for seed in range(5)]
     assert sum(each.summary["hidden_factors"]["number"] for each in found) <= 2
+
+
+def test_a_prognostic_signature_of_few_sites_is_no_hidden_factor():
+    analysis = ANALYSES["survival, 100 people, 50 events"]
+    with_factors = replace(analysis, options=analysis.options | {"hidden_factors": True})
+    assert sum(with_factors.run(seed=seed, effect=0.5, n_sites=2000).verdict.is_signal for seed in range(4)) >= 3

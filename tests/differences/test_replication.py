@@ -60,3 +60,15 @@ def test_the_command_replicates_survival_and_draws_it(tmp_path):
     assert command("differences", *first, *options, "--out", out := tmp_path / "out")[0] == 0
     assert summary_in(out)["replication"][0]["replicated"] > 0
     assert {"replication_test1.svg", "sites_forest.svg"} <= {path.name for path in (out / "figures").iterdir()}
+
+
+def test_a_joint_test_replicates_only_in_the_same_pattern():
+    first, same, opposite = (
+        designed(n_people=24, n_groups=3, effect=effect, truth=1, seed=seed)
+        for seed, effect in enumerate((1.5, 1.5, -1.5))
+    )
+    found = [
+        each["replicated"] / each["sites"]
+        for each in methylsift.differences(*first, test=[same, opposite]).summary["replication"]
+    ]
+    assert (found[0] > 0.7, found[1] < 0.1) == (True, True)

@@ -73,6 +73,9 @@ def test_each_of_several_visits_is_tested_against_the_baseline_as_if_alone():
         ("6|0|12", "0"),
         ("12 months|1 month", "1 month"),
         ("BL|week 4", "BL"),
+        ("day 7|day -7", "day -7"),
+        ("D7|D-7|D28", "D-7"),
+        ("visit-2|visit-1", "visit-1"),
         ("on|off", ""),
         ("day 7|week 2", ""),
     ],
@@ -125,3 +128,16 @@ def test_the_command_says_what_it_compared_and_predict_refuses(tmp_path):
         "does not follow people over time"
         in command("predict", *files, "--case", "case", "--visit", "visit", "--out", tmp_path)[2]
     )
+
+
+def test_a_minus_sign_and_a_group_that_is_written_once_change_nothing():
+    sheet = SHEET.assign(visit=["day -7", "day 7"] * 16, group=SHEET["group"].where(SHEET["visit"] == "week 0"))
+    np.testing.assert_allclose(change(sheet).sites["p"], change(SHEET).sites["p"])
+
+
+def test_a_test_cohort_is_compared_at_the_visits_that_both_have():
+    sheet, betas = designed(n_people=16, n_visits=3, effect=1.5, truth=1, seed=2)
+    with_all, with_two = (
+        change(SHEET, test=[(each, betas)]).sites for each in (sheet, sheet[sheet["visit"] != "week 24"])
+    )
+    pd.testing.assert_frame_equal(with_all, with_two)

@@ -65,7 +65,7 @@ def test_censored_times_may_be_marked_with_a_plus():
         ({"event": SHEET["event"] + 1}, {}, "“1” and “2”, which could be read either way"),
         ({"censored": SHEET["event"]}, {"event": "censored"}, "could be read either way"),
         ({"event": 1 * (np.arange(60) < 6)}, {}, "only 6 events"),
-        ({"time": SHEET["time"].where(SHEET["event"] == 1)}, {}, "no time for most people without the event"),
+        ({"time": SHEET["time"].where(SHEET["event"] == 1)}, {}, "no time for 24 of the 24 people without the event"),
         ({"patient": np.arange(60) // 2}, {}, "one person's samples, but differ in their time"),
         ({}, {"phenotype": None}, "needs the time of follow-up"),
         ({}, {"event": None}, "looks like a time of follow-up"),
@@ -99,3 +99,40 @@ def test_the_command_writes_regions_and_curves_and_its_settings_replay_it(tmp_pa
     assert "test of proportional hazards" in (out / "figures" / "captions.txt").read_text("utf-8")
     assert command("differences", *files, "--settings", out / "settings.toml", "--out", tmp_path / "again")[0] == 0
     assert (tmp_path / "again" / "differences.csv").read_bytes() == (out / "differences.csv").read_bytes()
+
+
+def test_the_time_in_other_units_changes_nothing_and_is_no_confounder():
+    found = survival(SHEET.assign(os_months=(SHEET["time"] / 30.4).round(2)))
+    pd.testing.assert_frame_equal(found.sites, of_clean_sheet())
+    assert "os_months" not in found.summary["reason"]
+    assert survival(SHEET.assign(copy=SHEET["time"]), adjust="copy").verdict != "signal"
+
+
+def test_the_gdcs_blanks_and_older_names_give_the_same_table():
+    is_dead = SHEET["event"] == 1
+    times = SHEET["time"].astype(str)
+    sheet = SHEET.drop(columns="time").assign(
+        death_days_to=times.where(is_dead, "'--"), last_contact_days_to=times.mask(is_dead, "[Not Available]")
+    )
+    pd.testing.assert_frame_equal(survival(sheet, phenotype="last_contact_days_to").sites, of_clean_sheet())
+
+
+def test_times_of_death_do_not_replace_those_of_relapse():
+    sheet = SHEET.rename(columns={"time": "followup_days", "event": "relapse"})
+    sheet["days_to_death"] = (SHEET["time"] + 400).where(SHEET["event"] == 1)
+    pd.testing.assert_frame_equal(survival(sheet, phenotype="followup_days", event="relapse").sites, of_clean_sheet())
+
+
+def test_a_test_sheet_gets_the_same_checks():
+    sheet, betas = designed(n_people=60, share_with_event=0.6, effect=1, n_sites=200, truth=1, seed=2)
+    usual, worded = (
+        survival(SHEET, test=[(each, betas)]).sites
+        for each in (sheet, sheet.assign(event=np.where(sheet["event"], "Dead", "Alive")))
+    )
+    pd.testing.assert_frame_equal(worded, usual)
+    for changes, message in (
+        ({"event": sheet["event"] + 1}, "Write the events alike"),
+        ({"time": -sheet["time"]}, "negative"),
+    ):
+        with pytest.raises(methylsift.InputError, match=message):
+            survival(SHEET, test=[(sheet.assign(**changes), betas)])
