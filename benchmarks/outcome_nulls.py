@@ -38,9 +38,11 @@ def of_null(method: RidgePrediction) -> dict[str, float]:
     assert measure
     found = {"metric less chance": measure.value - measure.chance, "signal": method.verdict.is_signal}
     if "risk_group" in (table := method.table(0)):
-        sides = (stats.CensoredData.right_censored(own.time, own.event == 0) for _, own in table.groupby("risk_group"))
-        test = stats.logrank(*sides)
-        found |= {"log-rank z of high risk": test.statistic, "high risk worse at 2.5%": test.statistic > 1.96}
+        high, low = (
+            stats.CensoredData.right_censored(own.time, own.event == 0) for _, own in table.groupby("risk_group")
+        )
+        test = stats.logrank(high, low)
+        found |= {"log-rank z of high risk": test.statistic, "high risk worse at 2.5%": float(test.statistic > 1.96)}
     return found
 
 
@@ -54,7 +56,7 @@ def main(n_studies: int = 200) -> None:
     for name, (design, options, effect) in OUTCOMES.items():
         cases: dict[str, Any] = {"null": {}, "plate": {"confounder": "plate"}, "true effect": {"effect": effect}}
         for case, changes in cases.items():
-            count, measure = (n_studies // 2, calibration) if "effect" in changes else (n_studies, of_null)
+            count, measure = (n_studies // 4, calibration) if "effect" in changes else (n_studies, of_null)
             methods = (predictor(replace(design, seed=seed, **changes), options) for seed in range(count))
             means = pd.DataFrame(map(measure, methods), dtype=float).mean().round(3)
             print(f"{name}; {case}; {count} studies: {means.to_dict()}", flush=True)

@@ -63,8 +63,7 @@ cat(took[["elapsed"]])
 
 
 def ridge_of(sheet: Any, data: Any, **options: Any) -> RidgePrediction:
-    blank: dict[str, Any] = dict.fromkeys(["case", "control", "gene_sets", "mask_list", "cell_table", "settings"])
-    method = analysis_of("predict", sheet, data, genes=(), **blank | options)
+    method = analysis_of("predict", sheet, data, **options)
     assert isinstance(method, RidgePrediction)
     return method
 

@@ -32,7 +32,9 @@ class Method(Analysis, ABC):
 
     kind: ClassVar[str]
     title: ClassVar[str]
+    needs_outcome: ClassVar[bool] = True
     verdict: Step[Verdict]
+    """Only an analysis of an outcome has one."""
 
     def __init__(
         self, study: Study, settings: StudySettings, genes: Genes | None = None, results: Results | None = None
@@ -42,8 +44,10 @@ class Method(Analysis, ABC):
         self.study = study
         self.genes = genes or Genes()
         self.examinations = examine(study, settings, results)
-        self.check()
-        check_answered(study)
+        if self.needs_outcome:
+            check_has_outcome(study)
+            self.check()
+            check_answered(study)
 
     @abstractmethod
     def check(self) -> None:
@@ -97,6 +101,11 @@ class Method(Analysis, ABC):
         """The names of all that the training cohort's tests wholly allow for."""
         return self.terms.names
 
+    @property
+    def sheets(self) -> list[str]:
+        """The keys of all that the cohorts' sheets record."""
+        return [cohort.variables_key for cohort in self.study.cohorts]
+
     @cached_property
     def covariate_keys(self) -> list[str]:
         """The key of each cohort's covariates."""
@@ -108,13 +117,15 @@ class Method(Analysis, ABC):
         return self.covariate_keys[0]
 
     @property
-    def site_choice(self) -> tuple[str, bool, str]:
+    def site_choice(self) -> tuple[object, ...]:
         """All that `trusted` reads, for the key of a step that calls it."""
-        examined = self.examinations[0]
-        return self.study.design.sites_chosen, self.study.has_very_few_cpgs, examined.key(Examination.sites_look_picked)
+        study, looks = self.study, self.examinations[0].key(Examination.sites_look_picked)
+        return study.design.sites_chosen, study.has_very_few_cpgs, looks, study.training.outcome_is_made
 
     def trusted(self, verdict: Verdict) -> Verdict:
-        """The training cohort's verdict, unless its sites were picked on its samples: those separate even noise."""
+        """The training cohort's verdict, unless its sites or outcome came from its samples: those part noise too."""
+        if self.study.training.outcome_is_made:
+            return Verdict("inconclusive", "made here")
         answer = self.study.design.sites_chosen
         if not verdict.is_signal or answer == "elsewhere":
             return verdict
@@ -167,6 +178,13 @@ class Method(Analysis, ABC):
     def prerequisites(self, step: Step[Any]) -> list[tuple[Analysis, Step[Any]]]:
         """The unfinished quality checks. Every claim is worded with the cohorts' quality in view."""
         return [task for each in self.examinations for task in each.pending(Examination.checks())]
+
+
+def check_has_outcome(study: Study) -> Study:
+    """The study. Raises InputError until the user has said what to compare."""
+    if not study.design.is_complete:
+        raise InputError("The case is not named.", "Say which group is the case.")
+    return study
 
 
 def _first_only(by_cohort: Sequence[Item]) -> tuple[Item, ...]:

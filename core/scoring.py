@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from core.arrays import Floats, Strings
+from core.arrays import Floats, Mask, Strings
 from core.method import Method
+from core.metrics.measures import Measure
 from core.metrics.performance import including_chance
 from core.progress import Progress
 from core.quality.examination import Examination
@@ -22,11 +23,16 @@ from core.steps import Analysis, Step, step
 from core.study.samples import Samples
 from core.study.window import Values
 from core.validation.assays import Assay, measure_assay
+from core.validation.covariates import covariate_scores
+from core.validation.cross_validation import cross_validate
+from core.validation.folds import held_out_folds
 from core.validation.predictions import Predictions, held_out_predictions, model_predictions, reason_for_no_calls
 from core.validation.reporting import COLUMNS, indicator_table
 from core.validation.subgroups import count_subgroups, subgroup_table
 from core.validation.verdict import ScoreEvidence, Verdict, judge_scores
 from core.withheld import Withheld
+
+COMPARATOR_FOLDS = 5
 
 
 class Predictor(Method):
@@ -48,9 +54,52 @@ class Predictor(Method):
         return Reading(options.scale, options.worksheet, options.mask_undetected, loaded.layouts, normalisation)
 
     @property
-    def sheets(self) -> list[str]:
-        """The keys of all that the cohorts' sheets record."""
-        return [cohort.variables_key for cohort in self.study.cohorts]
+    @abstractmethod
+    def cohorts(self) -> Sequence[Samples]:
+        """The samples of each cohort that this method can use."""
+
+    @property
+    @abstractmethod
+    def metric_title(self) -> str:
+        """What its performance is measured by, as in “AUC”."""
+
+    @abstractmethod
+    def measure_of(self, number: int) -> Measure | None:
+        """Its metric in a cohort, with the interval. None where too few people have a label and a score."""
+
+    @abstractmethod
+    def predict_from(self, training: Samples, new: pd.DataFrame) -> Floats:
+        """The outputs for the `new` variables of a model of the training samples' variables alone."""
+
+    @abstractmethod
+    def measure(self, number: int, outputs: Floats) -> Measure | None:
+        """The metric of some outputs in a cohort."""
+
+    @cached_property
+    def published_comparators(self) -> list[dict[str, Measure]]:
+        """For each cohort, the metric of each published score alone. In the training cohort it is held out."""
+        found: list[dict[str, Measure]] = [{} for _ in self.cohorts]
+        values = [
+            whole.score_values.loc[each.samples] for whole, each in zip(self.study.cohorts, self.cohorts, strict=True)
+        ]
+        for name in values[0].columns:
+            for number, own in enumerate(values):
+                if name in own and (measure := self.measure(number, self._by_score(values[0][[name]], own, number))):
+                    found[number][name] = measure
+        return found
+
+    def _by_score(self, score: pd.DataFrame, of_cohort: pd.DataFrame, number: int) -> Floats:
+        training = self.cohorts[0]
+
+        def predict(rest: Mask, new: pd.DataFrame) -> Floats:
+            rest = rest & training.is_labelled
+            known: dict[str, Any] = {"outcome": training.outcome.subset(rest), "people": training.people[rest]}
+            return self.predict_from(Samples(sheet=score[rest], variables=score[rest], left_out={}, **known), new)
+
+        if number:
+            return predict(training.is_labelled, of_cohort)
+        folds = held_out_folds(training, COMPARATOR_FOLDS, self.settings.seed)
+        return cross_validate(folds, lambda fold: {"": predict(fold.rest, score[fold.held_out])})[""]
 
     @property
     @abstractmethod
@@ -77,9 +126,21 @@ class ScoringMethod(Predictor):
         self.study.training.outcome.check_predictable(self.title)
 
     @property
-    @abstractmethod
-    def cohorts(self) -> Sequence[Samples]:
-        """The samples of each cohort that this method can use."""
+    def metric_title(self) -> str:
+        return "AUC"
+
+    def measure_of(self, number: int) -> Measure | None:
+        if not (found := self.predictions[number].performance):
+            return None
+        return Measure(found.roc.auc, found.roc.low, found.roc.high, 0.5, found.n_people, found.n_unscored)
+
+    def predict_from(self, training: Samples, new: pd.DataFrame) -> Floats:
+        return covariate_scores(training.variables, training.outcome.values > 0, new, list(training.variables.columns))
+
+    def measure(self, number: int, outputs: Floats) -> Measure | None:
+        cohort = self.cohorts[number]
+        found = cohort.outcome.estimate(outputs, cohort.people, cross_validated=number == 0)
+        return found and Measure(*found, 0.5, cohort.n_people(cohort.is_labelled))
 
     @property
     @abstractmethod

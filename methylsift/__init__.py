@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from core.errors import InputError
     from methylsift.detection import Detection, detect
     from methylsift.estimator import MSSPCA
+    from methylsift.exploration import Exploration, explore
     from methylsift.models import SavedModel, load_model
     from methylsift.ridge_estimators import GroupClassifier, RiskScore, TraitRegressor
     from methylsift.site_tests import Differences, differences
@@ -23,6 +24,7 @@ __all__ = [
     "MSSPCA",
     "Detection",
     "Differences",
+    "Exploration",
     "GroupClassifier",
     "InputError",
     "RiskScore",
@@ -30,6 +32,7 @@ __all__ = [
     "TraitRegressor",
     "detect",
     "differences",
+    "explore",
     "load_model",
     "read",
 ]
@@ -39,6 +42,7 @@ _MODULES = {
     "detect": "methylsift.detection",
     "Differences": "methylsift.site_tests",
     "differences": "methylsift.site_tests",
+    **dict.fromkeys(["Exploration", "explore"], "methylsift.exploration"),
     "MSSPCA": "methylsift.estimator",
     **dict.fromkeys(["GroupClassifier", "RiskScore", "TraitRegressor"], "methylsift.ridge_estimators"),
     "SavedModel": "methylsift.models",

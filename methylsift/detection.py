@@ -8,12 +8,12 @@ import pandas as pd
 
 from core.detection.method import SignalDetection
 from methylsift.models import SavedModel
-from methylsift.studies import AnalysisResults, analysis_of, results_of
+from methylsift.studies import JudgedResults, analysis_of, results_of
 from methylsift.tables import Place, Table
 
 
 @dataclass(frozen=True)
-class Detection(AnalysisResults):
+class Detection(JudgedResults):
     """What `methylsift detect` writes, in memory. Its `tables` are scores, sites, dmps, fits and so on."""
 
     model: SavedModel | None
@@ -52,7 +52,9 @@ def detect(
     test_phenotypes: Sequence[str] | None = None,
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
+    scores: Place | Sequence[Place] = (),
     sites_chosen: str | None = None,
+    clusters_made: str | None = None,
     masks: str | Sequence[str] | None = None,
     mask_list: Place | None = None,
     cell_table: Place | None = None,
@@ -92,8 +94,12 @@ def detect(
         A GTF, GFF3 or BED file, a probe table, or a list of both.
     gene_sets
         The genes of each set, for enrichment.
+    scores
+        Published scores by name, "all", or files of weights.
     sites_chosen
         "here" if the CpGs were picked on these samples, or "elsewhere". Needed for CpGs that look picked.
+    clusters_made
+        "here" if the phenotype was made by clustering these data, or "elsewhere". Needed if it is named like that.
     masks
         Any of "unreliable", "xy" and "snp", or "none". By default all, as far as they are known.
     mask_list, cell_table

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from methylsift.studies import AnalysisResults, analysis_of, results_of
+from methylsift.studies import JudgedResults, analysis_of, results_of
 from methylsift.tables import Place, Table
 
 
 @dataclass(frozen=True)
-class Differences(AnalysisResults):
+class Differences(JudgedResults):
     """What `methylsift differences` writes, in memory. Its `tables` go by the stems of the files."""
 
     @property
@@ -48,7 +48,9 @@ def differences(
     test: Sequence[Table | tuple[Table | None, Table]] = (),
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
+    scores: Place | Sequence[Place] = (),
     sites_chosen: str | None = None,
+    clusters_made: str | None = None,
     masks: str | Sequence[str] | None = None,
     mask_list: Place | None = None,
     cell_table: Place | None = None,
@@ -97,8 +99,12 @@ def differences(
         A GTF, GFF3 or BED file, a probe table, or a list of both.
     gene_sets
         The genes of each set, for enrichment.
+    scores
+        Published scores by name, "all", or files of weights.
     sites_chosen
         "here" if the CpGs were picked on these samples, or "elsewhere". Needed for CpGs that look picked.
+    clusters_made
+        "here" if the phenotype was made by clustering these data, or "elsewhere". Needed if it is named like that.
     masks
         Any of "unreliable", "xy" and "snp", or "none". By default all, as far as they are known.
     mask_list, cell_table

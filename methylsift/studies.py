@@ -1,4 +1,4 @@
-"""An analysis of a study in memory, from the arguments that `differences` and `detect` share."""
+"""An analysis of a study in memory, from the arguments that `explore`, `differences` and `detect` share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,7 @@ from core.pipelines.batch import check_test_labels
 from core.pipelines.gene_files import checked_features, read_gene_files, split_features
 from core.pipelines.places import files_at, source_at
 from core.pipelines.plan import MethodKind
+from core.pipelines.score_files import by_name, read_scores
 from core.pipelines.settings_file import overridden, settings_for
 from core.pipelines.site_files import packed_manifest, without_our_places
 from core.pipelines.snapshot import method_class
@@ -41,6 +42,11 @@ class AnalysisResults:
     tables: dict[str, pd.DataFrame] = field(repr=False)
     """By the stem of each result file."""
 
+
+@dataclass(frozen=True)
+class JudgedResults(AnalysisResults):
+    """The results of an analysis of an outcome."""
+
     @property
     def verdict(self) -> str:
         """One of “signal”, “confounded”, “inconclusive”, “no signal” and “too few samples”."""
@@ -56,18 +62,19 @@ def results_of(method: Method) -> tuple[dict[str, Any], list[str], dict[str, pd.
 
 def analysis_of(
     kind: MethodKind,
-    sheet: Table,
+    sheet: Table | None,
     data: Table | None,
     *,
-    case: object,
-    control: str | Sequence[object] | None,
-    genes: Place | Sequence[Place],
-    gene_sets: Mapping[str, Sequence[str]] | None,
-    mask_list: Place | None,
-    cell_table: Place | None,
-    settings: Mapping[str, Any] | None,
+    case: object = None,
+    control: str | Sequence[object] | None = None,
+    genes: Place | Sequence[Place] = (),
+    gene_sets: Mapping[str, Sequence[str]] | None = None,
+    mask_list: Place | None = None,
+    cell_table: Place | None = None,
+    settings: Mapping[str, Any] | None = None,
     test: Sequence[Table | tuple[Table | None, Table]] = (),
     features: Place | Sequence[Place] = (),
+    scores: Place | Sequence[Place] = (),
     **options: Any,
 ) -> Method:
     """The method on its study. `options` are named as the settings that they override."""
@@ -81,14 +88,16 @@ def analysis_of(
     options["features"] = kinds if features else None
     if options.get("baseline") is not None:
         options["baseline"] = as_labels(options["baseline"])[0]
-    chosen = settings_for(loaded[0].sheet, overridden(settings or {}, options, "", needs_case=kind == "detect"))
+    given = overridden(settings or {}, options, "", needs_case=kind == "detect")
+    chosen = settings_for(loaded[0].sheet, given, needs_outcome=kind != "explore")
     names = names_for(loaded[0], chosen.annotation)
     downloaded = gather(loaded[0], names)
     packed = _packed_genes(loaded[0], sheet if data is None else data, names)
     own = _own_genes([genes] if isinstance(genes, str | PathLike) else genes, packed, loaded[0], kind, downloaded)
     masks = read_mask_list(_file(mask_list)) if _is_given(mask_list) else None
     cells = read_cell_table(_file(cell_table)) if _is_given(cell_table) else None
-    all_genes, of_sites = combine(downloaded, own, masks, cells, names)
+    tables = read_scores([scores] if isinstance(scores, str | PathLike) else scores, loaded[0])
+    all_genes, of_sites = combine(downloaded, own, masks, cells, names, by_name(table for table, _ in tables))
     if gene_sets and not all_genes.are_known:
         raise InputError("Gene sets need the sites' genes.", "Give `genes` too.")
     study = assemble_study(loaded, chosen.design, of_sites)
@@ -104,7 +113,7 @@ def analysis_of(
     return method
 
 
-def _packed_genes(training: LoadedCohort, place: Table, names: Sequence[str]) -> Genes:
+def _packed_genes(training: LoadedCohort, place: Table | None, names: Sequence[str]) -> Genes:
     """The genes of a manifest that lies among IDAT files. `place` holds those files, or is a sheet that names them."""
     if not training.scan:
         return Genes()

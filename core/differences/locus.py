@@ -1,19 +1,16 @@
 """One stretch of the genome: finding it, its genes, and each person's levels there."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from core.adjustment.individuals import Individuals
 from core.annotation.genes import GeneModels, has_name
-from core.arrays import Floats, thinned
-from core.differences.settings import Thresholds
-from core.differences.site_tests import SiteTests
+from core.arrays import Floats, Integers, evenly_spaced, thinned
 from core.errors import InputError
 from core.phrases import quoted
-from core.study.measurements import Measurements
 from core.study.placement import Placement
 from core.study.sites import Sites, chromosome_key
 
@@ -69,7 +66,7 @@ class LocusLevels:
     start: int
     end: int
     sites: pd.DataFrame
-    """pos, q and significant, indexed by the study's rows. A long stretch is thinned, but keeps its best sites."""
+    """pos, island, and any q and significant, indexed by the study's rows. A long stretch is thinned."""
     levels: Floats
     """Sites × individuals; NaN where missing."""
     genes: pd.DataFrame
@@ -77,23 +74,22 @@ class LocusLevels:
 
 
 def locus_levels(
-    measured: Measurements,
-    placement: Placement,
-    individuals: Individuals,
-    tests: SiteTests,
-    thresholds: Thresholds,
-    annotation: GeneModels | None,
     wanted: str,
+    placement: Placement,
+    annotation: GeneModels | None,
+    islands: "pd.Series[str] | None",
+    levels_at: Callable[[Integers], Floats],
+    p: Floats | None = None,
 ) -> LocusLevels:
-    """Gather the levels, q-values and genes at `wanted`: a gene's name, or an interval."""
+    """Gather the levels, genes and islands at `wanted`: a gene's name, or an interval. Thinning keeps the best `p`."""
     chromosome, start, end = find_interval(wanted, annotation, placement.sites)
     inside = placement.between(chromosome, start, end)
     places = np.arange(inside.start, inside.stop)
-    if len(places) > MOST_SITES:
-        places = np.sort(places[thinned(-np.nan_to_num(tests.p[placement.rows_at(places)], nan=1), MOST_SITES)])
+    if p is None:
+        places = places[evenly_spaced(len(places), MOST_SITES)]
+    elif len(places) > MOST_SITES:
+        places = np.sort(places[thinned(-np.nan_to_num(p[placement.rows_at(places)], nan=1), MOST_SITES)])
     rows = placement.rows_at(places)
-    levels, depth = individuals.observe(measured, rows)
-    sites = pd.DataFrame({"pos": placement.sites.positions[places], "q": tests.q[rows]}, rows)
-    sites["significant"] = thresholds.passes(tests.q[rows], tests.difference[rows])
-    found = np.where(depth > 0, levels, np.nan)
-    return LocusLevels(chromosome, start, end, sites, found, *genes_in(annotation, chromosome, start, end))
+    sites = pd.DataFrame({"pos": placement.sites.positions[places]}, rows)
+    sites["island"] = "" if islands is None else islands[rows]
+    return LocusLevels(chromosome, start, end, sites, levels_at(rows), *genes_in(annotation, chromosome, start, end))

@@ -136,20 +136,14 @@ class DifferentialMethylation(SiteTesting):
         if rows is None:
             rows = np.flatnonzero(~np.isnan(tests.difference))
             rows = rows[np.lexsort((tests.crude_p[rows], tests.p[rows]))]
+            if self.study.training.outcome_is_made:  # markers, with no p-values
+                rows = rows[np.argsort(-np.abs(tests.difference[rows]), kind="stable")]
         table = site_table(
             self.measured, self.site_model, tests, rows, self.placement, self.site_genes, self.thresholds
         )
         if self.islands is not None:
             table.insert(list(table).index("opposes_means"), "island", self.islands[rows])
         return table
-
-    @cached_property
-    def islands(self) -> "pd.Series[str] | None":
-        """Each site's relation to a CpG island, where a probe table gives it."""
-        if (probes := self.genes.of_probes) is None or "island" not in probes:
-            return None
-        ids = pd.Series(self.measured.sites.ids(slice(None)), dtype=str)
-        return ids.map(probes.drop_duplicates("cpg").set_index("cpg")["island"]).fillna("")
 
     @property
     def has_contrasts(self) -> bool:
@@ -222,7 +216,9 @@ class DifferentialMethylation(SiteTesting):
         if "tiles" in self.settings.features and self.placement:
             kinds["tile"] = tiles(self.placement)
         wanted = {kind: each for kind, each in (kinds | self._own_features).items() if len(each.table)}
-        return compare_features(self.measured, wanted if can_be_tested(self.terms) else {}, self.site_terms, progress)
+        return compare_features(
+            self.measured, wanted if can_be_tested(self.terms) and self.can_be_judged else {}, self.site_terms, progress
+        )
 
     @cached_property
     def feature_table(self) -> pd.DataFrame:

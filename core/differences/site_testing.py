@@ -1,6 +1,7 @@
 """The tests of sites, regions and genes: the steps that Differences and signal detection share."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from core.adjustment.terms import Terms, fit_terms
-from core.annotation.genes import GeneModels
-from core.annotation.site_genes import SiteGenes, site_genes
 from core.arrays import Floats, Integers, Mask
 from core.differences.enrichment import enrichment
 from core.differences.gene_table import gene_table
 from core.differences.hidden_factors import find_hidden_factors, with_hidden_factors
 from core.differences.locus import LocusLevels, locus_levels
+from core.differences.on_genome import OnGenome
 from core.differences.regions import Regions, find_regions, no_regions
 from core.differences.settings import Thresholds
 from core.differences.shuffles import SiteVerdict, judge_sites
@@ -25,11 +25,8 @@ from core.differences.site_tests import (
     references_differ,
 )
 from core.differences.tables import SiteSummary, summarise_sites
-from core.method import Method
 from core.progress import Progress
 from core.steps import step
-from core.study.measurements import Measurements
-from core.study.placement import Placement, place_sites
 from core.study.samples import Samples
 from core.validation.verdict import Verdict
 from core.withheld import only
@@ -40,16 +37,11 @@ OF_GENES = {PLACED: "of_probes", "genes.annotation_key": "annotation", "genes.fe
 """The field of `Genes` that each key covers."""
 
 
-class SiteTesting(Method):
+class SiteTesting(OnGenome):
     """An analysis that tests the training cohort's sites, regions and genes.
 
     Its steps have the same keys in either analysis, so that each is worked out once.
     """
-
-    @property
-    def measured(self) -> Measurements:
-        """The training cohort's measurements."""
-        return self.measurements[0]
 
     def data_for(self, declared: Collection[str]) -> dict[str, Any]:
         data = super().data_for(declared)
@@ -79,7 +71,7 @@ class SiteTesting(Method):
     @property
     def phenotype_key(self) -> tuple[object, ...]:
         """All that the outcome's tests depend on, for the keys of steps."""
-        return self.study.training.outcome.key
+        return *self.study.training.outcome.key, self.study.training.outcome_is_made
 
     @step("Checking the references against the controls", data="study.training.key", settings="filters", version=2)
     def sets_references_aside(self, progress: Progress) -> bool:
@@ -96,8 +88,9 @@ class SiteTesting(Method):
 
     @property
     def can_be_judged(self) -> bool:
-        """Whether there are enough people for a verdict on sites."""
-        return self.terms.individuals.outcome.has_enough(self.terms.individuals.people)
+        """Whether there are enough people for a verdict on sites, and an outcome that was not made from them."""
+        individuals = self.terms.individuals
+        return individuals.outcome.has_enough(individuals.people) and not self.study.training.outcome_is_made
 
     @step(
         "Looking for hidden factors", sets_references_aside, data=f"{TESTED} wants_hidden_factors", settings="filters"
@@ -149,16 +142,6 @@ class SiteTesting(Method):
         """The numbers of tested and significant sites, with the inflation."""
         return summarise_sites(self.site_tests, self.terms, self.thresholds)
 
-    @cached_property
-    def placement(self) -> Placement | None:
-        """Where the sites lie on the genome. None if none has a position."""
-        return place_sites(self.measured.sites, self.genes.of_probes)
-
-    @cached_property
-    def site_genes(self) -> SiteGenes | None:
-        """The join of sites and genes. None without genes."""
-        return site_genes(self.genes, self.measured.sites, self.placement)
-
     @step("Testing regions", site_summary, data=PLACED, version=4)
     def regions(self, progress: Progress) -> Regions:
         """The regions that differ. There are none without positions or tested sites."""
@@ -197,22 +180,11 @@ class SiteTesting(Method):
     def locus_levels(self, wanted: str) -> LocusLevels:
         """Each individual's levels at a locus. `wanted` is a gene's name, or an interval."""
         assert self.placement
-        return locus_levels(
-            self.measured,
-            self.placement,
-            self.terms.individuals,
-            self.site_tests,
-            self.thresholds,
-            self.gene_models,
-            wanted,
-        )
-
-    @cached_property
-    def gene_models(self) -> GeneModels | None:
-        """The genes to draw, or None. A probe table gives only the stretch that each gene's probes cover."""
-        if self.genes.annotation or not self.site_genes:
-            return self.genes.annotation
-        return GeneModels(self.site_genes.spans.assign(strand="."), pd.DataFrame(columns=["gene", "start", "end"]))
+        tests = self.site_tests
+        found = locus_levels(wanted, self.placement, self.gene_models, self.islands, self.levels_at, tests.p)
+        rows = found.sites.index
+        is_significant = self.thresholds.passes(tests.q[rows], tests.difference[rows])
+        return replace(found, sites=found.sites.assign(q=tests.q[rows], significant=is_significant))
 
     @property
     def group_names(self) -> list[str]:

@@ -144,8 +144,12 @@ def overview_of(
     tested = np.flatnonzero(~np.isnan(tests.difference))
     strongest = np.nan_to_num(np.fmin(tests.p, tests.crude_p)[tested], nan=1)
     best = largest_first(-np.nan_to_num(tests.p[tested], nan=1) - ~is_significant[tested], 1000)
+    if np.isnan(tests.crude_p).all():
+        best = largest_first(np.abs(tests.difference[tested]), 1000)
     sites = table_of(np.union1d(tested[thinned(-strongest)], tested[best]))
-    sites = sites.sort_values(["significant", "p", "crude_p"], ascending=[False, True, True])
+    sites = sites.sort_values(
+        ["significant", "p", "crude_p", "difference"], ascending=[False, True, True, False], key=abs
+    )
     ends = np.zeros(0)
     if placement:
         placed = placement.sites
@@ -167,21 +171,3 @@ def _quantiles(tests: SiteTests) -> pd.DataFrame:
             table["row"] = rows = known[np.argsort(p[known])[(shares * len(known)).astype(int)]]
             table[name] = p[rows]
     return table
-
-
-def cluster_order(values: Floats) -> Integers:
-    """The order of the rows by hierarchical clustering with average linkage."""
-    from scipy.cluster import hierarchy  # slow to import
-
-    return (
-        np.asarray(hierarchy.leaves_list(hierarchy.linkage(values, "average")))
-        if values[1:].size
-        else np.arange(len(values))
-    )
-
-
-def clustered(levels: Floats) -> tuple[Integers, Integers]:
-    """The clustered orders of the sites and of the people. Each site is standardised, so that all count alike."""
-    centred = np.nan_to_num(levels - np.nanmean(levels, axis=1, keepdims=True))
-    scaled = centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-12)
-    return cluster_order(scaled), cluster_order(scaled.T)

@@ -1,22 +1,20 @@
 """Figures of the Quality page."""
 
-from itertools import cycle, product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask, evenly_spaced
 from core.figures import style
-from core.figures.contents import captioned, group_sizes, with_note
+from core.figures.contents import captioned, group_sizes
+from core.figures.maps import add_samples
 from core.figures.style import ColouredGroups, Figure
 from core.quality.samples import Components
-from core.sheet import columns
-from core.sheet.column_types import is_mostly_alone, is_number, without_remarks
+from core.sheet.column_types import for_printing
 from core.study.samples import Samples
 
 MOST_CURVES = 200
-MOST_LEVELS_IN_LEGEND = 20
-NO_LABEL = "(blank)"
 
 
 @captioned(
@@ -69,48 +67,18 @@ def components_figure(
     x_title, y_title = (f"PC{axis + 1} ({components.variance_shares[axis]:.0%} of variance)" for axis in axes)
     figure = style.new_figure(x_title, y_title)
     x, y = components.scores[:, list(axes)].T
-    sheet = cohort.sheet
-    if isinstance(colouring, str) and colouring in cohort.variables:
-        typed = cohort.variables[colouring]
-        shown = typed.map("{:g}".format, "ignore") if is_number(typed) else without_remarks(typed, cohort.people)
-        # Levels that are mostly of one sample, such as wells, are ids and no remarks.
-        sheet = sheet if is_mostly_alone(typed) and not is_number(typed) else shown.fillna("").astype(str).to_frame()
-
-    def add(members: Mask, name: str, colour: str | Floats, **marker: object) -> None:
-        samples = sheet.index[members]
-        labels = (
-            [f"{each}: {sheet.loc[each, colouring]}" for each in samples] if isinstance(colouring, str) else samples
-        )
-        style.add_points(figure, x[members], y[members], name, colour, labels=labels, ids=samples, size=10, **marker)
-
+    samples = cohort.sheet.index
     if not isinstance(colouring, str):
-        for name, colour, members in colouring:
-            add(members, name, colour)
-    elif colouring in cohort.variables and is_number(cohort.variables[colouring]):
-        numbers = cohort.variables[colouring].to_numpy(float)
-        known = ~np.isnan(numbers)
-        add(
-            known,
-            "",
-            numbers[known],
-            colorscale=style.SCALE,
-            colorbar={"title": {"text": style.plain(colouring)}},
-        )
-        if not known.all():
-            add(~known, NO_LABEL, style.PALE)
+        add_samples(figure, x, y, samples, colouring)
+    elif colouring in cohort.variables:
+        add_samples(figure, x, y, samples, for_printing(cohort.variables[colouring], cohort.people).rename(colouring))
     else:
-        keys = sheet[colouring].map(columns.label_key).to_numpy()
-        levels = list(columns.group_sizes(sheet[colouring]))
-        for level, (symbol, colour) in zip(levels, cycle(product(style.SYMBOLS, style.PALETTE))):
-            name = level if len(levels) <= MOST_LEVELS_IN_LEGEND else ""
-            add(keys == columns.label_key(level), name, colour, symbol=symbol)
-        if len(levels) > MOST_LEVELS_IN_LEGEND:
-            with_note(figure, f"The {len(levels)} values of {colouring} are too many for a legend.")
-        if (keys == "").any():
-            add(keys == "", NO_LABEL, style.PALE)
+        add_samples(figure, x, y, samples, cohort.sheet[colouring].replace("", np.nan).astype("category"))
     if flagged.any():
-        add(flagged, "possible outlier", style.GREY, symbol="circle-open", line={"width": 2})
-        figure.data[-1].marker.size = 20
+        ring: dict[str, Any] = {"symbol": "circle-open", "line": {"width": 2}, "size": 20, "ids": samples[flagged]}
+        style.add_points(
+            figure, x[flagged], y[flagged], "possible outlier", style.GREY, labels=samples[flagged], **ring
+        )
     return figure
 
 

@@ -34,6 +34,9 @@ OLIVE = "#999933"
 GREY = "#7F7F7F"
 PALE = "#BDBDBD"
 PALETTE = (GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE)
+MANY = (*PALETTE, "#8C564B", "#F0D030", "#117733", "#332288", "#FF9D9A", "#44AA99", "#882255", "#A6CE39", "#AA99DD")
+MAIN_HEIGHT = 400
+"""In pixels. So high a figure is whole in a window of 720, under a page's verdict and numbers."""
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 MOST_LARGE_DOTS = 200
 SCREEN_ONLY = "screen only"
@@ -110,17 +113,18 @@ def add_points(
     *,
     labels: Iterable[object] | None = None,
     ids: Iterable[object] | None = None,
+    series: str = "",
     **marker: Any,
 ) -> None:
     """Add a series of dots, which is in the legend if it has a name.
 
-    `labels` show on hover; `ids` come back when a point is clicked.
+    `labels` show on hover; `ids` come back when a point is clicked. `series` names it in the figure's data alone.
     """
     figure.add_scatter(
         x=x,
         y=y,
         mode="markers",
-        name=plain(name),
+        name=plain(name or series),
         showlegend=bool(name),
         marker={"color": colour, "size": 8, "opacity": 0.55 if colour is PALE else 0.85} | marker,
         unselected={"marker": {"opacity": 0.6}},
@@ -142,14 +146,22 @@ def with_names_on_hover(figure: Figure, sheet: pd.DataFrame) -> Figure:
 
 
 def add_line(
-    figure: Figure, x: ArrayLike, y: ArrayLike, name: str, colour: str, *, opacity: float = 1, **line: Any
+    figure: Figure,
+    x: ArrayLike,
+    y: ArrayLike,
+    name: str,
+    colour: str,
+    *,
+    opacity: float = 1,
+    series: str = "",
+    **line: Any,
 ) -> None:
     """Add a line, which is in the legend if it has a name. A NaN breaks it."""
     figure.add_scatter(
         x=x,
         y=y,
         mode="lines",
-        name=plain(name),
+        name=plain(name or series),
         showlegend=bool(name),
         line={"color": colour, "width": 2} | line,
         opacity=opacity,
@@ -159,7 +171,7 @@ def add_line(
 
 def add_guide(figure: Figure, x: ArrayLike, y: ArrayLike, name: str = "") -> None:
     """A thin dashed line that marks chance, a cutoff or the like."""
-    add_line(figure, x, y, name, GREY, width=1, dash="dash")
+    add_line(figure, x, y, name, GREY, width=1, dash="dash", series="guide")
 
 
 def translucent(colour: str) -> str:
@@ -175,7 +187,7 @@ def add_band(figure: Figure, x: Floats, low: Floats, high: Floats, name: str, co
         mode="none",
         fill="toself",
         fillcolor=translucent(colour),
-        name=plain(name),
+        name=plain(name or "95% band"),
         showlegend=bool(name),
         hoverinfo="skip",
     )
@@ -193,8 +205,8 @@ def add_intervals(figure: Figure, names: Sequence[str], rows: pd.DataFrame, colo
     """One row each, from the top: a dot at `value` on a line from `low` to `high`."""
     places = np.arange(len(rows))
     ends = np.column_stack([rows["low"], rows["high"], np.full(len(rows), np.nan)]).ravel()
-    add_line(figure, ends, np.repeat(places, 3), "", colour)
-    add_points(figure, rows["value"], places, "", colour, labels=names, size=10, opacity=1)
+    add_line(figure, ends, np.repeat(places, 3), "", colour, series="95% interval")
+    add_points(figure, rows["value"], places, "", colour, labels=names, size=10, opacity=1, series="estimate")
     figure.data[-1].hoverinfo = "text+x"
     figure.update_yaxes(tickvals=places, ticktext=list(map(plain, names)), range=[len(rows) - 0.5, -0.5])
 
@@ -256,13 +268,21 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
     """Each group's samples side by side, with a bar at the median."""
     x = strip_places(values, groups)
     dots = {"size": 6.5, "opacity": 0.5} if len(values) > MOST_LARGE_DOTS else {}
-    for place, (_, colour, members) in enumerate(groups):
+    for place, (name, colour, members) in enumerate(groups):
         shown = members & ~np.isnan(values)
         names = list(compress(samples, shown))
-        add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names, **dots)
+        add_points(figure, x[shown], values[shown], "", colour, labels=names, ids=names, series=name, **dots)
         figure.data[-1].hoverinfo = "text+y"
         if names:
-            add_line(figure, [place - 0.3, place + 0.3], [np.median(values[shown])] * 2, "", colour, width=3)
+            add_line(
+                figure,
+                [place - 0.3, place + 0.3],
+                [np.median(values[shown])] * 2,
+                "",
+                colour,
+                width=3,
+                series=f"median of {name}",
+            )
     ticks = [f"{plain(name)} (n = {np.sum(members & ~np.isnan(values))})" for name, _, members in groups]
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=ticks, range=[-0.6, len(groups) - 0.4])
 

@@ -20,7 +20,7 @@ def kaplan_meier_figure(curves: Mapping[str, SurvivalCurve], time_title: str) ->
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(end / 6))
     ticks = np.arange(0, end, steps[steps >= end / 6][0])
     rows = -ROW_HEIGHT * (np.arange(len(curves)) + 2.0)
-    for (name, curve), colour, row in zip(curves.items(), COLOURS.get(len(curves), style.PALETTE), rows, strict=False):
+    for (name, curve), colour, row in zip(curves.items(), COLOURS.get(len(curves), style.MANY), rows, strict=False):
         corners = np.repeat(curve.steps, 2)[1:]
         low, high = (100 * np.repeat(each, 2)[:-1] for each in (curve.low, curve.high))
         style.add_band(figure, corners, low, high, "", colour)

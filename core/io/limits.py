@@ -14,6 +14,8 @@ COLUMNS = 3_000_000
 SAMPLES = 20_000
 VALUES = 3_000_000_000
 COUNT_ROWS = 2_000_000_000
+WEIGHTS = 2_000_000
+SCORES = 40
 SHEET_ROWS = 100_000
 BLANK_LINES = 1_100_000
 """Excel can write a whole worksheet of them, which is 1,048,576."""

@@ -106,7 +106,7 @@ class ModelSelection(ScoringMethod):
             cpgs = digest([cohort.data_key for cohort in self.study.cohorts], self.settings.filters)
         else:
             cpgs = _cpgs_key(tuple(each.matrix for each in self.examinations))
-        return digest(training.key, training.numbers_in(self.study.design.age), cpgs)
+        return digest(training.key, training.ages, cpgs)
 
     @step("Finding surrogate variables", data="training_key cohort_keys sheets", settings="seed", version=2)
     def adjusted(self, progress: Progress) -> Adjusted:

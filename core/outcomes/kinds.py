@@ -6,7 +6,8 @@ from core.outcomes.several_groups import SeveralGroups
 from core.outcomes.survival import Survival
 from core.outcomes.trait import Trait
 from core.outcomes.two_groups import TwoGroups
+from core.outcomes.unlabelled import Unlabelled
 
 KINDS: dict[OutcomeName, type[Outcome]] = {
-    kind.name: kind for kind in (TwoGroups, SeveralGroups, Trait, Survival, Change)
+    kind.name: kind for kind in (TwoGroups, SeveralGroups, Trait, Survival, Change, Unlabelled)
 }

@@ -17,7 +17,7 @@ from core.metrics.performance import FEWEST_PER_GROUP, Performance
 from core.phrases import listed, quoted
 from core.sheet.column_types import Column, ColumnType, Role
 
-OutcomeName: TypeAlias = Literal["two groups", "all groups", "trait", "survival", "change"]
+OutcomeName: TypeAlias = Literal["two groups", "all groups", "trait", "survival", "change", "none"]
 FEWEST_PEOPLE = 6
 
 

@@ -17,6 +17,7 @@ from core.io.site_lists import read_cell_table
 from core.phrases import joined, listed
 from core.progress import Announce, unannounced
 from core.study.placement import place_sites
+from core.study.published_scores import ScoreTable
 from core.study.site_annotation import SiteAnnotation
 from core.study.study import LoadedCohort
 
@@ -138,6 +139,7 @@ def combine(
     mask_list: pd.DataFrame | None,
     cell_table: pd.DataFrame | None,
     names: Sequence[str],
+    scores: tuple[ScoreTable, ...] = (),
 ) -> tuple[Genes, SiteAnnotation]:
     """Merge the downloaded annotation with the user's genes, mask list and cell types.
 
@@ -156,5 +158,5 @@ def combine(
     annotation = (own.annotation and own.annotation.by_gene()) or (downloaded.genome if own.of_probes is None else None)
     tables = downloaded.cell_tables if cell_table is None else {"your own cell types": cell_table}
     return replace(own, annotation=annotation, of_probes=probes), SiteAnnotation(
-        probes, mask_list, tables, "MM285" in names
+        probes, mask_list, tables, "MM285" in names, scores
     )

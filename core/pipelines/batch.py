@@ -44,7 +44,7 @@ def set_up(
         sources[0].files, layout
     ):  # reading whole genomes takes minutes
         sheet = read_sheet(sheet_file)
-        design = settings_for(sheet, chosen, settings_file).design
+        design = settings_for(sheet, chosen, settings_file, needs_outcome=kind != "explore").design
         if not (design.excluded or pools_controls):
             check_outcome(sheet, design, sheet_file.name)
 
@@ -59,7 +59,9 @@ def set_up(
                 number, store_cohort(project.data, source, plan.cohorts, announce, is_training=number == 0)
             )
         sheet = load_cohort(project.data, plan.cohorts[0]).sheet
-        plan = replace(plan, settings=settings_for(sheet, chosen, settings_file), methods=(kind,))
+        plan = replace(
+            plan, settings=settings_for(sheet, chosen, settings_file, needs_outcome=kind != "explore"), methods=(kind,)
+        )
         plan = annotated(project.data, plan, plan.settings.annotation, announce)
         plan = before_checks(with_own_manifest(project.data, plan, sources[0].files))
         if pools_controls:

@@ -16,6 +16,8 @@ FOR_THESE_DATA = {
     "cutoff": "the cutoff set by hand",
     "min_difference": "the least difference",
     "horizon": "the time for which survival is predicted",
+    "colour_by": "the colours of the map",
+    "strips": "the strips of the heat map",
     "tv_cut": "the least change in level",
     "families": "the fits chosen by hand",
 }

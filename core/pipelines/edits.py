@@ -3,7 +3,7 @@
 A table of samples passes through unfinished states as it is edited, so those are saved too.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -20,6 +20,7 @@ from core.pipelines.plan import CohortFiles, MethodKind, Plan, Settings, StudyPr
 from core.pipelines.snapshot import Snapshot, load_cohort
 from core.project.store import Store
 from core.project.stored import StoredFile, keep, store_sheet, with_ids
+from core.sheet import columns
 from core.study.design import exclusion_names, propose_design
 from core.study.matrix import Matrix
 
@@ -71,6 +72,35 @@ def edit_cells(project: StudyProject, number: int, cells: Mapping[str, Mapping[s
         )
 
     project.change(edit)
+
+
+def add_column(project: StudyProject, name: str, cells: Sequence[Mapping[str, str]], origin: str) -> None:
+    """Add a column that was made from the data, with each cohort's cells by sample. The design keeps its `origin`.
+
+    Raises InputError if the name is that of any other column.
+    """
+    name = name.strip()
+
+    def edit(plan: Plan) -> Plan:
+        made = dict(plan.settings.design.made_columns)
+        taken = columns.find_column(load_cohort(project.data, plan.cohorts[0]).sheet, name)
+        if not name or name.casefold() in ("none", "sample") or (taken and made.get(name) != origin):
+            raise InputError(f"A new column cannot be called {quoted(name)}.", "Choose a name that the sheet lacks.")
+        return plan.with_design(made_columns=tuple((made | {name: origin}).items()))
+
+    project.change(edit)
+    for number, own in enumerate(cells):
+        edit_cells(project, number, {sample: {name: cell} for sample, cell in own.items()})
+
+
+def name_group(project: StudyProject, column: str, group: str, samples: Collection[str], origin: str) -> None:
+    """Put some training samples into a named group of a made column. Samples that have none there are “other”."""
+    if not columns.label_key(group):
+        raise InputError("The group needs a name.", "Type one.")
+    sheet = Snapshot.of(project).loaded[0].sheet
+    old = sheet.get(column.strip(), pd.Series("other", sheet.index))
+    add_column(project, column, [dict(old) | dict.fromkeys(samples, group.strip())], origin)
+    project.change(lambda plan: plan.with_settings(colour_by=column))
 
 
 def rename_cohort(project: StudyProject, number: int, name: str) -> None:

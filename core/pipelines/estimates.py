@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from core import memory
 from core.detection.method import SignalDetection
 from core.detection.validation import PROFILE_BYTES_PER_SITE, detection_folds
+from core.explore.method import Exploration
 from core.method import Method
 from core.msspca.components import MOST_FOR_GRAM
 from core.msspca.grid import fold_bytes
@@ -54,6 +55,11 @@ def estimate(method: Method) -> Estimate:
     """Estimate a method's time and memory from the size of its study."""
     if isinstance(method, MsSpca):
         return _of_prediction(method)
+    if isinstance(method, Exploration):
+        n_sites, n_samples = len(method.study.training.loaded.sites), len(method.study.training.people)
+        return Estimate(
+            2 + 1e-8 * n_sites * n_samples + 0.02 * n_samples, 20 * n_sites + 40 * n_samples**2, FEWER_SITES
+        )
     if isinstance(method, RidgePrediction):
         return _of_ridge(method)
     return _of_detection(method) if isinstance(method, SignalDetection) else _of_differences(method)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
-from core.io.arrays.bundles import are_raw, is_raw, manifests_among, raw_files_in, sample_of
+from core.io.arrays.bundles import MOST_SHEET_BYTES, are_raw, is_raw, manifests_among, raw_files_in, sample_of
 from core.io.arrays.idat import is_idat
 from core.io.counts.listing import files_named_in, names_files
 from core.io.folders import data_files_in
 from core.io.geo import ACCESSION, WITH_IDATS, fetch_idats, fetch_series
+from core.io.names import SHEET_IN_FOLDER
 from core.io.sheet import read_sheet
 from core.io.source import SourceFile
 from core.pipelines.loading import CohortSource
@@ -78,6 +79,18 @@ def source_at(data: str | None, sheet: str, announce: Announce = unannounced) ->
     if all(is_idat(each.name) for each in named):
         return CohortSource(_named_scans(named, sheet_file.path.parent), sheet_file)
     return CohortSource(named, sheet_file)
+
+
+def with_any_sheet(place: str) -> tuple[str | None, str]:
+    """The data and the sheet for `source_at`, from a sheet that names files, or data with any sheet inside."""
+    path = Path(place)
+    if (path / SHEET_IN_FOLDER).is_file():
+        return place, str(path / SHEET_IN_FOLDER)
+    if path.is_file() and not is_raw(place) and path.stat().st_size <= MOST_SHEET_BYTES:
+        with suppress(InputError):  # it is data, then
+            if names_files(read_sheet(SourceFile.at(path))):
+                return None, place
+    return place, "none"
 
 
 def _scans_in(folder: Path) -> list[SourceFile]:

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from core.detection.settings import DetectSettings
 from core.differences.settings import DifferencesSettings
+from core.explore.settings import ExploreSettings
 from core.figures.look import Look
 from core.msspca.settings import PredictSettings
 from core.prediction.settings import RidgeSettings
@@ -12,11 +13,11 @@ from core.project.project import Project
 from core.project.stored import StoredFile
 from core.study.matrix import MatrixOptions
 
-MethodKind: TypeAlias = Literal["differences", "predict", "detect"]
+MethodKind: TypeAlias = Literal["differences", "predict", "detect", "explore"]
 
 
 @dataclass(frozen=True)
-class Settings(PredictSettings, DetectSettings, DifferencesSettings, RidgeSettings):
+class Settings(PredictSettings, DetectSettings, DifferencesSettings, RidgeSettings, ExploreSettings):
     """All of a project's settings: those of every analysis, and the look of its figures."""
 
     look: Look = Look()
@@ -67,6 +68,8 @@ class Plan:
     """What `settings.annotation` names, as far as the study needs it, so that the project is whole without it."""
     mask_list: StoredFile | None = None
     cell_table: StoredFile | None = None
+    scores: tuple[StoredFile, ...] = ()
+    """The weights of each published score, and of the user's own."""
     upgraded_from: str = ""
     """The earlier version whose results the project held, until the user has read that they may have changed."""
     compares_cohorts: bool = False
@@ -81,7 +84,11 @@ class Plan:
     def files(self) -> list[StoredFile]:
         """Every stored file that the plan refers to."""
         of_cohorts = (file for each in self.cohorts for file in (*each.data_files, each.sheet))
-        return [file for file in (*of_cohorts, *self.about_sites, *self.gene_sets, *self.feature_files) if file]
+        return [
+            file
+            for file in (*of_cohorts, *self.about_sites, *self.gene_sets, *self.feature_files, *self.scores)
+            if file
+        ]
 
     def stored_keys(self) -> set[str]:
         """The keys of all that the store must keep for this plan."""

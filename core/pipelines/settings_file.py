@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from core.detection.settings import DetectSettings
 from core.differences.settings import DifferencesSettings
 from core.errors import InputError
+from core.explore.settings import ExploreSettings
 from core.io import limits
 from core.io.source import SourceFile
 from core.io.text import open_text
@@ -37,7 +38,7 @@ from core.study.design import (
 )
 
 Kind = TypeVar("Kind")
-ANSWERS = ("visit", "event", "event_label", "other_time", "merged")
+ANSWERS = ("visit", "event", "event_label", "other_time", "merged", "clusters_made")
 DEEPEST_SETTING = 5
 ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]*+){100}")
 METHOD_SETTINGS = {
@@ -45,6 +46,7 @@ METHOD_SETTINGS = {
     "predict": PredictSettings,
     "detect": DetectSettings,
     "ridge": RidgeSettings,
+    "explore": ExploreSettings,
 }
 
 
@@ -129,10 +131,12 @@ def _kind_of_outcome(old: Design, given: Mapping[str, Any]) -> dict[str, object]
     return {"compares": Trait.name if is_same else TwoGroups.name} if old.event_column else {}
 
 
-def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "") -> Settings:
+def settings_for(
+    sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "", *, needs_outcome: bool = True
+) -> Settings:
     """Check settings given as plain data, and complete their design from the sheet.
 
-    Columns that were not chosen are found by name.
+    Columns that were not chosen are found by name. Unless it `needs_outcome`, only a chosen phenotype becomes one.
     """
     settings = validated(Settings, {**chosen, "design": asdict(propose_design(sheet)) | chosen["design"]}, file)
     given = {name.casefold(): kind for name, kind in settings.design.types}
@@ -142,7 +146,7 @@ def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "")
         settings = replace(settings, design=replace(settings.design, phenotype=""))  # a guess would be the event
     if _is_one_group(sheet, settings.design):
         settings = replace(settings, design=settings.design.without_case(Change))
-    if not settings.design.is_complete:
+    if not settings.design.is_complete and (needs_outcome or _names_outcome(sheet, chosen["design"], settings.design)):
         settings = replace(settings, design=settings.design.without_case(_likeliest_kind(sheet, settings.design)))
     if settings.permutations > limits.PERMUTATIONS:
         raise InputError(
@@ -150,6 +154,13 @@ def settings_for(sheet: pd.DataFrame, chosen: Mapping[str, Any], file: str = "")
             f"Ask for at most {limits.PERMUTATIONS:,}; 99 or 999 are usual.",
         )
     return settings
+
+
+def _names_outcome(sheet: pd.DataFrame, chosen: Mapping[str, Any], design: Design) -> bool:
+    """Whether the user gave a phenotype that needs no case. A saved design says itself what it compares."""
+    if "compares" in chosen or not chosen.get("phenotype"):
+        return False
+    return bool(kinds_without_case(sheet, columns.require_column(sheet, design.phenotype, ""), design))
 
 
 def _is_one_group(sheet: pd.DataFrame, design: Design) -> bool:

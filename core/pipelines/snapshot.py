@@ -13,8 +13,9 @@ from core.detection.method import SignalDetection
 from core.differences.method import DifferentialMethylation
 from core.digests import digest
 from core.errors import InputError
+from core.explore.method import Exploration
 from core.io.matching import match_samples
-from core.method import Method
+from core.method import Method, check_has_outcome
 from core.msspca.method import MsSpca
 from core.outcomes.two_groups import TwoGroups
 from core.phrases import counted, numbered
@@ -31,6 +32,7 @@ from core.study.assembly import assemble_study
 from core.study.counts import SampleCounts
 from core.study.design import Design
 from core.study.matrix import Matrix
+from core.study.published_scores import ScoreTable
 from core.study.site_annotation import SiteAnnotation
 from core.study.study import Data, LoadedCohort, Study
 
@@ -38,6 +40,7 @@ METHODS: dict[MethodKind, type[Method]] = {
     "predict": MsSpca,
     "detect": SignalDetection,
     "differences": DifferentialMethylation,
+    "explore": Exploration,
 }
 GeneSets: TypeAlias = dict[str, tuple[str, ...]]
 AnyMethod = TypeVar("AnyMethod", bound=Method)
@@ -76,12 +79,12 @@ class Snapshot:
 
     @property
     def study(self) -> Study:
-        """The assembled study.
+        """The assembled study. Until an outcome is chosen, it has none.
 
         Raises InputError, with the reason, while the samples or the design cannot be analysed.
         """
-        if not (self.plan.cohorts and self.settings.design.is_complete):
-            raise InputError("The case is not named.", "Load your files, and say which group is the case.")
+        if not self.plan.cohorts:
+            raise InputError("There are no data.", "Load your files.")
         return _study(self.project.data, self.plan.cohorts, self.settings.design, self.known)
 
     @cached_property
@@ -105,8 +108,10 @@ class Snapshot:
 
     @property
     def known(self) -> SiteAnnotation:
-        """The probe table, mask list and cell types by which the study is screened and masked."""
-        return _about_sites(self.project.data, self.plan.about_sites, self.settings.annotation or ())[1]
+        """The probe table, mask list, cell types and scores by which the study is screened and masked."""
+        data = self.project.data
+        known = _about_sites(data, self.plan.about_sites, self.settings.annotation or ())[1]
+        return _with_scores(data, known, self.plan.scores)
 
     def method(self, kind: type[AnyMethod]) -> AnyMethod:
         """The method of this class on the study, made once. Raises InputError if it cannot take the study."""
@@ -119,9 +124,9 @@ class Snapshot:
         return self.method(method_class(kind, self.settings.design))
 
     def why_not(self, kind: MethodKind | None = None) -> str:
-        """Why the study cannot be analysed, by this method or at all. Empty if it can."""
+        """Why the study cannot be analysed, by this method or against any outcome. Empty if it can."""
         try:
-            _ = self.method_of(kind) if kind else self.study
+            _ = self.method_of(kind) if kind else check_has_outcome(self.study)
         except InputError as error:
             return str(error)
         return ""
@@ -129,7 +134,7 @@ class Snapshot:
     @property
     def why_not_ready(self) -> str:
         """Why no analysis can take the study. Empty if one can."""
-        return self.why_not() or self.why_not(self.suggested)
+        return self.why_not("explore") or self.why_not(self.suggested)
 
     @property
     def usual(self) -> MethodKind:
@@ -139,7 +144,9 @@ class Snapshot:
     @property
     def suggested(self) -> MethodKind:
         """The method to offer: the usual one, unless only the other can take the study. Failing both, Differences."""
-        return min((self.usual, *METHODS), key=lambda kind: bool(self.why_not(kind)))
+        if not self.settings.design.is_complete:
+            return "explore"
+        return min((self.usual, "predict", "detect", "differences"), key=lambda kind: bool(self.why_not(kind)))
 
     @property
     def reported(self) -> list[Method]:
@@ -166,7 +173,7 @@ class Snapshot:
 
     def finished(self) -> dict[str, Step[Any]]:
         """By key, every stored result that holds for this plan."""
-        if self.why_not():
+        if self.why_not("explore"):
             return {}
         methods = [self.method_of(kind) for kind in METHODS if not self.why_not(kind)]
         return {key: each for analysis in (*self.examinations, *methods) for key, each in analysis.finished().items()}
@@ -197,6 +204,11 @@ def load_cohort(data: Store, files: CohortFiles) -> LoadedCohort:
 @lru_cache(maxsize=4)
 def _study(data: Store, cohorts: tuple[CohortFiles, ...], design: Design, known: SiteAnnotation) -> Study:
     return assemble_study([load_cohort(data, files) for files in cohorts], design, known)
+
+
+@lru_cache(maxsize=2)
+def _with_scores(data: Store, known: SiteAnnotation, files: tuple[StoredFile, ...]) -> SiteAnnotation:
+    return replace(known, scores=tuple(data.load(file.key, ScoreTable) for file in files)) if files else known
 
 
 @lru_cache(maxsize=2)

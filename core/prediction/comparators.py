@@ -27,12 +27,18 @@ def by_covariates(
 
     `sums` are the model's, for both tables end to end. The first's are held out: fitted ones would drown the rest.
     """
-    found = {}
-    for name, risk in (("covariates", None), ("covariates_and_score", sums)):
-        if (columns := covariate_columns(variables, new, names, risk)) is not None:
-            line = learner.learn_from(columns[: len(variables)].T)
-            found[name] = line.calibration.outputs(line.sums(columns[len(variables) :].T.__getitem__))
-    return found
+    risks = {"covariates": None, "covariates_and_score": sums}
+    return {name: each for name, risk in risks.items() for each in by_variables(learner, variables, new, names, risk)}
+
+
+def by_variables(
+    learner: Learner, variables: pd.DataFrame, new: pd.DataFrame, names: Sequence[str], risk: Floats | None = None
+) -> list[Floats]:
+    """The outputs of a model of some variables, as a list of one. It is empty if the tables share none."""
+    if (columns := covariate_columns(variables, new, names, risk)) is None:
+        return []
+    line = learner.learn_from(columns[: len(variables)].T)
+    return [line.calibration.outputs(line.sums(columns[len(variables) :].T.__getitem__))]
 
 
 def by_forest(training: Floats, groups: Floats, new: Sequence[Floats], seed: int) -> list[Floats]:

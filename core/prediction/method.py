@@ -15,7 +15,7 @@ from core.metrics.people import CROSS_VALIDATED_VARIANCE
 from core.metrics.projection import TOLERANCE
 from core.outcomes.outcome import OutcomeName
 from core.parallel import parallel_map
-from core.prediction.comparators import FOREST_CPGS, by_covariates, by_forest
+from core.prediction.comparators import FOREST_CPGS, by_covariates, by_forest, by_variables
 from core.prediction.freezing import freeze
 from core.prediction.learning import FIRST_COMPONENT, RIDGE, Learned, Learner
 from core.prediction.of_groups import OfGroups
@@ -32,6 +32,7 @@ from core.saved_models.training_profile import TrainingProfile, fit_profile
 from core.scoring import Predictor
 from core.steps import Analysis, Step, step
 from core.study.cohort_levels import CohortLevels, cohort_levels
+from core.study.samples import Samples
 from core.study.window import Values, of_rows
 from core.validation.assays import ASSAY_NAMES, ASSAY_SIZES
 from core.validation.cross_validation import Fold, cross_validate
@@ -156,7 +157,7 @@ class RidgePrediction(Predictor):
         wanted = self.settings.horizon
         return wanted if wanted and wanted <= self.task.training.values.max() else self.task.usual_horizon
 
-    def _learner(self, cohort: CohortLevels) -> Learner:
+    def _learner(self, cohort: Samples) -> Learner:
         return Learner.of(self.task, cohort.outcome, cohort.people, self.settings.seed)
 
     @property
@@ -197,9 +198,18 @@ class RidgePrediction(Predictor):
         return fit_profile(self.training.cpgs[rows], self.training.values[rows], self.training.people)
 
     def measure(self, number: int, outputs: Floats) -> Measure | None:
-        """The metric of some outputs in a cohort."""
         cohort = self.cohorts[number]
         return self.task.measure(outputs, cohort.outcome, cohort.people, cross_validated=number == 0)
+
+    @property
+    def metric_title(self) -> str:
+        return self.task.metric_title
+
+    def measure_of(self, number: int) -> Measure | None:
+        return self.predictions[number].measure
+
+    def predict_from(self, training: Samples, new: pd.DataFrame) -> Floats:
+        return by_variables(self._learner(training), training.variables, new, list(training.variables.columns))[0]
 
     def _judged(self, number: int, outputs: Floats, reasons: Strings | None = None) -> Scored:
         measure = self.measure(number, outputs)

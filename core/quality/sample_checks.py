@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.arrays import Mask
 from core.preprocessing.controls import LIMITS
+from core.quality.clocks import of_other_age
 from core.quality.conversion import conversion_of
 from core.quality.samples import Quality
 from core.sheet.columns import FEMALE, MALE
@@ -64,6 +65,7 @@ def sample_checks(cohort: Cohort, quality: Quality) -> pd.DataFrame:
         "a control probe failed": failed.filter(regex="^(?!Bisulfite)").any(axis=1),
         "few probes are detected": poorly_detected(cohort),
         "its sex is not as stated": of_other_sex(cohort),
+        "its clock is far from its age": of_other_age(cohort),
         "its genotype is that of another subject": (unexpected & is_named).any(axis=1) & is_named,
         "its genotype differs from its subject's other samples": broken.any(axis=1),
         "its cell mix is unlike the rest": mix.errors[cohort.samples] > LARGEST_ERROR if mix and mix.fits else False,

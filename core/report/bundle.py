@@ -16,7 +16,7 @@ from core.pipelines.settings_file import settings_toml
 from core.pipelines.snapshot import Snapshot
 from core.progress import Progress, checkpoint, unreported
 from core.project.store import writing_to
-from core.report import check_charts, study_charts
+from core.report import check_charts, published_charts, study_charts
 from core.report.document import folder_of, report_html
 from core.report.formats import Files, json_bytes, workbook_bytes, write_zip
 from core.report.replay import sheets_as_used
@@ -40,6 +40,8 @@ def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collect
     catalogues = [
         study_charts.QUALITY,
         check_charts.CHECKS,
+        published_charts.SCORES,
+        published_charts.COMPARATORS,
         *(each for kind in kinds for chapter in chapters_of(kind) for each in chapter.catalogues),
     ]
     stems = "|".join(["panels", *(each.name_pattern for each in catalogues)])

@@ -7,6 +7,7 @@ from core.arrays import Mask
 from core.io.arrays.packages import ARRAYS, PACKAGES
 from core.phrases import counted, joined, listed
 from core.quality import sample_checks as checks
+from core.quality.clocks import of_other_age
 from core.report import conversion_notes
 from core.sheet.columns import FEMALE, MALE
 from core.study.cell_mix import LARGEST_ERROR
@@ -38,6 +39,7 @@ def cautions(cohort: Cohort) -> list[str]:
         "The sex of {} is not as stated: a swap, or cells that lost X or Y. No label was changed.": checks.of_other_sex(
             cohort
         ),
+        "The clocks put {} far from the recorded age: a swap, a slip in the sheet, or a tumour.": of_other_age(cohort),
     }
     labels = pd.Index(sample_labels(cohort.sheet, cohort.samples))
     worded = (note.format(listed(labels[found], 8)) for note, found in notes.items() if found.any())

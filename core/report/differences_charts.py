@@ -8,14 +8,15 @@ from core.differences.intervals import LEVEL
 from core.differences.locus import intervals
 from core.differences.method import DifferentialMethylation
 from core.differences.site_testing import SiteTesting
-from core.differences.tables import clustered
 from core.figures import levels, sites, style
 from core.figures.contents import with_caption, with_note, with_omission
+from core.figures.heat_maps import heat_map_figure, ward_tree
+from core.figures.maps import Colouring
 from core.figures.style import Figure
 from core.figures.survival import kaplan_meier_figure
 from core.outcomes.outcome import Wording
 from core.report.catalogue import Catalogue
-from core.sheet.column_types import without_remarks
+from core.sheet.column_types import for_printing
 
 SITES_IN_HEAT_MAP = 20
 MOST_BARS = 3
@@ -101,8 +102,7 @@ def adjustment(method: DifferentialMethylation) -> Figure:
 @DIFFERENCES.add(
     "sites_heat_map",
     "Heat map",
-    "A column is a sample, and a row a site. The bars above show the phenotype and the covariates; for a number, "
-    "darker is higher.",
+    "A column is a sample, and a row a site. The strips above show the phenotype and the covariates.",
     lambda method: len(_tested(method)) > 1,
     NOT_TESTED,
     is_main=True,
@@ -121,15 +121,23 @@ def heat_map(method: DifferentialMethylation) -> Figure:
         )
         return covariate.p, -closeness.abs().max()
 
-    bars = {
-        each.name: each.columns[:, 0]
-        if each.columns.shape[1] == 1
-        else without_remarks(variables[each.name], method.terms.individuals.people).to_numpy(object, na_value="")
-        for each in sorted(method.terms.covariates, key=strongest_first)[:MOST_BARS]
+    people = _people(method)
+    strips: dict[str, Colouring] = {
+        str(method.study.training.phenotype): people.groups if people.trait is None else people.trait
     }
-    figure = levels.heat_map_figure(found, best, _people(method), clustered(found), pd.DataFrame(bars))
+    strongest = sorted(method.terms.covariates, key=strongest_first)[:MOST_BARS]
+    strips |= {each.name: for_printing(variables[each.name], method.terms.individuals.people) for each in strongest}
+    centred = np.nan_to_num(found - np.nanmean(found, axis=1, keepdims=True))
+    scaled = centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-12)  # so that all sites count alike
+    scale, title = people.unit
+    table = pd.DataFrame(scale * found, [levels.site_name(site) for _, site in best.iterrows()], people.names)
+    figure = with_caption(
+        heat_map_figure(table, (ward_tree(scaled), ward_tree(scaled.T)), strips, title, list(best.index)),
+        f"The {len(best)} best sites in {len(people.names)} samples, both clustered by Ward's method. The sites were "
+        "chosen for differing, so the clusters are no validation.",
+    )
     reason = "They are those that differ most with the phenotype."
-    return with_omission(figure, len(bars), len(method.terms.covariates), "covariates as bars", reason)
+    return with_omission(figure, len(strongest), len(method.terms.covariates), "covariates as strips", reason)
 
 
 @DIFFERENCES.add(

@@ -27,6 +27,8 @@ def findings(method: DifferentialMethylation) -> list[str]:
 def sites_note(method: SiteTesting) -> str:
     """How many sites are significant, with and without adjustment; or why none was tested."""
     found = method.site_summary
+    if method.study.training.outcome_is_made:
+        return "Sites are listed by the size of their difference."
     if not method.can_be_judged:
         return "With so few people, no site is tested for a difference between the groups."
     if method.terms.aliased:

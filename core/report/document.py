@@ -11,15 +11,17 @@ from jinja2 import Environment
 from plotly.offline import get_plotlyjs
 
 from core import VERSION
+from core.explore.method import Exploration
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.io.names import without_folders
 from core.pipelines.snapshot import Snapshot
+from core.report import explore_notes, published_notes
 from core.report.commands import launch_words
 from core.report.excerpts import excerpts
 from core.report.replay import replay_command
 from core.report.score_notes import formula_note
-from core.report.story import CHAPTERS, all_figures, quality_notes, sample_flow
+from core.report.story import CHAPTERS, all_figures, quality_notes, sample_flow, score_findings
 from core.report.verdict_notes import is_clear
 from core.scoring import Predictor
 
@@ -30,13 +32,14 @@ LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
 def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mapping[str, pd.DataFrame]) -> bytes:
     """Render the report as one HTML page. `figures` and `tables` are by file name."""
     originals = list(dict.fromkeys(each for file in snapshot.plan.files for each in file.originals))
-    reported = sorted(snapshot.reported, key=lambda method: method.kind != "differences")
+    reported = sorted(snapshot.reported, key=lambda method: (method.kind == "explore", method.kind != "differences"))
     folders = {method.kind: folder_of(method.kind, snapshot.reported_kinds) for method in reported}
     chapters = [
         {
             "title": method.title,
-            "is_clear": is_clear(method),
-            "findings": CHAPTERS[method.chapter].findings(method),
+            "is_clear": explore_notes.is_clear(method) if isinstance(method, Exploration) else is_clear(method),
+            "findings": CHAPTERS[method.chapter].findings(method)
+            + (score_findings(reported) if method is reported[-1] else []),
             "formula": isinstance(method, Predictor) and method.model and formula_note(method.model),
             "command": replay_command(snapshot, method, folders[method.kind]),
         }
@@ -50,7 +53,8 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
     page = template.render(
         name=snapshot.project.name,
         chapters=chapters,
-        methods={key: text for method in reported for key, text in CHAPTERS[method.chapter].methods(method).items()},
+        methods={key: text for method in reported for key, text in CHAPTERS[method.chapter].methods(method).items()}
+        | published_notes.methods(reported[0]),
         needs_own_folder=bool(launch_words()[1:]),
         sample_flow=sample_flow(snapshot.study),
         quality=quality_notes(snapshot.reported[0]),
@@ -88,7 +92,7 @@ def _title(title: str, caption: str) -> str:
 def folder_of(kind: str, reported: Collection[str]) -> str:
     """The folder of an analysis's files, as “predict/”, or empty for the top.
 
-    Analyses that write files of one name get folders. A lone method's stay on top, beside that of Differences.
+    Analyses that write files of one name get folders. A lone method's stay on top.
     """
-    others = set(reported) - {kind, "differences"}
+    others = set(reported) - {kind, "explore", *([] if kind == "explore" else ["differences"])}
     return f"{kind}/" if others else ""

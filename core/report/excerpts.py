@@ -70,6 +70,8 @@ FORMS = {
         significant_first=True,
     ),
     "gains_and_losses": TableFormat("Where the significant sites lie", is_whole=True, is_finding=True),
+    "cluster_columns": TableFormat("What the clusters go with", "column|strength|p|q", is_main=True),
+    "score_tests": TableFormat("Published scores", "(?!crude_p).*", is_main=True, is_whole=True),
     "performance": TableFormat("Every indicator of performance", is_whole=True),
     "genes": TableFormat("Genes", "(?!start|end|case_gains).*"),
     "enrichment": TableFormat("Gene sets", "genes_from|set|measured|hits|expected|p|q", best_first=("p", True)),

@@ -24,6 +24,9 @@ NOT_SHARES = (
 )
 TITLES = {
     "cohort": "Cohort",
+    "column": "Column",
+    "score_name": "Score",
+    "gives": "It gives",
     "sample": "Sample",
     NAME_COLUMN: "Name",
     "call": "Called",
@@ -167,6 +170,8 @@ NUMBERS = {
     "meanlog": ("Mean of log", "%.3g"),
     "sdlog": ("SD of log", "%.3g"),
     "critical": ("Critical value", "%.3g"),
+    "strength": ("Strength", "%.2f"),
+    "coverage": ("Weight measured", "percent"),
     "aic": ("AIC", "%.0f"),
     "share_beyond": ("Sites beyond", "percent"),
 }

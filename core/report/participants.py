@@ -10,6 +10,7 @@ from core.method import Method
 from core.phrases import numbered
 from core.quality.examination import Examination
 from core.quality.sample_checks import SPIKE_IN_COLUMNS, sample_checks
+from core.report import published_notes
 from core.sheet.column_types import without_remarks
 from core.study.sample_names import with_names_last
 from core.study.study import Cohort, Study, cohort_id
@@ -20,8 +21,9 @@ SAMPLE_FILES = ("participants.csv", "sample_checks.csv")
 
 
 def sample_tables(method: Method) -> dict[str, pd.DataFrame]:
-    """The tables of participants and of sample checks, which every analysis writes."""
-    return {"participants": participants_table(method.study), "sample_checks": checks_table(method.examinations)}
+    """The tables of participants and of sample checks, which every analysis writes, and of any published scores."""
+    found = {"participants": participants_table(method.study), "sample_checks": checks_table(method.examinations)}
+    return found | published_notes.result_tables(method)
 
 
 def checks_table(examinations: Sequence[Examination]) -> pd.DataFrame:

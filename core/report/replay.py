@@ -42,7 +42,8 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
     """
     plan = snapshot.plan
     words = [*launch_words(), method.kind]
-    for number, files in enumerate(plan.cohorts):
+    cohorts = plan.cohorts[: 1 if method.kind == "explore" else None]
+    for number, files in enumerate(cohorts):
         data = _place(plan, number, files.data_files)
         sheet = folder + sheet_name(number)
         if method.kind != "detect" and not _was_typed(files):
@@ -52,13 +53,15 @@ def replay_command(snapshot: Snapshot, method: Method, folder: str) -> str:
         words += [sheet] if method.kind == "detect" else [data, sheet]
         if method.kind == "detect" and (folder or plan.cohorts[1:]):  # else the files simply lie beside the sheet
             words += ["--test-matrix" if number else "--matrix", data]
-    words += [word for files in plan.cohorts for word in ("--cohort-name", files.name)]
+    words += [word for files in cohorts for word in ("--cohort-name", files.name)]
     for genes in filter(None, [plan.probe_genes] if method.kind == "predict" else [plan.probe_genes, plan.annotation]):
         if genes.originals[0].is_held:  # or it lay among the IDAT files
             words += ["--genes", genes.name]
     for option, own in (("--mask-list", plan.mask_list), ("--cell-table", plan.cell_table)):
         words += [option, own.name] if own else []
-    if method.kind != "predict":
+    for table, file in zip(snapshot.known.scores, plan.scores, strict=True):
+        words += ["--score", file.name if file.originals else table.name]
+    if method.kind not in ("predict", "explore"):
         words += [word for file in plan.gene_sets for word in ("--gene-sets", file.name)]
     if method.kind == "differences":
         words += [word for file in plan.feature_files for word in ("--features", file.name)]

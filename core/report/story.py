@@ -19,11 +19,15 @@ from core.report import (
     differences_charts,
     differences_files,
     differences_notes,
+    explore_charts,
+    explore_notes,
     further_charts,
     methods_text,
     predict_charts,
     predict_files,
     predict_notes,
+    published_charts,
+    published_notes,
     ridge_charts,
     ridge_files,
     ridge_methods_text,
@@ -84,6 +88,14 @@ CHAPTERS = {
         (ridge_charts.COHORTS, ridge_charts.TRAINING),
         (*SCORING_FILES, "markers.csv"),
     ),
+    "explore": Chapter(
+        explore_notes.findings,
+        explore_notes.methods,
+        explore_notes.result_tables,
+        explore_notes.summary,
+        (explore_charts.EXPLORE,),
+        explore_notes.FILE_NAMES,
+    ),
     "detect": Chapter(
         detect_notes.findings,
         methods_text.of_detection,
@@ -116,6 +128,8 @@ def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str
     for method in in_order or snapshot.reported:
         for catalogue in CHAPTERS[method.chapter].catalogues:
             entries |= catalogue.entries(method)
+        entries |= published_charts.COMPARATORS.entries(method)
+    entries |= published_charts.SCORES.entries(snapshot.reported[0])
     training = snapshot.examinations[0]
     return entries | study_charts.QUALITY.entries(training) | check_charts.CHECKS.entries(training.cohort)
 
@@ -123,7 +137,12 @@ def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str
 def findings_of(methods: Sequence[Method]) -> list[str]:
     """The samples, the cautions, and each method's findings after an empty line."""
     findings = [line for method in methods for line in ("", *CHAPTERS[method.chapter].findings(method))]
-    return [*sample_flow(methods[0].study), *quality_notes(methods[0]), *findings]
+    return [*sample_flow(methods[0].study), *quality_notes(methods[0]), *findings, *score_findings(methods)]
+
+
+def score_findings(methods: Sequence[Method]) -> list[str]:
+    """What the published scores show, each thing once."""
+    return list(dict.fromkeys(note for method in methods for note in published_notes.findings(method)))
 
 
 def sample_flow(study: Study) -> list[str]:
@@ -148,7 +167,7 @@ def sample_flow(study: Study) -> list[str]:
 
 def _age_column(study: Study) -> str:
     training = study.training
-    is_missing = np.isnan(training.numbers_in(study.design.age))
+    is_missing = np.isnan(training.ages)
     if is_missing.all():
         named = [name for name, each in training.columns.items() if columns.is_age(name) and each.type != "number"]
         return f"none, since {listed(named)} holds no numbers" if named else "none"

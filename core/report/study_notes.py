@@ -103,7 +103,7 @@ def quality_note(examined: Examination) -> str:
     sites, reads = depth.samples.median()
     note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {reads:.0f} reads."
     if not quality.has_unequal_depth:
-        return f"{note} The groups are about equally deep."
+        return f"{note} The groups are about equally deep." if examined.cohort.groups.case else note
     return (
         f"{note} {depth_ratio_note(depth, examined.cohort.groups)} Deeper samples show more changes, so the groups' "
         "counts of them are not comparable. The verdict and the tests of sites allow for this."

@@ -27,13 +27,17 @@ WHAT_WOULD_SETTLE = {
     "unasked": "This looks like a list of top hits: there are very few CpGs, or nearly all of them differ. If they "
     "were chosen on these same samples, they would separate the groups even on noise. Say where they "
     "were chosen, on the Data page or with --sites-chosen.",
+    "made here": "The outcome was made from these same methylation data, so its groups differ even on noise. No site "
+    "gets a p-value, and no score a claim. The largest differences are markers to confirm in other people.",
     "borderline": "The evidence falls just short. More people, or a second cohort, would settle it.",
 }
 
 
 def headline(method: Method) -> str:
     """The verdict, followed by its reason."""
-    if isinstance(method, RidgePrediction):
+    if method.verdict.caveat == "made here":
+        note = WHAT_WOULD_SETTLE["made here"]
+    elif isinstance(method, RidgePrediction):
         note = of_ridge(method, 0)
     else:
         note = of_sites(method) if isinstance(method, SiteTesting) else of_score(cast(MsSpca, method), 0)

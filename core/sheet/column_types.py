@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from core.arrays import Integers, Mask
+from core.arrays import Floats, Integers, Mask
 from core.cells import NUMBER
 from core.phrases import counted, listed, quoted
 from core.sheet import columns
@@ -96,6 +96,21 @@ def as_table(typed: Collection[Column], samples: "pd.Index[str]") -> pd.DataFram
 def is_number(values: "pd.Series[Any]") -> bool:
     """Whether a typed column's values are numbers, and not a categorical."""
     return not isinstance(values.dtype, pd.CategoricalDtype)
+
+
+def numbers_in(variables: pd.DataFrame, name: str) -> Floats:
+    """A column's number for each sample. All NaN unless there is such a column of numbers."""
+    column = columns.find_column(variables, name)
+    has_numbers = column and is_number(variables[column])
+    return variables[column].to_numpy(float) if has_numbers else np.full(len(variables), np.nan)
+
+
+def for_printing(values: "pd.Series[Any]", people: Integers) -> "pd.Series[Any]":
+    """A variable without its remarks. Levels that are mostly of one sample, such as wells, are ids and no remarks."""
+    if is_number(values) or is_mostly_alone(values):
+        return values
+    labels = without_remarks(values, people)
+    return labels.astype(pd.CategoricalDtype(list(dict.fromkeys([*values.cat.categories, "other"]))))
 
 
 def type_column(

@@ -13,7 +13,7 @@ from core.outcomes.change import Change
 from core.outcomes.outcome import Labels, Outcome
 from core.phrases import quoted
 from core.sheet import columns
-from core.sheet.column_types import Column, ColumnType, as_table, type_columns
+from core.sheet.column_types import Column, ColumnType, as_table, numbers_in, type_columns
 from core.study.cell_mix import CellMix
 from core.study.checks import TOO_EMPTY, check_no_copies, check_scale, levels_in_common, too_empty
 from core.study.covariates import ESTIMATED, chosen_covariates, usual_covariates, with_roles
@@ -35,6 +35,7 @@ def assemble_study(loaded: Sequence[LoadedCohort], design: Design, known: SiteAn
 
     The training cohort comes first. Raises InputError for anything that would make any analysis dishonest.
     """
+    design = design if design.is_complete else design.unlabelled()
     training = loaded[0]
     in_use = training.sheet[~training.sheet.index.isin(design.excluded)]
     labels = check_outcome(in_use, design, training.sheet_file)
@@ -49,7 +50,8 @@ def assemble_study(loaded: Sequence[LoadedCohort], design: Design, known: SiteAn
     rules = tuple(rule for rule in design.masks if rule != "xy" or not keeps_xy)
     masked, counts = zip(*(with_masks(each, known, rules) for each in loaded), strict=True)
     cohorts = tuple(
-        _assemble(masked, number, design, labels, screened[number], counts[number]) for number in range(len(loaded))
+        _assemble(masked, number, design, labels, screened[number], counts[number], each, known)
+        for number, each in enumerate(loaded)
     )
     notes = [note for test in cohorts[1:] for note in check_independent(cohorts[0], test)]
     if len({bool(each.scan) for each in loaded}) > 1:
@@ -81,6 +83,8 @@ def _assemble(
     labels: Labels,
     screened: Screening,
     n_masked: dict[str, int],
+    unmasked: LoadedCohort,
+    known: SiteAnnotation,
 ) -> Cohort:
     loaded = everyone[number]
     sheet = loaded.sheet
@@ -140,6 +144,10 @@ def _assemble(
         has_cell_tables=screened.has_cell_tables,
         lacks_blood_fractions=screened.is_blood and all(each.role != "cell mix" for each in typed.values()),
         n_masked=n_masked,
+        unmasked=unmasked,
+        score_tables=known.scores,
+        ages=numbers_in(variables, design.age),
+        outcome_is_made=design.outcome_is_made and not number,
         outcome=outcome.subset(kept),
         people=people,
         subjects=subjects[kept],

@@ -51,7 +51,7 @@ def cohort_levels(kind: type[Kind], study: Study, matrices: tuple[Matrix, ...]) 
             **{each.name: getattr(cohort, each.name) for each in fields(Samples)},
             cpgs=cpgs,
             values=matrix.window(cohort.samples, shared),
-            ages=cohort.numbers_in(study.design.age),
+            ages=cohort.ages,
         )
         if not found:
             levels = levels.subset(cohort.is_labelled)

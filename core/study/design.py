@@ -14,6 +14,7 @@ from core.outcomes.outcome import Labels, Outcome, OutcomeName
 from core.outcomes.survival import Survival
 from core.outcomes.trait import Trait
 from core.outcomes.two_groups import TwoGroups
+from core.outcomes.unlabelled import Unlabelled
 from core.phrases import listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import ColumnType, is_number, variables_of
@@ -70,6 +71,20 @@ class Design:
     """See `Labels.merged`."""
     other_time: str = ""
     """A second column of times, or “none”. Empty finds it, where the sheet is laid out as TCGA's are."""
+    made_columns: tuple[tuple[str, str], ...] = ()
+    """The columns that were made from the methylation data, each with where it came from, in words."""
+    clusters_made: Literal["", "here", "elsewhere"] = ""
+    """Whether a phenotype that is named like clusters was made from these data. Empty until the user says."""
+
+    @property
+    def outcome_is_made(self) -> bool:
+        """Whether the phenotype was made from the training cohort's own methylation."""
+        made = (name.casefold() for name, _ in self.made_columns)
+        return self.clusters_made == "here" or self.phenotype.casefold() in made
+
+    def unlabelled(self) -> "Design":
+        """A copy with no outcome, for as long as none is chosen."""
+        return replace(self.without_case(Unlabelled), phenotype="", visit="", event="", test_phenotypes=())
 
     @property
     def is_complete(self) -> bool:
@@ -176,7 +191,7 @@ def without_old_answers(old: Design, new: Design) -> Design:
     Such a change merges other samples, so the questions are asked again. A column of visits stays one.
     """
     if old.phenotype.casefold() != new.phenotype.casefold():
-        new = replace(new, event="", event_label="", other_time="", merged=())
+        new = replace(new, event="", event_label="", other_time="", merged=(), clusters_made="")
     is_same = all(getattr(old, name).casefold() == getattr(new, name).casefold() for name in ("phenotype", "subject"))
     return new if is_same or new.visit.casefold() != NO_COLUMN else replace(new, visit="")
 
@@ -214,6 +229,8 @@ def exclusion_names(sheets: Sequence[pd.DataFrame], number: int) -> "pd.Index[st
 def check_outcome(sheet: pd.DataFrame, design: Design, file: str) -> Labels:
     """Raises InputError unless the training sheet has a usable outcome. Returns its labels as the sheet spells them."""
     labels = design.labels
+    if not design.is_complete:
+        return labels
     if design.compares != Change.name:
         labels = _check_phenotype(sheet, design, file)
     elif not design.visit_column:

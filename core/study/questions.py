@@ -49,7 +49,7 @@ MOST_CELL_LINES = 5
 class Question:
     """Something that the user must settle before any analysis runs."""
 
-    topic: Literal["cell line", "type", "visit", "event"]
+    topic: Literal["cell line", "type", "visit", "event", "clusters"]
     column: str
     """Empty where it is the samples' names that tell of visits, or their genotypes of a cell line."""
     cause: str
@@ -65,6 +65,7 @@ class Question:
             "subject column.",
             "event": f"To test survival, name the event's column (--event {self.column}). If every time is complete, "
             "say so (--event none).",
+            "clusters": "If so, say --clusters-made here. If they come from other data, say --clusters-made elsewhere.",
         }[self.topic]
 
 
@@ -76,6 +77,8 @@ def open_questions(study: Study) -> list[Question]:
     # Its answer decides who is one person, which the question on visits rests on.
     if study.design.join_by_snps is None and (question := cell_line_question(training)):
         return [question]
+    if not (study.design.clusters_made or training.outcome_is_made):
+        found += filter(None, [clusters_question(training)])
     if not study.design.visit:
         found += filter(None, [visit_question(training)])
     if study.design.event.casefold() != NO_COLUMN and not (study.design.event_column or study.design.visit_column):
@@ -87,6 +90,18 @@ def check_answered(study: Study) -> None:
     """Raise InputError for the first open question."""
     for question in open_questions(study):
         raise InputError(question.cause, question.remedy, file=study.training.loaded.sheet_file)
+
+
+def clusters_question(cohort: Cohort) -> Question | None:
+    """Ask whether a phenotype that is named like clusters was made from these data. None for any other."""
+    if not (cohort.phenotype and {"cluster", "clusters"} & set(columns.words(cohort.phenotype))):
+        return None
+    return Question(
+        "clusters",
+        cohort.phenotype,
+        f"Was {quoted(cohort.phenotype)} made by clustering these same methylation data? Such clusters always differ, "
+        "even on noise.",
+    )
 
 
 def few_genotypes(cohort: Cohort) -> str:

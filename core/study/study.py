@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -20,6 +20,7 @@ from core.study.fingerprints import agreement
 from core.study.masks import Stretches
 from core.study.matrix import Matrix, MatrixOptions, Scan
 from core.study.measurements import Filters, Levels
+from core.study.published_scores import Score, ScoreTable, score_samples
 from core.study.samples import Samples
 from core.study.sites import SiteIds, Sites
 
@@ -112,6 +113,23 @@ class Cohort(Samples):
     """It is blood, and neither the sheet nor our estimate gives its cell fractions."""
     n_masked: dict[str, int]
     """By each rule that is applied, in order: a site counts for the first that catches it."""
+    unmasked: LoadedCohort
+    score_tables: tuple[ScoreTable, ...]
+    ages: Floats
+    """NaN where unknown."""
+    outcome_is_made: bool
+    """The outcome was made from these same data, as clusters are. Nothing can then be tested against it."""
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """Each published score by name, from the betas before any mask."""
+        return {each.name: _score(self.unmasked, each, tuple(self.samples)) for each in self.score_tables}
+
+    @cached_property
+    def score_values(self) -> pd.DataFrame:
+        """Samples × the scores that have values."""
+        usable = {name: each.values(self.ages) for name, each in self.scores.items() if each.is_usable}
+        return pd.DataFrame(usable, self.sheet.index)
 
     @property
     def name(self) -> str:
@@ -131,7 +149,7 @@ class Cohort(Samples):
     @cached_property
     def outcome_key(self) -> str:
         """A digest of the outcome, and of the columns that it is read from."""
-        return digest(self.outcome.key, self.outcome.columns)
+        return digest(self.outcome.key, self.outcome.columns, self.outcome_is_made)
 
     @cached_property
     def variables_key(self) -> str:
@@ -149,12 +167,6 @@ class Cohort(Samples):
             self.variables[list(names)], [is_number(self.variables[name]) for name in names], self.with_roles(names)
         )
 
-    def numbers_in(self, name: str) -> Floats:
-        """A column's number for each sample. All NaN unless the sheet has such a column of numbers."""
-        column = columns.find_column(self.variables, name)
-        has_numbers = column and is_number(self.variables[column])
-        return self.variables[column].to_numpy(float) if has_numbers else np.full(len(self.people), np.nan)
-
     @cached_property
     def agreement(self) -> Floats:
         """The share of genotypes that agree, as samples × samples."""
@@ -164,6 +176,13 @@ class Cohort(Samples):
     def unknown_labels(self) -> list[str]:
         """A test cohort's labels that have no role."""
         return self.outcome.unknown_labels(self.sheet[self.phenotype]) if self.phenotype else []
+
+
+@lru_cache(maxsize=32)
+def _score(loaded: LoadedCohort, table: ScoreTable, samples: tuple[str, ...]) -> Score:
+    """Every tick on the Data page assembles the study anew."""
+    in_use = loaded.sheet.index.isin(samples)
+    return score_samples(table, lambda ids: np.where(loaded.are_betas, loaded.levels_by_id(ids)[:, in_use], np.nan))
 
 
 @dataclass(frozen=True, eq=False)

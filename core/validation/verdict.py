@@ -20,7 +20,7 @@ from core.study.samples import Samples
 
 Call: TypeAlias = Literal["signal", "confounded", "inconclusive", "no signal", "too few samples"]
 Caveat: TypeAlias = Literal[
-    "", "aliased", "too small", "disagree", "borderline", "leftover", "cell mix", "chosen here", "unasked"
+    "", "aliased", "too small", "disagree", "borderline", "leftover", "cell mix", "chosen here", "unasked", "made here"
 ]
 SCORE_LEVEL = 0.025
 """One-sided, to agree with a 95% interval."""
@@ -50,6 +50,8 @@ class Verdict:
     @property
     def reason(self) -> str:
         """Why a model with this verdict makes no call."""
+        if self.caveat == "made here":
+            return "its outcome was made from the training samples' own methylation"
         if self.caveat in ("chosen here", "unasked"):
             return (
                 f"the CpGs {'were' if self.caveat == 'chosen here' else 'may have been'} chosen on the training samples"

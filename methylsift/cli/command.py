@@ -135,6 +135,18 @@ STUDY_OPTIONS = (
         help="Were the CpGs picked on these samples? A claim from CpGs that look picked needs the answer.",
     ),
     click.option(
+        "--clusters-made",
+        type=click.Choice(["here", "elsewhere"]),
+        help="Was the phenotype made by clustering these data? Asked where it is named like that.",
+    ),
+    click.option(
+        "--score",
+        "scores",
+        multiple=True,
+        metavar="NAME",
+        help="A published score such as horvath, all of them, or your own table of weights. Repeatable.",
+    ),
+    click.option(
         "--cohort-name", "names", multiple=True, metavar="NAME", help="For the training cohort, then each --test."
     ),
     click.option(
@@ -209,6 +221,23 @@ def read(file: str, out: Path | None, layout: str, **overrides: Any) -> None:
     from methylsift.cli.read import run_read
 
     run_read(file, layout, overrides, out)
+
+
+@commands.command()
+@click.argument("data")
+@click.argument("sheet", required=False)
+@study_options
+@outcome_options
+@genes_option
+def explore(data: str, sheet: str | None, **options: Any) -> None:
+    """Check the samples, map and cluster them, and work out published scores. No label is needed.
+
+    DATA is as for differences, or a sheet that names the files. With --case or --phenotype, scores are also tested.
+    """
+    from core.pipelines.places import with_any_sheet
+    from methylsift.cli.run import run_method
+
+    run_method("explore", [(data, sheet) if sheet else with_any_sheet(data)], **options)
 
 
 @commands.command()
@@ -301,10 +330,10 @@ def detect(sheet: str, matrix: str | None, test: tuple[str, ...], test_matrix: t
 @commands.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def get(names: tuple[str, ...]) -> None:
-    """Download annotation, once: an array's probes, a genome's genes, or a tissue's cell types.
+    """Download annotation, once: an array's probes, a genome's genes, a tissue's cell types, or scores.
 
     The arrays are HM27, HM450, EPIC, EPICv2, MSA and MM285; the genomes hg38, hg19 and mm10; the tissues blood and
-    saliva.
+    saliva. “scores” gets the published clocks and scores.
     """
     from methylsift.cli.get import run_get
 

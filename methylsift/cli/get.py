@@ -11,6 +11,8 @@ from methylsift.cli.run import progress_bars
 def run_get(typed: Sequence[str]) -> None:
     """Download each named annotation, and print where it is and what to cite."""
     for name in list(map(packages.package_name, typed)):
+        for score, each in packages.SCORES.items() if name == "scores" else ():
+            click.echo(f"{score}: {each['title']} ({each['paper']}), for {each['tissue']}. Terms: {each['terms']}.")
         with progress_bars() as announce:
             packages.get(name, announce)
         package = packages.PACKAGES[name]

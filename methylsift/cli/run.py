@@ -22,12 +22,14 @@ from core.pipelines.estimates import check_memory, estimate
 from core.pipelines.gene_files import add_features, add_gene_sets, split_features, with_genes
 from core.pipelines.places import source_at
 from core.pipelines.plan import MethodKind, Plan, StudyProject
+from core.pipelines.score_files import with_scores
 from core.pipelines.settings_file import overridden, read_toml
 from core.pipelines.site_files import with_cell_table, with_mask_list
 from core.pipelines.snapshot import Snapshot
 from core.progress import Announce
 from core.project.project import Project
 from core.project.store import writing_to
+from core.report import published_notes
 from core.report.bundle import result_files, will_write
 from core.report.out_folder import OutFolder
 from core.report.story import findings_of
@@ -50,6 +52,7 @@ def run_method(
     compare_cohorts: bool = False,
     gene_sets: Sequence[Path] = (),
     features: Sequence[str] = (),
+    scores: Sequence[str] = (),
     mask_list: Path | None = None,
     cell_table: Path | None = None,
     **options: Any,
@@ -69,7 +72,9 @@ def run_method(
         needs_case=kind == "detect",
     )
     further = list(COHORT_TABLES) if compare_cohorts else []
-    if genes and kind != "predict":
+    if scores:
+        further += published_notes.FILE_NAMES
+    if genes and kind not in ("predict", "explore"):
         further.append("genes.csv")
     if gene_sets:
         further.append("enrichment.csv")
@@ -89,6 +94,7 @@ def run_method(
             def with_own_files(plan: Plan) -> Plan:
                 plan = with_genes(project, replace(plan, compares_cohorts=compare_cohorts), kind, gene_files, announce)
                 plan = with_mask_list(project, plan, SourceFile.at(mask_list)) if mask_list else plan
+                plan = with_scores(project, plan, scores)
                 return with_cell_table(project, plan, SourceFile.at(cell_table)) if cell_table else plan
 
             set_up(

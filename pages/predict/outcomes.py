@@ -7,8 +7,8 @@ import streamlit as st
 
 from core.phrases import counted
 from core.prediction.method import RidgePrediction
+from core.report import published_charts, ridge_files, ridge_notes, verdict_notes
 from core.report import ridge_charts as charts
-from core.report import ridge_files, ridge_notes, verdict_notes
 from core.report.formats import model_bytes
 from core.report.score_notes import cohort_cautions, cutoff_note, model_note
 from core.saved_models.coefficients import coefficient_table
@@ -64,6 +64,7 @@ def methods_view() -> None:
     """Draw the comparators."""
     work.require(method, RidgePrediction.comparators)
     display.chart(charts.methods, method, number)
+    display.chart(published_charts.comparators, method, number)
 
 
 def assay_view() -> None:

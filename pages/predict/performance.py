@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.msspca.method import MsSpca
 from core.report import predict_charts as charts
-from core.report import predict_files, predict_notes, verdict_notes
+from core.report import predict_files, predict_notes, published_charts, verdict_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.performance import choose_cohort, show_outcome
@@ -25,6 +25,7 @@ def comparators_view() -> None:
     if not is_beaten and (note := predict_notes.comparators_note(method.comparisons[number])):
         st.text(note)
     display.side_by_side([charts.methods_roc, charts.methods_differences], method, number)
+    display.chart(published_charts.comparators, method, number)
     st.caption(f"{predict_notes.make_up_note(method)} {predict_notes.score_kind(method, number)}")
     options = [column for column in method.training.variables.columns if column != method.training.phenotype]
     settings_form(snapshot).several("covariates", "Covariates to compare with", options, list(method.covariates))

@@ -18,7 +18,7 @@ DOWNLOAD_ASKED = "download_asked"
 corner = begin_step(
     SHARE, "figures", "Take the report and all results, combine figures into panels, and set one look for them."
 )
-snapshot = work.ready_study()
+snapshot = work.ready_study(needs_outcome=False)
 look = snapshot.settings.look
 usable = [kind for kind in METHODS if not snapshot.why_not(kind)]
 if not snapshot.plan.methods and (in_use := st.session_state.get(session.METHOD_IN_USE)) in usable:

@@ -45,7 +45,9 @@ def readiness(snapshot: Snapshot) -> None:
             if has_groups
             else "choose the phenotype column (groups, a number or a time) or type each sample's group, and "
         )
-        st.info(f"To go on, {first}say which group is the case.")
+        if why_not := snapshot.why_not_ready:
+            problem(why_not)
+        st.info(f"To compare groups, {first}say which group is the case. Quality and Explore need no labels.")
     elif questions.ask_first(snapshot):
         return
     elif why_not := snapshot.why_not_ready:

@@ -46,7 +46,7 @@ def filter_settings() -> None:
 corner = begin_step(
     STUDY, "quality", "Decide whether every sample is fit to use, and whether batches could pass for biology."
 )
-snapshot = work.ready_study()
+snapshot = work.ready_study(needs_outcome=False)
 study = snapshot.study
 names = [f"{study.training.name} (training)", *(test.name for test in study.tests)]
 number = display.choose_cohort(corner, dict(enumerate(names)))
@@ -60,8 +60,9 @@ def components_view() -> None:
     """Show the samples on chosen components, coloured by a chosen column."""
     plot, choices = st.columns([4, 1])
     pairs = range(len(quality.components.variance_shares) - 1)
-    shown = [name for name, each in cohort.columns.items() if each.type != "free text"]
-    column = choices.selectbox("Colour by", sorted(shown, key=lambda name: name != cohort.phenotype))
+    shown = [name for name, each in cohort.columns.items() if each.type != "free text" and each.values.count()]
+    phenotype = cohort.phenotype or snapshot.settings.design.phenotype
+    column = choices.selectbox("Colour by", sorted(shown, key=lambda name: name != phenotype)) if shown else None
     first = choices.selectbox("Components", pairs, format_func=lambda n: f"PC{n + 1} and PC{n + 2}")
     with plot:
         details = partial(display.sample_details, cohort.sheet)
@@ -114,7 +115,7 @@ if cautions := study_notes.quality_cautions(examined):
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
 if views.pop(charts.depth_by_group.title, None):
     views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)
-if not snapshot.why_not("predict"):
+if study.groups.case and not snapshot.why_not("predict"):
     views["Surrogate variables"] = surrogates_view
 display.tabs(views, "quality-view")
 exclusion_form()

@@ -43,13 +43,14 @@ def columns_table(snapshot: Snapshot) -> None:
     role_of = (
         dict.fromkeys(covariates, "covariate") | {columns.find_column(loaded.sheet, design.subject): "subject"} | named
     )
+    made = dict(design.made_columns)
     table = pd.DataFrame(
         [
             (
                 name,
                 each.type,
                 role_of.get(name, "unused"),
-                sheet_notes.values_in_brief(each),
+                sheet_notes.values_in_brief(each) + (f" (from the data: {made[name]})" if name in made else ""),
                 sheet_notes.odd_cells(each),
             )
             for name, each in typed.items()

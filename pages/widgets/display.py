@@ -59,6 +59,18 @@ def figure(drawn: Figure, title: str, how_to_read: str, details: Callable[[Any],
     st.session_state[f"{key}-shown"] = clicked
 
 
+def selectable(wired: Chart, *arguments: Any) -> list[Any]:
+    """Draw a chart on which points can be clicked and lassoed, and return the ids of those that are."""
+    drawn = wired.draw(*arguments)
+    key = digest(caption_of(drawn), session.setting_key(""))
+    styled = restyled(drawn, session.figure_style()[0]).update_layout(dragmode="lasso")
+    styled.update_traces(unselected_marker_opacity=0.25)
+    config = PLOTLY_CONFIG | {"modeBarButtonsToRemove": ["toImage"]}
+    event = st.plotly_chart(styled, config=config, key=f"chart-{key}", on_select="rerun")
+    _below_chart(drawn, wired.title, wired.how_to_read, key)
+    return [point["customdata"][0] for point in event.selection.points if point.get("customdata")]
+
+
 @st.dialog("Details", width="large")
 def _details(draw: Callable[[Any], None], clicked: Any) -> None:
     marker = _in_dialog.set(True)  # the page behind may show the same chart

@@ -148,7 +148,7 @@ def ready_to_load(label: str, chosen: Chosen, key: str) -> Chosen | None:
             f"Get the annotation, and {label.lower()}", chosen, f"get-{key}", is_primary=not has_any
         )
         loads = load_pressed(label, chosen, key, is_primary=has_any)
-    hosts = joined(packages.hosts_of(packages.PACKAGES))
+    hosts = joined(packages.hosts_of(packages.ARRAYS | packages.GENOMES | packages.TISSUES))
     st.caption(
         f"IDAT files need their array's annotation, which is downloaded once from {hosts}. None of your data is sent."
     )

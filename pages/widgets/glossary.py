@@ -11,6 +11,7 @@ OF_A_SCORE = "AUC, ROC curve, Held out, Call, Sensitivity, Specificity, Small as
 WORDS = {
     "study/data": "Phenotype, Cohort, Subject, Covariate, Confounder, Reference, Beta, IDAT",
     "study/quality": "Principal component (PC), Batch, Confounder, Depth, Surrogate variable",
+    "study/explore": "Principal component (PC), t-SNE, Silhouette, Epigenetic clock, Batch",
     "study/differences": "q-value, Inflation (λ), Crude, Covariate, Level, Region, Hazard ratio, Verdict",
     "predict/ranking": "MS-SPCA, CpG, q-value",
     "predict/grid": "Balanced accuracy, Fold, Principal component (PC)",

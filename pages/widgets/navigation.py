@@ -49,7 +49,9 @@ class Section:
         return f"{first + self.stems.index(stem)}. {self.steps[stem]}"
 
 
-STUDY = Section("study", "Study", {"data": "Data", "quality": "Quality", "differences": "Differences"})
+STUDY = Section(
+    "study", "Study", {"data": "Data", "quality": "Quality", "explore": "Explore", "differences": "Differences"}
+)
 PREDICT = Section(
     "predict",
     "Predict a phenotype",
@@ -140,6 +142,10 @@ def end_step(section: Section, stem: str, method: Section = SHARE, other: Sectio
     """Back and Next. After the study's own steps, Next leads into `method`, and a plain button into the `other`."""
     through = method if section is STUDY else section
     path = [*((each, name) for each in (STUDY, through) for name in each.steps), (SHARE, "figures")]
+    project = session.current_project()
+    has_outcome = project and project.read_plan().settings.design.is_complete
+    passed_over = (STUDY, "explore" if has_outcome else "differences")  # Explore is a side trip, given an outcome
+    path = [each for each in path if each != passed_over or each == (section, stem)]
     place = path.index((section, stem))
     following, next_stem = path[place + 1]
     title = (
@@ -150,6 +156,8 @@ def end_step(section: Section, stem: str, method: Section = SHARE, other: Sectio
     with st.container(key="back-and-next", horizontal=True):
         if place and controls.button("Back", "back", icon=":material/arrow_back:"):
             Section.go_to(*path[place - 1])
+        if has_outcome and stem == "quality" and controls.button("Explore", "side-trip"):
+            STUDY.go_to("explore")
         if other and controls.button(other.title, "other-method"):
             other.go_to()
         if controls.button(

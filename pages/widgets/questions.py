@@ -44,6 +44,11 @@ def _answers(snapshot: Snapshot, question: Question) -> dict[str, Callable[[], N
             "Yes, each is a separate culture": partial(change, partial(replace, join_by_snps=False)),
             "No, each genotype is one person": partial(change, partial(replace, join_by_snps=True)),
         }
+    if question.topic == "clusters":
+        return {
+            "Yes, from these data": partial(change, partial(replace, clusters_made="here")),
+            "No, from other data": partial(change, partial(replace, clusters_made="elsewhere")),
+        }
     if question.topic == "type":
         return {
             "It is a number": partial(change, roles.with_type, column, "number"),
@@ -80,6 +85,11 @@ def answers_given(snapshot: Snapshot) -> None:
         ),
         "event": (design.event == NO_COLUMN and event_question(training), "No time is censored, whatever {} says"),
     }
+    if design.clusters_made:
+        saving = on_change(
+            "clusters-made", lambda is_on: edit_design(snapshot, clusters_made="here" if is_on else "elsewhere")
+        )
+        st.checkbox("The clusters were made from these data", design.clusters_made == "here", **saving)
     for topic, (question, label) in given.items():
         if question:
             untick = on_change(f"answered-{topic}", partial(_take_back, snapshot, topic))

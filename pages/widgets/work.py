@@ -27,15 +27,15 @@ LOADING = "loading"
 SECONDS_WITHOUT_BAR = 0.4
 
 
-def ready_study() -> Snapshot:
+def ready_study(*, needs_outcome: bool = True) -> Snapshot:
     """The open project, once its samples can be analysed; until then, a link to the Data page."""
-    reason = "This step needs data. Load your files and name the case, or open a demo."
+    reason = "This step needs data. Load your files, or open a demo."
     if project := loaded_project():
         snapshot = session.snapshot_of(project)
-        if not snapshot.why_not():
+        if not snapshot.why_not(None if needs_outcome else "explore"):
             session.use_figure_style(snapshot)
             return snapshot
-        if snapshot.settings.design.is_complete:
+        if snapshot.plan.cohorts and snapshot.why_not("explore"):
             reason = "These samples cannot be analysed as they are. The Data page says why."
         elif snapshot.plan.cohorts:
             reason = "The files are loaded. To go on, say which group is the case."
@@ -45,11 +45,11 @@ def ready_study() -> Snapshot:
 
 def ready_method(kind: type[AnyMethod], *, needs_reads: bool = False) -> tuple[Snapshot, AnyMethod]:
     """The open project and a method on it. The page stops, with the reason, if the method cannot take the study."""
-    snapshot = ready_study()
+    snapshot = ready_study(needs_outcome=kind.needs_outcome)
     if needs_reads and not snapshot.study.has_reads:
         st.info("This needs read counts at known positions, which count files give and a matrix does not.")
         st.stop()
-    if questions := open_questions(snapshot.study):
+    if kind.needs_outcome and (questions := open_questions(snapshot.study)):
         question_box(f"{questions[0].cause} Answer this on the Data page.")
         _back_to_data()
     try:

@@ -20,7 +20,7 @@ def test_geo_keeps_repeated_keys_and_all_ages():
     assert list(sheet.iloc[0].drop("title")) == ["cancer study", "case", "tumour"]
     for name in ("geo_two_age_keys_series_matrix.txt", "geo_age_units_series_matrix.txt"):
         study = study_of(name, name)
-        ages = study.training.numbers_in(study.design.age)
+        ages = study.training.ages
         assert (list(ages[:5]), np.isfinite(ages).sum()) == ([37, 61, 70, 45, 34], 16)
     assert list(read_numbers(["6 months", "2 y", "3", "x"]).values[:3]) == [0.5, 2, 3]
 

@@ -13,8 +13,7 @@ def words_of(options):
 
 
 def ridge_of(sheet, betas, **options):
-    blank = dict.fromkeys(["case", "control", "gene_sets", "mask_list", "cell_table", "settings"])
-    return analysis_of("predict", sheet, betas, genes=(), **blank | options)
+    return analysis_of("predict", sheet, betas, **options)
 
 
 def predictor(kind, **design):

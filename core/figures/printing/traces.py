@@ -134,7 +134,8 @@ def _heat_map(axes: Axes, trace: Any, names: dict[str, list[str]]) -> None:
         np.arange(size) if trace[axis] is None else _places(trace[axis], names[axis])
         for axis, size in zip("yx", z.shape, strict=True)
     )
-    edges = (np.append(centres, centres[-1] + 1) - 0.5 for centres in (x, y))
+    steps = (each[1] - each[0] if len(each) > 1 else 1 for each in (x, y))
+    edges = (np.append(own, own[-1] + step) - step / 2 for own, step in zip((x, y), steps, strict=True))
     gaps: dict[str, Any] = {"edgecolors": "white", "linewidth": 0.8} if trace.xgap else {"rasterized": True}
     mesh = axes.pcolormesh(*edges, z, cmap=_colour_map(trace.colorscale), vmin=trace.zmin, vmax=trace.zmax, **gaps)
     if trace.showscale is not False:

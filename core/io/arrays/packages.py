@@ -19,6 +19,7 @@ from core.progress import Announce, unannounced
 from core.scratch import OWNER_ONLY
 
 ADDRESSES = tomllib.loads(Path(__file__).with_name("addresses.toml").read_text("utf-8"))
+SCORES = tomllib.loads((Path(__file__).parents[1] / "published_scores.toml").read_text("utf-8"))
 ZHOU = "Zhou et al. 2017 and 2018 (InfiniumAnnotation v8.1)"
 GENCODE = "GENCODE (Frankish et al. 2021)"
 
@@ -74,7 +75,12 @@ TISSUES = {
         {"saliva (Middleton 2020)": "cells/saliva.txt"},
     ),
 }
-PACKAGES = ARRAYS | GENOMES | TISSUES
+OF_SCORES = Package(
+    "the published scores",
+    "the paper of each score that you use, and Biolearn (Ying et al. 2025) for their tables",
+    {each[role]: each[role] for each in SCORES.values() for role in ("weights", "quantiles") if role in each},
+)
+PACKAGES = ARRAYS | GENOMES | TISSUES | {"scores": OF_SCORES}
 
 
 def package_name(typed: str) -> str:
@@ -102,16 +108,23 @@ def is_here(name: str) -> bool:
 
 def files_of(name: str) -> dict[str, SourceFile]:
     """A download's files, by role. Raises InputError if it is not on this computer."""
-    if not is_here(name):
+    return {role: file_of(name, path) for role, path in PACKAGES[name].files.items()}
+
+
+def file_of(name: str, path: str) -> SourceFile:
+    """One file of a download. Raises InputError if it is not on this computer."""
+    if not _place(path).is_file():
         raise InputError(
             f"This needs the annotation of {PACKAGES[name].title}, which is not on this computer.", how_to_get(name)
         )
-    return {role: SourceFile.at(_place(path)) for role, path in PACKAGES[name].files.items()}
+    return SourceFile.at(_place(path))
 
 
 def how_to_get(name: str) -> str:
     """A sentence on how to download this annotation."""
-    return f"Press “Get the annotation” in the app, or run `methylsift get {name}`."
+    return (
+        f"Press “Get the {'scores' if name == 'scores' else 'annotation'}” in the app, or run `methylsift get {name}`."
+    )
 
 
 def with_companions(array: str) -> list[str]:
