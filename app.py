@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.errors import MethylsiftError
+from core.pipelines.demos import stop_preparing
 from core.project.home import tidy_home
 from pages.widgets import controls, navigation, session
 from pages.widgets.text import problem
@@ -29,6 +30,8 @@ def main() -> None:
         tidy_once()
         session.begin_run(page.url_path)
         session.follow_address_bar()
+        if page.url_path:
+            stop_preparing()
         navigation.sidebar(page)
         page.run()
         controls.forget_press()  # its button is no longer on the page

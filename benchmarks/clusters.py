@@ -40,7 +40,9 @@ def claimed(n_studies: int, n_people: int, design: dict[str, Any]) -> float:
 def on_public_data(shared: Path) -> None:
     for sheet in sorted([*shared.glob("data/outcomes/*/samples.csv"), *shared.glob("data/arrays/*/samples.csv")]):
         found = methylsift.explore(next(sheet.parent.glob("*.csv.gz")), sheet)
-        table = found.clusters.join(pd.read_csv(sheet, dtype=str, index_col="sample").filter(["phenotype"]), on="sample")
+        table = found.clusters.join(
+            pd.read_csv(sheet, dtype=str, index_col="sample").filter(["phenotype"]), on="sample"
+        )
         line = f"{sheet.parent.name}: {found.summary['reason']}"
         if "phenotype" in table:
             known = table.dropna(subset="phenotype")

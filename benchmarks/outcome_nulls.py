@@ -48,7 +48,8 @@ def of_null(method: RidgePrediction) -> dict[str, float]:
 
 def calibration(method: RidgePrediction) -> pd.Series:
     values = method.indicators[0].query("subgroup == ''").set_index("indicator")["value"]
-    return values.filter(regex="^(Accuracy$|Mean prob|Share inside|Calibration slope|Predicted|Observed)")
+    chosen = values.filter(regex="^(Accuracy$|Mean prob|Share inside|Predicted|Observed)")
+    return chosen.rename(lambda name: name.partition(" at ")[0])
 
 
 @one_blas_thread()

@@ -18,6 +18,7 @@ from core.project.project import Project, list_projects
 from pages.widgets.navigation import METHOD_SECTIONS, SHARE, STUDY
 from tests.browser.driver import Server, browsing
 
+SECONDS_ON_START = 25
 STEADY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
 
@@ -32,26 +33,29 @@ def timed(user: Any, act: Callable[[], object], shown: Any) -> float:
     return time.perf_counter() - started
 
 
-def time_demo(number: int) -> float:
+def time_demos() -> None:
+    """On a server that has never compiled anything, once Start has been read for a while."""
     with tempfile.TemporaryDirectory() as home, browsing() as user:
         os.environ["NUMBA_CACHE_DIR"] = home
         with Server(home) as server:
             user.page.goto(server.url)
-            (button := user.page.get_by_role("button", name="Open the demo").nth(number)).wait_for()
-            return timed(user, button.click, user.page.get_by_text("Next: Quality"))
+            user.page.wait_for_timeout(1000 * SECONDS_ON_START)
+            for button in user.page.get_by_role("button", name="Demo of").all():
+                name = button.inner_text()
+                print(f"{name}: {timed(user, button.click, user.page.get_by_text('Export this figure')):.1f} s")
+                user.go_to("Start")
 
 
 def visit(user: Any, kind: MethodKind, stem: str) -> float:
-    heading = next(each for each in (STUDY, METHOD_SECTIONS[kind], SHARE) if stem in each.stems).heading(stem)
+    heading = next(each for each in (STUDY, METHOD_SECTIONS[kind], SHARE) if stem in each.steps).steps[stem]
     return timed(user, user.link(heading).click, user.page.get_by_role("heading", name=heading))
 
 
 def time_pages(user: Any, kind: MethodKind) -> None:
     """All but those that start an analysis of their own."""
-    extras = ["gene_sets", "checks"] if kind == "predict" else ["regions"]
-    for stem in ["quality", *METHOD_SECTIONS[kind].steps, *extras, "figures", "score", "data"]:
+    for stem in ["quality", *METHOD_SECTIONS[kind].steps, "figures", "score", "data"]:
         seconds = [visit(user, kind, stem)]
-        for tab in user.page.get_by_role("tab").filter(has_not_text="Surrogate").all()[1:]:
+        for tab in user.page.get_by_role("tab").filter(has_not_text=re.compile("Surrogate|Compare|Rival")).all()[1:]:
             seconds.append(timed(user, tab.click, tab))
         print(f"  {stem}, then its tabs:", *(f"{each:.2f}" for each in seconds), flush=True)
 
@@ -108,5 +112,4 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         time_projects(sys.argv[1])
     else:
-        for place, route in enumerate(METHOD_SECTIONS.values()):
-            print(f"{route.title}: {time_demo(place):.1f} s")
+        time_demos()

@@ -7,6 +7,17 @@ from itertools import chain, count
 LONGEST_IN_FILE_NAME = 40
 
 
+OPTION = r"--[a-z][\w-]*(?: (?:[A-Z=]+|yes|no|none|\w+=[\w=,]+)\b)?"
+OPTION_ASIDES = re.compile(
+    rf" \((?:--[a-z])[^()]*\)|,? or (?:give|with|as in) {OPTION}(?:,(?= unless))?|, or run `methylsift [^`]*`"
+)
+
+
+def without_options(message: str) -> str:
+    """A message for a page, without its asides on the command line's options."""
+    return OPTION_ASIDES.sub("", message)
+
+
 def quoted(text: object) -> str:
     """Text in curly quotation marks, cut short if it has over 60 characters."""
     shown = str(text)

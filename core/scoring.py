@@ -187,7 +187,7 @@ class ScoringMethod(Predictor):
         found = model_predictions(model, cohort, self.values_at(number, model.all_ids), self.settings.seed)
         return found.beside(self.judge(number, found).verdict)
 
-    @step("Allowing for the covariates", predictions, version=5)
+    @step("Adjusting for the covariates", predictions, version=5)
     def score_evidence(self, progress: Progress) -> tuple[ScoreEvidence, ...]:
         """The verdict on the score in each cohort, with its evidence."""
         return tuple(map(self.judge, count(), self.predictions))

@@ -41,11 +41,15 @@ def differences(
     baseline: object = None,
     event: str | None = None,
     other_time: str | None = None,
+    compares: str | None = None,
+    drop: Sequence[str] | None = None,
+    merged: Sequence[tuple[str, str]] | None = None,
     q: float | None = None,
     min_difference: float | None = None,
     hidden_factors: bool | None = None,
     features: Place | Sequence[Place] = (),
     test: Sequence[Table | tuple[Table | None, Table]] = (),
+    test_phenotypes: Sequence[str] | None = None,
     genes: Place | Sequence[Place] = (),
     gene_sets: Mapping[str, Sequence[str]] | None = None,
     scores: Place | Sequence[Place] = (),
@@ -87,6 +91,10 @@ def differences(
         that is 1, yes, true or dead. "none" tests a time as a number.
     other_time
         A second column of times, or "none". By default it is found, where the sheet is laid out as TCGA's are.
+    compares
+        "trait" takes a phenotype of few distinct numbers as a number.
+    drop, merged
+        Of several groups: a list of those to leave out, and a list of (group, the one that it joins).
     q, min_difference
         What counts as significant. Default: q below 0.05, and any difference.
     hidden_factors
@@ -95,6 +103,8 @@ def differences(
         "promoters", "tiles" or a BED file to test too, or a list of these.
     test
         Cohorts to replicate the sites in, each as (sheet, data) or as a sheet that names its files.
+    test_phenotypes
+        For each test cohort, the column of its labels or "none", if it is not named as in training.
     genes
         A GTF, GFF3 or BED file, a probe table, or a list of both.
     gene_sets

@@ -4,26 +4,20 @@ from functools import partial
 
 import streamlit as st
 
-from core.pipelines import projects
-from core.pipelines.demos import build_demo
-from core.pipelines.plan import MethodKind
+from core.pipelines import demos, projects
 from core.project.project import list_projects
 from pages.widgets import managing, session, work
-from pages.widgets.navigation import STUDY
+from pages.widgets.navigation import PAGES, PREDICT, PREDICT_OTHERS, STUDY, Section
 
 RECENT = 10
-DEMOS: dict[MethodKind, tuple[str, str]] = {
-    "predict": (
-        "Four simulated cohorts. See which CpGs and genes differ, then **predict a phenotype** with a score that is "
-        "tested in the other cohorts (MS-SPCA, after Wilhelm 2014).",
-        "Open the demo of arrays",
-    ),
-    "detect": (
-        "A simulated bisulfite study. See which regions and genes differ, then **detect a signal**: the changes that "
-        "stand out in each person (after Sanchez et al. 2019).",
-        "Open the demo of sequencing",
-    ),
+DEMOS: dict[str, tuple[str, str, Section, str]] = {
+    "subtypes": ("subtypes", "A map, clusters, a clock and a classifier", STUDY, "explore"),
+    "predict": ("arrays", "A score, tested in three other cohorts (MS-SPCA)", PREDICT, "performance"),
+    "detect": ("sequencing", "DMRs, and each person's outliers (signal detection)", STUDY, "differences"),
+    "survival": ("survival", "Risk groups, beside a confounded plate", PREDICT_OTHERS, "outcomes"),
+    "visits": ("a trial", "Before and after a drug, with a swapped sample", STUDY, "differences"),
 }
+"""For each: what it is a demo of, what it shows, and the page on which it opens."""
 
 
 def open_project(project_id: str) -> None:
@@ -35,21 +29,20 @@ def open_project(project_id: str) -> None:
 
 
 st.title("Methylsift", anchor=False)
-st.markdown(
-    "From DNA methylation files to a result that is tested on people it has never seen. Bring the scanner's IDAT "
-    "files, a matrix of betas, or a file of read counts for each sample."
-)
-if st.button("Start with my files", "new-project", type="primary"):
-    open_project("")
+with st.container(horizontal=True, vertical_alignment="center"):
+    if st.button("Start with my files", "new-project", type="primary"):
+        open_project("")
+    st.markdown("From IDAT files, a matrix or read counts to an honest result, and figures fit for a paper.")
 
-for column, (kind, (question, label)) in zip(st.columns(2), DEMOS.items(), strict=True):
-    with column.container(border=True, height="stretch"):
-        st.subheader(label.replace("Open the demo", "Demo"), anchor=False)
-        st.markdown(question)
-        if st.button(label, f"demo-{kind}", icon=":material/play_circle:"):
+st.subheader("Or see what you will get, on simulated data", anchor=False)
+for column, (name, (subject, shows, section, stem)) in zip(st.columns(len(DEMOS)), DEMOS.items(), strict=True):
+    with column.container(border=True, height="stretch", key=f"demo-card-{name}"):
+        st.image(PAGES / "pictures" / f"{name}.png", width="stretch")
+        if st.button(f"Demo of {subject}", f"demo-{name}", width="stretch"):
             demo = session.new_project()
-            work.start_loading(demo, partial(build_demo, demo, kind))
-            STUDY.go_to("data")
+            work.start_loading(demo, partial(demos.open_demo, demo, name))
+            section.go_to(stem)
+        st.caption(shows)
 
 with st.container():  # always there, so that what follows keeps its place
     managing.deleted_projects()
@@ -68,5 +61,6 @@ with st.expander("Open a colleague's project"):
     if (upload := st.file_uploader("An exported project")) and st.button("Import it", type="primary"):
         open_project(projects.import_project(upload, upload.name).id)
 
-# The browser takes over a second to load Plotly. It does so now, unseen, while this page is being read.
+# While this page is being read, the browser loads Plotly, unseen, and the server works out the demos.
 st.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
+demos.prepare_in_background(list(DEMOS))

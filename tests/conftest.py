@@ -24,6 +24,7 @@ settings.load_profile("quick")
 def home(tmp_path, monkeypatch):
     """No test may touch the user's own projects."""
     monkeypatch.setenv("METHYLSIFT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("METHYLSIFT_STARTED_BY", "methylsift")
     monkeypatch.delenv("METHYLSIFT_DOWNLOADS", raising=False)
     return tmp_path / "home"
 

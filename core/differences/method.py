@@ -106,7 +106,7 @@ class DifferentialMethylation(SiteTesting):
         "Choosing the sites to draw",
         SiteTesting.site_summary,
         data=f"{PLACED} genes.annotation_key outcome_names",
-        version=3,
+        version=4,
     )
     def overview(self, progress: Progress) -> Overview:
         """The sites and quantiles that the figures of all sites draw."""

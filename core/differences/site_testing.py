@@ -120,7 +120,7 @@ class SiteTesting(OnGenome):
         is_sound = self.can_be_judged and not self.terms.aliased
         return tests if is_sound else tests.without_p(crude_too=not self.can_be_judged)
 
-    @step("Checking against shuffled labels", site_tests, settings="seed", version=5)
+    @step("Checking against permuted labels", site_tests, settings="seed", version=5)
     def site_verdict(self, progress: Progress) -> SiteVerdict:
         """The verdict on the sites, by a permutation test."""
         if not self.can_be_judged:

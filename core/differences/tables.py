@@ -22,6 +22,8 @@ from core.study.measurements import Measurements
 from core.study.placement import Placement
 from core.study.sites import Sites
 
+FEW_CHROMOSOMES = 30
+LEAST_WIDTH = 0.022
 QQ_POINTS = 400
 POWER = 0.8
 MEANS_ALIKE = 1e-6
@@ -154,6 +156,8 @@ def overview_of(
     if placement:
         placed = placement.sites
         lengths = placed.positions[placed.bounds[1:] - 1].astype(np.float64)
+        if len(lengths) <= FEW_CHROMOSOMES:  # each needs room for its name
+            lengths = np.maximum(lengths, LEAST_WIDTH * lengths.sum())
         ends = np.cumsum(lengths)
         places = placement.places_of(sites.index.to_numpy())
         sites["x"] = np.where(

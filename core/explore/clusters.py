@@ -9,9 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from scipy.cluster import hierarchy
-from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import distance
 
 from core.arrays import Floats, Integers
@@ -128,7 +126,7 @@ def _valley_p(scores: Floats, n_clusters: int) -> float:
     splits = hierarchy.to_tree(hierarchy.linkage(scores, "ward"), rd=True)[1][::-1][: n_clusters - 1]
     found = [1.0]
     for number, split in enumerate(splits):
-        left, right = (scores[side.pre_order()] for side in (split.get_left(), split.get_right()))
+        left, right = (scores[side.pre_order()] for side in (split.get_left(), split.get_right()) if side)
         line = right.mean(axis=0) - left.mean(axis=0)
         places = (np.vstack([left, right]) - left.mean(axis=0)) @ line / max(line @ line, 1e-300)
         start, middle, end = np.histogram(places, [-0.25, 0.25, 0.75, 1.25])[0]

@@ -154,7 +154,7 @@ class Exploration(OnGenome):
         return self.mean_level(look_up(self, text))
 
     def mean_level(self, found: Found) -> "pd.Series[float]":
-        """Each sample's mean level at what was looked up, in percent. Raises InputError if it has no site."""
+        """Each sample's mean level at what was looked up. Raises InputError if it has no site."""
         if not len(found.rows):
             raise InputError(f"No site of {quoted(found.name)} was measured.", "Choose another.")
         rows = found.rows[evenly_spaced(len(found.rows), MOST_SITES_AVERAGED)]
@@ -162,7 +162,7 @@ class Exploration(OnGenome):
         means: pd.Series[float] = (levels - levels.mean()).mean(
             axis=1
         ) + levels.mean().mean()  # so that a gap moves nobody
-        return (100 * means).rename(f"{found.name} (%)") if self.measured.are_betas else means.rename(found.name)
+        return means.rename(found.name)
 
     @property
     def strips(self) -> list[str]:

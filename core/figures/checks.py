@@ -100,14 +100,14 @@ def decision_figure(curve: pd.DataFrame) -> Figure:
 
 @captioned(
     lambda shuffled, observed: (
-        f"Nested AUC with the true labels ({observed:.2f}) and in {len(shuffled)} shuffles (mean "
+        f"Nested AUC with the true labels ({observed:.2f}) and in {len(shuffled)} permutations (mean "
         f"{shuffled.mean():.2f})."
     )
 )
 def permutation_figure(shuffled: Floats, observed: float) -> Figure:
     """A histogram of the AUCs under permutation, with a line at the observed one."""
-    figure = style.new_figure("Nested AUC", "Shuffles", height=320)
+    figure = style.new_figure("Nested AUC", "Permutations", height=320)
     counts, edges = np.histogram(shuffled, 25, (0, 1))
-    figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, marker_color=style.PALE, name="shuffled labels")
+    figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, marker_color=style.PALE, name="permuted labels")
     style.add_line(figure, [observed] * 2, [0, counts.max()], "true labels", style.GREEN, width=3)
     return figure

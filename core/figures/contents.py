@@ -8,7 +8,7 @@ from typing import Any, ParamSpec
 import numpy as np
 import pandas as pd
 
-from core.figures.style import Figure, literal, marked, plain
+from core.figures.style import SCREEN_ONLY, Figure, literal, marked, plain
 from core.outcomes.two_groups import Groups
 
 Arguments = ParamSpec("Arguments")
@@ -67,7 +67,7 @@ def caption_of(figure: Figure) -> str:
 def figure_data(figure: Figure) -> pd.DataFrame:
     """Everything drawn, one row for each point or cell."""
     tables = []
-    for number, trace in enumerate(figure.data, 1):
+    for trace in (each for each in figure.data if each.meta != SCREEN_ONLY):
         if trace.type == "heatmap":
             z = np.asarray(trace.z, float)
             y, x = (
@@ -82,12 +82,25 @@ def figure_data(figure: Figure) -> pd.DataFrame:
                 columns["value"] = trace.marker.color
         table = pd.DataFrame(columns if labels is None else columns | {"label": labels}).dropna(subset=["x", "y"])
         tables.append(
-            table.assign(series=trace.name or f"series {number}").map(
+            table.assign(series=_series_of(figure, trace)).map(
                 lambda cell: literal(cell) if isinstance(cell, str) else cell
             )
         )
     table = pd.concat(tables, ignore_index=True)
+    for axis in "xy":  # where an axis has names, as of sites or groups, for its places
+        ticks = figure.layout[f"{axis}axis"]
+        names = dict(zip(np.ravel(ticks.tickvals), map(literal, np.ravel(ticks.ticktext)), strict=False))
+        if any(map(str.isalpha, "".join(names.values()))) and (named := table[axis].map(names)).count():
+            table[f"{axis}_name"] = named
     return table[["series", *table.columns.drop("series")]]
+
+
+def _series_of(figure: Figure, trace: Any) -> str:
+    """A trace's name or else, for the only kind of thing that a figure draws, what its scale or axes measure."""
+    layout = figure.layout
+    scale = (trace if trace.type == "heatmap" else trace.marker).colorbar.title.text
+    titles = (trace.name, scale, layout.yaxis.title.text, layout.xaxis.title.text, caption_of(figure).partition(".")[0])
+    return str(next(filter(None, titles)))
 
 
 def group_sizes(groups: list[tuple[str, str, np.ndarray]]) -> str:

@@ -48,7 +48,7 @@ def heat_map_figure(
     step = 1 if n_rows <= MOST_NAMED else UNNAMED_ROWS_HEIGHT / n_rows
     x, y = np.arange(n_columns), (np.arange(n_rows) + 0.5) * step - 0.5
     names, samples = (list(map(style.plain, each)) for each in (levels.index[rows], levels.columns[columns]))
-    figure = style.new_figure("", "", height=style.MAIN_HEIGHT + 14 * max(round(n_rows * step) - 20, 0))
+    figure = style.new_figure("", "", height=style.MAIN_HEIGHT + 70 + 14 * max(round(n_rows * step) - 20, 0))
     z = levels.to_numpy(np.float32)[np.ix_(rows, columns)]
     bar = {"title": {"text": title, "side": "right"}, "thickness": 14}
     hover = {"text": [samples] * n_rows, "hovertemplate": "%{text}: %{z:.3g}<extra></extra>"}
@@ -122,7 +122,7 @@ def _add_levels(figure: Figure, place: float, name: str, groups: style.ColouredG
     if len(groups) > MOST_LEVELS_IN_KEY:
         with_note(figure, f"The {len(groups)} values of {name} are too many for a key.")
     for label, colour, _ in groups if len(groups) <= MOST_LEVELS_IN_KEY else ():
-        _add_key(figure, label if len(label) > 5 else f"{name}: {label}", colour)
+        _add_key(figure, label if name[:5].casefold() in label.casefold() else f"{name}: {label}", colour)
     scale = [[(number + edge) / len(groups), each[1]] for number, each in enumerate(groups) for edge in (0, 1)]
     codes = np.argmax([members for _, _, members in groups], axis=0)[columns]
     _add_flat(figure, (codes[None] + 0.5) / len(groups), [place], name, scale, [groups[code][0] for code in codes])

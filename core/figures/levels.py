@@ -44,14 +44,14 @@ class People:
         return cls(names, sides_of(outcome, groups), terms.blocks, trait, are_betas)
 
     @property
-    def unit(self) -> tuple[int, str]:
-        """The factor by which levels are multiplied for display, and the title of their axis."""
-        return unit_of(self.are_betas)
+    def level_title(self) -> str:
+        """The title of an axis of their levels."""
+        return level_title(self.are_betas)
 
 
-def unit_of(are_betas: bool) -> tuple[int, str]:
-    """The factor by which levels are multiplied for display, and the title of their axis."""
-    return (100, "Methylation (%)") if are_betas else (1, "Value")
+def level_title(are_betas: bool) -> str:
+    """The title of an axis of levels. They run from 0 to 1, as in the tables."""
+    return "Methylation level" if are_betas else "Value"
 
 
 def sides_of(outcome: Outcome, groups: Groups) -> ColouredGroups:
@@ -76,19 +76,19 @@ def site_name(site: "pd.Series[Any]") -> str:
 )
 def site_figure(levels: Floats, people: People, site: "pd.Series[Any]") -> Figure:
     """One site's levels by group, with pairs joined; or for a trait, against it."""
-    scale, title = people.unit
+    title = people.level_title
     name = site_name(site)
     if people.trait is not None:
         figure = style.new_figure(f"{people.trait.name}; at {name}", title, height=340)
-        style.add_points(figure, people.trait, scale * levels, "", style.GREEN, labels=people.names)
+        style.add_points(figure, people.trait, levels, "", style.GREEN, labels=people.names, series="samples")
         return figure
     figure = style.new_figure(name, title, height=340)
-    x = style.strip_places(scale * levels, people.groups)
+    x = style.strip_places(levels, people.groups)
     pairs = [np.append(np.flatnonzero(people.blocks == block), -1) for block in range(1, people.blocks.max() + 1)]
     if pairs:
-        across, up = (np.append(values, np.nan)[np.concatenate(pairs)] for values in (x, scale * levels))
+        across, up = (np.append(values, np.nan)[np.concatenate(pairs)] for values in (x, levels))
         style.add_line(figure, across, up, "one person", style.GREY, width=1, opacity=0.4)
-    style.add_strips(figure, scale * levels, people.names, people.groups)
+    style.add_strips(figure, levels, people.names, people.groups)
     return figure
 
 
@@ -106,11 +106,11 @@ def site_figure(levels: Floats, people: People, site: "pd.Series[Any]") -> Figur
 )
 def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
     """Each person's levels along a stretch, with the groups' means, the significant sites and the genes."""
-    scale, title = people.unit
+    title = people.level_title
     genes = locus.genes.head(MOST_GENES)
     figure = style.new_figure(f"Position on {locus.chromosome}", title, height=330 + 18 * len(genes))
-    levels = pd.DataFrame(scale * locus.levels, locus.sites.index)
-    low, high = (0.0, 100.0) if people.are_betas or levels.empty else map(float, np.nanquantile(locus.levels, [0, 1]))
+    levels = pd.DataFrame(locus.levels, locus.sites.index)
+    low, high = (0.0, 1.0) if people.are_betas or levels.empty else map(float, np.nanquantile(locus.levels, [0, 1]))
     step = (high - low) / 9
     for name, colour, members in people.groups:
         own = levels.loc[:, members].stack().dropna()
@@ -137,7 +137,7 @@ def locus_levels_figure(locus: LocusLevels, people: People) -> Figure:
     tracks = _add_islands(figure, locus.sites, low - step)
     rows_of_tracks = low - step * np.arange(1, len(tracks) + len(genes) + 1)
     tracks += add_genes(figure, genes, locus.exons, rows_of_tracks[len(tracks) :])
-    ticks = np.linspace(low, high, 5).round(0 if people.are_betas else 2)
+    ticks = np.linspace(low, high, 5).round(2)
     figure.update_yaxes(
         tickvals=[*rows_of_tracks[::-1], *ticks],
         ticktext=[

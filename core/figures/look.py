@@ -51,6 +51,8 @@ class Look:
     control_name: str = ""
     case_colour: Colour = style.CASE
     control_colour: Colour = style.CONTROL
+    curve_colour: Colour = style.CURVE
+    second_curve_colour: Colour = style.SECOND_CURVE
     panels: Panels = Panels()
 
     def unnamed(self) -> "Look":
@@ -88,6 +90,7 @@ def restyled(figure: Figure, look: Look) -> Figure:
     """A copy with the user's names and colours for the two groups. Every figure passes through this to be shown."""
     names = {style.CASE_MARK: style.plain(look.case_name), style.CONTROL_MARK: style.plain(look.control_name)}
     colours = {style.CASE: look.case_colour, style.CONTROL: look.control_colour}
+    colours |= {style.CURVE: look.curve_colour, style.SECOND_CURVE: look.second_curve_colour}
     colours |= {style.translucent(old): style.translucent(new) for old, new in colours.items()}
 
     def change(item: Any) -> Any:

@@ -32,9 +32,9 @@ def add_samples(figure: Figure, x: Floats, y: Floats, samples: "pd.Index[str]", 
         labels = samples + ": " + shown.fillna("").astype(str).to_numpy()
     size = 10 if len(samples) <= style.MOST_LARGE_DOTS else 7
 
-    def add(members: Mask, name: str, colour: str | Floats, **marker: object) -> None:
+    def add(members: Mask, name: str, colour: str | Floats, **marker: Any) -> None:
         own: dict[str, Any] = {"labels": labels[members], "ids": samples[members], "size": size}
-        style.add_points(figure, x[members], y[members], name, colour, **own | marker)
+        style.add_points(figure, x[members], y[members], name, colour, **(own | marker))
 
     if isinstance(colouring, pd.Series) and is_number(colouring):
         known = colouring.notna().to_numpy()
@@ -59,7 +59,7 @@ def map_figure(
     """The samples on two axes. `subject` says what those are, and what colours them."""
     figure = style.new_figure(*titles)
     add_samples(figure, coordinates[:, 0], coordinates[:, 1], samples, colouring)
-    return figure.update_layout(legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}, margin_t=14)
+    return figure.update_layout(legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"})
 
 
 @captioned(

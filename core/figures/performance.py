@@ -35,12 +35,12 @@ def roc_figure(roc: Roc, selected: Roc | None = None, remark: str = "") -> Figur
     """
     figure = style.new_figure("False-positive rate (1 − specificity)", "Sensitivity")
     style.add_guide(figure, [0, 1], [0, 1])
-    style.add_band(figure, BAND_POINTS, roc.band[0], roc.band[1], "", style.GREEN)
+    style.add_band(figure, BAND_POINTS, roc.band[0], roc.band[1], "", style.CURVE)
     name = f"AUC {roc.auc:.2f} ({roc.low:.2f}–{roc.high:.2f})"
-    style.add_line(figure, roc.false_positive_rate, roc.sensitivity, name, style.GREEN, width=3)
+    style.add_line(figure, roc.false_positive_rate, roc.sensitivity, name, style.CURVE, width=3)
     if selected:
         name = f"Wilhelm's selected score, {selected.auc:.2f}"
-        style.add_line(figure, selected.false_positive_rate, selected.sensitivity, name, style.ORANGE, width=1.5)
+        style.add_line(figure, selected.false_positive_rate, selected.sensitivity, name, style.SECOND_CURVE, width=1.5)
     figure.update_xaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2)
     figure.update_yaxes(range=[-0.02, 1.02], constrain="domain", dtick=0.2, scaleanchor="x")
     figure.update_layout(showlegend=True, legend={"x": 0.5, "xanchor": "center"})

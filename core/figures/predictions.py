@@ -23,7 +23,7 @@ def confusion_figure(counts: pd.DataFrame) -> Figure:
         f"{name} ({recalls[name, name]:.0%})" if name in counts.columns else f"{name} (not in training)"
         for name in counts.index
     ]
-    figure = style.new_figure("Likeliest group", "True group (recall)", height=170 + 34 * max(len(counts), 5))
+    figure = style.new_figure("Likeliest group", "True group (recall)", height=min(170 + 34 * max(len(counts), 6), 460))
     texts = counts.astype(str).mask(counts == 0, "").set_axis(names)
     style.add_shaded_table(figure, 100 * shares.set_axis(names), texts, (0, 100), "Share of the group (%)")
     return figure
@@ -76,9 +76,9 @@ def probabilities_figure(probabilities: pd.DataFrame, truth: "pd.Series[str] | N
 def markers_figure(means: pd.DataFrame, are_betas: bool) -> Figure:
     """A heat map of markers × groups."""
     figure = style.new_figure("", "", height=170 + 15 * len(means))
-    scale, title = (100, "Mean methylation (%)") if are_betas else (1, "Mean value")
+    title = "Mean methylation level" if are_betas else "Mean value"
     options = {"colorscale": style.SCALE, "colorbar": {"title": {"text": title, "side": "right"}}}
-    style.add_heat_map(figure, scale * means.to_numpy(), list(means.columns), list(means.index), **options)
+    style.add_heat_map(figure, means.to_numpy(), list(means.columns), list(means.index), **options)
     return figure.update_yaxes(tickfont_size=10, dtick=1)
 
 

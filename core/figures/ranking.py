@@ -26,7 +26,7 @@ TEST_NAMES: dict[Test, str] = {
     lambda table, test, groups, by_chance=None: (
         f"{TEST_NAMES[test]} of {len(table):,} CpGs, {groups.case} against {groups.control}, with no covariates. "
         f"{how_many((table[f'{test}_q'] < SIGNIFICANT_Q).sum(), 'CpG', 'has', 'have')} q < {SIGNIFICANT_Q}"
-        + ("" if by_chance is None else f"; shuffled labels gave up to {by_chance:,}")
+        + ("" if by_chance is None else f"; permuted labels gave up to {by_chance:,}")
         + ". Crowded points are thinned."
     )
 )

@@ -54,13 +54,20 @@ def volcano_figure(sites: pd.DataFrame, summary: SiteSummary, wording: Wording) 
     left = (low + high - width) / 2
     for edge in {-summary.thresholds.min_difference, summary.thresholds.min_difference} - {0}:
         style.add_guide(figure, [edge, edge], [0, height])
-    points = np.column_stack([(sites["difference"] - left) / width, style.minus_log10(sites["p"]) / height])
+    _name_best(figure, sites, sites["difference"], left, width, height)
+    return figure.update_xaxes(range=[left, left + width]).update_yaxes(range=[-0.02 * height, height])
+
+
+def _name_best(
+    figure: Figure, sites: pd.DataFrame, x: "pd.Series[float]", left: float, width: float, height: float
+) -> None:
+    """Put the genes, or else the ids, of the best significant sites beside them, where there is room."""
+    points = np.column_stack([(x - left) / width, style.minus_log10(sites["p"]) / height])
     best = sites[sites["significant"]].head(5 * MOST_LABELS)
     names = [site_name(site).split()[-1][:16] for _, site in best.iterrows()]
-    for name, ((x, y), anchor) in place_labels(names, points).items():
-        place = {"x": left + x * width, "y": y * height, "xanchor": anchor}
+    for name, ((across, up), anchor) in place_labels(names, points).items():
+        place = {"x": left + across * width, "y": up * height, "xanchor": anchor}
         figure.add_annotation(**place, text=style.plain(name), showarrow=False, font_size=11)
-    return figure.update_xaxes(range=[left, left + width]).update_yaxes(range=[-0.02 * height, height])
 
 
 def place_labels(names: Sequence[str], points: Floats) -> dict[str, tuple[Floats, str]]:
@@ -87,7 +94,13 @@ def manhattan_figure(
     figure = style.along_genome(chromosomes, ends, "−log₁₀ p")
     placed = sites.dropna(subset="x")
     _add_sites(figure, placed, placed["x"], wording)
-    return figure
+    # The p-value at which Benjamini and Hochberg's method stops; with no site passing, that which the best would need.
+    threshold = float(style.minus_log10(summary.thresholds.q * max(summary.n_by_q, 1) / summary.n_tested))
+    left = 0 if len(chromosomes) > 1 else placed["x"].min()
+    style.add_guide(figure, [left, ends[-1]], [threshold] * 2, f"q = {summary.thresholds.q:g}")
+    height = 1.12 * max(style.minus_log10(placed["p"]).max(initial=0), threshold)
+    _name_best(figure, placed, placed["x"], left, ends[-1] - left or 1, height)
+    return figure.update_yaxes(range=[-0.02 * height, height])
 
 
 @captioned(

@@ -24,6 +24,9 @@ ColouredGroups: TypeAlias = list[tuple[str, str, Mask]]
 # From the palettes of Okabe and Ito, and of Tol. The groups' two colours are used for nothing else.
 CASE = "#D55E00"
 CONTROL = "#0072B2"
+CURVE = "#008A6A"
+SECOND_CURVE = "#E08E00"
+"""Of ROC curves, and of nothing else."""
 GREEN = "#009E73"
 ORANGE = "#E69F00"
 PURPLE = "#CC79A7"
@@ -38,6 +41,9 @@ MANY = (*PALETTE, "#8C564B", "#F0D030", "#117733", "#332288", "#FF9D9A", "#44AA9
 MAIN_HEIGHT = 400
 """In pixels. So high a figure is whole in a window of 720, under a page's verdict and numbers."""
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
+MOST_CHROMOSOMES = 30
+"""So many are all named. Beyond that they are contigs, and only the long ones are."""
+MOST_LEVEL_NAMES = 3
 MOST_LARGE_DOTS = 200
 SCREEN_ONLY = "screen only"
 """As a trace's meta, it keeps the trace out of print."""
@@ -83,7 +89,7 @@ def literal(text: object) -> str:
     return unmarked(html.unescape(str(text or "")))
 
 
-def new_figure(x_title: str, y_title: str, height: int = 370) -> Figure:
+def new_figure(x_title: str, y_title: str, height: int = MAIN_HEIGHT) -> Figure:
     """An empty figure in our style, with its height in pixels."""
     axis = {"showgrid": False, "zeroline": False, "showline": True, "linecolor": GREY, "ticks": "outside"}
     axis["hoverformat"] = ".4~g"
@@ -285,6 +291,8 @@ def add_strips(figure: Figure, values: Floats, samples: Sequence[str], groups: C
             )
     ticks = [f"{plain(name)} (n = {np.sum(members & ~np.isnan(values))})" for name, _, members in groups]
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=ticks, range=[-0.6, len(groups) - 0.4])
+    if len(groups) > MOST_LEVEL_NAMES:  # slanted the other way, the last would be cut off
+        figure.update_xaxes(tickangle=-35)
 
 
 def coloured_groups(groups: Groups, roles: ArrayLike) -> ColouredGroups:
@@ -322,13 +330,16 @@ def minus_log10(p: ArrayLike) -> Floats:
 def along_genome(chromosomes: Sequence[str], ends: Floats, y_title: str) -> Figure:
     """An empty figure whose x axis has the chromosomes end to end, or the positions of just one."""
     if len(chromosomes) == 1:
-        return new_figure(f"Position on {chromosomes[0]}", y_title, height=340).update_xaxes(tickformat=",")
-    figure = new_figure("Chromosome", y_title, height=340)
+        return new_figure(f"Position on {chromosomes[0]}", y_title).update_xaxes(tickformat=",")
+    figure = new_figure("Chromosome", y_title)
     starts = np.append(0, ends[:-1])
-    wide = np.flatnonzero(ends - starts > 0.012 * ends[-1]).tolist()
+    wide = np.flatnonzero((ends - starts > 0.012 * ends[-1]) | (len(ends) <= MOST_CHROMOSOMES)).tolist()
     return figure.update_xaxes(
         tickvals=((starts + ends) / 2)[wide],
         ticktext=[plain(chromosomes[index].removeprefix("chr")) for index in wide],
         ticks="",
+        tickangle=0,
+        tickfont_size=11,
+        range=[0, ends[-1]],
         minor={"tickvals": ends[wide], "showgrid": True, "gridcolor": PALE},
     )

@@ -178,7 +178,7 @@ class MsSpca(ModelSelection):
             for number, scores in enumerate(theirs)
         )
 
-    @step("Redoing everything with shuffled labels", held_out, settings="permutations")
+    @step("Redoing everything with permuted labels", held_out, settings="permutations")
     def permuted_aucs(self, progress: Progress) -> Floats:
         """The nested AUC under each permutation of the labels. It stops early once ten rival the true labels."""
         return permuted_aucs(self.training, self.settings, self._nested_auc, progress)

@@ -89,7 +89,7 @@ class Change(Outcome):
         baseline, *later = self._present
         titles = {f"mean_{name}": f"Mean, {name}" for name in self.names}
         adjusted = "The means are as measured. The {}, its 95% confidence interval (CI), p and q are of each person's "
-        adjusted += "own change, and allow for any covariates."
+        adjusted += "own change, and adjust for any covariates."
         claim = f"Levels change from {quoted(baseline)}"
         if self.between:
             claim = f"The change from {quoted(baseline)} differs with {quoted(self.between.column)}"

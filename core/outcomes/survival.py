@@ -114,7 +114,7 @@ class Survival(Trait):
             up="higher hazard",
             down="lower hazard",
             about_sites="The hazard ratio is for one standard deviation more methylation at the site. It, its 95% "
-            "confidence interval (CI), p and q allow for any covariates.",
+            "confidence interval (CI), p and q adjust for any covariates.",
             directions="More methylation goes with a higher hazard at {up} of them, and with a lower one at {down}.",
             least="A log hazard ratio under {size} for one SD",
             titles={"difference": "Log hazard ratio", "sites_up": "Higher hazard", "sites_down": "Lower hazard"},

@@ -57,7 +57,7 @@ class Trait(Outcome):
             up=f"rises with {self.column}",
             down=f"falls with {self.column}",
             about_sites="The slope is the change in level for one unit of the trait. It, its 95% confidence interval "
-            "(CI), p and q allow for any covariates and pairs.",
+            "(CI), p and q adjust for any covariates and pairs.",
             directions=f"Methylation rises with {quoted(self.column)} at {{up}} of them, and falls at {{down}}.",
             least="A change in level under {size} for a unit of it",
             size="slope",

@@ -22,6 +22,7 @@ from core.project.store import Store, writing_to
 from core.scratch import scratch_folder
 from core.study.counts import SampleCounts
 from core.study.matrix import Matrix
+from core.study.published_scores import ScoreTable
 
 DATA_TYPES: dict[str, Any] = {
     "matrix": Matrix,
@@ -33,6 +34,8 @@ DATA_TYPES: dict[str, Any] = {
     "downloaded": Downloaded,
     "masks": pd.DataFrame,
     "cells": pd.DataFrame,
+    "features": pd.DataFrame,
+    "weights": ScoreTable,
 }
 
 

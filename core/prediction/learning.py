@@ -157,7 +157,7 @@ class Learner:
                 places, values = np.searchsorted(in_use, of_size[block]), z(of_size[block])
                 weights[places] += values @ duals
                 means[places] = values.mean(axis=1, dtype=float)
-        inner_sums = np.tensordot(shares, held_out, 1)
+        inner_sums = self.task.unflattered(held_out, shares, self.outcome, self.people, self.sets[:-1])
         return Line(
             in_use, weights, means @ weights, self.task.calibrate(inner_sums, self.outcome, self.people), inner_sums
         )

@@ -221,7 +221,7 @@ class RidgePrediction(Predictor):
             measure = measure.including_chance()
         return Scored(outputs, np.full(len(outputs), "") if reasons is None else reasons, measure, evidence)
 
-    @step("Allowing for the covariates", nested, data="covariate_keys")
+    @step("Adjusting for the covariates", nested, data="covariate_keys")
     def validation(self, progress: Progress) -> Scored:
         """The training cohort's held-out outputs, with their metric and evidence."""
         return self._judged(0, self.nested.outputs[RIDGE])

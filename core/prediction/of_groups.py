@@ -1,12 +1,13 @@
 """Predicting one of several groups."""
 
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from core.arrays import Floats, Integers, Strings
+from core.arrays import Floats, Integers, Mask, Strings
 from core.errors import InputError
 from core.metrics.measures import Measure, balanced_accuracy, correlations, mean_with_limits, share_with_limits
 from core.metrics.people import count_people
@@ -19,8 +20,8 @@ from core.sheet.columns import label_key
 
 FEWEST_PEOPLE = 5
 MARKERS = 10
-SHARED_SLOPE_SD = 10.0
-"""Priors on the slopes of standardised sums: one that all groups share, and a standard normal departure for each."""
+PRIORS = ((10, 1), (10, 0.25), (1, 1), (1, 0.25), (0.05, 0.05))
+"""SDs for the slopes of standardised sums: of one that all groups share, and of each one's departure from it."""
 
 
 class OfGroups(Task[SeveralGroups]):
@@ -64,6 +65,15 @@ class OfGroups(Task[SeveralGroups]):
         fits = correlations(sums.transpose(0, 2, 1), self.response(outcome).T).mean(axis=1)
         return np.asarray(np.arange(len(fits)) == fits.argmax(), float)
 
+    def unflattered(self, sums: Floats, shares: Floats, outcome: SeveralGroups, people: Integers, sets: Mask) -> Floats:
+        """The best of many candidates looks too good where it was chosen. So each fold gets the choice of the rest."""
+        spreads = np.maximum(sums.std(axis=(1, 2)), 1e-300)
+        found = np.zeros(sums.shape[1:])
+        for rest in sets:
+            best = self.shares(sums[:, rest], outcome.subset(rest), people[rest]).argmax()
+            found[~rest] = sums[best, ~rest] * (shares @ spreads) / spreads[best]
+        return found
+
     def calibrate(self, sums: Floats, outcome: SeveralGroups, people: Integers) -> GroupCalibration:
         groups = outcome.values.astype(int)
         k = sums.shape[1]
@@ -75,9 +85,7 @@ class OfGroups(Task[SeveralGroups]):
         def parts(parameters: Floats) -> tuple[Floats, Floats]:
             return parameters[0] * np.eye(k) + parameters[1 + k :].reshape(k, k), parameters[1 : 1 + k]
 
-        precisions = np.concatenate([np.full(1 + k, SHARED_SLOPE_SD**-2), np.ones(k * k)])
-
-        def loss(parameters: Floats) -> tuple[float, Floats]:
+        def loss(parameters: Floats, precisions: Floats) -> tuple[float, Floats]:
             slopes, intercepts = parts(parameters)
             logs = special.log_softmax(x @ slopes + intercepts, axis=1)
             errors = weights[:, None] * (np.exp(logs) - np.eye(k)[groups])
@@ -86,7 +94,20 @@ class OfGroups(Task[SeveralGroups]):
             value = precisions @ parameters**2 / 2 - weights @ logs[np.arange(len(x)), groups]
             return float(value), gradient + precisions * parameters
 
-        slopes, intercepts = parts(optimize.minimize(loss, 0 * precisions, jac=True, method="L-BFGS-B").x)
+        def fitted(shared: float, departure: float) -> tuple[Floats, float]:
+            """The parameters, and the prior's log evidence by Laplace's method with a diagonal curvature."""
+            precisions = np.repeat([shared, 10, departure], [1, k, k * k]) ** -2.0
+            found = optimize.minimize(loss, 0 * precisions, (precisions,), "L-BFGS-B", jac=True)
+            slopes, intercepts = parts(found.x)
+            p = special.softmax(x @ slopes + intercepts, axis=1)
+            spread = weights[:, None] * p * (1 - p)
+            of_shared = weights @ ((p * x**2).sum(axis=1) - (p * x).sum(axis=1) ** 2)
+            curvatures = np.concatenate([[of_shared], spread.sum(axis=0), (np.square(x).T @ spread).ravel()])
+            return found.x, -found.fun - np.log1p(curvatures / precisions).sum() / 2
+
+        # Averaging over the priors keeps weak evidence from giving sure probabilities.
+        parameters, evidence = zip(*starmap(fitted, PRIORS), strict=True)
+        slopes, intercepts = parts(special.softmax(evidence) @ np.array(parameters))
         of_sums = (2 * slopes / scale[:, None]).tolist()
         return GroupCalibration(outcome.names, tuple(map(tuple, of_sums)), tuple(intercepts.tolist()))
 

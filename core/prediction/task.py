@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from core.adjustment.individuals import Individuals
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, Mask
 from core.metrics.measures import Measure
 from core.metrics.people import CROSS_VALIDATED_VARIANCE, count_people
 from core.outcomes.outcome import Outcome
@@ -55,6 +55,10 @@ class Task(ABC, Generic[Kind]):
     @abstractmethod
     def shares(self, sums: Floats, outcome: Kind, people: Integers) -> Floats:
         """Each candidate's share in the model, from its held-out sums: candidates × rows × columns."""
+
+    def unflattered(self, sums: Floats, shares: Floats, outcome: Kind, people: Integers, sets: Mask) -> Floats:
+        """The model's held-out sums, to calibrate on. `sets` marks the rows that each inner fold learned from."""
+        return np.tensordot(shares, sums, 1)
 
     @abstractmethod
     def calibrate(self, sums: Floats, outcome: Kind, people: Integers) -> OutcomeCalibration:

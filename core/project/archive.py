@@ -43,10 +43,10 @@ def write_archive(project: Project[Any], results: Collection[str], file: IO[byte
             archive.write(project.folder / member, member)
 
 
-def copy_into(folder: Path, project: Project[Any], results: Collection[str]) -> None:
+def copy_into(folder: Path, project: Project[Any], results: Collection[str], *, with_manifest: bool = True) -> None:
     """Copy a project's manifest, data and scores, and the named results, into a folder."""
     with project.lock():
-        for member in (MANIFEST, *members(project, results)):
+        for member in ([MANIFEST] if with_manifest else []) + members(project, results):
             (folder / member).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(project.folder / member, folder / member)
 

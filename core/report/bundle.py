@@ -21,7 +21,7 @@ from core.report.document import folder_of, report_html
 from core.report.formats import Files, json_bytes, workbook_bytes, write_zip
 from core.report.replay import sheets_as_used
 from core.report.story import CHAPTERS, all_figures, chapters_of
-from core.report.study_files import model_files
+from core.report.study_files import ASSAY_FILES, model_files
 from core.scoring import Predictor
 from core.steps import Analysis, step
 
@@ -49,12 +49,13 @@ def will_write(kinds: Sequence[str], formats: Sequence[Format], further: Collect
     return lambda name: name in (*names, "report.html") or bool(formats and figure.fullmatch(name))
 
 
-def styled_figures(snapshot: Snapshot) -> dict[str, Figure]:
-    """Every figure by file name, drawn with the user's names and colours."""
+def styled_figures(snapshot: Snapshot, *, for_report: bool = False) -> dict[str, Figure]:
+    """Every figure by file name, or those of the report, drawn with the user's names and colours."""
     figures = {}
     for name, entry in all_figures(snapshot).items():
         checkpoint()
-        figures[name] = restyled(entry.draw(), snapshot.settings.look)
+        if entry.is_reportable or not for_report:
+            figures[name] = restyled(entry.draw(), snapshot.settings.look)
     return figures
 
 
@@ -69,17 +70,19 @@ def all_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
 
 def report_bytes(snapshot: Snapshot) -> bytes:
     """The contents of report.html."""
-    return report_html(snapshot, styled_figures(snapshot), all_tables(snapshot))
+    return report_html(snapshot, styled_figures(snapshot, for_report=True), all_tables(snapshot))
 
 
 def result_files(
     snapshot: Snapshot, formats: Sequence[Format] = (), *, workbook: bool = False, progress: Progress = unreported
 ) -> Files:
     """Tables, summaries, models, settings and the report; with `formats`, each figure with its data and caption."""
-    figures = styled_figures(snapshot)
+    figures = styled_figures(snapshot, for_report=not formats)
     tables = all_tables(snapshot)
     files: Files = {**tables, "report.html": report_html(snapshot, figures, tables)}
     for name, table in tables.items():
+        if name.endswith(ASSAY_FILES) and not snapshot.settings.assay_files:
+            del files[name]
         if name.endswith("differences.csv") and len(table) > MOST_CSV_ROWS:
             files[name.removesuffix("csv") + "parquet"] = files.pop(name)
     for method in snapshot.reported:

@@ -41,6 +41,8 @@ class Chart:
     """Whether a paper would print it. The others go in the report's supplement."""
     is_finding: bool = False
     """It shows the best sites, which look convincing even in noise. So it is main only if the verdict backs them."""
+    is_reportable: bool = True
+    """False for what the manual says not to report. The report leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Entry:
     title: str
     draw: Callable[[], Figure]
     is_main: bool
+    is_reportable: bool
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,14 @@ class Catalogue:
         *,
         is_main: bool = False,
         is_finding: bool = False,
+        is_reportable: bool = True,
     ) -> Callable[[Draw], Chart]:
         """A decorator that adds a drawing function to the catalogue, and replaces it with its `Chart`."""
 
         def register(draw: Draw) -> Chart:
-            self.charts.append(Chart(name, title, how_to_read, draw, when, otherwise, is_main, is_finding))
+            self.charts.append(
+                Chart(name, title, how_to_read, draw, when, otherwise, is_main, is_finding, is_reportable)
+            )
             return self.charts[-1]
 
         return register
@@ -92,6 +98,7 @@ class Catalogue:
                 f"{chart.title}: {scope.subject}" if scope.subject else chart.title,
                 partial(_drawn, chart, analysis, scope),
                 chart.is_main and not _is_unsupported(chart, analysis),
+                chart.is_reportable,
             )
             for scope in self.scopes(analysis)
             for chart in self.charts

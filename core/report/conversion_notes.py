@@ -34,7 +34,7 @@ def cautions(cohort: Cohort) -> list[str]:
         if goes_with_phenotype(cohort, values):
             notes.append(
                 f"{name} {_how_it_differs(cohort, values)}. That shifts the levels of the whole genome, and can pass "
-                "for biology. The tests allow for it only if you add it to the sheet and adjust for it."
+                "for biology. The tests adjust for it only if you add it to the sheet and adjust for it."
             )
     return notes
 

@@ -126,6 +126,7 @@ def site(method: SignalDetection, row: int | None = None) -> Figure:
     "Classifying sites",
     "The mean and the middle 95% of the splits. With all components kept, PCA changes no classifier.",
     lambda method, *_: len(method.classification.indicators),
+    is_reportable=False,
 )
 def classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) -> Figure:
     """One indicator of each classifier of sites, with its spread over the splits."""
@@ -187,6 +188,7 @@ def rival_counts(method: SignalDetection) -> Figure:
     "in a group is not shown.",
     lambda method, *_: method.is_done(SignalDetection.rival_tests) and len(method.rival_tests.indicators),
     "No method leaves 10 DMPs in each group, which classifying them takes.",
+    is_reportable=False,
 )
 def rival_classification(method: SignalDetection, indicator: str = DEFAULT_INDICATOR) -> Figure:
     """How well each method's DMPs are classified, by one indicator."""

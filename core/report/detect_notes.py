@@ -17,8 +17,8 @@ from core.study.samples import Samples
 
 WHAT_A_DMP_IS = (
     "A DMP (differentially methylated position) belongs to one person: it is a site where that person lies unusually "
-    "far from the reference. Healthy people have some too. A site that differs between the groups is tested across "
-    "people instead, and is called a shared site."
+    "far from the reference. Healthy people have some too. What minfi calls a DMP, a site that differs between the "
+    "groups, is here a shared site."
 )
 
 
@@ -26,21 +26,23 @@ def findings(method: SignalDetection) -> list[str]:
     """Signal detection's results as paragraphs, the verdict first."""
     notes = [
         verdict_notes.headline(method),
-        verdict_notes.adjustment_note(method),
-        evidence_note(method),
         *(
             note
             for number in range(len(method.predictions))
             for note in (*score_notes.cohort_cautions(method, number), people_note(method, number))
         ),
-        verdict_notes.covariates_note(method.covariate_aucs),
-        score_notes.assays_note(method),
         differences_notes.sites_note(method),
         differences_notes.regions_note(method),
         f"{WHAT_A_DMP_IS} {dmps_note(method)}",
         genes_note(method.gene_tests, method.groups) if method.study.has_reads and method.gene_tests else "",
     ]
     return list(filter(None, notes))
+
+
+def details(method: SignalDetection) -> list[str]:
+    """What the verdict adjusts for and rests on, the covariates alone, and the small assays."""
+    of_scores = [verdict_notes.covariates_note(method.covariate_aucs), score_notes.assays_note(method)]
+    return [verdict_notes.adjustment_note(method), evidence_note(method), *of_scores]
 
 
 def reference_note(roles: Samples) -> str:

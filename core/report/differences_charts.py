@@ -76,9 +76,10 @@ def qq(method: DifferentialMethylation) -> Figure:
 
 @DIFFERENCES.add(
     "sites_manhattan",
-    "Along the genome",
+    "Manhattan plot",
     "Each dot is a site. A tower of neighbours is more convincing than a lone dot.",
     lambda method: _has_tests(method) and method.placement,
+    is_main=True,
 )
 def manhattan(method: DifferentialMethylation) -> Figure:
     """Each site's p-value along the genome."""
@@ -109,7 +110,7 @@ def adjustment(method: DifferentialMethylation) -> Figure:
     is_finding=True,
 )
 def heat_map(method: DifferentialMethylation) -> Figure:
-    """The best sites' levels, clustered, under bars for the phenotype and up to three covariates."""
+    """The best sites' levels, clustered, under strips for the phenotype and up to three covariates."""
     best = _tested(method).head(SITES_IN_HEAT_MAP)
     found = method.levels_at(best.index.to_numpy())
     variables = method.study.training.variables.loc[method.individual_names]
@@ -129,10 +130,9 @@ def heat_map(method: DifferentialMethylation) -> Figure:
     strips |= {each.name: for_printing(variables[each.name], method.terms.individuals.people) for each in strongest}
     centred = np.nan_to_num(found - np.nanmean(found, axis=1, keepdims=True))
     scaled = centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-12)  # so that all sites count alike
-    scale, title = people.unit
-    table = pd.DataFrame(scale * found, [levels.site_name(site) for _, site in best.iterrows()], people.names)
+    table = pd.DataFrame(found, [levels.site_name(site) for _, site in best.iterrows()], people.names)
     figure = with_caption(
-        heat_map_figure(table, (ward_tree(scaled), ward_tree(scaled.T)), strips, title, list(best.index)),
+        heat_map_figure(table, (ward_tree(scaled), ward_tree(scaled.T)), strips, people.level_title, list(best.index)),
         f"The {len(best)} best sites in {len(people.names)} samples, both clustered by Ward's method. The sites were "
         "chosen for differing, so the clusters are no validation.",
     )
@@ -186,7 +186,7 @@ def survival(method: DifferentialMethylation, row: int | None = None, n_groups: 
 
 @DIFFERENCES.add(
     "locus_levels",
-    "The best region",
+    "The best DMR",
     "Levels as they were measured, over any genes. Lines are the groups' means.",
     lambda method, *wanted: method.placement and (wanted or len(method.regions.table)),
     is_main=True,

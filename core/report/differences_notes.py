@@ -11,8 +11,6 @@ def findings(method: DifferentialMethylation) -> list[str]:
     """The results of Differences as paragraphs, the verdict first."""
     notes = [
         verdict_notes.headline(method),
-        verdict_notes.adjustment_note(method),
-        verdict_notes.shuffles_note(method.site_verdict),
         sites_note(method),
         regions_note(method),
         genes_note(method),
@@ -22,6 +20,11 @@ def findings(method: DifferentialMethylation) -> list[str]:
         *(replication_note(method, number) for number in range(1, len(method.study.cohorts))),
     ]
     return list(filter(None, notes))
+
+
+def details(method: DifferentialMethylation) -> list[str]:
+    """What the tests adjust for, and the evidence of the verdict."""
+    return [verdict_notes.adjustment_note(method), verdict_notes.shuffles_note(method.site_verdict)]
 
 
 def sites_note(method: SiteTesting) -> str:
@@ -79,7 +82,7 @@ def regions_note(method: SiteTesting) -> str:
         return ""
     note = (
         f"In {counted(found.n_tested, 'cluster')} of neighbouring sites, "
-        f"{how_many(len(found.table), 'region', 'reaches', 'reach').lower()} {method.significance}."
+        f"{how_many(len(found.table), 'DMR', 'reaches', 'reach').replace('No ', 'no ')} {method.significance}."
     )
     if len(found.table) and not method.verdict.backs_sites:
         note += f" {_no_finding(method)}"
@@ -91,7 +94,7 @@ def genes_note(method: SiteTesting) -> str:
     if not method.site_genes or method.gene_table.empty or not method.verdict.backs_sites:
         return ""
     table = method.gene_table
-    return f"The significant sites and regions touch {counted(len(table), 'gene')}, led by {listed(table['gene'][:3])}."
+    return f"The significant sites and DMRs touch {counted(len(table), 'gene')}, led by {listed(table['gene'][:3])}."
 
 
 def hidden_factors_note(method: DifferentialMethylation) -> str:

@@ -1,7 +1,7 @@
 """The tops of the result tables, titled and worded for the report."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -18,6 +18,7 @@ from core.report.headings import (
 from core.report.participants import with_cohort_names
 from core.study.study import Study, cohort_id
 
+MAIN_TABLES = 3
 ROWS_SHOWN = 10
 MOST_ROWS = 1000
 MAIN_INDICATORS = "AUC|Sensitivity|Specificity|Calibration slope|Brier score"
@@ -52,7 +53,7 @@ FORMS = {
         is_finding=True,
     ),
     "regions": TableFormat(
-        "Significant regions",
+        "Significant DMRs",
         "chrom|start|end|sites|difference|hazard.*|p|q|gene|feature",
         is_main=True,
         is_finding=True,
@@ -81,19 +82,13 @@ FORMS = {
         is_whole=True,
     ),
     "panel": TableFormat("Small assays", "cpgs|regions|scored|auc|balanced_accuracy|r|c_index|low|high", is_whole=True),
-    "panel_coefficients": TableFormat("The small assays' sites and weights"),
     "markers": TableFormat("The first group's marker CpGs", "group|site|r"),
     "coefficients": TableFormat("The model's heaviest sites"),
-    "cpgs": TableFormat("MS-SPCA's ranking of CpGs", "cpg|gene|difference|t_p|[a-z]+_q", best_first=("t_p", True)),
-    "models": TableFormat("The grid's best models", best_first=("cv_accuracy", False)),
-    "selection": TableFormat("The selected models", "cohort|rank|n_cpgs|direction|eval1|ev1dist|auc"),
     "cohort_aucs": TableFormat("Cohort against cohort", is_whole=True),
     "cohort_overlaps": TableFormat("Top CpGs that cohorts share"),
     "sites": TableFormat("Shared sites, and who has a DMP there", best_first=("p", True)),
     "dmps": TableFormat("The largest DMPs", best_first=("hdiv", False)),
     "fits": TableFormat("Curves fitted to each sample's divergences"),
-    "site_classification": TableFormat("Classifying sites, not people"),
-    "test_site_classification": TableFormat("Classifying the test cohorts' sites"),
     "sample_checks": TableFormat(
         "Samples with a concern", "cohort|sample|person|concern|.*_sex|detected|conversion|methylated_control"
     ),
@@ -113,7 +108,7 @@ class Excerpt:
 
 
 def excerpts(study: Study, tables: Mapping[str, pd.DataFrame], analyses: Mapping[str, Method]) -> list[Excerpt]:
-    """The report's excerpts of the result tables, in the order of `FORMS`.
+    """The report's excerpts of the result tables, the main ones first.
 
     `tables` and their `analyses` are by file name. What two analyses both write is given once.
     """
@@ -131,7 +126,8 @@ def excerpts(study: Study, tables: Mapping[str, pd.DataFrame], analyses: Mapping
                 ]
                 found.append(_main_performance(study, main, f"{analyses[name].title}: performance in held-out people"))
             found.append(_excerpt(analyses[name], name, table, form, title))
-    return found
+    main_first = sorted(found, key=lambda each: (not each.is_main, "held-out people" not in each.title))
+    return [replace(each, is_main=each.is_main and place < MAIN_TABLES) for place, each in enumerate(main_first)]
 
 
 def _main_performance(study: Study, table: pd.DataFrame, title: str) -> Excerpt:

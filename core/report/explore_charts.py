@@ -85,8 +85,8 @@ def heat_map(method: Exploration) -> Figure:
     sites, samples = method.variable_sites, method.study.training.samples
     shown = evenly_spaced(len(samples), MOST_COLUMNS)
     top = slice(min(MOST_ROWS, MOST_CELLS // len(shown)))
-    scale, title = levels.unit_of(method.measured.are_betas)
-    table = pd.DataFrame(scale * sites.levels[top], method.measured.sites.ids(sites.rows[top]), samples).iloc[:, shown]
+    title = levels.level_title(method.measured.are_betas)
+    table = pd.DataFrame(sites.levels[top], method.measured.sites.ids(sites.rows[top]), samples).iloc[:, shown]
     strips: dict[str, maps.Colouring] = {}
     for name in method.strips:
         own = as_drawn(method, method.colourings[name])
@@ -155,5 +155,5 @@ def locus(method: Exploration, found: Found) -> Figure:
 def level(method: Exploration, found: Found) -> Figure:
     """Every sample's level at a site, or its mean over several."""
     values = method.mean_level(found)
-    mean = f"Mean over {len(found.rows):,} sites of " if len(found.rows) > 1 else ""
+    mean = f"Mean of {len(found.rows):,} sites in " if len(found.rows) > 1 else "Level at "
     return maps.by_group_figure(values, as_groups(method), f"{mean}{values.name}")

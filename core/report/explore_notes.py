@@ -24,7 +24,9 @@ def headline(method: Exploration) -> str:
     if found.silhouettes.empty:
         return f"Clusters need {2 * clusters.PEOPLE_PER_CLUSTER} people, so none were looked for."
     if found.number == 1:
-        return "No clusters stand out" + ("." if found.p > clusters.LEVEL else ": the samples form an uneven continuum.")
+        return "No clusters stand out" + (
+            "." if found.p > clusters.LEVEL else ": the samples form an uneven continuum."
+        )
     if len(technical := _technical(method)):
         role, column = technical.iloc[0][["role", "column"]]
         return f"{found.number} clusters stand out, but they follow {TECHNICAL[role]} ({quoted(column)})."
@@ -34,9 +36,9 @@ def headline(method: Exploration) -> str:
     )
 
 
-def is_clear(method: Exploration) -> bool:
-    """Whether clusters stand out, and are no batches or sexes."""
-    return method.clusters.number > 1 and _technical(method).empty
+def is_technical(method: Exploration) -> bool:
+    """Whether the clusters are mostly batches or sexes."""
+    return not _technical(method).empty
 
 
 def _related(method: Exploration) -> pd.DataFrame:

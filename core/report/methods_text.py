@@ -133,10 +133,10 @@ def _site_tests(method: SiteTesting) -> Paragraphs:
         "after it.",
         method.site_genes
         and method.genes.sets
-        and "Gene sets were tested by Fisher's noncentral hypergeometric test, allowing for each gene's number of "
+        and "Gene sets were tested by Fisher's noncentral hypergeometric test, adjusting for each gene's number of "
         "sites.",
-        (shuffles := method.site_verdict.adjusted.n_relabellings)
-        and f"The evidence over all sites was compared with that in {counted(shuffles, 'permutation')} of the "
+        (permutations := method.site_verdict.adjusted.n_relabellings)
+        and f"The evidence over all sites was compared with that in {counted(permutations, 'permutation')} of the "
         "people's labels.",
     )
     return {"Differential methylation": text}

@@ -139,7 +139,7 @@ def subgroups(method: MsSpca, number: int, column: str = "") -> Figure:
 @TRAINING.add(
     "train_permutations",
     "Permutation test",
-    "The true AUC should lie well to the right of the shuffled ones.",
+    "The true AUC should lie well to the right of the permuted ones.",
     lambda method: method.settings.permutations,
 )
 def permutations(method: MsSpca) -> Figure:
@@ -164,6 +164,7 @@ def adjusted_covariates(method: MsSpca, number: int = 0) -> Figure:
     "Volcano of the CpG ranking",
     "Each dot is a CpG: the higher, the stronger the evidence. Coloured dots have q < 0.05. The crowded "
     "bottom is thinned.",
+    is_reportable=False,
 )
 def volcano(method: MsSpca, test: Test = "t") -> Figure:
     """Each CpG's p-value in one test, against its effect."""
@@ -172,7 +173,10 @@ def volcano(method: MsSpca, test: Test = "t") -> Figure:
 
 
 @TRAINING.add(
-    "cpgs_p_values", "P-values", "Noise gives a flat histogram. A peak on the left means that some CpGs really differ."
+    "cpgs_p_values",
+    "P-values",
+    "Noise gives a flat histogram. A peak on the left means that some CpGs really differ.",
+    is_reportable=False,
 )
 def p_values(method: MsSpca, test: Test = "t") -> Figure:
     """A histogram of one test's p-values."""
@@ -195,7 +199,7 @@ def _row_of(method: MsSpca, cpg: str) -> int:
     return int(np.searchsorted(method.training.cpgs, cpg or table["cpg"].iloc[int(table["t_p"].argmin())]))
 
 
-@TRAINING.add("cpgs_best", "The best CpG", "Training samples; the bar is the median.")
+@TRAINING.add("cpgs_best", "The best CpG", "Training samples; the bar is the median.", is_reportable=False)
 def cpg_by_group(method: MsSpca, cpg: str = "") -> Figure:
     """One CpG's levels by group: by default, the CpG with the smallest p in the t-test."""
     return ranking.cpg_by_group_figure(method.training, method.groups, _row_of(method, cpg))
@@ -206,6 +210,7 @@ def cpg_by_group(method: MsSpca, cpg: str = "") -> Figure:
     "The best CpG by age",
     "Those whose age is known.",
     lambda method, *_: "age" in method.ranking.evidence,
+    is_reportable=False,
 )
 def cpg_by_age(method: MsSpca, cpg: str = "") -> Figure:
     """One CpG's levels against age: by default, the CpG with the smallest p in the t-test."""
@@ -235,6 +240,7 @@ def gene_set(method: MsSpca, name: str = "") -> Figure:
     "Grid by order and size",
     "Each cell is a model, and each column one way to order the CpGs. Yellow is more accurate: balanced accuracy is "
     "the mean of the two groups' shares called rightly. A broad bright area convinces more than a few bright cells.",
+    is_reportable=False,
 )
 def grid(method: MsSpca) -> Figure:
     """A heat map of every model's accuracy."""
@@ -246,13 +252,19 @@ def grid(method: MsSpca) -> Figure:
     "Weight triangle",
     "Each circle is a mix of the three kinds of evidence, averaged over its models. The nearer a corner, the more "
     "that kind weighs.",
+    is_reportable=False,
 )
 def triangle(method: MsSpca) -> Figure:
     """The models' mean accuracy at each mix of weights."""
     return models.triangle_figure(method.models)
 
 
-@TRAINING.add("grid_threshold", "Shortlist threshold", "Models on or to the right of the dashed line are shortlisted.")
+@TRAINING.add(
+    "grid_threshold",
+    "Shortlist threshold",
+    "Models on or to the right of the dashed line are shortlisted.",
+    is_reportable=False,
+)
 def threshold(method: MsSpca) -> Figure:
     """How many models reach each accuracy, with the shortlist's threshold."""
     return models.threshold_figure(method.models, method.threshold)
@@ -295,6 +307,7 @@ def make_up(method: MsSpca, place: int) -> Figure:
     "selected score. The AUC to report is that of the final score, on Performance.",
     lambda method, place: _can_rank(method, place) and method.selections[place].models["auc"].notna().any(),
     "An AUC needs labelled cases and controls. The choice of models does not.",
+    is_reportable=False,
 )
 def auc_by_rank(method: MsSpca, place: int) -> Figure:
     """Each model's AUC by its rank, and that of the mean score up to that rank."""

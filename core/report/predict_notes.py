@@ -28,21 +28,24 @@ LOPSIDED_CALLS = 0.15
 
 def findings(method: MsSpca) -> list[str]:
     """MS-SPCA's results as paragraphs, the verdict first."""
-    notes = [verdict_notes.headline(method), verdict_notes.score_adjustment_note(method)]
+    notes = [verdict_notes.headline(method)]
     for number, comparisons in enumerate(method.comparisons):
         said = claim(method, number) if number else measured(method, 0)
         notes += score_notes.cohort_cautions(method, number)
-        notes.append(" ".join(filter(None, [said, comparators_note(comparisons)])))
+        notes.append(" ".join(filter(None, [said, poor_cutoff_note(method, number), comparators_note(comparisons)])))
     if method.settings.permutations:
         notes.append(permutation_note(method))
-    return [
-        *notes,
+    return notes
+
+
+def details(method: MsSpca) -> list[str]:
+    """What a paper's supplement would say of the score."""
+    of_score = [
+        verdict_notes.score_adjustment_note(method),
         make_up_note(method),
         score_notes.cutoff_note(method.model),
-        score_notes.assays_note(method),
-        cpg_note(method),
-        counts_note(method.ranking),
     ]
+    return [*of_score, score_notes.assays_note(method), cpg_note(method)]
 
 
 def claim(method: MsSpca, number: int) -> str:
@@ -55,7 +58,7 @@ def claim(method: MsSpca, number: int) -> str:
 def measured(method: MsSpca, number: int) -> str:
     """A cohort's AUC in words, with any caution on its calls; or why it cannot be measured."""
     outcome = method.predictions[number]
-    if not (performance := outcome.performance):
+    if not outcome.performance:
         return study_notes.unmeasured_note(outcome)
     notes = [
         study_notes.measured_note(
@@ -63,17 +66,25 @@ def measured(method: MsSpca, number: int) -> str:
         ),
         score_notes.unscored_note(outcome),
     ]
-    values = performance.indicators.set_index("indicator")["value"]
     if not outcome.makes_calls:
         notes.append(f"Every call is “cannot tell”, since {outcome.scores['reason'].mode()[0]}.")
-    elif method.verdict_of(number).is_signal and values["Balanced accuracy"] < performance.roc.auc - LOPSIDED_CALLS:
-        notes.append(
-            f"But the cutoff suits these people badly: sensitivity is {values['Sensitivity']:.0%}, and specificity "
-            f"{values['Specificity']:.0%}."
-        )
     if number == 0 and method.covariate_aucs:
         notes.append(verdict_notes.covariates_note(method.covariate_aucs))
     return " ".join(filter(None, notes))
+
+
+def poor_cutoff_note(method: MsSpca, number: int) -> str:
+    """A caution if a cohort's calls are much worse than its AUC allows. Else empty."""
+    outcome = method.predictions[number]
+    if not (outcome.performance and outcome.makes_calls and method.verdict_of(number).is_signal):
+        return ""
+    values = outcome.performance.indicators.set_index("indicator")["value"]
+    if values["Balanced accuracy"] >= outcome.performance.roc.auc - LOPSIDED_CALLS:
+        return ""
+    return (
+        f"But the cutoff suits these people badly: sensitivity is {values['Sensitivity']:.0%}, and specificity "
+        f"{values['Specificity']:.0%}."
+    )
 
 
 def make_up_note(method: MsSpca) -> str:
@@ -124,12 +135,9 @@ def cpg_note(method: MsSpca) -> str:
 
 
 def ranking_note(ranking: Ranking) -> str:
-    """The tests' counts of significant CpGs, with a reminder that they only rank them."""
+    """The tests' counts of significant CpGs, and what it means if those are few."""
     counts = ranking.significant_counts().loc["all"]
-    notes = [
-        counts_note(ranking),
-        "These tests only rank the CpGs for the models; in a paper, report those of Differences.",
-    ]
+    notes = [counts_note(ranking)]
     if (counts <= ranking.shuffled.highest.loc["all"]).all():
         notes.append("Many weak CpGs together may still predict, which the next steps test.")
     return " ".join(notes)
@@ -141,7 +149,7 @@ def counts_note(ranking: Ranking) -> str:
     highest = ranking.shuffled.highest.loc["all"]
     each = [f"{TEST_NAMES[test]} {counts[test]:,} ({highest[test]:,})" for test in ranking.evidence]
     note = (
-        f"CpGs at q < {SIGNIFICANT_Q} with no covariates, and in brackets the most that shuffled labels gave: "
+        f"CpGs at q < {SIGNIFICANT_Q} with no covariates, and in brackets the most that permuted labels gave: "
         f"{', '.join(each)}."
     )
     if by_chance := [TEST_NAMES[test] for test in ranking.evidence if 0 < counts[test] <= highest[test]]:
@@ -166,7 +174,7 @@ def counts_table(ranking: Ranking) -> pd.DataFrame:
 
 def shuffles_note(ranking: Ranking) -> str:
     """How the shuffled counts were made, and why those of the variance run high."""
-    notes = [f"The people's labels, and ages, were shuffled {SHUFFLES} times."]
+    notes = [f"The people's labels, and ages, were permuted {SHUFFLES} times."]
     if ranking.shuffled.n_cpgs < len(ranking.table):
         notes.append(f"Their counts are scaled up from {ranking.shuffled.n_cpgs:,} evenly spaced CpGs.")
     notes.append("Bartlett's and Levene's tests find many CpGs by chance where most levels lie at 0 or 1.")
@@ -192,13 +200,15 @@ def grid_note(method: MsSpca) -> str:
 def permutation_note(method: MsSpca) -> str:
     """The permutation test's AUCs and p-value, in words."""
     shuffled = method.permuted_aucs
-    floor = ", the smallest that this many shuffles can give" if method.permutation_p == 1 / (1 + len(shuffled)) else ""
+    floor = (
+        ", the smallest that this many permutations can give" if method.permutation_p == 1 / (1 + len(shuffled)) else ""
+    )
     if len(shuffled) < method.settings.permutations:
-        floor = ". The test stopped early, since so many shuffles had done as well"
+        floor = ". The test stopped early, since so many permutations had done as well"
     if method.permutation_p < 0.05 and not method.verdict.is_signal:
-        floor += f". The verdict, “{method.verdict.call}”, rests on a stricter test that allows for the covariates"
+        floor += f". The verdict, “{method.verdict.call}”, rests on a stricter test that adjusts for the covariates"
     return (
-        f"In the training cohort {quoted(method.study.training.name)}, with people's labels shuffled and the whole "
+        f"In the training cohort {quoted(method.study.training.name)}, with people's labels permuted and the whole "
         f"procedure redone {len(shuffled)} times, the nested AUC averaged {shuffled.mean():.2f} and reached "
         f"{shuffled.max():.2f} at most. For the true labels, p = {method.permutation_p:.3g}{floor}."
     )

@@ -12,17 +12,21 @@ from core.sheet.columns import label_key
 
 def findings(method: RidgePrediction) -> list[str]:
     """The results as paragraphs, the verdict first."""
-    assert method.model
     notes = [
         verdict_notes.headline(method),
         measured_note(method, 0),
-        adjustment_note(method),
         comparators_note(method, 0),
     ]
     for number in range(1, len(method.cohorts)):
         claim = verdict_notes.of_ridge(method, number) if method.predictions[number].measure else ""
         notes.append(" ".join(filter(None, [*cohort_cautions(method, number), measured_note(method, number), claim])))
-    return list(filter(None, [*notes, assays_note(method), cutoff_note(method.model)]))
+    return list(filter(None, notes))
+
+
+def details(method: RidgePrediction) -> list[str]:
+    """What the verdict adjusts for, the small assays, and how to read a result."""
+    assert method.model
+    return [adjustment_note(method), assays_note(method), cutoff_note(method.model)]
 
 
 def with_interval(measure: Measure) -> str:
@@ -59,9 +63,8 @@ def measured_note(method: RidgePrediction, number: int) -> str:
     if "Accuracy of the rest" in rows.index and not (found.reasons != "").all():
         n_unsure = int((method.by_individual(number)[0]["reason"] == UNSURE).sum())
         rest = rows["value"]["Accuracy of the rest"]
-        notes.append(
-            f"For {n_unsure or 'none'}, {UNSURE}" + (f"; of the rest, {rest:.0%} are right." if rest >= 0 else ".")
-        )
+        if n_unsure:
+            notes.append(f"For {n_unsure}, {UNSURE}" + (f"; of the rest, {rest:.0%} are right." if rest >= 0 else "."))
     return " ".join([*notes, *_group_notes(method, number)])
 
 
@@ -101,5 +104,5 @@ def assays_note(method: RidgePrediction) -> str:
         for each in method.assays
         if (own := each.measures[0])
     ]
-    opening = f"In the training cohort, small assays chosen inside each fold have a {method.task.metric_title} of"
+    opening = f"Small assays chosen inside each fold have a {method.task.metric_title} of"
     return f"{opening} {joined(sizes[::3])}." if sizes else ""

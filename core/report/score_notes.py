@@ -173,11 +173,7 @@ def assays_note(method: ScoringMethod) -> str:
         for each in method.assays
         if each.areas[0]
     ]
-    return (
-        f"In the training cohort, small assays chosen inside each fold have a held-out AUC of {joined(areas[::3])}."
-        if areas
-        else ""
-    )
+    return f"Small assays chosen inside each fold have a held-out AUC of {joined(areas[::3])}." if areas else ""
 
 
 def calls_note(scores: pd.DataFrame, card: Card) -> str:

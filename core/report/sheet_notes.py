@@ -97,7 +97,7 @@ def confounder_cautions(examined: Examination) -> list[str]:
     for reason in dict.fromkeys(each.reason for each in omitted if each.reason):
         names = listed(each.column for each in omitted if each.reason == reason)
         how = "wholly " if reason in (NOT_A_LINE, ODD_CELLS) else ""
-        notes.append(f"{names} could not be {how}allowed for, since {reason}, and may be a cause.")
+        notes.append(f"{names} could not be {how}adjusted for, since {reason}, and may be a cause.")
     unticked = [each for each in omitted if not each.reason]
     if batches := [each.column for each in unticked if each.is_batch]:
         notes.append(
@@ -113,7 +113,7 @@ def confounder_cautions(examined: Examination) -> list[str]:
             )
     if examined.cohort.lacks_blood_fractions:
         notes.append(
-            "This seems to be blood, and its cell mix could not be estimated or allowed for. That alone may be the "
+            "This seems to be blood, and its cell mix could not be estimated or adjusted for. That alone may be the "
             "cause."
         )
     return notes

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from core.phrases import counted
-from core.simulation.counts import Simulation
+from core.simulation.counts import SITES_PER_REGION, Simulation
+
+WANTED_POWER = 0.8
 
 
 def power_note(table: pd.DataFrame, design: Simulation) -> str:
@@ -12,8 +14,30 @@ def power_note(table: pd.DataFrame, design: Simulation) -> str:
     return (
         f"Design: {design.n_cases} cases, {design.n_controls} controls, {counted(design.n_reference, 'reference')}, "
         f"{design.depth:g} reads per site and {changed if design.changed_share else 'no true change'}. "
-        f"{_outcome(table, design)}"
+        f"{_outcome(table, design)} {fixed_parts(design)}"
     )
+
+
+def fixed_parts(design: Simulation) -> str:
+    """The parts of a design that no slider sets."""
+    return (
+        f"Each study has {design.n_sites:,} sites in regions of {SITES_PER_REGION}, with {design.missing_share:.0%} of "
+        f"the values missing. A case carries {design.penetrance:.0%} of the changed regions, and people vary with a "
+        f"beta-binomial correlation of {design.noise:g}."
+    )
+
+
+def curve_name(curve: pd.DataFrame) -> str:
+    """A curve's design, for its legend."""
+    own = curve.iloc[0]
+    return f"{own['depth']:g} reads, change {own['effect']:g} in {own['changed_share']:.0%}"
+
+
+def curve_note(curve: pd.DataFrame) -> str:
+    """How many people a design needs."""
+    enough = curve["per_group"][curve["power"] >= WANTED_POWER]
+    needed = f"{enough.iloc[0]} people" if len(enough) else f"over {curve['per_group'].max()} people"
+    return f"With {curve_name(curve)}, finding {WANTED_POWER:.0%} of the changed sites takes {needed} a group."
 
 
 def _outcome(table: pd.DataFrame, design: Simulation) -> str:

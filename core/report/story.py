@@ -1,7 +1,9 @@
 """A project in words and figures, whichever methods it has."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -37,8 +39,11 @@ from core.report import (
 )
 from core.report.catalogue import Catalogue, Entry
 from core.report.study_files import SCORING_FILES
+from core.scoring import Predictor
 from core.sheet import columns
 from core.study.study import Study, cohort_id
+
+MAIN_FIGURES = 6
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,12 @@ class Chapter:
     file_names: tuple[str, ...]
     """Of those that it may write under default options, besides the files that every run has."""
     other_files: Callable[[Any], dict[str, bytes]] = lambda _: {}
+    details: Callable[[Any], list[str]] = lambda _: []
+    """Further findings, for the report's supplement."""
+
+    def all_findings(self, method: Method) -> list[str]:
+        """The findings, and then the details."""
+        return list(filter(None, [*self.findings(method), *self.details(method)]))
 
 
 CHAPTERS = {
@@ -64,6 +75,7 @@ CHAPTERS = {
         (differences_charts.DIFFERENCES, further_charts.FURTHER, further_charts.REPLICATION),
         differences_files.FILE_NAMES,
         differences_files.genome_files,
+        differences_notes.details,
     ),
     "predict": Chapter(
         predict_notes.findings,
@@ -79,6 +91,7 @@ CHAPTERS = {
             predict_charts.COHORTS,
         ),
         (*SCORING_FILES, *predict_files.FILE_NAMES),
+        details=predict_notes.details,
     ),
     "ridge": Chapter(
         ridge_notes.findings,
@@ -87,6 +100,7 @@ CHAPTERS = {
         ridge_files.summary,
         (ridge_charts.COHORTS, ridge_charts.TRAINING),
         (*SCORING_FILES, "markers.csv"),
+        details=ridge_notes.details,
     ),
     "explore": Chapter(
         explore_notes.findings,
@@ -110,6 +124,7 @@ CHAPTERS = {
         ),
         (*SCORING_FILES, *detect_files.FILE_NAMES),
         detect_files.genome_files,
+        detect_notes.details,
     ),
 }
 
@@ -119,13 +134,27 @@ def chapters_of(kind: str) -> list[Chapter]:
     return [CHAPTERS[kind], *([CHAPTERS["ridge"]] if kind == "predict" else [])]
 
 
-def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str, Entry]:
-    """Every figure of a project by file name, each drawn when it is asked for.
+def in_order(snapshot: Snapshot) -> list[Method]:
+    """The reported analyses as a paper would order them: Differences, the predictors, and then Explore."""
+    return sorted(snapshot.reported, key=lambda method: (method.kind == "explore", method.kind != "differences"))
 
-    `in_order` puts the reported analyses in another order.
-    """
+
+def main_figures(snapshot: Snapshot) -> list[str]:
+    """The names of up to six figures that a paper would print. The analyses take turns, a predictor first."""
+    by_method = []
+    for method in sorted(in_order(snapshot), key=lambda each: not isinstance(each, Predictor)):
+        entries = {
+            name: each for own in CHAPTERS[method.chapter].catalogues for name, each in own.entries(method).items()
+        }
+        names = [name for name, each in entries.items() if each.is_main]
+        by_method.append(sorted(names, key=lambda name: bool(re.search(r"test(?!1_)\d", name))))
+    return list(dict.fromkeys(filter(None, chain(*zip_longest(*by_method)))))[:MAIN_FIGURES]
+
+
+def all_figures(snapshot: Snapshot) -> dict[str, Entry]:
+    """Every figure of a project by file name, each drawn when it is asked for."""
     entries: dict[str, Entry] = {}
-    for method in in_order or snapshot.reported:
+    for method in in_order(snapshot):
         for catalogue in CHAPTERS[method.chapter].catalogues:
             entries |= catalogue.entries(method)
         entries |= published_charts.COMPARATORS.entries(method)
@@ -136,7 +165,7 @@ def all_figures(snapshot: Snapshot, in_order: Sequence[Method] = ()) -> dict[str
 
 def findings_of(methods: Sequence[Method]) -> list[str]:
     """The samples, the cautions, and each method's findings after an empty line."""
-    findings = [line for method in methods for line in ("", *CHAPTERS[method.chapter].findings(method))]
+    findings = [line for method in methods for line in ("", *CHAPTERS[method.chapter].all_findings(method))]
     return [*sample_flow(methods[0].study), *quality_notes(methods[0]), *findings, *score_findings(methods)]
 
 
@@ -150,8 +179,12 @@ def sample_flow(study: Study) -> list[str]:
     paragraphs = [
         " ".join(
             [
-                f"{'Test' if number else 'Training'} cohort ({cohort_id(number)} in the files), "
-                f"{study_notes.cohort_line(cohort.loaded, cohort)}.",
+                (
+                    f"{'Test' if number else 'Training'} cohort ({cohort_id(number)} in the files), "
+                    if study.tests
+                    else ""
+                )
+                + f"{study_notes.cohort_line(cohort.loaded, cohort)}.",
                 *study_notes.sample_notes(cohort.loaded, cohort),
                 *study_notes.file_notes(cohort.loaded),
             ]

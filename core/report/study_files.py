@@ -17,8 +17,9 @@ from core.validation.assays import ASSAY_SIZES, assay_table
 
 SCORING_FILES = (
     *("scores.csv", "model.zip", "performance.csv", "coefficients.csv", *SAMPLE_FILES, "checklist.csv"),
-    *("panel.csv", "panel_coefficients.csv", *(f"panel_{size}.zip" for size in ASSAY_SIZES)),
+    "panel.csv",
 )
+ASSAY_FILES = ("panel_coefficients.csv", *(f"panel_{size}.zip" for size in ASSAY_SIZES))
 
 
 def by_cohort(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -57,8 +58,9 @@ def coefficient_tables(method: Predictor) -> dict[str, pd.DataFrame]:
 
 
 def model_files(method: Predictor) -> dict[str, bytes]:
-    """The contents of model.zip and of each small assay's zip, by name."""
-    models = {"model.zip": method.model} | {f"panel_{size}.zip": each for size, each in method.assays_by_size.items()}
+    """The contents of model.zip and, if they are asked for, of each small assay's zip, by name."""
+    assays = method.assays_by_size if method.settings.assay_files else {}
+    models = {"model.zip": method.model} | {f"panel_{size}.zip": each for size, each in assays.items()}
     return {name: model_bytes(model) for name, model in models.items() if model}
 
 

@@ -106,7 +106,7 @@ def quality_note(examined: Examination) -> str:
         return f"{note} The groups are about equally deep." if examined.cohort.groups.case else note
     return (
         f"{note} {depth_ratio_note(depth, examined.cohort.groups)} Deeper samples show more changes, so the groups' "
-        "counts of them are not comparable. The verdict and the tests of sites allow for this."
+        "counts of them are not comparable. The verdict and the tests of sites adjust for this."
     )
 
 
@@ -149,8 +149,8 @@ def _how_allowed_for(examined: Examination, column: str) -> str:
             "phenotype."
         )
     if column in terms.names or terms.dropped.get(column) in (GIVEN_BY_PAIRS, GIVEN_BY_OTHERS):
-        return "The tests and the verdict allow for that."
-    return f"That could not be allowed for, since {terms.dropped.get(column, 'the two go exactly together')}."
+        return "The tests and the verdict adjust for that."
+    return f"That could not be adjusted for, since {terms.dropped.get(column, 'the two go exactly together')}."
 
 
 def _outlier_note(examined: Examination) -> str:
@@ -166,18 +166,9 @@ def _outlier_note(examined: Examination) -> str:
 
 
 def suggestion(snapshot: Snapshot) -> str:
-    """Which method comes next, and why."""
-    kind = snapshot.suggested
-    if kind == "differences":
-        return f"The report: neither method can take this study. {snapshot.why_not(snapshot.usual)}"
-    if kind != snapshot.usual:
-        reason = snapshot.why_not(snapshot.usual)
-        return f"{METHODS[kind].title} can take this study, and {METHODS[snapshot.usual].title} cannot. {reason}"
-    if not snapshot.study.groups.case:
-        return "Predict learns a model of this outcome, and tests it on people that it has not seen."
-    if kind == "detect":
-        return "Signal detection suits read counts, since it weighs each site by its depth."
-    return "MS-SPCA suits a matrix with this many people: it learns a score, and tests it on people it has not seen."
+    """Why another method than the usual one comes next."""
+    can, cannot = (METHODS[kind].title for kind in (snapshot.suggested, snapshot.usual))
+    return f"{can} can take this study, and {cannot} cannot. {snapshot.why_not(snapshot.usual)}"
 
 
 def measured_note(cohort: Cohort, outcome: Predictions, opening: str) -> str:

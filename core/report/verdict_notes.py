@@ -59,7 +59,7 @@ def of_sites(method: SiteTesting) -> str:
         )
     if verdict.call == "confounded":
         n_left = method.site_summary.n_significant
-        left = f" Though {counted(n_left, 'site stays', 'sites stay')} significant, shuffled labels do nearly as well."
+        left = f" Though {counted(n_left, 'site stays', 'sites stay')} significant, permuted labels do nearly as well."
         return _confounded(verdict, wording.claim) + (left if n_left else "")
     if verdict.caveat == "too small" and (n_found := method.site_summary.n_significant):
         return " ".join([_candidates(n_found), *caveats(method, 0)])
@@ -109,9 +109,9 @@ def of_score(method: ScoringMethod, number: int) -> str:
         highest = performance.roc.high
         missed = f" A true AUC of up to {highest:.2f} could have been missed." if highest > 0.5 else ""
         return f"The score does no better than chance could with this many people.{missed} {refusal}"
-    where = "in people it was not trained on" if number else "within the training cohort"
+    where = "in people it was not trained on" if number else "in held-out people"
     names = evidence.allowed_for
-    notes = [f"You may claim that the score separates the groups better than chance {where}{_allowing(names)}."]
+    notes = [f"The score separates the groups better than chance {where}{_allowing(names)}."]
     if not number and not method.study.tests:
         notes.append("Whether it holds elsewhere only a test cohort can show.")
     if number and not method.verdict.is_signal:
@@ -138,8 +138,8 @@ def of_ridge(method: RidgePrediction, number: int) -> str:
         missed = f"A true {method.task.metric_title} of up to {measure.high:.2f} could have been missed."
         return f"The model does no better than chance could with this many people. {missed} {refusal}"
     allowing = _allowing(found.evidence.allowed_for)
-    where = "in people it was not trained on" if number else "within the training cohort"
-    notes = [f"You may claim that the model predicts {subject} better than chance {where}{allowing}."]
+    where = "in people it was not trained on" if number else "in held-out people"
+    notes = [f"The model predicts {subject} better than chance {where}{allowing}."]
     if not number and not method.study.tests:
         notes.append("Whether it holds elsewhere only a test cohort can show.")
     if number and not method.verdict.is_signal:
@@ -182,13 +182,13 @@ def _confounded(verdict: Verdict, what: str) -> str:
             "study. That takes groups that overlap in it."
         )
     return (
-        f"{what}, but not once the covariates are allowed for. The cause may be {confounders}: a true difference "
+        f"{what}, but not once the covariates are adjusted for. The cause may be {confounders}: a true difference "
         "cannot be told from it in this study."
     )
 
 
 def _allowing(names: Sequence[str]) -> str:
-    return f", with {listed(names, 6)} allowed for" if names else ""
+    return f", adjusted for {listed(names, 6)}" if names else ""
 
 
 def caveats(method: Method, number: int) -> list[str]:
@@ -239,11 +239,11 @@ def shuffles_note(found: SiteVerdict) -> str:
     if evidence.has_few_shuffles:
         margin = "they do" if evidence.wins_by_margin else "they do not"
         crude += (
-            f" So few shuffles cannot give a small p. The true labels must therefore have {MARGIN_AMONG_FEW} times the "
+            f" So few cannot give a small p. The true labels must therefore have {MARGIN_AMONG_FEW} times the "
             f"strong sites of any other labelling: {margin}."
         )
     return (
-        f"Of {counted(evidence.n_relabellings, 'shuffle')} of the people's labels, {evidence.n_as_strong or 'none'} "
+        f"Of {counted(evidence.n_relabellings, 'permutation')} of the labels, {evidence.n_as_strong or 'none'} "
         f"gave as strong a difference over all sites (p = {evidence.p:.2g}).{crude}"
     )
 

@@ -1,10 +1,14 @@
 """Simulation studies: the paper's Table 1, and power and false discoveries against known truth."""
 
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.adjustment.individuals import Individuals
+from core.adjustment.terms import Terms
 from core.detection.classifiers import case_log_odds
 from core.detection.cutoff import youden_cutoff
 from core.detection.method import SignalDetection
@@ -13,6 +17,7 @@ from core.detection.potential import PREDICTORS, PotentialDmps, Rows, find_poten
 from core.detection.profile import DivergenceSettings
 from core.detection.settings import DetectSettings
 from core.detection.validation import Learner
+from core.differences.site_tests import compare_sites
 from core.metrics.qvalues import SIGNIFICANT_Q
 from core.progress import Progress, unreported
 from core.simulation.counts import Simulation, roles_of, simulate_study, study_of
@@ -23,6 +28,9 @@ from core.study.measurements import Filters, Reads, filter_reads
 from core.study.samples import Samples
 
 ROWS = 5000
+GROUP_SIZES = (3, 4, 6, 8, 12, 16, 24)
+SITES_FOR_CURVE = 5000
+RUNS_KEPT = 7
 COMPONENTS = 4
 LARGE_GROUP = 50
 TABLE_INDICATORS = {
@@ -166,6 +174,22 @@ def power_table(design: Simulation, repeats: int, progress: Progress = unreporte
     return pd.DataFrame(table)
 
 
+def power_curve(design: Simulation, repeats: int, progress: Progress = unreported) -> pd.DataFrame:
+    """For each number of people in a group: the share of changed sites that Differences finds, and of false finds."""
+    rows = []
+    for done, (size, index) in enumerate(product(GROUP_SIZES, range(repeats))):
+        progress(done / len(GROUP_SIZES) / repeats)
+        changes: dict[str, Any] = {"n_cases": size, "n_controls": size, "n_reference": 0, "n_sites": SITES_FOR_CURVE}
+        study = simulate_study(replace(design, **changes, seed=design.seed + index))
+        terms = Terms(Individuals.of_cohort(roles_of(study.sheet)))
+        found = compare_sites(filter_reads(study.counts, Filters()), terms).q < SIGNIFICANT_Q
+        changed = study.shifts != 0
+        rows.append(
+            (size, (found & changed).sum() / (changed.sum() or np.nan), (found & ~changed).sum() / max(found.sum(), 1))
+        )
+    return pd.DataFrame(rows, columns=["per_group", "power", "false_share"]).groupby("per_group", as_index=False).mean()
+
+
 def _site_indicators(rows: Rows, predictors: tuple[str, ...], seed: int) -> dict[str, float]:
     if not has_enough_rows(rows.is_case):
         return {}
@@ -186,7 +210,7 @@ class SimulationStudy(Analysis):
 
     settings: SimulationSettings
 
-    @step("Simulating and analysing the studies", settings="design repeats", version=2)
+    @step("Simulating and analysing the studies", settings="design repeats", version=2, n_kept=2 * RUNS_KEPT)
     def power(self, progress: Progress) -> pd.DataFrame:
         """Each simulated study's power and false discoveries, with the design beside it."""
         design = self.settings.design
@@ -194,6 +218,23 @@ class SimulationStudy(Analysis):
         return power_table(design, self.settings.repeats, progress).assign(
             **{name: getattr(design, name) for name in names}
         )
+
+    @step(
+        "Simulating studies of each size",
+        settings="design.depth design.effect design.changed_share repeats",
+        n_kept=2 * RUNS_KEPT,
+    )
+    def curve(self, progress: Progress) -> pd.DataFrame:
+        """The power at each number of people, with the design beside it."""
+        own = {name: getattr(self.settings.design, name) for name in ("depth", "effect", "changed_share")}
+        return power_curve(Simulation(**own), self.settings.repeats, progress).assign(
+            **own, repeats=self.settings.repeats
+        )
+
+    def earlier_curves(self) -> list[pd.DataFrame]:
+        """The latest curves that were worked out on this computer, the oldest first."""
+        assert self.results
+        return [self.results.load(key, pd.DataFrame) for key in self.results.keys(type(self).curve.name)[-RUNS_KEPT:]]
 
     @step("Redoing the paper's Table 1", settings="design.n_sites design.seed")
     def table_1(self, progress: Progress) -> pd.DataFrame:

@@ -165,6 +165,8 @@ class StudySettings:
     filters: Filters = Filters()
     annotation: tuple[str, ...] | None = None
     """The names of the downloads in use. None takes those on this computer that suit the array."""
+    assay_files: bool = False
+    """Whether a predictor's result files include each small assay's model and weights."""
 
 
 def propose_design(sheet: pd.DataFrame) -> Design:

@@ -92,7 +92,8 @@ def check_independent(training: Cohort, test: Cohort) -> list[str]:
         alike = listed(f"{training.samples[ours]} = {test.samples[theirs]}" for ours, theirs in pairs)
         raise InputError(
             f"By their SNP probes, the same people are in {where}: {alike}. Testing on them would flatter the model.",
-            "Remove them from one sheet, or exclude them. For separate cultures of a cell line, give --cell-line yes.",
+            "Remove them from one sheet, or exclude them. "
+            "For separate cultures of a cell line, say so on the Data page, or give --cell-line yes.",
         )
     notes = []
     if pairs := np.argwhere(same.suspected).tolist():

@@ -112,6 +112,6 @@ def score_samples(table: ScoreTable, levels_at: Callable[[SiteIds], Floats]) -> 
 def _with_quantiles(levels: Floats, means: "pd.Series[float]") -> pd.DataFrame:
     """The sites that anybody has, with each sample given the distribution of their reference means."""
     is_measured = ~np.isnan(levels).all(axis=1)
-    levels, target = levels[is_measured], means[is_measured]
+    levels, target = levels[is_measured], means.iloc[np.flatnonzero(is_measured)]
     ranks = stats.rankdata(np.where(np.isnan(levels), np.nanmean(levels, axis=1, keepdims=True), levels), axis=0)
     return pd.DataFrame(np.interp(ranks, np.arange(1, len(target) + 1), np.sort(target)), target.index)

@@ -47,7 +47,7 @@ def take_demos(user: Any, url: str) -> None:
     user.sees("(B) ")
     save_picture(user, "panels")
     open_demo(user, url, "sequencing")
-    user.go_to("6. DMPs")
+    user.go_to("DMPs")
     save_picture(user, "dmps")
 
 

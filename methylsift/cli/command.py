@@ -39,6 +39,9 @@ test_phenotype_option = click.option(
     metavar="COLUMN",
     help="A test sheet's labels, or none, if not named as in training. Once for each --test.",
 )
+assay_files_option = click.option(
+    "--assay-files", is_flag=True, help="Also write each small assay's model and weights."
+)
 genes_option = click.option(
     "--genes", type=PATH, multiple=True, metavar="FILE", help="Genes as GTF, GFF3 or BED, or a probe table. Repeatable."
 )
@@ -283,8 +286,9 @@ def differences(files: tuple[str, ...], test: tuple[tuple[str, str], ...], **opt
 @click.option("--sva", is_flag=True, help="Remove surrogate variables, learned inside each fold.")
 @click.option("--sensitivity", type=SHARE, help="Set the cutoff for this sensitivity, as in 0.9.")
 @click.option("--specificity", type=SHARE, help="Or for this specificity. Default: a probability of one half.")
-@click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with shuffled labels.")
+@click.option("--permutations", type=click.IntRange(0), help="Redo everything this often with permuted labels.")
 @click.option("--compare-cohorts", is_flag=True, help="Also train on each cohort in turn, and test on the others.")
+@assay_files_option
 @genes_option
 @scheduler_option
 def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **options: Any) -> None:
@@ -313,6 +317,7 @@ def predict(matrix: str, sheet: str, test: tuple[tuple[str, str], ...], **option
     "--test-matrix", multiple=True, metavar="FILE", help="In place of a test sheet's files. Once for each --test."
 )
 @test_phenotype_option
+@assay_files_option
 @genes_option
 @gene_sets_option
 def detect(sheet: str, matrix: str | None, test: tuple[str, ...], test_matrix: tuple[str, ...], **options: Any) -> None:

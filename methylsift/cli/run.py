@@ -33,6 +33,7 @@ from core.report import published_notes
 from core.report.bundle import result_files, will_write
 from core.report.out_folder import OutFolder
 from core.report.story import findings_of
+from core.report.study_files import ASSAY_FILES
 from core.report.upgrade_notes import upgrade_note
 from core.scratch import delete_folder, scratch_folder
 
@@ -72,6 +73,8 @@ def run_method(
         needs_case=kind == "detect",
     )
     further = list(COHORT_TABLES) if compare_cohorts else []
+    if chosen.get("assay_files"):
+        further += ASSAY_FILES
     if scores:
         further += published_notes.FILE_NAMES
     if genes and kind not in ("predict", "explore"):
@@ -134,7 +137,7 @@ def run_export(place: Path, figures: Sequence[Format], out: Path) -> None:
         project = projects.saved_project(place, scratch)
         if reason := (snapshot := Snapshot.of(project)).why_not_ready:
             raise InputError(f"The project is not ready. {reason}", "Open it in the app to finish it.", file=place.name)
-        further = COHORT_TABLES if snapshot.plan.compares_cohorts else ()
+        further = [*COHORT_TABLES * snapshot.plan.compares_cohorts, *ASSAY_FILES * snapshot.settings.assay_files]
         OutFolder(out).check(will_write(snapshot.reported_kinds, figures, further))
         _write_results(project, figures, out)
         if snapshot.plan.upgraded_from:

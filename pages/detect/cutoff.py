@@ -15,8 +15,8 @@ from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
 from pages.widgets.settings import classifier_settings, edit_settings, on_change
 from pages.widgets.tab import queued
-from pages.widgets.text import caution, finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.text import caution
+from pages.widgets.verdict import show_step
 
 SLIDER_STOPS = 150
 WAYS: dict[CutoffMethod, tuple[str, str]] = {
@@ -28,7 +28,7 @@ WAYS: dict[CutoffMethod, tuple[str, str]] = {
 begin_step(DETECT, "cutoff", "Decide how large a divergence must be for a potential DMP to count as a DMP.")
 snapshot, method = work.ready_method(SignalDetection)
 work.require(method, SignalDetection.potential, SignalDetection.cutoffs, SignalDetection.verdict)
-show_verdict(method)
+aside = show_step(method, "The cutoff decides which of a person's outliers are DMPs. It moves no verdict and no score.")
 
 
 def slider() -> None:
@@ -74,21 +74,28 @@ def way_card(way: CutoffMethod) -> None:
         st.button("In use" if in_use else "Use this cutoff", key=f"use-{way}", on_click=queued(use), disabled=in_use)
 
 
+def cutoff_view() -> None:
+    """Draw the cutoff with its slider, and the ways to place it."""
+    if not charts.cutoff.when(method):
+        caution(
+            "No case has a potential DMP, so there is no cutoff to place. The shared sites are tested all the same."
+        )
+        return
+    display.chart(charts.cutoff, method)
+    slider()
+
+
+def ways_view() -> None:
+    """Show the three automatic cutoffs side by side."""
+    for column, way in zip(st.columns(3), WAYS, strict=True):
+        with column.container(border=True, height="stretch"):
+            way_card(way)
+
+
+views = {"The cutoff": cutoff_view}
 if charts.cutoff.when(method):
-    (finding if method.verdict.call == "signal" else caution)(detect_notes.dmps_note(method))
-    plot, numbers = st.columns([3, 1], gap="large")
-    with plot:
-        display.chart(charts.cutoff, method)
-    with numbers:
-        slider()
-        for name, figure in effects_of(method.cutoff).items():
-            st.metric(name, figure)
-    st.caption("The cutoff decides the DMP lists. It moves neither the verdict nor anyone's held-out score.")
-    with st.expander("Three ways to place the cutoff automatically"):
-        for column, way in zip(st.columns(3), WAYS, strict=True):
-            with column.container(border=True, height="stretch"):
-                way_card(way)
-else:
-    caution("No case has a potential DMP, so there is no cutoff to place. The shared sites are tested all the same.")
+    aside = aside.plus(effects_of(method.cutoff), notes=[detect_notes.dmps_note(method)])
+    views["Three ways to place it"] = ways_view
+display.tabs(views, "cutoff-view", aside)
 classifier_settings(snapshot)
 end_step(DETECT, "cutoff")

@@ -7,16 +7,18 @@ import streamlit as st
 from core.detection.method import SignalDetection
 from core.report import detect_charts as charts
 from core.report import detect_files, detect_notes, differences_notes
+from pages.tabs import dmp_regions, rivals
 from pages.widgets import controls, display, tables, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.text import caution, finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.verdict import show_step
 
 begin_step(DETECT, "dmps", "See where each sample changed, and which changes the cases share.")
 snapshot, method = work.ready_method(SignalDetection)
 of_reads = [SignalDetection.genome_view, SignalDetection.gene_tests] if method.study.has_reads else []
 work.require(method, SignalDetection.verdict, SignalDetection.site_summary, SignalDetection.site_table, *of_reads)
-show_verdict(method)
+aside = show_step(method, detect_notes.dmps_note(method)).plus(
+    {"Shared sites": f"{method.site_summary.n_significant:,}"}, notes=[detect_notes.WHAT_A_DMP_IS]
+)
 show_site = partial(display.chart, charts.site, method)
 
 
@@ -46,11 +48,16 @@ def table_view() -> None:
     show_site(int(shown.index[tables.pick_row(shown, len(table))]))
 
 
-(finding if method.verdict.call == "signal" else caution)(detect_notes.dmps_note(method))
 views = display.views_of([charts.per_sample], method)
 if method.study.has_reads:
     views["Along the genome"] = lambda: display.chart(charts.along_genome, method, chosen_chromosome())
-display.tabs(views | {"Shared sites": shared_view, "Site table": table_view}, "dmps-view")
+views |= {"Shared sites": shared_view, "Site table": table_view}
+if method.study.has_reads:
+    views |= {
+        "Genes and regions": lambda: dmp_regions.view(snapshot, method),
+        "Rival tests": lambda: rivals.view(method),
+    }
+display.tabs(views, "dmps-view", aside)
 with st.container(horizontal=True):
     display.download_table(
         "Download the shared sites", "shared_sites.csv", lambda: detect_files.shared_sites_table(method)

@@ -14,8 +14,7 @@ from core.report import detect_files, detect_notes
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import DETECT, STUDY, begin_step, end_step
 from pages.widgets.settings import edit_settings, expert_settings, on_change, settings_form
-from pages.widgets.text import caution, finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.verdict import show_step
 
 POOLINGS = {"mean": "Mean", "sum": "Sum", "median": "Median", "jackmean": "Jackknife mean"}
 
@@ -38,14 +37,13 @@ def divergence_settings() -> None:
 
 def way_out() -> None:
     """Offer what could mend a failed fit: a link to Quality, and the settings."""
-    STUDY.link("quality", "Go to 2. Quality, to exclude samples or change the filters")
+    STUDY.link("quality", "Go to Quality, to exclude samples or change the filters")
     divergence_settings()
 
 
 corner = begin_step(DETECT, "fits", "Decide, for each sample, how large a difference from the reference is unusual.")
 snapshot, method = work.ready_method(SignalDetection)
 work.require(method, SignalDetection.profiles, SignalDetection.potential, if_stuck=way_out)
-show_verdict(method)
 place = display.choose(corner, "Sample", method.potential.samples, "fits-sample")
 sample = method.potential.samples[place]
 table = detect_files.fits_table(method)
@@ -76,18 +74,21 @@ def families_view() -> None:
     )
 
 
-st.text(detect_notes.WHAT_A_DMP_IS)
-finding(
-    f"{detect_notes.reference_note(method.study.training)} "
-    f"{detect_notes.fits_note(method.potential, method.settings.divergence.alpha)}"
+aside = show_step(method, "A DMP here is one person's outlier, and not a site that differs between groups.").plus(
+    {"Its fit": method.potential.fits[place].family, "Potential DMPs": f"{len(method.potential.tails[place]):,}"},
+    notes=[
+        f"{detect_notes.reference_note(method.study.training)} "
+        f"{detect_notes.fits_note(method.potential, method.settings.divergence.alpha)}",
+        detect_notes.WHAT_A_DMP_IS,
+    ],
 )
 if method.potential.fits[place].family == "ECDF" and sample not in method.settings.families:
-    caution("The best-fitting family misses this sample's tail, so its observed distribution (ECDF) is used instead.")
+    aside = aside.plus(cautions=["The best-fitting family misses this sample's tail, so its ECDF is used instead."])
 views = display.views_of([charts.whole_fit, charts.tail_fit], method, place) | {
     "This sample's fits": families_view,
     "All samples": lambda: tables.show(table[table["best"]].drop(columns="best")),
 }
-display.tabs(views, "fits-view")
+display.tabs(views, "fits-view", aside)
 divergence_settings()
 display.download_table("Download all fits", "fits.csv", lambda: table)
 end_step(DETECT, "fits")

@@ -10,9 +10,11 @@ from core.report import detect_charts as charts
 from core.report import detect_files, detect_notes, verdict_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import DETECT, begin_step, end_step
-from pages.widgets.performance import choose_cohort, indicator_table, show_outcome
+from pages.widgets.performance import choose_cohort, show_outcome
 from pages.widgets.settings import classifier_settings
-from pages.widgets.text import caution, finding
+from pages.widgets.tables import indicator_table
+from pages.widgets.text import caution
+from pages.widgets.verdict import show_verdict
 
 corner = begin_step(
     DETECT, "performance", "See whether the groups truly differ, and whether a new person could be placed."
@@ -56,11 +58,12 @@ def test_sites_view() -> None:
         )
 
 
-is_sound = method.verdict.is_signal and method.verdict_of(number).is_signal and method.predictions[number].makes_calls
-(finding if is_sound else caution)(detect_notes.people_note(method, number))
-show_outcome(snapshot, method, number, {"Classifying sites": test_sites_view if number else sites_view})
+aside = show_verdict(method, number).plus(notes=[detect_notes.people_note(method, number)])
 if number == 0:
-    st.text(f"{verdict_notes.score_adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}")
-    st.caption(detect_notes.evidence_note(method))
+    adjustment = f"{verdict_notes.score_adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}"
+    aside = aside.plus(notes=[adjustment, detect_notes.evidence_note(method)])
+    if method.verdict.is_signal and not method.predictions[0].makes_calls:
+        aside = aside.plus(cautions=[f"No person is called, since {method.predictions[0].refusal}."])
+show_outcome(snapshot, method, number, {"Classifying sites": test_sites_view if number else sites_view}, aside, {})
 display.download_table("Download every sample's score", "scores.csv", lambda: detect_files.scores_table(method))
 end_step(DETECT, "performance")

@@ -6,17 +6,21 @@ from core.report import predict_notes
 from pages.widgets import display, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import SEEDS, expert_settings, settings_form
-from pages.widgets.text import finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.verdict import show_step
 
 begin_step(
     PREDICT, "grid", "Try every way of ordering the CpGs at every model size, and shortlist the models that do best."
 )
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.grid)
-show_verdict(method)
-finding(predict_notes.grid_note(method))
-display.tabs(display.views_of([charts.grid, charts.triangle, charts.threshold], method), "grid-view")
+aside = show_step(method, "Do not report these accuracies: the best of so many models looks good even on noise.")
+numbers = {
+    "Models": f"{len(method.models):,}",
+    "Shortlisted": f"{method.models['shortlisted'].sum():,}",
+    "Threshold": f"{method.threshold:.2f}",
+}
+views = display.views_of([charts.grid, charts.triangle, charts.threshold], method)
+display.tabs(views, "grid-view", aside.plus(numbers, notes=[predict_notes.grid_note(method)]))
 with expert_settings():
     form = settings_form(snapshot)
     form.share_by_hand(

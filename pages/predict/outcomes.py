@@ -7,15 +7,15 @@ import streamlit as st
 
 from core.phrases import counted
 from core.prediction.method import RidgePrediction
-from core.report import published_charts, ridge_files, ridge_notes, verdict_notes
+from core.report import published_charts, ridge_files, ridge_notes
 from core.report import ridge_charts as charts
 from core.report.formats import model_bytes
-from core.report.score_notes import cohort_cautions, cutoff_note, model_note
+from core.report.score_notes import cutoff_note, model_note
 from core.saved_models.coefficients import coefficient_table
+from pages.tabs import reviewer
 from pages.widgets import controls, display, groups, tables, work
 from pages.widgets.navigation import PREDICT, PREDICT_OTHERS, begin_step, end_step
 from pages.widgets.settings import SEEDS, expert_settings, settings_form
-from pages.widgets.text import caution, verdict_box
 from pages.widgets.verdict import enter_in_report, show_verdict
 
 corner = begin_step(
@@ -31,15 +31,8 @@ enter_in_report(snapshot, method)
 work.require(method, *method.first_steps, RidgePrediction.indicators)
 names = [f"{method.study.training.name}, cross-validated", *(each.name for each in method.study.tests)]
 number = display.choose_cohort(corner, dict(enumerate(names)))
-if not number:
-    show_verdict(method)
-elif method.predictions[number].measure:
-    verdict = method.verdict_of(number)
-    is_clear = verdict.is_signal and method.verdict.is_signal and not verdict_notes.caveats(method, number)
-    verdict_box(verdict_notes.of_ridge(method, number), f"In this cohort: {verdict.call}", is_clear)
-for note in cohort_cautions(method, number):
-    caution(note)
-st.text(ridge_notes.measured_note(method, number))
+aside = show_verdict(method, number)
+aside = aside.plus(notes=[ridge_notes.measured_note(method, number), ridge_notes.adjustment_note(method)])
 
 
 def calibration_view() -> None:
@@ -100,8 +93,8 @@ if charts.survival_calibration.when(method, number):
 if charts.markers.when(method):
     views["Marker CpGs"] = markers_view
 views |= {"Scores": scores_view, "Other methods": methods_view, "A small assay": assay_view}
-display.tabs(views, "outcomes-view")
-st.text(ridge_notes.adjustment_note(method))
+views["For a reviewer"] = lambda: reviewer.view(snapshot, method, number)
+display.tabs(views, "outcomes-view", aside)
 with expert_settings():
     settings_form(snapshot).number("seed", "Random seed", "For the folds.", SEEDS)
 end_step(PREDICT_OTHERS, "outcomes")

@@ -10,16 +10,15 @@ from core.report import predict_charts as charts
 from core.report import predict_notes
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
-from pages.widgets.text import finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.verdict import show_step
 
 DIRECTION_NAMES = {"all": "All CpGs", "hyper": "Hyper (higher in cases)", "hypo": "Hypo (lower in cases)"}
 
 begin_step(PREDICT, "ranking", "Rank the CpGs by how they differ in level or in spread, or change with age.")
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.ranking)
-show_verdict(method)
 ranking = method.ranking
+aside = show_step(method, "These tests only rank the CpGs for the models. In a paper, report those of Differences.")
 has_age = "age" in ranking.evidence
 
 
@@ -87,18 +86,21 @@ def table_view() -> None:
     show_cpg(shown["cpg"].iloc[tables.pick_row(shown, len(found))])
 
 
-finding(predict_notes.ranking_note(ranking))
+counts = ranking.significant_counts().loc["all"]
+by_chance = ranking.shuffled.highest.loc["all"]
+numbers = {
+    f"{TEST_NAMES[test]}: CpGs (if permuted)": f"{counts[test]:,} ({by_chance[test]:,})"
+    for test in list(ranking.evidence)[:4]
+}
+aside = aside.plus(numbers, notes=[predict_notes.ranking_note(ranking), predict_notes.cpg_note(method)])
 if method.settings.sva:
-    st.caption(
-        "These tests use the values before surrogate variables are removed; afterwards, p-values would run too small."
-    )
+    aside = aside.plus(notes=["These tests use the values before surrogate variables are removed."])
 views = {
     "Volcano": lambda: display.chart(charts.volcano, method, choose_test(), details=show_cpg),
     "Significant CpGs": counts_view,
     "P-values": lambda: display.chart(charts.p_values, method, choose_test()),
     "Table and weights": table_view,
 }
-display.tabs(views, "ranking-view")
-st.text(predict_notes.cpg_note(method))
+display.tabs(views, "ranking-view", aside)
 display.download_table("Download every CpG's results", "cpgs.csv", lambda: method.cpg_table)
 end_step(PREDICT, "ranking")

@@ -1,7 +1,6 @@
 """MS-SPCA's page on ranking the shortlist in a test cohort or a held-out fold."""
 
 import pandas as pd
-import streamlit as st
 
 from core.figures.models import describe_model
 from core.msspca.method import MsSpca
@@ -9,11 +8,11 @@ from core.msspca.selection import MODELS_COMBINED
 from core.phrases import counted
 from core.report import predict_charts as charts
 from core.report import predict_files, predict_notes
+from pages.tabs import chosen_genes
 from pages.widgets import display, tables, work
 from pages.widgets.navigation import PREDICT, begin_step, end_step
 from pages.widgets.settings import expert_settings, settings_form
-from pages.widgets.text import finding
-from pages.widgets.verdict import show_verdict
+from pages.widgets.verdict import show_step
 
 corner = begin_step(
     PREDICT,
@@ -22,12 +21,11 @@ corner = begin_step(
 )
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, method.selection_step())
-show_verdict(method)
 subjects = [each.subject for each in charts.selection_scopes(method)]
 if method.study.tests:
     place = display.choose_cohort(corner, dict(enumerate(subjects, 1)), "Test cohort") - 1
 else:
-    place = display.choose(corner, "No test cohort, so a held-out fifth of the training cohort", subjects, "fold")
+    place = display.choose(corner, "Held-out fifth", subjects, "fold")
 selection = method.selections[place]
 models = selection.models
 
@@ -39,19 +37,24 @@ def model_table(rows: pd.DataFrame) -> None:
 
 
 whose = "The" if method.study.tests else "This fold's own"
-finding(
-    f"{whose} shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}. "
-    f"{predict_notes.score_kind(method, len(method.study.tests), selection)}"
+aside = show_step(
+    method,
+    f"{whose} shortlist of {len(models):,} was ranked on {counted(selection.n_samples, 'sample')}, by Eval1 − EV1dist.",
+).plus(
+    {"Best Eval1": f"{models['eval1'].iloc[0]:.2f}", "Its EV1dist": f"{models['ev1dist'].iloc[0]:.2f}"}
+    if models["eval1"].count()
+    else {},
+    notes=[predict_notes.score_kind(method, len(method.study.tests), selection), predict_notes.HOW_MODELS_ARE_CHOSEN],
 )
-st.text(predict_notes.HOW_MODELS_ARE_CHOSEN)
 views = {
     "Fit to the cohort": lambda: display.chart(
         charts.selection, method, place, details=lambda rank: model_table(models[models["rank"] == rank])
     ),
     **display.views_of([charts.auc_by_rank, charts.make_up], method, place),
     "The first models": lambda: model_table(models.head(MODELS_COMBINED)),
+    "Genes": lambda: chosen_genes.view(snapshot, method),
 }
-display.tabs(views, "selection-view")
+display.tabs(views, "selection-view", aside)
 
 with expert_settings():
     form = settings_form(snapshot)

@@ -8,16 +8,15 @@ from core.figures.look import MOST_PANELS, restyled
 from core.pipelines import edits
 from core.pipelines.snapshot import METHODS
 from core.report.bundle import Download, report_bytes
-from core.report.story import all_figures
+from core.report.story import all_figures, main_figures
+from pages.tabs import reviewer
 from pages.widgets import controls, display, printing, session, work
 from pages.widgets.navigation import SHARE, begin_step
 from pages.widgets.settings import on_change, save, settings_form
 
 DOWNLOAD_ASKED = "download_asked"
 
-corner = begin_step(
-    SHARE, "figures", "Take the report and all results, combine figures into panels, and set one look for them."
-)
+begin_step(SHARE, "figures", "Take the report and all results, combine figures into panels, and set one look for them.")
 snapshot = work.ready_study(needs_outcome=False)
 look = snapshot.settings.look
 usable = [kind for kind in METHODS if not snapshot.why_not(kind)]
@@ -27,8 +26,8 @@ if not snapshot.plan.methods and (in_use := st.session_state.get(session.METHOD_
 reported = snapshot.reported_kinds
 if usable[1:]:
     saving = on_change(f"methods-{reported}", partial(save, snapshot, edits.report_on, by_button=True))
-    corner.multiselect(
-        "Analyses in the report", usable, reported, lambda kind: snapshot.method_of(kind).title, **saving
+    st.multiselect(
+        "Analyses in the report", usable, reported, lambda kind: snapshot.method_of(kind).title, width=600, **saving
     )
 for method in snapshot.reported:
     work.require(method, *snapshot.steps_to_report(method))
@@ -38,7 +37,7 @@ figures = all_figures(snapshot)
 def panels_view() -> None:
     """Let the user combine figures, and show the print version."""
     form = settings_form(snapshot, "look", "panels")
-    main_results = ([name for name in figures if "test1_" in name] or list(figures))[:2]
+    main_results = main_figures(snapshot)[:2]
     start = main_results if look.panels.figures is None else [name for name in look.panels.figures if name in figures]
     chosen = form.several(
         "figures",
@@ -77,6 +76,8 @@ def downloads_view() -> None:
         "**Everything** adds each figure as PDF, SVG and PNG with its data and caption, the tables as CSV and as a "
         "workbook, the model, and the settings that replay this run."
     )
+    if snapshot.scoring:
+        settings_form(snapshot).tick("assay_files", "With every small assay's model", "")
     everything = Download(snapshot)
     key = everything.key(Download.download)
     if not everything.is_done(Download.download) and st.session_state.get(DOWNLOAD_ASKED) != key:
@@ -86,4 +87,5 @@ def downloads_view() -> None:
     controls.download("Download everything", "results.zip", lambda: everything.download.tobytes())
 
 
-display.tabs({"Report and all results": downloads_view, "Panels": panels_view, "Look": look_view}, "figures-view")
+views = {"Report and all results": downloads_view, "Panels": panels_view, "Look": look_view}
+display.tabs(views | {"Participants": partial(reviewer.participants_view, snapshot)}, "figures-view")

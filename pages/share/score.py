@@ -24,6 +24,7 @@ from core.saved_models.new_samples import score_files
 from core.scoring import Predictor
 from core.study.matrix import Scale
 from pages.widgets import controls, display, files, session, tables, work
+from pages.widgets.navigation import SHARE, begin_step
 from pages.widgets.tab import queued, this_tab
 from pages.widgets.text import caution, finding, refusal
 
@@ -163,9 +164,9 @@ def housekeeping(model: Model, book: ScoreBook) -> None:
                 )
 
 
-title, corner = st.columns([4, 5], vertical_alignment="bottom")
-title.title("Score new samples", anchor=False)
-st.markdown("Apply a finished model to new people. A sample gets the same score alone as in any cohort.")
+corner = begin_step(
+    SHARE, "score", "Apply a finished model to new people. A sample gets the same score alone as in any cohort."
+)
 if found := choose_model(corner):
     model, book = found
     st.session_state[controls.METHOD_OF_PAGE] = book.method

@@ -4,20 +4,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from core.figures.simulation import studies_figure
+from core.figures.simulation import power_figure, studies_figure
 from core.pipelines.demos import load_simulated
 from core.project.home import private_folder
 from core.project.store import Store
-from core.report.simulation_notes import power_note
+from core.report.simulation_notes import curve_name, curve_note, fixed_parts, power_note
 from core.simulation.counts import Simulation
-from core.simulation.studies import SimulationSettings, SimulationStudy
+from core.simulation.studies import SITES_FOR_CURVE, SimulationSettings, SimulationStudy
 from pages.widgets import display, session, work
-from pages.widgets.navigation import STUDY
-from pages.widgets.text import caution, finding
+from pages.widgets.navigation import SHARE, STUDY, begin_step
+from pages.widgets.text import caution, finding, lead
 
+CURVE_PLAN = "curve_plan"
 OWN_PLAN = "simulation_plan"
 PAPER_PLAN = "paper_plan"
 NULL_NOISE_SPREAD = 0.2
@@ -54,28 +55,48 @@ def study_of(plan: SimulationSettings) -> SimulationStudy:
     return SimulationStudy(plan, Store(private_folder("simulations") / "results"))
 
 
+def slider(label: str, low: Any, high: Any, start: Any, step: Any = None) -> Any:
+    """Draw a slider that keeps its value between the tabs."""
+    return st.slider(label, low, high, start, step, key=f"simulation-{label}", persist_state="session", width=280)
+
+
+def changes_form() -> Simulation:
+    """Draw the sliders of depth and true change, and return their design."""
+    return Simulation(
+        depth=slider("Reads per site", 5, 100, 25),
+        effect=slider("Change in level", 0.05, 0.7, 0.35, 0.05),
+        changed_share=slider("Regions changed (%)", 1, 20, 3) / 100,
+    )
+
+
 def design_form() -> Simulation:
     """Draw the sliders and the buttons that start a simulation, and return the sliders' design."""
-
-    def slider(place: DeltaGenerator, label: str, low: Any, high: Any, start: Any, step: Any = None) -> Any:
-        return place.slider(label, low, high, start, step, key=f"simulation-{label}", persist_state="session")
-
-    top = st.columns(3)
-    bottom = st.columns(3)
-    design = Simulation(
-        n_cases=slider(top[0], "Cases", 2, 30, 5),
-        n_controls=slider(top[1], "Controls", 2, 30, 5),
-        n_reference=slider(top[2], "Reference individuals", 0, 10, 3),
-        depth=slider(bottom[0], "Reads per site", 5, 100, 25),
-        effect=slider(bottom[1], "Change in level", 0.05, 0.7, 0.35, 0.05),
-        changed_share=slider(bottom[2], "Regions changed (%)", 1, 20, 3) / 100,
-    )
+    with st.container(horizontal=True):
+        sizes = slider("Cases", 2, 30, 5), slider("Controls", 2, 30, 5), slider("Reference individuals", 0, 10, 3)
+        design = replace(changes_form(), n_cases=sizes[0], n_controls=sizes[1], n_reference=sizes[2])
     with st.container(horizontal=True):
         if st.button("Simulate", type="primary"):
             st.session_state[OWN_PLAN] = SimulationSettings(design)
         if st.button("Simulate with no true difference"):
             st.session_state[OWN_PLAN] = SimulationSettings(without_difference(design), NULL_REPEATS)
     return design
+
+
+def curve_view() -> None:
+    """Draw the power against the number of people, for the sliders' design and the earlier ones."""
+    plot, side = st.columns(display.MAIN_AND_SIDE)
+    with side:
+        design = changes_form()
+        if st.button("Draw its curve", type="primary") or CURVE_PLAN not in st.session_state:
+            st.session_state[CURVE_PLAN] = SimulationSettings(design)
+    with plot:
+        work.require(study := study_of(st.session_state[CURVE_PLAN]), SimulationStudy.curve)
+        lead(curve_note(study.curve), "Simulated", "blue")
+        curves = {curve_name(each): each for each in (study.curve, *reversed(study.earlier_curves()))}
+        display.figure(power_figure(curves), "Power", "Each line is one design. The latest seven are kept.")
+    fixed = fixed_parts(Simulation(n_sites=SITES_FOR_CURVE))
+    st.text(f"Each point is the mean of {study.settings.repeats} simulated studies of two equal groups. {fixed}")
+    display.download_table("Download the curves", "simulated_power.csv", lambda: pd.concat(curves.values()), "")
 
 
 def without_difference(design: Simulation) -> Simulation:
@@ -138,6 +159,6 @@ def paper_view() -> None:
         )
 
 
-st.title("Simulation study", anchor=False)
-st.markdown("Plan a bisulfite study, or see what the method does when the truth is known. All data here are simulated.")
-display.tabs({"Power and false discoveries": own_view, "Table 1 of Sanchez et al.": paper_view}, "simulation-view")
+begin_step(SHARE, "simulation", "Plan a bisulfite study, or see what the method does when the truth is known.")
+views = {"How many people?": curve_view, "One design in full": own_view, "Table 1 of Sanchez et al.": paper_view}
+display.tabs(views, "simulation-view")

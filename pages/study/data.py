@@ -77,7 +77,7 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
     current = session.snapshot_of(project)
     with st.container():
         readiness(current)
-    st.subheader("Training cohort", anchor=False)
+    st.subheader("Training cohort" if current.plan.cohorts[1:] else "Your study", anchor=False)
     with st.container():
         cohorts.heading(current, 0)
     design.design_form(current)
@@ -97,11 +97,11 @@ if (project := work.loaded_project()) and project.read_plan().cohorts:
         ):
             if more.open:
                 annotation.details(current)
-        with st.expander("Replace the training cohort", type="compact"):
+        with st.expander("Replace these files", type="compact"):
             cohorts.files_form("training", "Load the files", loading.set_training)
     tests_section(current)
     if not current.why_not_ready:
         end_step(STUDY, "data")
 else:
     cohorts.files_form("training", "Load the files", loading.set_training)
-    st.page_link(START, label="No files at hand? Start has two demos.")
+    st.page_link(START, label="No files at hand? Start has demos.")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.differences.method import DifferentialMethylation
 from core.report import differences_charts as charts
-from core.report import differences_files, differences_notes, study_notes, verdict_notes
+from core.report import differences_files, differences_notes, verdict_notes
 from core.report.headings import OPPOSES_MEANS_NOTE
 from pages.widgets import display, further_tests, regions, tables, work
 from pages.widgets.navigation import SHARE, STUDY, begin_step, end_step, sections_for
@@ -17,12 +17,10 @@ from pages.widgets.verdict import enter_in_report, show_verdict
 COLUMNS_SHOWN = r"site|gene|feature|distance|.*mean.*|difference|low|high|hazard.*|p|q|crude_p|significant"
 
 begin_step(
-    STUDY, "differences", "See which sites and regions differ, once age, sex, batches and cell mix are allowed for."
+    STUDY, "differences", "See which sites and regions differ, once age, sex, batches and cell mix are adjusted for."
 )
 snapshot, method = work.ready_method(DifferentialMethylation)
 enter_in_report(snapshot, method)
-
-verdict_place = st.container()
 
 
 def settings_view() -> None:
@@ -59,10 +57,8 @@ def settings_view() -> None:
         )
 
 
-settings_view()
-with verdict_place:
-    work.require(method, *method.first_steps)
-    show_verdict(method)
+work.require(method, *method.first_steps, if_stuck=settings_view)
+aside = show_verdict(method)
 
 
 def draw_site(row: int) -> None:
@@ -136,14 +132,17 @@ def more_figures() -> None:
 
 
 notes = differences_notes.sites_note, differences_notes.regions_note, differences_notes.hidden_factors_note
-verdict_place.text(" ".join(filter(None, (note(method) for note in notes))))
+aside = aside.plus(notes=[" ".join(filter(None, (note(method) for note in notes)))])
+aside = aside.plus(
+    notes=[f"{verdict_notes.adjustment_note(method)} {verdict_notes.shuffles_note(method.site_verdict)}"]
+)
 views: dict[str, Callable[[], None]] = {"Volcano": lambda: display.chart(charts.volcano, method, details=show_site)}
 if method.hazard_test and method.site_summary.n_tested:
     views["Survival curves"] = partial(draw_site, method.overview.sites.index[0])
 views |= {
     "Heat map": lambda: display.chart(charts.heat_map, method, details=show_site),
     "Sites": table_view,
-    "Regions": lambda: regions.regions_tab(method, show_locus),
+    "DMRs": lambda: regions.regions_tab(method, show_locus),
     "Genes": lambda: regions.genes_tab(snapshot, method, genes_view, {}),
     "Features": lambda: further_tests.features_tab(snapshot, method, show_locus),
 }
@@ -152,9 +151,8 @@ if method.has_contrasts:
 if method.study.tests:
     views["Replication"] = partial(further_tests.replication_tab, method)
 views["More figures"] = more_figures
-display.tabs(views, "differences-view")
-st.text(f"{verdict_notes.adjustment_note(method)} {verdict_notes.shuffles_note(method.site_verdict)}")
-st.text(f"What comes next: {study_notes.suggestion(snapshot)}")
+display.tabs(views, "differences-view", aside)
+settings_view()
 sections = sections_for(snapshot.settings.design)
 usable = [each for kind, each in sections.items() if not snapshot.why_not(kind)]
 following = sections.get(snapshot.suggested, SHARE)

@@ -12,13 +12,12 @@ from core.explore.lookup import look_up, matching_genes
 from core.explore.method import Exploration
 from core.phrases import quoted
 from core.report import explore_charts as charts
-from core.report import explore_notes
 from pages.widgets import display, made_columns, sample_map, scores, tables, work
 from pages.widgets.navigation import STUDY, begin_step, end_step
 from pages.widgets.settings import edit_settings, on_change, settings_form
 from pages.widgets.tab import this_tab
-from pages.widgets.text import caution, finding
-from pages.widgets.verdict import enter_in_report
+from pages.widgets.text import caution
+from pages.widgets.verdict import enter_in_report, show_verdict
 
 corner = begin_step(STUDY, "explore", "See how the samples group, look up any gene, and read their clocks.")
 snapshot, method = work.ready_method(Exploration)
@@ -43,12 +42,10 @@ corner.selectbox(
     options,
     options.index(chosen) if chosen else None,
     placeholder="Type a gene or a probe",
-    help="Choose one, or type a gene, a probe or a position.",
     accept_new_options=True,
     **on_change(f"colour-by-{digest(options)}", colour_by),
 )
-is_technical = method.clusters.number > 1 and not explore_notes.is_clear(method)
-(caution if is_technical else finding)(explore_notes.headline(method))
+aside = show_verdict(method)
 
 
 def heat_map_view() -> None:
@@ -64,9 +61,8 @@ def clusters_view() -> None:
     with left:
         display.chart(charts.silhouettes, method)
     with right:
-        st.text(explore_notes.clusters_note(method) or explore_notes.headline(method))
         if len(method.cluster_columns):
-            tables.show(method.cluster_columns.drop(columns="role"), height=210)
+            tables.show(method.cluster_columns.drop(columns="role"))
     display.chart(charts.survival, method)
     with st.container(horizontal=True):
         display.download_table("Download each sample's cluster", "clusters.csv", method.sample_table)
@@ -99,11 +95,11 @@ def lookup_view() -> None:
 
 
 views: dict[str, Callable[[], None]] = {
-    "Map": partial(sample_map.view, snapshot, method),
+    "Map": partial(sample_map.view, snapshot, method, aside),
     "Heat map": heat_map_view,
     "Clusters": clusters_view,
     "Look up": lookup_view,
     "Clocks and scores": partial(scores.view, snapshot, method),
 }
-display.tabs(views, "explore-view")
+display.tabs(views, "explore-view", display.Aside(notes=aside.notes))
 end_step(STUDY, "explore")

@@ -8,6 +8,7 @@ from core.msspca.method import MsSpca
 from core.phrases import counted
 from core.pipelines import edits
 from core.quality.examination import Examination
+from core.quality.sample_checks import sample_checks
 from core.report import predict_charts, study_notes
 from core.report import study_charts as charts
 from core.study.design import exclusion_names
@@ -16,7 +17,7 @@ from pages.widgets import display, identity, work
 from pages.widgets.navigation import STUDY, begin_step, end_step
 from pages.widgets.settings import expert_settings, on_change, save, settings_form
 from pages.widgets.tab import queued
-from pages.widgets.text import caution, finding
+from pages.widgets.text import lead
 
 
 def filter_settings() -> None:
@@ -58,12 +59,14 @@ quality = examined.quality
 
 def components_view() -> None:
     """Show the samples on chosen components, coloured by a chosen column."""
-    plot, choices = st.columns([4, 1])
+    choices, plot = st.container(horizontal=True, key="corner-of-tab"), st.container()
     pairs = range(len(quality.components.variance_shares) - 1)
     shown = [name for name, each in cohort.columns.items() if each.type != "free text" and each.values.count()]
     phenotype = cohort.phenotype or snapshot.settings.design.phenotype
-    column = choices.selectbox("Colour by", sorted(shown, key=lambda name: name != phenotype)) if shown else None
-    first = choices.selectbox("Components", pairs, format_func=lambda n: f"PC{n + 1} and PC{n + 2}")
+    column = (
+        choices.selectbox("Colour by", sorted(shown, key=lambda name: name != phenotype), width=300) if shown else None
+    )
+    first = choices.selectbox("Components", pairs, format_func=lambda n: f"PC{n + 1} and PC{n + 2}", width=300)
     with plot:
         details = partial(display.sample_details, cohort.sheet)
         display.chart(charts.components, examined, details=details, column=column, first=first)
@@ -109,15 +112,26 @@ def exclusion_form() -> None:
             st.button(label, on_click=queued(partial(save, snapshot, edits.exclude, number, flagged, by_button=True)))
 
 
-if cautions := study_notes.quality_cautions(examined):
-    caution("\n".join(cautions))
-(caution if quality.has_unequal_depth else finding)(study_notes.quality_note(examined))
+cautions = study_notes.quality_cautions(examined)
+remark = study_notes.quality_note(examined)
+is_clear = not (cautions or quality.has_unequal_depth or quality.flagged.any())
+line = "Some samples or columns need a look." if cautions else remark.partition(". ")[0].removesuffix(".") + "."
+lead(line, "Nothing stands out" if is_clear else "To check", "green" if is_clear else "orange")
+rest = remark.removeprefix(line).strip()
+checks = sample_checks(cohort, quality)
+numbers = {
+    "Samples": len(checks),
+    "People": checks["person"].nunique(),
+    "With a concern": checks["concern"].ne("").sum(),
+}
+aside = display.Aside({title: f"{count:,}" for title, count in numbers.items()}, cautions)
+aside = aside.plus(cautions=[rest]) if quality.has_unequal_depth else aside.plus(notes=[rest])
 views = display.views_of(charts.QUALITY.charts, examined) | {charts.components.title: components_view}
 if views.pop(charts.depth_by_group.title, None):
     views["Depth"] = lambda: display.side_by_side([charts.depth, charts.depth_by_group], examined)
 if study.groups.case and not snapshot.why_not("predict"):
     views["Surrogate variables"] = surrogates_view
-display.tabs(views, "quality-view")
+display.tabs(views, "quality-view", aside)
 exclusion_form()
 identity.section(examined)
 if cohort.loaded.has_reads:

@@ -117,7 +117,7 @@ def covariates_form(snapshot: Snapshot) -> None:
 
     st.markdown(
         "**Adjust for**" + (" (≠ marks those that differ between the groups)" if set(offered) & set(differing) else ""),
-        help="Differences and every verdict allow for the ticked columns. Do not tick one that follows from the "
+        help="Differences and every verdict adjust for the ticked columns. Do not tick one that follows from the "
         "phenotype, such as stage or treatment.",
     )
     key = digest(design.phenotype, usual, possible)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -17,8 +18,10 @@ from core.report.catalogue import Chart
 from core.report.formats import csv_bytes
 from pages.widgets import controls, session
 from pages.widgets.tab import queued_with_value, this_tab
+from pages.widgets.text import note
 
 EXPORT = "Export this figure"
+MAIN_AND_SIDE = (11, 4)
 _in_dialog = ContextVar("in_dialog", default=False)
 
 
@@ -86,8 +89,7 @@ def is_in_dialog() -> bool:
 
 
 def _below_chart(drawn: Figure, title: str, how_to_read: str, key: str) -> None:
-    if note := note_of(drawn):
-        st.text(note)
+    note(note_of(drawn))
     st.caption(how_to_read)
     if _in_dialog.get():  # dialogs cannot nest
         with (export := st.expander(EXPORT, key=f"export-{key}", on_change="rerun", type="compact")):
@@ -103,12 +105,55 @@ def _export(drawn: Figure, title: str, key: str) -> None:
     export_one(drawn, title, key)
 
 
-def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
-    """Only the open tab is drawn."""
-    for tab, draw in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
+@dataclass(frozen=True)
+class Aside:
+    """What goes with a page's main figure: numbers and cautions beside it, and notes below."""
+
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    cautions: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def plus(
+        self, numbers: Mapping[str, str] | None = None, cautions: Sequence[str] = (), notes: Sequence[str] = ()
+    ) -> "Aside":
+        """A copy with more of each."""
+        return Aside({**self.numbers, **(numbers or {})}, [*self.cautions, *cautions], [*self.notes, *notes])
+
+    def draw_beside(self) -> None:
+        """Draw the numbers, and under them the cautions."""
+        with st.container(key="key-numbers", horizontal=True):
+            for title, value in self.numbers.items():
+                st.metric(title, value, width="content")
+        self.draw_cautions()
+
+    def draw_cautions(self) -> None:
+        """Draw the cautions, if there are any."""
+        if self.cautions:
+            with st.container(key="cautions", border=True, gap="xsmall"):
+                st.badge("Caution", icon=":material/warning:", color="orange")
+                for each in self.cautions:
+                    note(each)
+
+
+def tabs(views: Mapping[str, Callable[[], None]], key: str, aside: Aside | None = None) -> None:
+    """Draw the open tab alone. The first has the numbers and cautions beside it; the others, the cautions below."""
+    aside = aside or Aside()
+    drawn = st.tabs(list(views), key=key, on_change="rerun")
+    for tab, draw in zip(drawn, views.values(), strict=True):
+        if not tab.open:
+            continue
+        with tab:
+            if tab is drawn[0] and (aside.numbers or aside.cautions):
+                main, side = st.columns(MAIN_AND_SIDE)
+                with side:
+                    aside.draw_beside()
+                with main:
+                    draw()
+            else:
                 draw()
+                aside.draw_cautions()
+    for each in aside.notes:
+        note(each)
 
 
 def one_of(views: Mapping[str, Callable[[], None]], key: str) -> None:

@@ -62,5 +62,5 @@ def enrichment_table(table: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]
     """Show the gene sets' enrichment, with a note on the names that matched."""
     (caution if table["not_tested"].any() else st.text)(enrichment_note(table, gene_sets))
     tables.show(table[["set", "listed", "measured", "hits", "expected", "p", "q", "genes"]])
-    st.caption("Against the genes that were measured, allowing for genes with many sites being hit more easily.")
+    st.caption("Against the genes that were measured, adjusting for genes with many sites being hit more easily.")
     display.download_table("Download the enrichment", "enrichment.csv", lambda: table)

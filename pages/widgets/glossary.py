@@ -12,21 +12,16 @@ WORDS = {
     "study/data": "Phenotype, Cohort, Subject, Covariate, Confounder, Reference, Beta, IDAT",
     "study/quality": "Principal component (PC), Batch, Confounder, Depth, Surrogate variable",
     "study/explore": "Principal component (PC), t-SNE, Silhouette, Epigenetic clock, Batch",
-    "study/differences": "q-value, Inflation (λ), Crude, Covariate, Level, Region, Hazard ratio, Verdict",
+    "study/differences": "q-value, Inflation (λ), Crude, Covariate, Level, DMR, Hazard ratio, Verdict",
     "predict/ranking": "MS-SPCA, CpG, q-value",
     "predict/grid": "Balanced accuracy, Fold, Principal component (PC)",
     "predict/selection": "Eval1, EV1dist, Selected score, Final score, AUC, Fold, MAD",
-    "predict/performance": f"Nested cross-validation, {OF_A_SCORE}, Final score, Selected score, EVORA",
+    "predict/performance": f"Nested cross-validation, {OF_A_SCORE}, Final score, Selected score, EVORA, Calibration",
     "predict/outcomes": "Nested cross-validation, Held out, Balanced accuracy, C-index, Hazard ratio, Verdict",
-    "predict/checks": "Calibration, Sensitivity, Specificity, AUC, Permutation test",
-    "predict/cohorts": "AUC, Selected score, EVORA",
     "detect/fits": "DMP, Divergence, Reference, ECDF, AIC",
     "detect/cutoff": "DMP, Divergence, Cutoff, Sensitivity, Specificity, TV",
-    "detect/dmps": "DMP, Shared site, q-value, Inflation (λ)",
+    "detect/dmps": "DMP, Shared site, DMR, q-value, Inflation (λ)",
     "detect/performance": f"{OF_A_SCORE}, DMP",
-    "detect/regions": "Region, DMP, q-value",
-    "detect/rivals": "DMP, Cutoff, Balanced accuracy",
-    "share/reviewer": "AUC, Calibration, Sensitivity, Specificity, MAD",
 }
 
 
@@ -35,7 +30,8 @@ def meanings() -> dict[str, str]:
     return dict(re.findall(r"(?m)^\| (.+?) \| (.+) \|$", GLOSSARY.read_text("utf-8")))
 
 
-def explain(page: str) -> None:
-    if page in WORDS:
-        with st.popover("Words on this page", type="tertiary", icon=":material/help:"):
-            st.markdown("\n\n".join(f"**{word}.** {meanings()[word]}." for word in WORDS[page].split(", ")))
+def explain(page: str, purpose: str) -> None:
+    """Draw a button that says what a page is for, and what its words mean."""
+    with st.popover("About", type="tertiary", icon=":material/help:"):
+        words = WORDS[page].split(", ") if page in WORDS else []
+        st.markdown("\n\n".join([purpose, *(f"**{word}.** {meanings()[word]}." for word in words)]))

@@ -1,6 +1,6 @@
 """The pages, their order, and the buttons that lead from one to the next."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -23,30 +23,20 @@ class Section:
     folder: str
     title: str
     steps: dict[str, str]
-    extras: dict[str, str] = field(default_factory=dict)
-    """Pages to visit in any order, once the steps are done."""
-    of_reads: dict[str, str] = field(default_factory=dict)
-    """Extras that need read counts."""
-
-    @property
-    def stems(self) -> list[str]:
-        return [*self.steps, *self.extras, *self.of_reads]
+    method: str = ""
+    """It is named on each page."""
 
     def page(self, stem: str = "") -> Path:
-        return PAGES / self.folder / f"{stem or self.stems[0]}.py"
+        """The script of a step: by default, of the first."""
+        return PAGES / self.folder / f"{stem or next(iter(self.steps))}.py"
 
     def go_to(self, stem: str = "") -> NoReturn:
+        """Open a step of the open project."""
         st.switch_page(self.page(stem), query_params=session.address())
 
     def link(self, stem: str = "", label: str = "", **options: Any) -> None:
-        """It carries the project, so that a refresh or Back finds that again."""
-        st.page_link(self.page(stem), label=label or self.heading(stem), query_params=session.address(), **options)
-
-    def heading(self, stem: str) -> str:
-        if stem not in self.steps:
-            return (self.extras | self.of_reads)[stem]
-        first = 1 if self is STUDY else len(STUDY.steps) + 1
-        return f"{first + self.stems.index(stem)}. {self.steps[stem]}"
+        """Draw a link to a step. It carries the project, so that a refresh or Back finds that again."""
+        st.page_link(self.page(stem), label=label or self.steps[stem], query_params=session.address(), **options)
 
 
 STUDY = Section(
@@ -56,26 +46,18 @@ PREDICT = Section(
     "predict",
     "Predict a phenotype",
     {"ranking": "CpG ranking", "grid": "Model grid", "selection": "Model selection", "performance": "Performance"},
-    {"checks": "Further checks", "cohorts": "Compare cohorts", "gene_sets": "Genes"},
+    "MS-SPCA",
 )
-PREDICT_OTHERS = Section("predict", "Predict", {"outcomes": "Predict"})
+PREDICT_OTHERS = Section("predict", "Predict", {"outcomes": "Predict"}, "Ridge regression")
 """For any outcome but two groups."""
 DETECT = Section(
     "detect",
     "Detect a signal",
     {"fits": "Divergence fits", "cutoff": "Cutoff", "dmps": "DMPs", "performance": "Performance"},
-    of_reads={"regions": "Genes and regions", "rivals": "Rival tests"},
+    "Signal detection",
 )
 SHARE = Section(
-    "share",
-    "Share",
-    {},
-    {
-        "figures": "Figures and report",
-        "reviewer": "For a reviewer",
-        "score": "Score new samples",
-        "simulation": "Simulation study",
-    },
+    "share", "Share", {"figures": "Figures and report", "score": "Score new samples", "simulation": "Simulation study"}
 )
 METHOD_SECTIONS: dict[MethodKind, Section] = {"predict": PREDICT, "detect": DETECT}
 
@@ -88,71 +70,75 @@ def sections_for(design: Design) -> dict[MethodKind, Section]:
 
 
 def all_pages() -> list[StreamlitPage]:
+    """Every page, with its address."""
     pages = [
-        st.Page(each.page(stem), title=each.heading(stem), url_path=stem if each is SHARE else f"{each.folder}-{stem}")
+        st.Page(each.page(stem), title=title, url_path=stem if each is SHARE else f"{each.folder}-{stem}")
         for each in (STUDY, PREDICT, PREDICT_OTHERS, DETECT, SHARE)
-        for stem in each.stems
+        for stem, title in each.steps.items()
     ]
     return [st.Page(START, title="Start", default=True), *pages]
 
 
 def sidebar(page: StreamlitPage) -> None:
-    """The methods appear once the case is named, and only the one in use is unfolded."""
+    """Draw links to the steps that the project can use. Only the method in use is unfolded."""
     if (kind := page.url_path.partition("-")[0]) in METHOD_SECTIONS:
         st.session_state[session.METHOD_IN_USE] = kind
     st.session_state[controls.METHOD_OF_PAGE] = kind if kind in METHOD_SECTIONS else ""
     project = session.current_project()
     plan = project.read_plan() if project else Plan()
+    design = plan.settings.design
     st.session_state[controls.PROJECT_NAME] = project.name if project else ""
     in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)
+    unsuited = [] if design.is_complete else ["differences"]
+    unsuited += [] if plan.cohorts else ["quality", "explore", "figures"]
     with st.sidebar, st.container(gap="xsmall"):
         st.page_link(START, label="Start", icon=":material/home:")
         if project and project.name:
             st.text(project.name)
-        for stem in STUDY.stems:
+        for stem in (each for each in STUDY.steps if each not in unsuited):
             STUDY.link(stem)
-        for kind, section in sections_for(plan.settings.design).items():
+        for kind, section in sections_for(design).items():
             if section is PREDICT_OTHERS:
                 section.link("outcomes")
-                continue
-            if kind != in_use:
+            elif kind != in_use:
                 section.link(label=section.title, icon=":material/chevron_right:")
-                continue
-            with st.container(border=True, gap="xsmall"):
-                st.caption(section.title)
-                for stem in section.stems if plan.cohorts[0].counts else (*section.steps, *section.extras):
-                    section.link(stem)
-        for stem in SHARE.stems:
+            else:
+                with st.container(border=True, gap="xsmall"):
+                    st.caption(section.title)
+                    for stem in section.steps:
+                        section.link(stem)
+        for stem in (each for each in SHARE.steps if each not in unsuited):
             SHARE.link(stem)
     st.sidebar.caption("Saved as you go, on this computer only. For research, not diagnosis.")
 
 
 def begin_step(section: Section, stem: str, decides: str) -> DeltaGenerator:
-    """Returns the place beside the title, for a choice of what the whole page shows."""
-    session.show_in_address_bar()
-    title, corner = st.columns([4, 5], vertical_alignment="bottom")
-    title.title(section.heading(stem), anchor=False)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(decides, width="stretch")
-        glossary.explain(f"{section.folder}/{stem}")
-    return corner
+    """Draw the title, with the method and the cohort. Returns the place for a choice of what the whole page shows."""
+    if stem != "score":  # its address also names a model
+        session.show_in_address_bar()
+    project = session.current_project()
+    cohorts = project.read_plan().cohorts if project and stem not in ("data", "simulation", "score") else ()
+    with st.container(key="step-title", horizontal=True, vertical_alignment="center", wrap=False):
+        st.title(section.steps[stem], anchor=False, width="content")
+        glossary.explain(f"{section.folder}/{stem}", decides)
+        st.text(" · ".join(filter(None, [section.method, *(each.name for each in cohorts[:1])])), width="stretch")
+        return st.container(key="corner", width=340)
 
 
 def end_step(section: Section, stem: str, method: Section = SHARE, other: Section | None = None) -> None:
-    """Back and Next. After the study's own steps, Next leads into `method`, and a plain button into the `other`."""
+    """Draw Back and Next. After the study's steps, Next leads into `method`, and a plain button into the `other`."""
     through = method if section is STUDY else section
-    path = [*((each, name) for each in (STUDY, through) for name in each.steps), (SHARE, "figures")]
+    path = [
+        *((each, name) for each in (STUDY, through) if each is not SHARE for name in each.steps),
+        (SHARE, "figures"),
+    ]
     project = session.current_project()
     has_outcome = project and project.read_plan().settings.design.is_complete
-    passed_over = (STUDY, "explore" if has_outcome else "differences")  # Explore is a side trip, given an outcome
+    passed_over = (STUDY, "explore" if has_outcome else "differences")  # with an outcome, Explore is a side trip
     path = [each for each in path if each != passed_over or each == (section, stem)]
     place = path.index((section, stem))
     following, next_stem = path[place + 1]
-    title = (
-        following.title
-        if section is STUDY and following is not STUDY and following is not SHARE
-        else (following.steps | following.extras)[next_stem]
-    )
+    title = following.title if section is STUDY and following not in (STUDY, SHARE) else following.steps[next_stem]
     with st.container(key="back-and-next", horizontal=True):
         if place and controls.button("Back", "back", icon=":material/arrow_back:"):
             Section.go_to(*path[place - 1])

@@ -11,39 +11,28 @@ from core.method import Method
 from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
 from core.report import study_charts
-from core.report.headings import indicator_notes, indicators_in_words
-from core.report.score_notes import cohort_cautions, cutoff_note
+from core.report.score_notes import cutoff_note
 from core.scoring import ScoringMethod
 from core.study.sample_names import with_sample_names
+from pages.tabs import reviewer
 from pages.widgets import display, tables, work
 from pages.widgets.assay import assay_view
 from pages.widgets.settings import settings_form
-from pages.widgets.text import caution
-from pages.widgets.verdict import enter_in_report, show_verdict
+from pages.widgets.tables import indicator_table
+from pages.widgets.verdict import enter_in_report
 
+Views = Mapping[str, Callable[[], None]]
 AIMS = {"probability": "A probability of one half", "sensitivity": "A sensitivity", "specificity": "A specificity"}
-
-
-def indicator_table(indicators: pd.DataFrame) -> None:
-    """Show indicators with their intervals, and any notes below."""
-    st.dataframe(indicators_in_words(indicators), hide_index=True, height="content")
-    for note in indicator_notes(indicators):
-        st.caption(note)
 
 
 def choose_cohort(snapshot: Snapshot, method: ScoringMethod, place: DeltaGenerator) -> int:
     """Offer the cohorts, starting on the first test cohort, and return the chosen one's number.
 
-    It first enters the method in the report, finishes its steps and shows its verdict.
+    It first enters the method in the report, and finishes its steps.
     """
     enter_in_report(snapshot, method)
     work.require(method, *(step for step in method.main_steps if step is not MsSpca.permuted_aucs))
-    show_verdict(method)
-    names = cohort_titles(method)
-    number = display.choose_cohort(place, dict(enumerate(names)), start=1)
-    for note in cohort_cautions(method, number):
-        caution(note)
-    return number
+    return display.choose_cohort(place, dict(enumerate(cohort_titles(method))), start=1)
 
 
 def cohort_titles(method: Method) -> list[str]:
@@ -53,12 +42,12 @@ def cohort_titles(method: Method) -> list[str]:
 
 
 def show_outcome(
-    snapshot: Snapshot, method: ScoringMethod, number: int, own_views: Mapping[str, Callable[[], None]]
+    snapshot: Snapshot, method: ScoringMethod, number: int, own_views: Views, aside: display.Aside, further: Views
 ) -> None:
-    """Draw the tabs on a cohort's performance, with the method's `own_views` among them."""
+    """Draw the tabs on a cohort's performance, with the method's `own_views` among them, and then the `further`."""
     views = {
         "ROC and scores": lambda: _roc_and_scores(method, number),
-        "Calls and indicators": lambda: _calls(snapshot, method, number),
+        "Calls": lambda: _calls(snapshot, method, number),
         **own_views,
         "A small assay": lambda: assay_view(snapshot, method, number),
         "Each sample": lambda: tables.show_scores(
@@ -67,7 +56,11 @@ def show_outcome(
     }
     if method.study.tests:
         views["All cohorts"] = lambda: _overview(method)
-    display.tabs(views, "performance-view")
+    display.tabs(
+        {**views, **further, "For a reviewer": lambda: reviewer.view(snapshot, method, number)},
+        "performance-view",
+        aside,
+    )
 
 
 def _roc_and_scores(method: ScoringMethod, number: int) -> None:

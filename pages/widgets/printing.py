@@ -40,6 +40,8 @@ def look_form(form: Form[Look], groups: Groups | None) -> None:
         form.colour("case_colour", "Colour")
         form.text("control_name", "Name of the controls", max_chars=40, placeholder=groups.control, width=FIELD)
         form.colour("control_colour", "Colour")
+        form.colour("curve_colour", "ROC curve")
+        form.colour("second_curve_colour", "Its comparator")
 
 
 def _width_choice(form: Form[Look]) -> None:

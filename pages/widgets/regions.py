@@ -40,7 +40,7 @@ def regions_view(method: SiteTesting, show_locus: Callable[[str], None]) -> None
 
 def regions_tab(method: SiteTesting, show_locus: Callable[[str], None]) -> None:
     """Draw the tab of regions and, where sites have positions, of any gene or interval."""
-    views = {"Regions that differ": partial(regions_view, method, show_locus)}
+    views = {"DMRs": partial(regions_view, method, show_locus)}
     if method.placement:
         display.one_of(views | {"Any gene or interval": partial(locus_view, method, show_locus)}, "regions-view")
     else:

@@ -21,9 +21,9 @@ MAPS = {"components": "Principal components", "tsne": "t-SNE"}
 PICKED = "picked on the map"
 
 
-def view(snapshot: Snapshot, method: Exploration) -> None:
+def view(snapshot: Snapshot, method: Exploration, aside: display.Aside) -> None:
     """Draw the map and, beside it, what can be done with the chosen samples."""
-    plot, side = st.columns([3, 1])
+    plot, side = st.columns(display.MAIN_AND_SIDE)
     with plot:
         chosen = display.selectable(explore_charts.sample_map, method)
     chosen = sorted(set(chosen) & set(method.study.training.samples))
@@ -33,7 +33,11 @@ def view(snapshot: Snapshot, method: Exploration) -> None:
         if chosen:
             _actions(snapshot, chosen)
             return
-        st.caption("Click a sample to see all that is known of it. Draw around some to name or exclude them.")
+        aside.draw_beside()
+        st.caption(
+            "Click a sample for all that is known of it, or draw around some to name or exclude them. "
+            "*Colour by* also takes a gene or a probe."
+        )
         if method.can_use_tsne:
             saving = on_change("map", lambda axes: edit_settings(snapshot, partial(replace, map=axes)))
             st.radio("Axes", list(MAPS), int(method.uses_tsne), MAPS.__getitem__, **saving)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.differences.method import DifferentialMethylation
 from core.outcomes.two_groups import Groups
-from core.report.headings import NUMBERS, for_reading, title_of
+from core.report.headings import NUMBERS, for_reading, indicator_notes, indicators_in_words, title_of
 from core.report.score_notes import with_group_names
 from pages.widgets import session
 
@@ -44,6 +44,13 @@ def _column(name: str, cells: "pd.Series[Any]", title: str) -> Any:
         return st.column_config.NumberColumn(title, format=NUMBERS[name][1])
     is_long = name in WORDY_COLUMNS and cells.astype(str).str.len().max() > LONGEST_UNCUT
     return st.column_config.Column(title, width=WORDY_COLUMNS[name] if is_long else None)
+
+
+def indicator_table(indicators: pd.DataFrame) -> None:
+    """Show indicators with their intervals, and any notes below."""
+    st.dataframe(indicators_in_words(indicators), hide_index=True, height="content")
+    for note in indicator_notes(indicators):
+        st.caption(note)
 
 
 def show_scores(scores: pd.DataFrame, groups: Groups) -> None:

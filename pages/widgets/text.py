@@ -5,9 +5,11 @@ These use `st.text`, which does not.
 """
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
+
+from core.phrases import without_options
 
 
 def as_code(name: str) -> str:
@@ -27,8 +29,17 @@ def question_box(sentence: str) -> None:
     _boxed(sentence, "Question", ":material/help:", "orange")
 
 
-def verdict_box(sentence: str, label: str, is_clear: bool) -> None:
-    _boxed(sentence, label, ":material/gavel:", "green" if is_clear else "orange")
+def lead(sentence: str, label: str, colour: Literal["blue", "green", "orange", "gray"]) -> None:
+    """Draw the line that heads a page."""
+    with st.container(key="lead", horizontal=True, wrap=False):
+        st.badge(label, color=colour)
+        note(sentence, width="stretch")
+
+
+def note(sentence: str, **options: Any) -> None:
+    """Draw a sentence as it is, but for any aside on the command line."""
+    if sentence:
+        st.text(without_options(sentence), **options)
 
 
 def problem(sentence: str) -> None:
@@ -51,4 +62,4 @@ def refusal(sentence: str, on_close: Callable[[], None] = lambda: None, title: s
 def _boxed(sentence: str, label: str, icon: str, colour: Literal["blue", "green", "orange", "red"]) -> None:
     with st.container(border=True, horizontal=True, wrap=False):
         st.badge(label, icon=icon, color=colour)
-        st.text(sentence, width="stretch")
+        note(sentence, width="stretch")

@@ -1,4 +1,4 @@
-"""The verdict, which leads every page of results."""
+"""The line that leads every page of results, and what stands beside its figure."""
 
 import streamlit as st
 
@@ -9,31 +9,46 @@ from core.pipelines import edits
 from core.pipelines.snapshot import Snapshot
 from core.prediction.method import RidgePrediction
 from core.quality.examination import Examination
-from core.report import verdict_notes
+from core.report.key_results import Claim, claim_of, numbers_of
 from pages.widgets import questions, session, work
+from pages.widgets.display import Aside
 from pages.widgets.settings import save
-from pages.widgets.text import verdict_box
+from pages.widgets.text import lead
 
 
-def show_verdict(method: Method) -> None:
-    """Show a method's verdict, worked out first if need be.
+def show_verdict(method: Method, number: int = 0) -> Aside:
+    """Draw a method's verdict on a cohort in a line. Returns its numbers, and the rest of what it says."""
+    claim = _claim(method, number)
+    lead(claim.line, claim.label, "green" if claim.is_clear else "orange")
+    if method.needs_outcome and method.verdict.caveat == "unasked" and (project := session.current_project()):
+        questions.sites_chosen_form(Snapshot.of(project))
+    rest = [each for each in claim.rest if each]
+    return Aside(numbers_of(method, number), [] if claim.is_clear else rest, rest if claim.is_clear else [])
 
-    MS-SPCA's takes the whole analysis, so its earlier steps do not wait for it.
+
+def show_step(method: Method, line: str) -> Aside:
+    """Draw what a step found in a line, behind the method's verdict. Returns the verdict's reason, unless it is clear.
+
+    MS-SPCA's verdict takes the whole analysis, so its earlier steps do not wait for it.
     """
+    if isinstance(method, MsSpca) and not method.is_done(MsSpca.predictions):
+        lead(line, "No verdict yet", "gray")
+        return Aside(notes=["The verdict comes with Performance. Nothing on this page is a claim."])
+    claim = _claim(method, 0)
+    lead(line, claim.label, "green" if claim.is_clear else "orange")
+    return Aside(cautions=[] if claim.is_clear else [" ".join([claim.line, *claim.rest])])
+
+
+def _claim(method: Method, number: int) -> Claim:
     if isinstance(method, MsSpca):
-        if not method.is_done(MsSpca.predictions):
-            st.caption("No verdict yet: it comes with Performance. Nothing on this page is a claim.")
-            return
         work.require(method, MsSpca.verdict, MsSpca.score_evidence)
     elif isinstance(method, RidgePrediction):
         work.require(method, *method.first_steps)
-    else:
+    elif isinstance(method, SiteTesting):
         work.require(method, type(method).verdict, SiteTesting.site_summary)
-    work.require(method.examinations[0], *Examination.checks())
-    label, _, note = verdict_notes.headline(method).partition(". ")
-    verdict_box(note, label, verdict_notes.is_clear(method))
-    if method.verdict.caveat == "unasked" and (project := session.current_project()):
-        questions.sites_chosen_form(Snapshot.of(project))
+    if method.needs_outcome:
+        work.require(method.examinations[0], *Examination.checks())
+    return claim_of(method, number)
 
 
 def enter_in_report(snapshot: Snapshot, method: Method) -> None:

@@ -21,7 +21,7 @@ from core.steps import Analysis, Step
 from core.study.questions import open_questions
 from pages.widgets import session
 from pages.widgets.navigation import STUDY
-from pages.widgets.text import problem, question_box, refusal
+from pages.widgets.text import lead, problem, question_box, refusal
 
 LOADING = "loading"
 SECONDS_WITHOUT_BAR = 0.4
@@ -43,24 +43,21 @@ def ready_study(*, needs_outcome: bool = True) -> Snapshot:
     return _back_to_data()
 
 
-def ready_method(kind: type[AnyMethod], *, needs_reads: bool = False) -> tuple[Snapshot, AnyMethod]:
+def ready_method(kind: type[AnyMethod]) -> tuple[Snapshot, AnyMethod]:
     """The open project and a method on it. The page stops, with the reason, if the method cannot take the study."""
     snapshot = ready_study(needs_outcome=kind.needs_outcome)
-    if needs_reads and not snapshot.study.has_reads:
-        st.info("This needs read counts at known positions, which count files give and a matrix does not.")
-        st.stop()
     if kind.needs_outcome and (questions := open_questions(snapshot.study)):
         question_box(f"{questions[0].cause} Answer this on the Data page.")
         _back_to_data()
     try:
         return snapshot, snapshot.method(kind)
     except InputError as error:
-        problem(str(error))
+        lead(str(error), "Not for this study", "gray")
         return _back_to_data()
 
 
 def _back_to_data() -> NoReturn:
-    STUDY.link("data", "Go to 1. Data", icon=":material/arrow_back:")
+    STUDY.link("data", "Go to Data", icon=":material/arrow_back:")
     st.stop()
 
 

@@ -20,7 +20,7 @@ IN_SETTINGS = {"age", "trait", "event"}
 @pytest.mark.parametrize("name", ["differences", "detect"])
 def test_every_option_of_the_command_is_a_parameter(name):
     options = {each.name for each in commands.commands[name].params} - ABOUT_FILES - IN_SETTINGS
-    assert options <= {*inspect.signature(getattr(methylsift, name)).parameters, "controls"}
+    assert options <= {*inspect.signature(getattr(methylsift, name)).parameters, "controls", "assay_files"}
 
 
 def test_detect_gives_the_commands_genes_and_gene_sets(tmp_path):

@@ -128,6 +128,17 @@ class User:
             assert not self.page.evaluate(TOO_WIDE), f"a table under {name} does not fit the window"
             on_each(name)
 
+    def sees_whole_figure(self):
+        """The step's title, its line and its main figure are all in view."""
+        figure = self.page.locator("[data-testid=stPlotlyChart]:visible").first
+        expect(figure.locator(".main-svg").first).to_be_visible()
+        self.settle()
+        for part in (self.page.get_by_role("heading", level=1), self.page.locator(".st-key-lead"), figure):
+            box = part.bounding_box()
+            assert 0 <= box["y"] < box["y"] + box["height"] <= self.page.viewport_size["height"]
+        assert self.page.get_by_test_id("stMetric").count() <= 4
+        assert self.page.get_by_test_id("stSidebar").get_by_role("link").count() <= 13
+
     def click_point(self, nth=0):
         point = self.page.locator(".scatterlayer .point").nth(nth)
         point.scroll_into_view_if_needed()

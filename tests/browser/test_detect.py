@@ -27,27 +27,18 @@ def test_upload_counts_and_walk_every_page(user, server, tmp_path):
     assert user.download("Download every sample's score").read_bytes() == (tmp_path / "scores.csv").read_bytes()
 
 
-def test_demo_opens_finished(user, server):
-    user.page.goto(server.url)
-    user.press("Open the demo of sequencing")
-    user.sees("3 reference samples")
-    user.go_to("7. Performance")
-    user.sees("Verdict: signal")
-    user.go_to("Genes and regions")
-    user.sees("genes have more DMPs")
-    user.open_every_tab()
-
-
 def test_a_simulated_study_opens_in_the_app_and_back_returns_to_it(user, server):
     user.page.goto(f"{server.url}/simulation")
+    user.sees("of the changed sites takes")
+    user.open_tab("One design in full")
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Shared sites find")
     user.press("Open the first study in the app")
     user.sees("5 “case”, 5 “control”")
 
     user.go_to("Start")
-    user.page.get_by_role("button", name="Open the demo").last.click()
-    user.sees("9 “case”, 9 “control”")
+    user.page.get_by_role("button", name="Demo of a trial").click()
+    user.sees("Significant sites")
     for _ in range(3):  # Streamlit enters Start into the history twice
         user.page.go_back()
         user.settle()

@@ -10,7 +10,5 @@ def test_installed_wheel_runs_the_demo(user, tmp_path, home, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(site))
     with Server(home, program=[next((site / "bin").iterdir())], folder=tmp_path) as server:
         user.page.goto(server.url)
-        user.press("Open the demo")
-        user.sees("Simulated cancer: 48 samples")
-        user.go_to("7. Performance")
+        user.press("Demo of arrays")
         user.sees("the AUC for “case” against “control”")

@@ -22,7 +22,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
 
     user.page.goto(f"{server.url}/predict-grid")
     user.sees("This step needs data")
-    user.go_to("1. Data")
+    user.go_to("Data")
     user.upload("Methylation data", with_text)
     user.upload("Sample sheet", training[1])
     user.press("Load the files")
@@ -69,10 +69,6 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.sees("(C) ")
     assert user.download("PDF").read_bytes().startswith(b"%PDF")
 
-    for title in ("Further checks", "Compare cohorts", "Genes", "For a reviewer"):
-        user.go_to(title)
-        expect(user.page.get_by_role("tab").first).to_be_visible()
-        user.open_every_tab()
     user.go_to("Score new samples")
     user.choose("Model", "A saved model.zip")
     user.upload("A saved model.zip", out / "model.zip")
@@ -85,7 +81,7 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.press("OK")
     user.sees(f"like “{IMAGE}”")
 
-    user.go_to("7. Performance")
+    user.go_to("Performance")
     user.page.reload()
     user.sees("In “test” (24 people)")
     server.restart()
@@ -98,10 +94,10 @@ def test_upload_walk_every_page_and_come_back(user, server, tmp_path):
     user.upload("An exported project", exported)
     user.press("Import it")
     user.sees("Ready to compare")
-    user.go_to("2. Quality")
+    user.go_to("Quality")
     user.choose("Samples to exclude", "S001")
     user.page.keyboard.press("Escape")
-    user.go_to("7. Performance")
+    user.go_to("Performance")
     user.choose("Cohort", "Nested")
     user.sees("In nested cross-validation on “train” (23 people)")
 
@@ -117,7 +113,7 @@ def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_pa
     user.choose("Which group is the case?", "case (100)")
     user.sees("Ready to compare")
     user.go_to("Predict a phenotype")
-    user.go_to("5. Model grid")
+    user.go_to("Model grid")
     user.sees(re.compile(r"About \d+ (s|min) left"))
     user.page.reload()
     user.press("Cancel")

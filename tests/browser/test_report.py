@@ -29,6 +29,8 @@ def open_report(user, path):
     user.page.on("pageerror", lambda error: errors.append(error))
     user.page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     user.page.goto(path.as_uri())
+    for part in user.page.locator("summary").all():
+        part.click()
     figures = user.page.locator("figure")
     expect(figures.filter(has=user.page.locator(".trace, .hm"))).to_have_count(figures.count())
     assert ([url for url in requests if not url.startswith(("data:", "blob:"))], errors) == ([path.as_uri()], [])
@@ -51,11 +53,16 @@ def test_demo_figures_print_in_every_format_and_draw_in_the_report(user, tmp_pat
             assert file_of(sheet, file_format, 100).startswith(STARTS[file_format]), name
 
     (tmp_path / "report.html").write_bytes(report_bytes(snapshot))
-    assert open_report(user, tmp_path / "report.html") == len(figures) > 20
+    assert open_report(user, tmp_path / "report.html") == len(styled_figures(snapshot, for_report=True)) > 20
     main, supplement = user.page.locator("body").inner_text().split("\nSupplement\n")
-    assert user.page.locator("h2").all_inner_texts()[:5] == ["Verdict", "Results", "Figures", "Tables", "Methods"]
-    assert 4 <= len(re.findall(r"(?m)^Figure \d+\.", main)) <= 8
-    assert "Figure S20." in supplement
+    assert user.page.locator("h2").all_inner_texts() == ["Results", "Methods", "Supplement"]
+    assert len(re.findall(r"(?m)^Figure \d+\.", main)) == 6
+    assert len(re.findall(r"(?m)^Table \d+\.", main)) == 3
+    opening = user.page.locator(".opening").evaluate("e => e.getBoundingClientRect().bottom + window.scrollY")
+    assert opening < 720
+    assert "Wilhelm T (2014)" in main or "Sanchez R et al. (2019)" in main
+    assert not re.search("Grid by order|Classifying sites", supplement)
+    assert "Figure S12." in supplement
     methods = main.rpartition("\nMethods\n")[2]
     assert all(topic in methods for topic in ("comparators", "adjusted for", "calibrated", "cutoff"))
     assert not re.search(r"departure|_", methods)

@@ -39,12 +39,12 @@ def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):
 
     user.go_to("Further checks")
     user.open_tab("Permutation test")
-    user.type("Shuffles", "5")
+    user.type("Permutations", "5")
     user.press("Run the test")
     user.sees("5 cannot be used")
     assert project.read_plan().settings.permutations == 0
 
-    user.go_to("5. Model grid")
+    user.go_to("Model grid")
     user.expand("Expert settings")
     user.type("Random seed", "7")
     user.go_to("Start")

@@ -64,7 +64,7 @@ def test_aml_genes_by_command_and_by_page(shared, tmp_path, file_of):
     set_genes(project, "detect", SourceFile.at(bed))
     add_gene_sets(project, [file_of("\n".join(genes["gene"][:5]), "top.txt")])
     method = detecting(finished(project))
-    assert f"more DMPs in “AML” at q < 0.05, of {len(genes)} tested" in read_every_view(project, "genes")["genes"]
+    assert f"more DMPs in “AML” at q < 0.05, of {len(genes)} tested" in read_every_view(project, "regions")["regions"]
     locus = method.locus(best["gene"].lower())
     assert (
         locus.signal.query("is_dmp and @best.start <= pos <= @best.end").shape[0]

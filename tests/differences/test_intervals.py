@@ -51,7 +51,7 @@ def test_a_difference_is_that_of_the_means_or_is_flagged():
     sites = methylsift.differences(sheet, betas, case="case", adjust="none").sites.set_index("site").loc[betas.columns]
     of_means = sites["case_mean"] - sites["control_mean"]
     flagged = sites["opposes_means"]
-    assert sites.columns[-1] == "opposes_means"
+    assert list(sites.columns[-5:]) == ["opposes_means", "n", "significant", "coefficient", "statistic"]
     assert flagged.any()
     assert (sites["difference"] * of_means)[flagged].lt(0).all()
     np.testing.assert_allclose(sites["difference"][~flagged], of_means[~flagged], atol=2e-6)

@@ -29,7 +29,7 @@ from tests.support import (
 def test_with_no_signal_there_is_no_call_and_every_interval_includes_chance(tmp_path, method):
     betas, sheet = simulated(n_cases=14, n_controls=14, severity=0)
     files = write_cohort(tmp_path, "a", betas, sheet)
-    code, said, _ = run_method(method, files, "--case", "case", "--out", tmp_path / "out")
+    code, said, _ = run_method(method, files, "--case", "case", "--assay-files", "--out", tmp_path / "out")
     assert (code, summary_in(tmp_path / "out")["verdict"]) == (0, "no signal")
     scores, performance, panel = (
         pd.read_csv(tmp_path / "out" / f"{name}.csv") for name in ("scores", "performance", "panel")
@@ -45,7 +45,7 @@ def test_with_no_signal_there_is_no_call_and_every_interval_includes_chance(tmp_
 
 def test_separated_groups_get_a_reason_in_place_of_an_odds_ratio_and_a_valid_model_no_refusal(tmp_path):
     files = write_cohort(tmp_path, "a", *simulated(severity=12))
-    assert command("predict", *files, "--case", "case", "--out", tmp_path / "out")[0] == 0
+    assert command("predict", *files, "--case", "case", "--assay-files", "--out", tmp_path / "out")[0] == 0
     rows = pd.read_csv(tmp_path / "out" / "performance.csv").set_index("indicator")
     assert rows.loc["AUC", "value"].iloc[0] == 1
     odds = rows[rows.index.str.startswith("Odds")]

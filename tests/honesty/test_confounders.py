@@ -1,5 +1,7 @@
 """Covariates, and the verdict where something else than the phenotype moves methylation."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,7 +160,7 @@ def test_pages_and_figures_of_a_study_with_no_case(tmp_path, phenotype):
     assert code == 0, error
     project = Project.find(Plan, list_projects()[0].id)
     texts = read_every_view(project, "data", "differences")
-    assert f"Ready to test every site against “{phenotype}”" in texts["data"]
+    assert re.search(f"Ready to (test every site against|compare the 4 groups of) “{phenotype}”", texts["data"])
     assert "Say which group is the case" in text_of(open_page(project, "ranking"))
     assert "The case is not named" in command("differences", *files, "--out", tmp_path / "out")[2]
 
@@ -201,4 +203,4 @@ def test_gaps_and_codes_in_a_covariate_do_not_hide_it():
     summary = methylsift.differences(
         sheet.assign(age=sheet["age"].where(sheet["group"] == "case")), betas, case="case"
     ).summary
-    assert (summary["adjusted_for"], "“age” could not be allowed for" in summary["reason"]) == ([], True)
+    assert (summary["adjusted_for"], "“age” could not be adjusted for" in summary["reason"]) == ([], True)

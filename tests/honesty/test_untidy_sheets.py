@@ -68,7 +68,7 @@ def test_a_covariate_whose_levels_were_pooled_away_is_not_said_to_be_allowed_for
     options = "--case", "case", "--type", "pack_years=category"
     found = differences(tmp_path, "confounded.csv.gz", "covariate_clean.csv", *options)
     assert (found["adjusted_for"], list(found["not_adjusted_for"])) == ([], ["pack_years"])
-    assert "“pack_years” could not be allowed for" in found["reason"]
+    assert "“pack_years” could not be adjusted for" in found["reason"]
 
 
 def test_much_text_among_numbers_is_asked_about():
@@ -106,7 +106,7 @@ def test_visits_are_not_averaged_unasked(tmp_path, analysis):
     arguments = analysis, FAULTS / "trial.csv.gz", FAULTS / "trial_samples.csv", "--case", "drug", "--out", tmp_path
     code, _, error = command(*arguments)
     assert (code, "column “visit” (“pre” and “post”)" in error, "--visit none" in error) == (2, True, True)
-    assert "cannot be analysed yet" in command(*arguments, "--visit", "visit")[2]
+    assert ("does not follow people over time" in command(*arguments, "--visit", "visit")[2]) == (analysis == "predict")
     if analysis == "differences":
         assert command(*arguments, "--visit", "none")[0] == 0
 

@@ -26,7 +26,7 @@ def test_every_view(tmp_path, kind, compares, metric):
     project = loaded(tmp_path, **design, effect=1.5)
     change(project, {"compares": compares} | options)
     add_test(project, source_at("B", *write_designed(tmp_path, "b", **design, seed=2, truth=1, effect=1.5)))
-    texts = read_every_view(finished(project), "outcomes", "score", "reviewer")
+    texts = read_every_view(finished(project), "outcomes", "score")
     assert f"{metric} is 0." in texts["outcomes"] or f"{metric} is 1.00" in texts["outcomes"]
 
 

@@ -76,7 +76,7 @@ def test_gene_lists_say_how_many_names_matched(with_genes, file_of):
     }
     for name, text in lists.items():
         add_gene_sets(with_genes, [file_of(text, name)])
-    app = open_page(with_genes, "gene_sets", **{"genes-view": "Gene sets"})
+    app = open_page(with_genes, "genes", **{"genes-view": "Gene sets"})
     table = app.dataframe[0].value.set_index("set").sort_index()
     assert table["measured"].to_dict() == {"entrez": 0, "hits.down": 2, "hits.up": 2, "numbered": 2}
     assert list(table["p"].isna()) == [True, False, False, False]

@@ -20,6 +20,7 @@ def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
     everything = done(finished(project))
     change(project, shortlist_accuracy=0.6)
     of_sites = {"sets_references_aside", "site_tests", "site_summary", "site_verdict", "verdict", "regions", "overview"}
+    of_sites |= {"hidden_factors", "without_hidden", "contrasts", "features", "site_classes", "replication"}
     assert done(project) == CHECKS | {"ranking", "grid", "outer_folds"} | of_sites
     change(project, shortlist_accuracy=None, calls_by="sensitivity")
     assert everything - done(project) == {

@@ -23,6 +23,7 @@ def report_of(folder, *options):
 @pytest.mark.parametrize(("phenotype", "title"), [("three", "Range of the means"), ("dose", "Slope")])
 def test_a_range_or_a_slope_is_not_called_a_difference(tmp_path, phenotype, title):
     report = report_of(tmp_path, "--phenotype", phenotype)
+    report = re.sub("(?s)The best sites of the contrasts.*?</table>", "", report)  # those are differences
     headings = set(re.findall("<th>(.*?)</th>", report))
     assert (title in headings, headings & {"Difference", "Sites up", "Sites down"}) == (True, set())
     assert "The difference, its 95%" not in report

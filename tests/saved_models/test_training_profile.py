@@ -21,7 +21,10 @@ def trained(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     test = write_cohort(folder, "other", OTHER_TISSUE, pd.DataFrame({"sample": NEW.columns}))
     training = write_cohort(folder, "a", BETAS, SHEET)
-    assert run_method(request.param, training, "--case", "case", "--out", folder / "out", test=test)[0] == 0
+    assert (
+        run_method(request.param, training, "--case", "case", "--assay-files", "--out", folder / "out", test=test)[0]
+        == 0
+    )
     return folder / "out"
 
 

@@ -35,7 +35,7 @@ def test_a_score_can_be_worked_out_by_hand_and_an_assay_needs_its_own_sites_alon
         write_as("matrix", tmp_path / "b", new, NEW_SHEET),
     )
     out = tmp_path / "out"
-    assert run_method(method, training, "--case", "case", *options, "--out", out, test=test)[0] == 0
+    assert run_method(method, training, "--case", "case", "--assay-files", *options, "--out", out, test=test)[0] == 0
     scores = pd.read_csv(out / "scores.csv").query("cohort == 'test1'")["score"]
     np.testing.assert_allclose(by_hand(pd.read_csv(out / "coefficients.csv"), new), scores, atol=1e-4)
     assert list(pd.read_csv(out / "panel.csv")["size"][:5]) == [1, 2, 3, 5, 10]
@@ -72,7 +72,7 @@ def test_an_assay_scores_a_count_file_of_its_sites_alone(tmp_path, method):
     training = write_as("counts", tmp_path / "a", BETAS, SHEET)
     folder, _ = write_as("counts", tmp_path / "b", NEW, NEW_SHEET)
     out = tmp_path / "out"
-    assert run_method(method, training, "--case", "case", "--out", out)[0] == 0
+    assert run_method(method, training, "--case", "case", "--assay-files", "--out", out)[0] == 0
     positions = [site.split(":")[1] for site in methylsift.load_model(out / "panel_5.zip").sites]
     case = NEW_SHEET["sample"][NEW_SHEET["phenotype"] == "case"].iloc[0]
     lines = (folder / f"{case}.cov").read_text().splitlines(keepends=True)

@@ -92,7 +92,11 @@ def thin_tick_labels(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         while _crowded(axis) and (size := float(shown_labels(axis)[0].get_fontsize())) > SMALLEST_FONT:
             axis.set_tick_params(labelsize=max(size - 0.5, SMALLEST_FONT))
-        n_names = len(shown_labels(axis))
+        n_names = len(labels := shown_labels(axis))
+        if axis is axes.xaxis and len(axis.get_minorticklocs()) and _crowded(axis):  # chromosomes take two rows
+            texts = ["\n" * (place % 2) + label.get_text() for place, label in enumerate(labels)]
+            axis.set_ticks([label.get_position()[0] for label in labels], texts)
+            continue
         while _crowded(axis):
             kept = shown_labels(axis)[::2]
             axis.set_ticks(

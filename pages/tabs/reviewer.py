@@ -1,11 +1,11 @@
-"""The page of what the reporting guidelines TRIPOD+AI and STARD ask for."""
+"""The tab of what the reporting guidelines TRIPOD+AI and STARD ask for."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from core.msspca.method import MsSpca
+from core.pipelines.snapshot import Snapshot
 from core.prediction.method import RidgePrediction
 from core.report import study_charts
 from core.report.checklist import checklist_table
@@ -15,22 +15,17 @@ from core.report.study_files import performance_table
 from core.saved_models.coefficients import coefficient_table
 from core.scoring import Predictor, ScoringMethod
 from core.study.study import cohort_id
-from pages.widgets import controls, display, tables, work
-from pages.widgets.navigation import SHARE, begin_step
-from pages.widgets.performance import cohort_titles, indicator_table
-from pages.widgets.verdict import show_verdict
-
-corner = begin_step(SHARE, "reviewer", "Get what the reporting guidelines TRIPOD+AI and STARD ask for.")
-snapshot = work.ready_study()
+from pages.widgets import display, tables
+from pages.widgets.tables import indicator_table
 
 
-def participants_view() -> None:
-    """Show Table 1 for a chosen cohort."""
+def participants_view(snapshot: Snapshot, number: int = 0) -> None:
+    """Show Table 1 for a cohort."""
     table = participants_table(snapshot.study)
     named = with_cohort_names(table, snapshot.study)
     groups = list(named.columns[2:])
     if snapshot.study.tests:
-        prefix = f"{cohort_id(cohort_of([each.name for each in snapshot.study.cohorts]))}: "
+        prefix = f"{cohort_id(number)}: "
         groups = [
             title for title, column in zip(named.columns, table.columns, strict=True) if column.startswith(prefix)
         ]
@@ -40,14 +35,9 @@ def participants_view() -> None:
     display.download_table("Download the table", "participants.csv", lambda: table)
 
 
-def cohort_of(titles: list[str]) -> int:
-    """Offer the cohorts, and return the chosen one's number."""
-    return display.choose_cohort(st.container(width=480), dict(enumerate(titles)))
-
-
-def indicators_view(method: ScoringMethod | RidgePrediction) -> None:
+def indicators_view(method: ScoringMethod | RidgePrediction, number: int) -> None:
     """Show every indicator of a chosen cohort."""
-    if (found := method.indicators[cohort_of(cohort_titles(method))]).empty:
+    if (found := method.indicators[number]).empty:
         st.info("Accuracy cannot be measured without labelled people who have a score.")
         return
     indicator_table(found)
@@ -77,22 +67,14 @@ def checklist_view(method: ScoringMethod | RidgePrediction) -> None:
     display.download_table("Download the checklist", "checklist.csv", lambda: table)
 
 
-if not (methods := snapshot.scoring):
-    participants_view()
-    st.info("The rest is about a score. It appears once you have run one of the two methods to its Performance page.")
-    st.stop()
-chosen = methods[display.choose(corner, "Method", [each.title for each in methods], "reviewer-method")]
-assert isinstance(chosen, ScoringMethod | RidgePrediction)
-st.session_state[controls.METHOD_OF_PAGE] = chosen.kind
-work.require(chosen, *(step for step in chosen.main_steps if step is not MsSpca.permuted_aucs))
-show_verdict(chosen)
-views: dict[str, Callable[[], None]] = {
-    "Participants": participants_view,
-    "Flow of samples": lambda: display.chart(study_charts.flow, chosen, cohort_of(cohort_titles(chosen))),
-    "Indicators": partial(indicators_view, chosen),
-    "The model": lambda: model_view(chosen),
-    "Checklist": partial(checklist_view, chosen),
-}
-if not isinstance(chosen, ScoringMethod):
-    del views["Flow of samples"]
-display.tabs(views, "reviewer-view")
+def view(snapshot: Snapshot, method: ScoringMethod | RidgePrediction, number: int) -> None:
+    """Draw a choice of these, for one cohort."""
+    views: dict[str, Callable[[], None]] = {"Participants": partial(participants_view, snapshot, number)}
+    if isinstance(method, ScoringMethod):
+        views["Flow of samples"] = partial(display.chart, study_charts.flow, method, number)
+    views |= {
+        "Indicators": partial(indicators_view, method, number),
+        "The model": partial(model_view, method),
+        "Checklist": partial(checklist_view, method),
+    }
+    display.one_of(views, "reviewer-view")
