@@ -70,7 +70,7 @@ def view(snapshot: Snapshot, method: MsSpca, number: int) -> None:
                 turn_off = partial(edit_settings, snapshot, partial(replace, permutations=0), by_button=True)
                 st.button("Turn it off", on_click=queued(turn_off))
         st.caption(
-            "Each permutation takes as long as the nested cross-validation. It stops once 10 match the true labels' AUC."
+            "Each permutation repeats the nested cross-validation. It stops once 10 match the true labels' AUC."
         )
         if asked:
             work.require(method, MsSpca.permuted_aucs)
