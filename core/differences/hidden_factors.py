@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from core.adjustment.terms import COMFORTABLE_DF, Covariate, Terms, association_p
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.differences.models import mean_level, unweighted_scale
 from core.differences.noise import fit_prior
 from core.differences.tables import SiteSummary
@@ -27,6 +27,8 @@ LEAST_SHARE = 0.05
 """Of the sites, that a factor must move. True sites also vary together, as those of one prognostic signature do."""
 ROUNDS = 2
 ROBUST_STEPS = 10
+FAINTEST = 8
+"""A floor under the loadings' true variance, which keeps a slope's error under an eighth of the effects' SD."""
 TRACY_WIDOM = 2.02
 TUKEY = 4.685
 
@@ -53,18 +55,25 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     design = np.hstack([terms.nuisance, terms.direction])
     residuals = values - values @ design @ design.T
     sds = _moderated_sds(residuals, terms.df)
-    if not (count := min(_count_factors(residuals / sds, terms.df), most)):
-        return np.zeros((len(terms.individuals), 0))
+    count = min(_count_factors(residuals / sds, terms.df) + 1, most)
     for _ in range(ROUNDS):  # a site's own noise is what the factors leave
         scaled = residuals / sds
         within = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :count]
         sds = _moderated_sds(residuals - residuals @ within @ within.T, terms.df - count)
     loadings = residuals @ within / sds
-    is_broad = np.mean(np.abs(loadings) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE
-    if not is_broad.any():
+    effects = values @ terms.direction / sds
+
+    def completed(kept: Mask) -> Floats:
+        between = [_robust_slopes(loadings[:, kept], each) for each in effects.T]
+        return np.asarray(within[:, kept] + terms.direction @ np.array(between))
+
+    # A factor that nearly follows the groups is faint within them. So one more is tried than stands out, and
+    # breadth is judged with both parts.
+    whole = completed(np.ones(count, bool))
+    z = values @ (whole / np.linalg.norm(whole, axis=0)) / sds
+    if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE).any():
         return np.zeros((len(terms.individuals), 0))
-    between = [_robust_slopes(loadings[:, is_broad], effects) for effects in (values @ terms.direction / sds).T]
-    factors = within[:, is_broad] + terms.direction @ np.array(between)
+    factors = completed(is_broad)
     return np.asarray(factors / factors.std(axis=0))
 
 
@@ -100,7 +109,7 @@ def _robust_slopes(loadings: Floats, effects: Floats) -> Floats:
     weights = np.ones(len(effects))
     for _ in range(ROBUST_STEPS):
         variances, axes = np.linalg.eigh((loadings.T * weights) @ loadings)
-        true_variances = np.maximum(variances - weights.sum(), variances / 2)
+        true_variances = np.maximum(variances - weights.sum(), FAINTEST * np.sqrt(len(effects)))
         slopes = axes @ (axes.T @ (loadings.T @ (weights * effects)) / true_variances)
         errors = effects - loadings @ slopes
         weights = np.square(
