@@ -38,7 +38,7 @@ def measure(home: Path, *arguments: object, checkout: Path | None = None) -> Run
     home = home.resolve()
     command = [sys.executable, "-m", "methylsift", *map(str, arguments), "--keep-project", "--out", str(home / "out")]
     started = time.perf_counter()
-    environment = os.environ | {"METHYLSIFT_HOME": str(home)}
+    environment = os.environ | {"METHYLSIFT_HOME": str(home), "PYTHONDONTWRITEBYTECODE": ""}  # as when installed
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=checkout, env=environment)
     estimates = [line.strip() for line in process.stdout or () if "should take" in line]
     _, status, usage = os.wait4(process.pid, 0)

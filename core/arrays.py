@@ -30,6 +30,11 @@ def row_blocks(n_rows: int, size: int = 8192) -> Iterator[slice]:
         yield block
 
 
+def row_sums(matrix: Floats | Mask) -> Floats:
+    """Each row's sum. For short rows, a product is several times faster than `sum`."""
+    return np.asarray(matrix @ np.ones(matrix.shape[1]))
+
+
 def largest_first(values: Floats, count: int) -> Integers:
     """The places of the `count` largest, without sorting the rest. Ties go to the earlier place."""
     least = np.partition(values, -count)[-count] if count < len(values) else -np.inf

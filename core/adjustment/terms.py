@@ -125,13 +125,18 @@ class Terms:
     def nuisance(self) -> Floats:
         """An orthonormal basis of all that is allowed for."""
         of_blocks = self.blocks[:, None] == np.unique(self.blocks)
-        return basis_of(np.hstack([of_blocks, self.fixed, *map(self.columns_of, self.covariates)]))
+        of_blocks = of_blocks / np.sqrt(of_blocks.sum(axis=0))  # orthonormal already, and there may be thousands
+        others = np.hstack([self.fixed, *map(self.columns_of, self.covariates)])
+        return np.hstack([of_blocks, basis_of(others - of_blocks @ (of_blocks.T @ others))])
 
     def residuals(self, values: Floats) -> Floats:
         """What is left of the values once the intercept, pairs and covariates are regressed out.
 
         Individuals are the last axis but one.
         """
+        if values.ndim > 2:  # one large product is far quicker than a stack of small ones
+            flat = np.moveaxis(values, -2, 0)
+            return np.moveaxis(self.residuals(flat.reshape(len(flat), -1)).reshape(flat.shape), 0, -2)
         return np.asarray(values - self.nuisance @ (self.nuisance.T @ values))
 
     @cached_property
@@ -235,5 +240,7 @@ def association_p(individuals: Individuals, covariate: Floats, role: Role) -> fl
         explaining = basis_of(terms.residuals(individuals.outcome.coded(covariate, role, individuals.people)))
         explained = terms.direction
         orders = permutations(individuals, terms.blocks, [], SHUFFLES, rng)
-    shares = (np.tensordot(explained[orders], explaining, (1, 0)) ** 2).sum(axis=(1, 2))
+    if explained.shape[1] > explaining.shape[1]:  # moving the narrower one back gives the same products
+        explained, explaining, orders = explaining, explained, np.argsort(orders, axis=1)
+    shares = sum((np.square(column[orders] @ explaining).sum(axis=1) for column in explained.T), np.zeros(SHUFFLES))
     return float(1 + np.sum(shares >= ((explaining.T @ explained) ** 2).sum() - 1e-9)) / (SHUFFLES + 1)

@@ -54,9 +54,10 @@ def classify_sites(
 
     def run(batch: int) -> dict[Classifier, Integers]:
         training, test = random_splits(is_case, SPLITS_AT_ONCE, np.random.default_rng([seed, batch]))
+        known, new = (np.stack([column[each] for column in rows.T], axis=1).mT for each in (training, test))
         return {
             name: confusion_counts(
-                case_log_odds(name, rows[training], is_case[training[0]], rows[test], components) > 0, is_case[test[0]]
+                case_log_odds(name, known, is_case[training[0]], new, components) > 0, is_case[test[0]]
             )
             for name in {same_as[each] for each in classifiers}
         }

@@ -23,13 +23,13 @@ def pool_reads(reads: Reads, samples: Integers, sites: slice, how: Pooling) -> F
         largest_first = np.sort([methylated, total - methylated], axis=1)[:, ::-1]
         return np.asarray(np.rint(np.take_along_axis(largest_first, middles[None], axis=1).mean(axis=1)))
     start, stop, _ = sites.indices(len(reads))
-    sums = np.zeros((3, stop - start), np.int64)
+    sums = np.zeros((3, stop - start))
     _add_reads(reads.counts.methylated, reads.counts.total, reads.depth_caps, samples, start, sums)
-    pooled, n_covering = sums[:2].astype(float), sums[2]
+    pooled, n_covering = sums[:2], sums[2]
     if how == "jackmean":  # the mean of the sums that leave one out; a lone individual is kept
         pooled *= np.maximum(n_covering - 1, 1)
     if how != "sum":
-        pooled /= np.maximum(n_covering, 1)
+        pooled /= np.maximum(n_covering, 1, out=n_covering)
     return np.asarray(np.rint(pooled, out=pooled))
 
 
@@ -49,15 +49,15 @@ def pool_levels(levels: Levels, samples: Integers, sites: slice, how: Pooling) -
 
 @njit(nogil=True, cache=True)
 def _add_reads(
-    methylated: Integers, total: Integers, caps: Integers, samples: Integers, start: int, sums: Integers
+    methylated: Integers, total: Integers, caps: Integers, samples: Integers, start: int, sums: Floats
 ) -> None:
     of_methylated, of_unmethylated, n_covering = sums[0], sums[1], sums[2]
     for sample in samples:
         own, depths, cap = methylated[sample, start:], total[sample, start:], caps[sample]
         for site in range(len(n_covering)):
-            is_usable = np.int64((depths[site] > 0) & (depths[site] <= cap))
-            of_methylated[site] += is_usable * np.int64(own[site])
-            of_unmethylated[site] += is_usable * (np.int64(depths[site]) - np.int64(own[site]))
+            is_usable = 1.0 if (depths[site] > 0) & (depths[site] <= cap) else 0.0
+            of_methylated[site] += is_usable * own[site]
+            of_unmethylated[site] += is_usable * (float(depths[site]) - own[site])
             n_covering[site] += is_usable
 
 

@@ -90,10 +90,10 @@ def profile_sample(
     # Sites that fail the filters stay at 0, which no later step counts.
     tv = np.zeros(len(measured), np.float32)
     values = np.zeros(len(measured), np.float32)
-    n_sites = 0
-    for block in measured.blocks():
-        found = signal_at(measured, sample, reference, settings, priors, block)
-        tv[found.sites], values[found.sites], n_sites = found.tv, found.divergence, n_sites + len(found)
+    n_sites = sum(
+        int(np.count_nonzero(_measure(measured, sample, reference, settings, priors, block, tv[block], values[block])))
+        for block in measured.blocks()
+    )
     ascending = np.sort(values)
     ascending = ascending[np.searchsorted(ascending, np.float32(0), side="right") :]
     if len(ascending) < FEWEST_DIVERGENCES:
@@ -105,7 +105,8 @@ def profile_sample(
     curve_values = ascending[places]
     del ascending  # on a whole genome, each of these arrays is a hundred megabytes
     in_tail = np.flatnonzero(values > np.nanmin([fit.critical for fit in fits]))
-    in_tail = in_tail[np.argsort(values[in_tail], kind="stable")]
+    # Positive floats sort as their bits do, and numbers several times faster than their places.
+    in_tail = np.sort(values[in_tail].view(np.int32).astype(np.int64) << 32 | in_tail) & 0xFFFFFFFF
     return Profile(
         n_sites=n_sites,
         n_positive=n,
@@ -129,12 +130,22 @@ def pair_with_reference(
     reads: Reads, sample: int, reference: Integers, sites: slice, settings: DivergenceSettings
 ) -> Pair:
     """Pool the reference's reads, and set the sample's beside them at the sites that pass the filters."""
-    pooled, unmethylated = pool_reads(reads, reference, sites, settings.pooling)
-    pooled_total = pooled + unmethylated
-    (own,), (own_total,) = reads.at(np.array([sample]), sites)
-    passes = (pooled_total >= reads.filters.min_depth) & (own_total > 0)
-    kept = np.flatnonzero(passes & (np.maximum(pooled, own) >= reads.filters.min_methylated))
-    return Pair(kept, pooled[kept], pooled_total[kept], own[kept].astype(float), own_total[kept].astype(float))
+    counts, passes = _counts_beside(reads, sample, reference, sites, settings)
+    kept = np.flatnonzero(passes)
+    return Pair(kept, *counts.take(kept, axis=1))
+
+
+def _counts_beside(
+    reads: Reads, sample: int, reference: Integers, sites: slice, settings: DivergenceSettings
+) -> tuple[Floats, Mask]:
+    """The reference's methylated and total reads and the sample's, as 4 × sites; and which sites pass the filters."""
+    pooled = pool_reads(reads, reference, sites, settings.pooling)
+    pooled[1] += pooled[0]
+    counts = np.vstack([pooled, *reads.at(np.array([sample]), sites)])
+    passes = (counts[1] >= reads.filters.min_depth) & (counts[3] > 0)
+    if reads.filters.min_methylated:
+        passes &= np.maximum(counts[0], counts[2]) >= reads.filters.min_methylated
+    return counts, passes
 
 
 def _priors(
@@ -156,27 +167,34 @@ def signal_at(
     priors: tuple[BetaPrior, ...],
     block: slice,
 ) -> Tail:
-    """A sample's TV and divergence at every site of the block that passes the filters, in order.
+    """A sample's TV and divergence at every site of the block that passes the filters, in order."""
+    tv, values = np.zeros((2, len(range(len(measured))[block])), np.float32)
+    kept = np.flatnonzero(_measure(measured, sample, reference, settings, priors, block, tv, values))
+    return Tail((kept + block.start).astype(np.int32), tv[kept], values[kept])
 
-    Without reads there is no prior and no weight.
-    """
-    weight: Floats | float = 1.0
+
+def _measure(
+    measured: Measurements,
+    sample: int,
+    reference: Integers,
+    settings: DivergenceSettings,
+    priors: tuple[BetaPrior, ...],
+    block: slice,
+    tv: Floats,
+    values: Floats,
+) -> Mask:
+    """Write the TV and divergence of the sites that pass the filters, and mark them. Levels have no prior or weight."""
+    is_j = settings.measure == "j"
     if isinstance(measured, Reads):
-        pair = pair_with_reference(measured, sample, reference, block, settings)
-        kept = pair.kept
-        usual = priors[0].level(pair.methylated1, pair.total1)
-        own = priors[1].level(pair.methylated2, pair.total2)
-        tv = pair.methylated2 / pair.total2 - pair.methylated1 / pair.total1
-        weight = divergence.hellinger_weight(pair.total1, pair.total2)
-    else:
-        assert isinstance(measured, Levels)
-        (levels,) = measured.levels(np.array([sample]), block).clip(0, 1)
-        pooled = pool_levels(measured, reference, block, settings.pooling)
-        kept = np.flatnonzero(~np.isnan(levels + pooled))
-        usual = pooled[kept]
-        own = levels[kept].astype(np.float64)
-        tv = own - usual
-    values = (
-        divergence.j_divergence(usual, own) if settings.measure == "j" else divergence.hellinger(usual, own, weight)
+        counts, passes = _counts_beside(measured, sample, reference, block, settings)
+        divergence.measure_reads(counts, passes, (priors[0].a, priors[0].b, priors[1].a, priors[1].b), is_j, tv, values)
+        return passes
+    assert isinstance(measured, Levels)
+    (own,) = measured.levels(np.array([sample]), block).clip(0, 1).astype(np.float64)
+    usual = pool_levels(measured, reference, block, settings.pooling)
+    passes = np.asarray(~np.isnan(own - usual))
+    np.copyto(tv, own - usual, where=passes)
+    np.copyto(
+        values, divergence.j_divergence(usual, own) if is_j else divergence.hellinger(usual, own, 1), where=passes
     )
-    return Tail((kept + block.start).astype(np.int32), tv.astype(np.float32), values.astype(np.float32))
+    return passes

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from core.adjustment.terms import Terms
-from core.arrays import Floats, Mask, evenly_spaced
+from core.arrays import Floats, Mask, evenly_spaced, row_sums
 from core.differences.beta_binomial import Counts, fit_factor_prior, likelihood_ratio_p
 from core.differences.estimates import Estimates, spread_of
 from core.differences.noise import (
@@ -63,6 +63,7 @@ class Fitted:
     """Of the coefficient of the last tested column."""
     coefficient: Callable[[], Floats]
     """That coefficient, on the tested scale. For reads it is further work, and few callers need it."""
+    weights: Floats
     least_variance: Floats | float = 1e-300
     is_informative: Mask | bool = True
     spread: Floats | float = 1.0
@@ -83,10 +84,10 @@ class SiteModel:
 
     def fit(self, levels: Floats, depth: Floats) -> Fitted:
         """Fit each site with and without the phenotype. `levels` and `depth` are sites × individuals."""
-        found = fit_linear(self._on_test_scale(levels), self.weights(levels, depth), self.terms)
+        found = fit_linear(self._on_test_scale(levels), weights := self.weights(levels, depth), self.terms)
         level = mean_level(levels, depth)
         squares = found.explained, found.unexplained, found.tested_df, found.df
-        return Fitted(*squares, level, np.sign(found.slope), lambda: found.slope)
+        return Fitted(*squares, level, np.sign(found.slope), lambda: found.slope, weights)
 
     def null_residuals(self, levels: Floats, depth: Floats) -> Floats:
         """The weighted residuals of the model without the phenotype."""
@@ -107,7 +108,7 @@ class SiteModel:
         NaN where a group has too few people with a value, or the covariates leave nothing to test.
         """
         enough = ((depth > 0) @ self.terms.individuals.groups.T.astype(float)) >= FEWEST_PER_GROUP
-        testable = (enough.sum(axis=1) >= min(enough.shape[1], 2)) & (found.tested_df > 0)
+        testable = (row_sums(enough) >= min(enough.shape[1], 2)) & (found.tested_df > 0)
         tested_df = np.maximum(found.tested_df, 1)
         p = special.fdtrc(tested_df, self.prior.df + found.df, found.explained / tested_df / self.variance(found))
         return np.where(testable, np.maximum(p, np.finfo(float).tiny), np.nan)
@@ -123,7 +124,7 @@ class SiteModel:
         """
         found = self.fit(levels, depth)
         p = self.p_values(found, levels, depth)
-        in_levels = fit_linear(levels, self.weights(levels, depth), self.terms)
+        in_levels = fit_linear(levels, found.weights, self.terms)
         df = self.prior.df + found.df
         is_known = ~np.isnan(p) & (in_levels.tested_df > 0)
         ratio = found.explained / np.maximum(found.tested_df, 1) / self.variance(found)
@@ -137,10 +138,9 @@ class SiteModel:
 
     def estimate_contrasts(self, levels: Floats, depth: Floats, contrasts: Floats) -> list[Estimates]:
         """The estimates of each contrast, from one fit. Each row of `contrasts` weighs the tested columns."""
-        weights = self.weights(levels, depth)
         found = self.fit(levels, depth)
         tested, in_levels = (
-            fit_linear(values, weights, self.terms, contrasts) for values in (self._on_test_scale(levels), levels)
+            fit_linear(values, found.weights, self.terms, contrasts) for values in (self._on_test_scale(levels), levels)
         )
         df = self.prior.df + found.df
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -173,8 +173,10 @@ class SiteModel:
     def scaled_residuals(self, levels: Floats, depth: Floats) -> Floats:
         """The residuals of the model without the phenotype, each site's scaled to a variance of about 1."""
         residuals = self.null_residuals(levels, depth)
-        df = np.maximum((depth > 0).sum(axis=1) - self.terms.nuisance.shape[1], 0)
-        variance = self.prior.shrunk((residuals**2).sum(axis=1), df, mean_level(levels, self.weights(levels, depth)))
+        df = np.maximum(row_sums(depth > 0) - self.terms.nuisance.shape[1], 0)
+        variance = self.prior.shrunk(
+            _row_products(residuals, residuals), df, mean_level(levels, self.weights(levels, depth))
+        )
         return np.asarray(residuals / np.sqrt(variance)[:, None])
 
     def _statistic(self, ratio: Floats, p: Floats) -> Floats:
@@ -208,22 +210,23 @@ class ReadsModel(SiteModel):
         covered = depth > 0
         # Levels fitted as 0 or 1 say nothing about dispersion, unless the others lie far from them.
         tells = covered & ((spread > AT_THE_EDGE) | (np.abs(full - null) > FAR_APART))
-        n_covered = np.maximum(covered.sum(axis=1), 1)
+        n_covered = np.maximum(row_sums(covered), 1)
         tested = self.terms.tested[:, -1]
         return Fitted(
             explained=np.maximum(2 * _row_products(weights, gains), 0),
             unexplained=_row_products(weights, (levels - full) ** 2 / spread),
-            tested_df=(leverages - null_leverages).sum(axis=1).round(),
+            tested_df=row_sums(leverages - null_leverages).round(),
             df=np.maximum(_row_products(tells, 1 - leverages), 0),
             level=mean_level(levels, weights),
             # The likelihood is concave, so its maximum lies where the score at the null points.
             sign=np.sign((weights * (full - null)) @ (tested - tested.mean())),
             coefficient=lambda: fit_linear(special.logit(full), 1.0 * covered, self.terms).slope,
+            weights=weights,
             # What read sampling alone would give.
             least_variance=np.maximum(_row_products(weights, 1 / np.maximum(depth, 1)) / n_covered, 1e-12),
             is_informative=_rarer_reads(levels, depth) >= INFORMATIVE_READS * n_covered,
             # Levels fitted as 0 or 1 are not certain.
-            spread=(_row_products(weights, spread) + 1) / (weights.sum(axis=1) + 4),
+            spread=(_row_products(weights, spread) + 1) / (row_sums(weights) + 4),
         )
 
     def null_residuals(self, levels: Floats, depth: Floats) -> Floats:
@@ -263,7 +266,7 @@ class CheckedReadsModel(ReadsModel):
             _counts(*observed, self.correlations),
             self.factor_priors[level_classes(*observed)],
             (Predictors.of(self.terms, with_phenotype=False), Predictors.for_binomial(self.terms)),
-            self.weights(*observed),
+            found.weights[small],
             found.tested_df[small],
         )
         p[small] = p[small].clip(checked, MOST_RAISED * checked).clip(np.finfo(float).tiny)
@@ -349,7 +352,7 @@ def _counts(levels: Floats, depth: Floats, correlations: Floats) -> Counts:
 def _rarer_reads(levels: Floats, depth: Floats) -> Floats:
     """Each site's number of methylated reads or of unmethylated ones, whichever is less."""
     methylated = _row_products(levels, depth)
-    return np.asarray(np.minimum(methylated, depth.sum(axis=1) - methylated))
+    return np.asarray(np.minimum(methylated, row_sums(depth) - methylated))
 
 
 def m_values(betas: Floats, margin: float = BETA_MARGIN) -> Floats:
@@ -366,7 +369,7 @@ def unweighted_scale(measured: Measurements, levels: Floats) -> Floats:
 
 def mean_level(levels: Floats, weights: Floats) -> Floats:
     """Each site's weighted mean over individuals; 0 where it has no weight."""
-    return np.asarray(_row_products(levels, weights) / np.maximum(weights.sum(axis=1), 1e-300))
+    return np.asarray(_row_products(levels, weights) / np.maximum(row_sums(weights), 1e-300))
 
 
 def _row_products(first: Floats | Mask, second: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from core.adjustment.terms import Terms
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, row_sums
 from core.differences.regression import residuals_and_leverages
 
 NOISE_RANGE = (1e-4, 0.9)
@@ -62,7 +62,9 @@ def weak_prior(variance: float, df: float) -> Prior:
 
 def read_weights(levels: Floats, depth: Floats, correlations: Floats) -> Floats:
     """The number of independent reads that each count is worth."""
-    return np.asarray(depth / (1 + (np.maximum(depth, 1) - 1) * correlations[level_classes(levels, depth)]))
+    return np.asarray(
+        depth / (1 + (np.maximum(depth, 1) - 1) * correlations.take(level_classes(levels, depth), axis=0))
+    )
 
 
 def fit_correlations(levels: Floats, depth: Floats, terms: Terms) -> Floats:
@@ -79,7 +81,7 @@ def fit_correlations(levels: Floats, depth: Floats, terms: Terms) -> Floats:
 
 def level_classes(levels: Floats, depth: Floats) -> Integers:
     """Each site's class, by its distance from 0 or 1."""
-    level = levels.sum(axis=1) / np.maximum(np.count_nonzero(depth, axis=1), 1)
+    level = row_sums(levels) / np.maximum(row_sums(depth > 0), 1)
     return np.asarray(np.searchsorted(CLASS_EDGES, np.minimum(level, 1 - level)))
 
 

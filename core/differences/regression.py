@@ -19,6 +19,8 @@ AT_THE_EDGE = 1e-4
 MOST_STEPS = 30
 LONGEST_STEP = 3.0
 CONVERGED = 1e-6
+FEW_LEVELS = 4
+"""Up to this many, a vectorised pass for each level of the factor beats one pass for all."""
 
 
 @dataclass(frozen=True)
@@ -278,8 +280,17 @@ def _add_to_basis(columns: Floats, column: int, roots: Floats, factor: Integers,
     return length
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})
 def _take_out_factor(basis: Floats, row: int, roots: Floats, factor: Integers, sums: Floats) -> None:
+    if sums.shape[1] <= FEW_LEVELS:
+        for level in range(sums.shape[1]):
+            total = 0.0
+            for i in range(len(factor)):
+                total += roots[i] * basis[row, i] * (factor[i] == level)
+            mean = total / max(sums[0, level], 1e-300)
+            for i in range(len(factor)):
+                basis[row, i] -= roots[i] * mean * (factor[i] == level)
+        return
     for level in range(sums.shape[1]):
         sums[1, level] = 0.0
     for i in range(len(factor)):

@@ -4,11 +4,13 @@ Two statistics share the same shuffles: one for a few strong sites, and the sum 
 docs/validation.md measures `LEVEL`, `MARGIN_AMONG_FEW` and `LEFTOVER_SHARE` against other values.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from scipy import linalg
+from scipy.sparse.linalg import cg
 
 from core.adjustment.permutations import permutations
 from core.adjustment.terms import MAY_CONFOUND_P, Terms
@@ -37,6 +39,7 @@ BORDERLINE = 0.05
 FEWEST_SHUFFLES = 199
 MOST_SHUFFLES = 999
 PRODUCTS_AT_MOST = 50_000_000
+SHUFFLED_VALUES_AT_MOST = 5_000_000
 FEWEST_FOR_MARGIN = 3
 MARGIN_AMONG_FEW = 2
 """With too few shuffles to reach `LEVEL`, how many times any shuffle's strong sites the true labels must have.
@@ -164,20 +167,22 @@ def score_labellings(
 ) -> tuple[Floats, Floats]:
     """Each labelling's sum of z² and soft count of strong sites, the true one first. Empty if it is the only one."""
     n_sites = len(measured) if at_all_sites else min(len(measured), SITES_FOR_SUM)
-    count = int(np.clip(PRODUCTS_AT_MOST // n_sites, FEWEST_SHUFFLES, MOST_SHUFFLES))
+    affordable = min(PRODUCTS_AT_MOST // n_sites, SHUFFLED_VALUES_AT_MOST // terms.tested.size)
+    count = int(np.clip(affordable, FEWEST_SHUFFLES, MOST_SHUFFLES))
     directions = shuffled_directions(terms, count, np.random.default_rng(seed))
     if len(directions) < 2:
         return np.empty(0), np.empty(0)
     model = model_of_sites(measured, terms)
     cap = np.float32(np.log(len(measured)) + 1 + directions.shape[2])
-    flat = np.hstack(list(directions.T)).astype(np.float32)
+    exact = np.hstack(list(directions.T))
+    flat = exact.astype(np.float32)
     spread = measured.spread_sites(n_sites) if n_sites < len(measured) else None
 
-    levelling = _levelling(measured, model)
+    levelled = _levelling(measured, model)
 
     def gather(block: slice) -> tuple[Floats, Floats]:
         observed = terms.individuals.observe(measured, block if spread is None else spread[block])
-        scaled = model.scaled_residuals(*observed) @ levelling
+        scaled = levelled(model.scaled_residuals(*observed))
         strong = np.zeros(len(directions))
         for rows in row_slices(len(scaled), SITES_AT_ONCE):
             squares = np.square(scaled[rows].astype(np.float32) @ flat).reshape(-1, *directions.shape[::-2])
@@ -192,24 +197,28 @@ def score_labellings(
         for own_gram, own_strong in parallel_map(gather, blocks[some], part(progress, done, len(batches))):
             gram += own_gram
             strong += own_strong
-    return (directions * (_between_people(gram, terms) @ directions)).sum(axis=(1, 2)), strong
+    return (exact * (_between_people(gram, terms) @ exact)).sum(axis=0).reshape(-1, len(strong)).sum(axis=0), strong
 
 
-def _levelling(measured: Measurements, model: SiteModel) -> Floats:
-    """A matrix that makes everyone's residuals equally noisy, and so fit to be shuffled.
+def _levelling(measured: Measurements, model: SiteModel) -> Callable[[Floats], Floats]:
+    """A function that makes everyone's residuals equally noisy, and so fit to be shuffled.
 
     Otherwise a small group that is merely noisier would hold the strongest sites, and pass.
     """
     terms = model.terms
     observed = terms.individuals.observe(measured, measured.spread_sites(sites_for_noise(terms)))
-    residual_maker = terms.residuals(np.eye(len(terms.individuals)))
-    left = np.diag(residual_maker)
+    left = 1 - np.square(terms.nuisance).sum(axis=1)
     noise = np.square(model.scaled_residuals(*observed)).mean(axis=0) / np.maximum(left, TOLERANCE)
     is_noisy = (left > TOLERANCE) & (noise > TOLERANCE)
     factors = is_noisy / np.sqrt(np.where(is_noisy, noise, 1))
     # The covariates are fitted anew by weight, or the noisy would leak into everyone's residual through the mean.
     weighted = linalg.orth(factors[:, None] * terms.nuisance, TOLERANCE)
-    return np.asarray(factors[:, None] * (residual_maker - weighted @ (weighted.T @ residual_maker)))
+
+    def levelled(residuals: Floats) -> Floats:
+        scaled = factors[:, None] * residuals.T
+        return terms.residuals(scaled - weighted @ (weighted.T @ scaled)).T
+
+    return levelled
 
 
 def _between_people(gram: Floats, terms: Terms) -> Floats:
@@ -218,7 +227,8 @@ def _between_people(gram: Floats, terms: Terms) -> Floats:
     Over thousands of sites, a group that is merely a little noisier would otherwise always come first.
     """
     residual_maker = terms.residuals(np.eye(len(gram)))
-    own_noise = np.linalg.lstsq(residual_maker**2, np.diag(residual_maker @ gram @ residual_maker), rcond=1e-8)[0]
+    # The system is singular for pairs, but has solutions, and all of them give the same statistic.
+    own_noise = cg(residual_maker**2, (terms.residuals(gram) * residual_maker).sum(axis=1), rtol=1e-10)[0]
     return np.asarray(gram - np.diag(own_noise))
 
 

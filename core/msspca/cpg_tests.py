@@ -1,11 +1,12 @@
 """The five tests of each CpG, on any subset of the training samples."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numba import njit
-from scipy import stats
+from scipy import special, stats
 
 from core.arrays import Floats, Integers, Mask, row_blocks
 from core.msspca.pairs import Pairings, count_pairs, pairings
@@ -39,35 +40,40 @@ def gather_evidence(training: Training, used: Mask) -> dict[Test, Evidence]:
     cases = training.is_case & used
     controls = ~training.is_case & used
     ages = np.zeros(len(used)) if training.ages is None else (training.ages - training.ages[used].mean()) * used
+    n1, n0 = int(cases.sum()), int(controls.sum())
     pairs = pairings(training.is_case, ~used)
     found = np.empty((len(TESTS) + 3, len(training.filled)))
     for block in row_blocks(len(training.filled), CPGS_AT_ONCE):
         sums = group_sums(training.filled[block], cases, controls, ages, pairs)
         sums[-2:] = training.pair_counts[:, block] - sums[-2:]
-        _statistics(sums, int(cases.sum()), int(controls.sum()), ages, found[:, block])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            bartlett = bartlett_statistic(sums[2] / (n1 - 1), n1, sums[3] / (n0 - 1), n0)
+        _statistics(sums, bartlett, n1, n0, float(ages @ ages), found, block.start)
     *strengths, difference, wider, r = found
     evidence = dict(zip(TESTS, map(Evidence, strengths, (difference, difference, wider, wider, r)), strict=True))
     return {test: each for test, each in evidence.items() if test != "age" or training.ages is not None}
 
 
-def _statistics(sums: Floats, n1: int, n0: int, ages: Floats, found: Floats) -> None:
-    """Writes the five strengths and the three effects."""
-    mean1, mean0, squares1, squares0, spread1, spread0, age_product, u, ties = sums
+@njit(nogil=True, cache=True, error_model="numpy")
+def _statistics(
+    sums: Floats, bartlett: Floats, n1: int, n0: int, age_squares: float, found: Floats, start: int
+) -> None:
+    """Writes the five strengths and the three effects, from the column `start`."""
     n = n1 + n0
-    difference = mean1 - mean0
-    variance1 = squares1 / (n1 - 1)
-    variance0 = squares0 / (n0 - 1)
     harmonic = n1 * n0 / n
-    with np.errstate(divide="ignore", invalid="ignore"):
-        t = np.abs(difference) / np.sqrt((squares1 + squares0) / (n - 2) / harmonic)
-        z = (np.abs(u - n1 * n0 / 2) - 0.5) / np.sqrt(n1 * n0 / 12 * (n + 1 - ties / (n * (n - 1))))
-        bartlett = bartlett_statistic(variance1, n1, variance0, n0)
-        within = np.maximum(squares1 - n1 * spread1**2 + squares0 - n0 * spread0**2, 0)
+    for cpg in range(len(bartlett)):
+        difference, squares1, squares0 = sums[0, cpg] - sums[1, cpg], sums[2, cpg], sums[3, cpg]
+        spread1, spread0, u, ties = sums[4, cpg], sums[5, cpg], sums[7, cpg], sums[8, cpg]
+        t = abs(difference) / math.sqrt((squares1 + squares0) / (n - 2) / harmonic)
+        z = (abs(u - n1 * n0 / 2) - 0.5) / math.sqrt(n1 * n0 / 12 * (n + 1 - ties / (n * (n - 1))))
+        within = max(squares1 - n1 * spread1**2 + squares0 - n0 * spread0**2, 0.0)
         levene = (n - 2) * harmonic * (spread1 - spread0) ** 2 / within
-        r = age_product / np.sqrt((squares1 + squares0 + harmonic * difference**2) * (ages @ ages))
-    for row, statistic in enumerate((t, z, bartlett, levene, np.abs(r))):
-        found[row] = np.where(statistic > 0, statistic, 0)  # a CpG that is constant in these samples gives 0/0
-    found[-3], found[-2], found[-1] = difference, variance1 - variance0, np.where(np.isnan(r), 0, r)
+        r = sums[6, cpg] / math.sqrt((squares1 + squares0 + harmonic * difference**2) * age_squares)
+        column = start + cpg
+        for row, statistic in enumerate((t, z, bartlett[cpg], levene, abs(r))):
+            found[row, column] = statistic if statistic > 0 else 0.0  # a constant CpG gives 0/0
+        found[5, column], found[6, column] = difference, squares1 / (n1 - 1) - squares0 / (n0 - 1)
+        found[7, column] = 0.0 if math.isnan(r) else r
 
 
 def group_sums(values: Floats, cases: Mask, controls: Mask, ages: Floats, pairs: Pairings) -> Floats:
@@ -95,7 +101,7 @@ def p_values(test: Test, strength: Floats, n_samples: int) -> Floats:
         case "mwu":
             return 2 * stats.norm.sf(strength)
         case "bartlett":
-            return stats.chi2.sf(strength, 1)
+            return np.asarray(special.erfc(np.sqrt(strength / 2)))  # χ² with 1 degree of freedom, and far quicker
         case "levene":
             return stats.f.sf(strength, 1, df)
         case "age":

@@ -14,8 +14,8 @@ from core.metrics.people import count_people
 from core.metrics.roc import auc
 from core.msspca import ridge
 from core.msspca.comparators import middle_of_best
-from core.msspca.cpg_tests import gather_evidence
 from core.msspca.grid import fold_bytes
+from core.msspca.leading import leading_in
 from core.msspca.linear import LinearScore, standard_scale
 from core.msspca.selection import Shortlist, refit_shortlist
 from core.parallel import parallel_map
@@ -67,8 +67,8 @@ def fit_final_score(
     settings = ridge.settings_for(len(training.filled))
     best = _most_shrunk(auc(candidates, is_case), np.array([penalty for _, penalty in settings]), n_people)
     size, penalty = settings[best]
-    t = gather_evidence(training, training.everyone)["t"].strength
-    lines = shortlist.vote, ridge.fit_ridge(training, t, whole_gram, size, penalty)
+    by_t = leading_in(training, training.everyone).by_t
+    lines = shortlist.vote, ridge.fit_ridge(training, by_t, whole_gram, size, penalty)
     inner = np.array([votes, candidates[best]])
     scales = [standard_scale(scores, is_case) for scores in inner]
     vote_auc, ridge_auc = auc(inner, is_case)
@@ -103,10 +103,9 @@ def _inner_scores(
 
     def score(held_out: Mask) -> Floats:
         own = training.for_fold(~held_out)
-        evidence = gather_evidence(own, ~held_out)
-        vote = refit_shortlist(own, stand_ins, used=~held_out, evidence=evidence).vote
+        vote = refit_shortlist(own, stand_ins, used=~held_out).vote
         gram = whole_gram if own is training else ridge.gram_matrix(own)
-        candidates = ridge.candidate_scores(own, ~held_out, evidence["t"].strength, gram)
+        candidates = ridge.candidate_scores(own, ~held_out, leading_in(own, ~held_out).by_t, gram)
         return np.vstack([vote.score(own, own.filled), candidates]) * held_out
 
     held_out = [folds == fold for fold in np.unique(folds)]

@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.msspca.components import components_of_orders, padded
-from core.msspca.cpg_tests import gather_evidence
-from core.msspca.orders import all_orders, leading_cpgs, rank_lists, sizes_up_to
+from core.msspca.leading import MOST_FOLDS_REMEMBERED, leading_in
+from core.msspca.orders import all_orders, sizes_up_to
 from core.msspca.training import Training
 from core.parallel import parallel_map
 from core.preprocessing.sva import CPGS_FOR_FIT
@@ -36,7 +36,7 @@ def cross_validate_grid(training: Training, folds: Integers, progress: Progress 
     """
     held_out = [folds == fold for fold in np.unique(folds)]
     calls_by_fold = parallel_map(
-        lambda samples: call_held_out(training, samples),
+        lambda samples: call_held_out(training, samples, remember=len(held_out) <= MOST_FOLDS_REMEMBERED),
         held_out,
         progress,
         bytes_each=fold_bytes(*training.filled.shape, sva=bool(training.adjustment)),
@@ -62,22 +62,21 @@ def fold_bytes(n_cpgs: int, n_samples: int, *, sva: bool) -> int:
     )
 
 
-def call_held_out(training: Training, held_out: Mask) -> Mask:
+def call_held_out(training: Training, held_out: Mask, *, remember: bool = False) -> Mask:
     """Whether each model, fitted without them, calls each held-out sample a case (models × samples)."""
     used = ~held_out
     training = training.for_fold(used)
     sizes = sizes_up_to(len(training.filled))
-    orders = all_orders(training.ages is not None)
-    leading = leading_cpgs(orders, rank_lists(gather_evidence(training, used)), sizes[-1])
+    leading = leading_in(training, used, remember=remember).of_orders
     needed = np.zeros(len(training.filled), bool)
     needed[leading] = True
-    z = training.z(np.flatnonzero(needed))[:, np.argsort(held_out, kind="stable")]
+    z = training.z(np.flatnonzero(needed)).take(np.argsort(held_out, kind="stable"), axis=1)
     n_used = int(used.sum())
     is_case = training.is_case[used]
     z -= z[:, :n_used].mean(axis=1, keepdims=True)
     found = components_of_orders(padded(z), (np.cumsum(needed) - 1)[leading], sizes, n_used)
     # A call is the sign of the risk score, which the common factor √λ leaves as it is.
-    scores = found.scores.reshape(len(orders) * len(sizes), -1)
+    scores = found.scores.reshape(len(leading) * len(sizes), -1)
     cases, controls = ((scores[:, :n_used] @ (group / group.sum()))[:, None] for group in (is_case, ~is_case))
     return np.asarray((scores[:, n_used : len(used)] - (cases + controls) / 2) * (cases - controls) > 0)
 

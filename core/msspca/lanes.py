@@ -93,12 +93,11 @@ def summed(_: Any, lanes: Any) -> Lowering:
 
 
 @operation
-def lanes_below(_: Any, vector: Any, start: Any, limit: Any) -> Lowering:
-    """A bit for each of vector[start : start + LANES], set where it is below the limit."""
+def lanes_below(_: Any, lanes: Any, limit: Any) -> Lowering:
+    """A bit for each lane, set where it is below the limit."""
 
     def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        found = builder.load(_address(context, builder, signature, given), align=4, typ=_VECTOR)
-        is_below = builder.fcmp_ordered("<", found, _spread(builder, given[2]))
+        is_below = builder.fcmp_ordered("<", given[0], _spread(builder, given[1]))
         return builder.zext(builder.bitcast(is_below, ir.IntType(LANES)), ir.IntType(64))
 
-    return types.int64(vector, types.intp, types.float32), write
+    return types.int64(_LANES, types.float32), write

@@ -10,9 +10,9 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats, Integers, Mask
 from core.msspca.cpg_tests import DIRECTIONS, Direction, Evidence, Test
-from core.msspca.lanes import LANES, lanes_below
+from core.msspca.lanes import LANES, add_product, lanes_below, load, spread, store
 from core.progress import checkpoint
 
 MeanTest: TypeAlias = Literal["t", "mwu"]
@@ -24,6 +24,7 @@ VARIANCE_TESTS: tuple[VarianceTest, ...] = ("bartlett", "levene")
 WEIGHT_STEPS = 4
 CPGS_AT_ONCE = 2048
 ROW_BITS = 32
+BEYOND_ALL = 1e30
 SIZES = np.array([10, 25, *range(50, 1501, 50)])
 
 
@@ -92,10 +93,12 @@ def rank_lists(evidence: Mapping[Test, Evidence], directions: Sequence[Direction
         competing = np.zeros(len(DIRECTIONS), np.int64)
         _pack(outcome.strength.view(np.int64), outcome.effect, spare_bits, keys, competing)
         keys.sort()
-        places = np.empty((len(DIRECTIONS), n_cpgs), np.float32)
-        places[:] = (competing[:, None] + 1 + n_cpgs) / 2
-        _place(keys[: competing[0]], spare_bits, np.zeros((2, len(DIRECTIONS)), np.int64), places)
-        ranks |= {(test, direction): places[DIRECTIONS.index(direction)] for direction in directions}
+        places = np.empty((n_cpgs, 2), np.float32)
+        _place(keys[: competing[0]], spare_bits, places)
+        competes = outcome.strength > 0
+        for direction in directions:
+            last = np.float32((competing[DIRECTIONS.index(direction)] + 1 + n_cpgs) / 2)
+            ranks[test, direction] = _chosen(competes & outcome.on_side(direction), places, direction != "all", last)
     return ranks
 
 
@@ -117,20 +120,32 @@ def _pack(strength: Integers, effect: Floats, spare_bits: int, keys: Integers, c
 
 
 @njit(nogil=True, cache=True)
-def _place(keys: Integers, spare_bits: int, counts: Integers, places: Floats) -> None:
-    """`counts` are of each side's CpGs before a run of ties, and up to its end."""
+def _place(keys: Integers, spare_bits: int, places: Floats) -> None:
+    """Writes each row's rank among all, and among those on its side. The two share a cache line."""
     row_bits = (1 << spare_bits) - 1
-    start = 0
+    start = hyper_before = hypo_before = hyper = hypo = 0
     for stop in range(1, len(keys) + 1):
-        counts[1, keys[stop - 1] & 3] += 1
+        hyper += keys[stop - 1] & 1
+        hypo += keys[stop - 1] >> 1 & 1
         if stop < len(keys) and keys[stop] >> spare_bits == keys[start] >> spare_bits:
             continue
         for tied in range(start, stop):
-            row, side = (keys[tied] & row_bits) >> 2, keys[tied] & 3
-            places[side, row] = (counts[0, side] + 1 + counts[1, side]) / 2
-            places[0, row] = (start + 1 + stop) / 2
-        counts[0, 1], counts[0, 2] = counts[1, 1], counts[1, 2]
-        start = stop
+            row = np.uint64((keys[tied] & row_bits) >> 2)
+            places[row, 0] = (start + 1 + stop) / 2
+            places[row, 1] = (
+                hypo_before + 1 + hypo + (keys[tied] & 1) * (hyper_before + hyper - hypo_before - hypo)
+            ) / 2
+        start, hyper_before, hypo_before = stop, hyper, hypo
+
+
+@njit(nogil=True, cache=True)
+def _chosen(competes: Mask, places: Floats, of_side: bool, last: np.float32) -> Floats:
+    """As `np.where`, which is slow for a mask with no pattern."""
+    ranks = np.empty(len(competes), np.float32)
+    for row in range(len(ranks)):
+        own = places[row, 1] if of_side else places[row, 0]
+        ranks[row] = own if competes[row] else last
+    return ranks
 
 
 def leading_cpgs(orders: Sequence[Order], ranks: Ranks, count: int) -> Integers:
@@ -141,21 +156,25 @@ def leading_cpgs(orders: Sequence[Order], ranks: Ranks, count: int) -> Integers:
         tests = [test for test, side in ranks if side == direction]
         members = np.flatnonzero([order.direction == direction for order in orders])
         weights = np.array([[orders[member].weights.get(test, 0) for test in tests] for member in members.tolist()])
-        leading[members] = _smallest_sums(weights, np.array([ranks[test, direction] for test in tests]), count)
+        leading[members] = _smallest_sums(weights, [ranks[test, direction] for test in tests], count)
     return leading
 
 
-def _smallest_sums(weights: Floats, ranks: Floats, count: int) -> Integers:
+def _smallest_sums(weights: Floats, ranks: Sequence[Floats], count: int) -> Integers:
     """A block of CpGs at a time. Only sums below the largest of those kept so far can displace any."""
-    n_cpgs = ranks.shape[1]
-    found = np.full((len(weights), 2 * count + CPGS_AT_ONCE), np.iinfo(np.int64).max)
+    n_cpgs = len(ranks[0])
+    padded = np.empty((len(ranks), -(-n_cpgs // LANES) * LANES), np.float32)
+    np.stack(ranks, out=padded[:, :n_cpgs])
+    padded[:, n_cpgs:] = BEYOND_ALL
+    found = np.full((len(weights), 2 * count + CPGS_AT_ONCE + LANES), np.iinfo(np.int64).max)
     n_found = np.zeros(len(weights), np.int64)
-    limits = np.full(len(weights), np.inf, np.float32)
-    steps = (2 * WEIGHT_STEPS * weights).astype(np.float32)
-    sums = np.empty(CPGS_AT_ONCE, np.float32)
+    limits = np.full(len(weights), BEYOND_ALL, np.float32)
+    tests = np.ascontiguousarray(np.argsort(-weights)[:, :3])  # an order weighs three at most
+    steps = (2 * WEIGHT_STEPS * np.take_along_axis(weights, tests, axis=1)).astype(np.float32)
+    sums = np.empty((1, LANES), np.float32)
     start = 0
     while start < n_cpgs:
-        start = _collect(steps, ranks, start, limits, sums, found, n_found)
+        start = _collect(tests, steps, padded, start, -(-CPGS_AT_ONCE // LANES) * LANES, limits, sums, found, n_found)
         found.partition(count - 1, axis=1)
         found[:, count:] = np.iinfo(np.int64).max
         n_found[:] = count
@@ -165,7 +184,15 @@ def _smallest_sums(weights: Floats, ranks: Floats, count: int) -> Integers:
 
 @njit(nogil=True, cache=True, fastmath={"contract"})
 def _collect(
-    steps: Floats, ranks: Floats, start: int, limits: Floats, sums: Floats, found: Integers, n_found: Integers
+    tests: Integers,
+    steps: Floats,
+    ranks: Floats,
+    start: int,
+    at_once: int,
+    limits: Floats,
+    sums: Floats,
+    found: Integers,
+    n_found: Integers,
 ) -> int:
     """Adds each order's sums below its limit, which are whole numbers, each with its row in the last bits.
 
@@ -173,24 +200,22 @@ def _collect(
     """
     has_room = True
     while has_room and start < ranks.shape[1]:
-        size = min(len(sums), ranks.shape[1] - start)
+        stop = min(start + at_once, ranks.shape[1])
         for order in range(len(steps)):
-            for place in range(len(sums)):
-                sums[place] = 0 if place < size else np.inf
-            for test in range(len(ranks)):
-                step, own = steps[order, test], ranks[test, start:]
-                if step:
-                    for place in range(size):
-                        sums[place] += step * own[place]
+            a, b, c = tests[order, 0], tests[order, 1], tests[order, 2]
+            of_a, of_b, of_c = spread(steps[order, 0]), spread(steps[order, 1]), spread(steps[order, 2])
             limit, end = limits[order], n_found[order]
-            for first in range(0, size, LANES):
-                below = lanes_below(sums, first, limit)
+            for first in range(start, stop, LANES):
+                total = add_product(spread(0.0), of_a, load(ranks, a, first))
+                total = add_product(add_product(total, of_b, load(ranks, b, first)), of_c, load(ranks, c, first))
+                below = lanes_below(total, limit)
                 while below != 0:
-                    place = first + trailing_zeros(below)  # type: ignore[call-arg]
-                    found[order, end] = (np.int64(sums[place]) << ROW_BITS) + start + place
+                    store(sums, 0, 0, total)
+                    lane: int = trailing_zeros(below)  # type: ignore[call-arg]
+                    found[order, end] = (np.int64(sums[0, lane]) << ROW_BITS) + first + lane
                     end += 1
                     below &= below - 1
             n_found[order] = end
-            has_room &= end + len(sums) <= found.shape[1]
-        start += size
+            has_room &= end + at_once <= found.shape[1]
+        start = stop
     return start

@@ -24,11 +24,10 @@ class Pairings(NamedTuple):
     most: Integers
 
 
-def count_all_pairs(values: Floats, is_case: Mask) -> Floats:
-    """Each CpG's U and tie term over all samples, as 2 × CpGs."""
+def count_all_pairs(values: Floats, ascending: Floats, is_case: Mask) -> Floats:
+    """Each CpG's U and tie term over all samples, as 2 × CpGs. `ascending` has the same rows, sorted."""
     counts = np.empty((2, len(values)))
-    cases, controls = (np.sort(values.compress(group, axis=1)) for group in (is_case, ~is_case))
-    _merge(cases, controls, counts)
+    _count_all(values.compress(is_case, axis=1), values.compress(~is_case, axis=1), ascending, counts)
     return counts
 
 
@@ -42,23 +41,18 @@ def pairings(is_case: Mask, chosen: Mask) -> Pairings:
 
 
 @njit(nogil=True, cache=True)
-def _merge(cases: Floats, controls: Floats, counts: Floats) -> None:
-    """Both ascend along each row."""
-    n1, n0 = cases.shape[1], controls.shape[1]
+def _count_all(cases: Floats, controls: Floats, ascending: Floats, counts: Floats) -> None:
+    """Comparing every pair is vectorised, and so beats a merge at any usual number of samples."""
     for cpg in range(len(cases)):
-        i = j = twice_u = ties = tied = tied_cases = 0
-        previous = np.nan
-        for _ in range(n1 + n0):
-            case = cases[cpg, i] if i < n1 else np.inf
-            control = controls[cpg, j] if j < n0 else np.inf
-            # Among equals the cases come first, so that each control finds all that tie with it.
-            is_case = int(case <= control)
-            value = min(case, control)
-            repeats = int(value == previous)
-            tied, tied_cases = repeats * (tied + 1), repeats * tied_cases + is_case
-            twice_u += 2 * j if is_case else tied_cases
+        twice_u = np.int32(0)
+        for case in range(cases.shape[1]):
+            own = cases[cpg, case]
+            for control in range(controls.shape[1]):
+                twice_u = np.int32(twice_u + (controls[cpg, control] < own) + (controls[cpg, control] <= own))
+        ties = tied = 0
+        for place in range(1, ascending.shape[1]):
+            tied = (tied + 1) * (ascending[cpg, place] == ascending[cpg, place - 1])
             ties += 3 * tied * (tied + 1)
-            i, j, previous = i + is_case, j + 1 - is_case, value
         counts[0, cpg], counts[1, cpg] = twice_u / 2, ties
 
 

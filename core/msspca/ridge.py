@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats, Integers, Mask, largest_first, row_slices
+from core.arrays import Floats, Integers, Mask, row_slices
 from core.msspca.linear import LinearScore
 from core.msspca.training import Training
 from core.parallel import parallel_map
@@ -34,17 +34,17 @@ def gram_matrix(training: Training, rows: Integers | None = None) -> Floats:
     return gram
 
 
-def candidate_scores(training: Training, used: Mask, t: Floats, whole_gram: Floats) -> Floats:
+def candidate_scores(training: Training, used: Mask, by_t: Integers, whole_gram: Floats) -> Floats:
     """Every sample's score under each setting (settings × samples), learned from the `used` samples."""
-    leading = largest_first(t, SIZES[-1])
-    grams = [*(gram_matrix(training, leading[:size]) for size in _sizes(len(t))[:-1]), whole_gram]
+    grams = [*(gram_matrix(training, by_t[:size]) for size in _sizes(len(training.filled))[:-1]), whole_gram]
     return np.vstack([_solve(gram, used, training.is_case, PENALTIES)[1] for gram in grams])
 
 
-def fit_ridge(training: Training, t: Floats, whole_gram: Floats, size: int, penalty: float) -> LinearScore:
+def fit_ridge(training: Training, by_t: Integers, whole_gram: Floats, size: int, penalty: float) -> LinearScore:
     """Fit one setting of the ridge on all training samples, on the scale of `candidate_scores`."""
-    rows = np.sort(largest_first(t, size))
-    gram = whole_gram if size == len(t) else gram_matrix(training, rows)
+    takes_all = size == len(training.filled)
+    rows = np.arange(size) if takes_all else np.sort(by_t[:size])
+    gram = whole_gram if takes_all else gram_matrix(training, rows)
     (duals,), (scores,) = _solve(gram, training.everyone, training.is_case, np.array([penalty]))
     weights = np.concatenate([training.z(rows[block]) @ duals for block in row_slices(len(rows))])
     return LinearScore(rows, weights, float(np.mean(scores - gram @ duals)))

@@ -10,9 +10,9 @@ import pandas as pd
 
 from core.arrays import Floats, Integers, Mask
 from core.msspca.components import first_components, loadings
-from core.msspca.cpg_tests import Evidence, Test, gather_evidence
+from core.msspca.leading import leading_in
 from core.msspca.linear import LinearScore
-from core.msspca.orders import Order, all_orders, leading_cpgs, rank_lists, sizes_up_to
+from core.msspca.orders import Order, sizes_up_to
 from core.msspca.training import Training
 from core.parallel import parallel_map
 from core.preprocessing.preparation import fit_copa
@@ -110,17 +110,13 @@ def refit_shortlist(
     models: pd.DataFrame,
     progress: Progress = unreported,
     used: Mask | None = None,
-    evidence: dict[Test, Evidence] | None = None,
 ) -> Shortlist:
     """Fit some rows of the grid, still under their row numbers, on all training samples or on those `used`."""
     samples = training.everyone if used is None else used
     sizes = sizes_up_to(len(training.filled))
     order_of, size_of = np.divmod(models.index.to_numpy(), len(sizes))
     numbers = np.unique(order_of).tolist()
-    orders = all_orders(training.ages is not None)
-    wanted = [orders[number] for number in numbers]
-    ranks = rank_lists(evidence or gather_evidence(training, samples), list({order.direction for order in wanted}))
-    leading = dict(zip(numbers, leading_cpgs(wanted, ranks, sizes[-1]), strict=True))
+    leading = leading_in(training, samples).of_orders
 
     def fit(order: int) -> ModelFamily:
         return _fit_family(training, samples, leading[order], sizes[size_of[order_of == order]])

@@ -38,6 +38,7 @@ def shuffled_counts(training: Training, people: Integers) -> ShuffledCounts:
     """
     rows = evenly_spaced(len(training.filled), MOST_CPGS)
     filled = training.filled[rows]
+    ascending = np.sort(filled)
     _, first, person = np.unique(people, return_index=True, return_inverse=True)
 
     def count(number: int) -> pd.DataFrame:
@@ -45,7 +46,12 @@ def shuffled_counts(training: Training, people: Integers) -> ShuffledCounts:
         is_case = TwoGroups.of(training.is_case).shuffled(people, rng).is_case
         ages = None if training.ages is None else rng.permutation(training.ages[first])[person]
         shuffled = replace(
-            training, filled=filled, pair_counts=count_all_pairs(filled, is_case), is_case=is_case, ages=ages
+            training,
+            remembered={},
+            filled=filled,
+            pair_counts=count_all_pairs(filled, ascending, is_case),
+            is_case=is_case,
+            ages=ages,
         )
         counts = {}
         for test, evidence in gather_evidence(shuffled, shuffled.everyone).items():

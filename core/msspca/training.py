@@ -1,6 +1,6 @@
 """A prepared training set: all that the tests, the grid and the models start from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,11 +9,20 @@ from core.arrays import Floats, Integers, Mask, row_slices
 from core.msspca.contrast import Contrast
 from core.msspca.pairs import count_all_pairs
 from core.parallel import parallel_map
-from core.preprocessing.preparation import FEWEST_CPGS, Copa, Filled, Preparation, fill_ages, fit_copa, fit_preparation
+from core.preprocessing.preparation import (
+    FEWEST_CPGS,
+    Copa,
+    Filled,
+    Preparation,
+    fill_ages,
+    fit_preparation,
+    medians_and_mads,
+)
 from core.preprocessing.sva import Surrogates, fit_surrogates
-from core.study.window import Values, of_samples
+from core.study.window import Values, Window, of_samples
 
 MOST_REMEMBERED = 8
+ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,16 @@ class Adjustment:
     surrogates: Surrogates
     unadjusted: Floats
     seed: int
+
+
+@dataclass(frozen=True)
+class Leading:
+    """The rows of the CpGs that come first, among some of a training set's samples."""
+
+    of_orders: Integers
+    """Orders × the largest model's size."""
+    by_t: Integers
+    """As many as the ridge screens."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,8 @@ class Training:
     is_case: Mask
     ages: Floats | None
     adjustment: Adjustment | None
+    remembered: dict[bytes, Leading] = field(default_factory=dict)
+    """By the samples used. The grid, the final score and the selection rank the same folds."""
 
     @property
     def everyone(self) -> Mask:
@@ -65,21 +86,24 @@ class Training:
         )
 
 
-_prepared: WeakKeyDictionary[Contrast, dict[bytes, Training]] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[object, dict[bytes, Training]] = WeakKeyDictionary()
 """Without their values, which are large. Several steps prepare the same folds."""
 
 
 def prepare_cohort(cohort: Contrast, used: Mask, sva_seed: int | None) -> Training:
     """Prepare a training set from the `used` samples alone."""
     own = cohort.subset(used)
-    known = _prepared.setdefault(cohort, {}) if sva_seed is None else {}
-    if found := known.get(used.tobytes()):
+    # Each step has a view of its own of the cohort, but all share its window.
+    owner = cohort.values if isinstance(cohort.values, Window) else cohort
+    known = _prepared.setdefault(owner, {}) if sva_seed is None else {}
+    key = used.tobytes() + own.is_case.tobytes() + own.ages.tobytes()
+    if found := known.get(key):
         return replace(found, filled=found.preparation.fill(own.values))
     fewest = FEWEST_CPGS if len(cohort.values) >= FEWEST_CPGS else 1  # only the classifier takes so few
     training = prepare_training(own.values, own.is_case, own.ages, sva_seed, fewest)
     if len(known) >= MOST_REMEMBERED:
         known.clear()
-    known[used.tobytes()] = replace(training, filled=np.empty((0, 0)))
+    known[key] = replace(training, filled=np.empty((0, 0)))
     return training
 
 
@@ -107,7 +131,12 @@ def _prepare(
         )
         adjustment = Adjustment(surrogates, filled, sva_seed)
         filled = surrogates.remove(filled)
-    pair_counts = np.hstack(
-        parallel_map(lambda block: count_all_pairs(filled[block], is_case), row_slices(len(filled)))
-    )
-    return Training(preparation, fit_copa(filled, used), filled, pair_counts, is_case, ages, adjustment)
+
+    def describe(block: slice) -> tuple[Floats, Floats]:
+        ascending = np.sort(filled[block])
+        of_used = ascending if used.all() else np.sort(filled[block].compress(used, axis=1))
+        return count_all_pairs(filled[block], ascending, is_case), medians_and_mads(of_used)
+
+    blocks = row_slices(len(filled), ROWS_AT_ONCE)
+    pair_counts, centres = map(np.hstack, zip(*parallel_map(describe, blocks), strict=True))
+    return Training(preparation, Copa.floored(*centres), filled, pair_counts, is_case, ages, adjustment)

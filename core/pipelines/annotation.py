@@ -57,9 +57,14 @@ def recognised_arrays(loaded: LoadedCohort) -> list[str]:
         return list(filter(packages.is_here, arrays))
     possible = (name for name, most in CPGS_ON_ARRAY.items() if len(ids) and len(loaded.sites) <= most)
     for name in filter(packages.is_here, possible):
-        if ids.isin(probe_ids(name)).mean() >= LEAST_SHARE_LISTED:
+        if ids.isin(_listed(probe_ids(name), ids)).mean() >= LEAST_SHARE_LISTED:
             return [name]
     return []
+
+
+def _listed(probes: "pd.Series[str]", ids: "pd.Series[str]") -> "pd.Series[str]":
+    """The probes among the ids. `isin` converts its argument one by one, so that must be the short list."""
+    return probes[probes.isin(ids)]
 
 
 def likely_array(loaded: LoadedCohort) -> str:

@@ -1,13 +1,15 @@
 """Label-free preparation: learned on training samples, then applied to any others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numba import njit
 
-from core.arrays import Floats, Integers, Mask, row_slices
+from core.arrays import Floats, Integers, row_slices
 from core.errors import InputError
 from core.parallel import parallel_map
-from core.study.window import Values
+from core.study.window import Values, Window, as_window
 
 MOST_MISSING = 0.2
 MAD_FLOOR_QUANTILE = 0.05
@@ -25,9 +27,17 @@ class Copa:
     median: Floats
     mad: Floats
 
+    @classmethod
+    def floored(cls, median: Floats, mad: Floats) -> "Copa":
+        """The scaling with each MAD raised to the floor."""
+        positive = mad[mad > 0]
+        floor = float(np.quantile(positive, MAD_FLOOR_QUANTILE)) if len(positive) else 1.0
+        return cls(median, np.maximum(mad, floor))
+
     def apply(self, filled: Floats, rows: Integers) -> Floats:
         """z for the CpGs in `rows`, whose filled values are given."""
-        z = (filled - self.median[rows, None]) / self.mad[rows, None]
+        z = filled - self.median[rows, None]
+        z /= self.mad[rows, None]
         return np.clip(z, -Z_LIMIT, Z_LIMIT, out=z)
 
 
@@ -45,7 +55,7 @@ class Preparation:
         """The kept CpGs' values in memory, with each gap set to the CpG's training mean."""
         view = Filled(self, values)
         filled = np.empty(view.shape, np.float32)
-        parallel_map(lambda block: np.copyto(filled[block], view[block]), row_slices(len(filled)))
+        parallel_map(lambda block: view.read(block, filled[block]), row_slices(len(filled)))
         return filled
 
 
@@ -65,10 +75,54 @@ class Filled:
         return len(self.preparation.kept)
 
     def __getitem__(self, rows: slice | Integers) -> Floats:
-        found = self.values[self.preparation.kept[rows]].astype(np.float32, copy=False)
-        if (gaps := np.isnan(found)).any():
-            np.copyto(found, self.preparation.means[rows, None], where=gaps)
-        return found
+        return self.read(rows, np.empty((len(self.preparation.kept[rows]), self.shape[1]), np.float32))
+
+    def read(self, rows: slice | Integers, into: Floats) -> Floats:
+        """Write these rows into an array, and return it."""
+        window, means = self._window, self.preparation.means[rows].astype(np.float32)
+        _fill(*_for_kernel(window, self.preparation.kept[rows]), means, into)
+        return into
+
+    @cached_property
+    def _window(self) -> Window:
+        return as_window(self.values)
+
+
+def _for_kernel(window: Window, rows: slice | Integers) -> tuple[Floats, Integers, Integers]:
+    """The matrix, rows and columns, always in the same types, so that a kernel is compiled once."""
+    matrix = np.asarray(window.matrix).view()
+    matrix.flags.writeable = False
+    return matrix, window.rows[rows].astype(np.uint64), window.columns.astype(np.uint64)
+
+
+@njit(nogil=True, cache=True)
+def _fill(matrix: Floats, rows: Integers, columns: Integers, means: Floats, into: Floats) -> None:
+    for place in range(len(rows)):
+        row, mean = matrix[rows[place]], means[place]
+        for index in range(len(columns)):
+            value = row[columns[index]]
+            into[place, index] = mean if np.isnan(value) else value
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc"})
+def _describe(matrix: Floats, rows: Integers, columns: Integers, found: Floats) -> None:
+    """Writes each row's number of values, their sum, and how many differ from the first."""
+    for place in range(len(rows)):
+        row = matrix[rows[place]]
+        first = np.nan
+        for index in range(len(columns)):
+            first = row[columns[index]]
+            if not np.isnan(first):
+                break
+        n_known = n_other = 0
+        total = 0.0
+        for index in range(len(columns)):
+            value = row[columns[index]]
+            is_known = not np.isnan(value)
+            n_known += is_known
+            n_other += is_known & (value != first)
+            total += value if is_known else 0.0
+        found[place, 0], found[place, 1], found[place, 2] = n_known, total, n_other
 
 
 def fit_preparation(values: Values, fewest: int = FEWEST_CPGS) -> Preparation:
@@ -76,17 +130,11 @@ def fit_preparation(values: Values, fewest: int = FEWEST_CPGS) -> Preparation:
 
     Raises InputError if fewer than `fewest` are left.
     """
-
-    def describe(block: slice) -> tuple[Mask, Mask, Floats]:
-        known = ~np.isnan(rows := values[block])
-        n_known = known.sum(axis=1)
-        return (
-            values.shape[1] - n_known <= MOST_MISSING * values.shape[1],
-            np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1),
-            (np.where(known, rows, 0).sum(axis=1, dtype=np.float64) / np.maximum(n_known, 1)).astype(rows.dtype),
-        )
-
-    measured, varies, means = map(np.concatenate, zip(*parallel_map(describe, row_slices(len(values))), strict=True))
+    window, found = as_window(values), np.empty((len(values), 3))
+    parallel_map(lambda block: _describe(*_for_kernel(window, block), found[block]), row_slices(len(values)))
+    n_known, totals, n_other = found.T
+    measured, varies = values.shape[1] - n_known <= MOST_MISSING * values.shape[1], n_other > 0
+    means = (totals / np.maximum(n_known, 1)).astype(window.matrix.dtype)
     kept = np.flatnonzero(measured & varies)
     if len(kept) < fewest:
         raise InputError(
@@ -102,24 +150,23 @@ def fit_preparation(values: Values, fewest: int = FEWEST_CPGS) -> Preparation:
     )
 
 
-def fit_copa(filled: Values, used: Mask | slice = slice(None)) -> Copa:
-    """Fit each CpG's median and floored MAD, on the `used` samples."""
-
-    def fit(block: slice) -> Floats:
-        median = _row_medians(values := filled[block][:, used])
-        return np.array([median, _row_medians(np.abs(values - median[:, None]))])
-
-    median, mad = np.hstack(parallel_map(fit, row_slices(len(filled))))
-    positive = mad[mad > 0]
-    floor = float(np.quantile(positive, MAD_FLOOR_QUANTILE)) if len(positive) else 1.0
-    return Copa(median, np.maximum(mad, floor))
+def fit_copa(filled: Values) -> Copa:
+    """Fit each CpG's median and floored MAD."""
+    blocks = row_slices(len(filled))
+    return Copa.floored(*np.hstack(parallel_map(lambda block: medians_and_mads(np.sort(filled[block])), blocks)))
 
 
-def _row_medians(values: Floats) -> Floats:
-    """Sorting is vectorised, and several times faster than the selection that `np.median` makes."""
-    ascending = np.sort(np.ascontiguousarray(values), axis=1)
-    n = values.shape[1]
-    return np.asarray((ascending[:, (n - 1) // 2] + ascending[:, n // 2]) / 2)
+def medians_and_mads(ascending: Floats) -> Floats:
+    """Those of each sorted row, as 2 × rows.
+
+    The values nearest to the median are neighbours, so the MAD needs no second sort.
+    """
+    n = ascending.shape[1]
+    middles = (n - 1) // 2, n // 2
+    median = (ascending[:, middles[0]] + ascending[:, middles[1]]) / 2
+    above = np.ascontiguousarray(ascending.T) - median
+    lower, upper = (np.maximum(-above[: n - k], above[k:]).min(axis=0) for k in middles)
+    return np.array([median, (lower + upper) / 2])
 
 
 def fill_ages(ages: Floats) -> Floats | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 from core.arrays import Floats, Mask, evenly_spaced
 from core.progress import Progress, unreported
@@ -108,8 +109,8 @@ def _correlations(values: Floats) -> Floats:
 
 def principal_components(gram: Floats) -> Components:
     """The leading principal components, from the samples' Gram matrix of centred values."""
-    eigenvalues, vectors = np.linalg.eigh(gram)
     count = min(MOST_COMPONENTS, len(gram) - 1)
+    eigenvalues, vectors = linalg.eigh(gram, subset_by_index=(len(gram) - max(count, 1), len(gram) - 1))
     eigenvalues = eigenvalues[::-1][:count].clip(0)
     vectors = vectors[:, ::-1][:, :count]
     signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])

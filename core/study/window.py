@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Integers, Mask
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Window:
     """A view of some rows and columns of a matrix. Indexing it by row reads the values."""
 
@@ -43,15 +43,16 @@ class Values(Protocol):
 
 def of_samples(values: Values, samples: Mask) -> Window:
     """A view of these samples' columns."""
-    whole = _as_window(values)
+    whole = as_window(values)
     return Window(whole.matrix, whole.rows, whole.columns[samples])
 
 
 def of_rows(values: Values, rows: Integers) -> Window:
     """A view of these rows."""
-    whole = _as_window(values)
+    whole = as_window(values)
     return Window(whole.matrix, whole.rows[rows], whole.columns)
 
 
-def _as_window(values: Values) -> Window:
+def as_window(values: Values) -> Window:
+    """A view of all the values."""
     return values if isinstance(values, Window) else Window(values[:], *map(np.arange, values.shape))

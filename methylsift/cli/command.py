@@ -1,5 +1,7 @@
 """The command line: its arguments, and nothing else."""
 
+import gc
+import importlib
 import io
 import os
 import signal
@@ -20,6 +22,8 @@ from core.scratch import sweep
 from methylsift.cli.launch import launch
 
 BAD_INPUT = 2
+ANALYSES = ("explore", "differences", "predict", "detect", "export")
+RUNNER = "methylsift.cli.run"
 PATH = click.Path(path_type=Path)
 SHARE = click.FloatRange(0, 1, min_open=True)
 
@@ -388,6 +392,12 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     sweep(Path(tempfile.gettempdir()))
+    if sys.argv[2:] and sys.argv[1] in ANALYSES and "--help" not in sys.argv and RUNNER not in sys.modules:
+        # Modules are never garbage. Searching them would take a fifth of the start, and most of the exit.
+        gc.disable()
+        importlib.import_module(RUNNER)
+        gc.freeze()
+        gc.enable()
     try:
         commands(prog_name=command_line(launch_words(with_folder=True)))
     except MethylsiftError as error:

@@ -69,9 +69,7 @@ def view(snapshot: Snapshot, method: MsSpca, number: int) -> None:
             if asked:
                 turn_off = partial(edit_settings, snapshot, partial(replace, permutations=0), by_button=True)
                 st.button("Turn it off", on_click=queued(turn_off))
-        st.caption(
-            "Each permutation repeats the nested cross-validation. It stops once 10 match the true labels' AUC."
-        )
+        st.caption("Each permutation repeats the nested cross-validation. It stops once 10 match the true labels' AUC.")
         if asked:
             work.require(method, MsSpca.permuted_aucs)
             finding(predict_notes.permutation_note(method))

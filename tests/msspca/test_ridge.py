@@ -16,12 +16,12 @@ def test_ridge_matches_scikit_learn_in_a_fold_and_on_everyone():
     gram = ridge.gram_matrix(training)
     for used in (np.arange(34) >= 5, training.everyone):
         t = gather_evidence(training, used)["t"].strength
-        found = ridge.candidate_scores(training, used, t, gram)
+        found = ridge.candidate_scores(training, used, np.argsort(-t), gram)
         for scores, (size, penalty) in zip(found, ridge.settings_for(400), strict=True):
             x = training.z(np.argsort(-t)[:size]).T.astype(float)
             expected = Ridge(penalty * x[used].var(axis=0).sum()).fit(x[used], is_case[used]).predict(x)
             cases, controls = (expected[used & group].mean() for group in (is_case, ~is_case))
             np.testing.assert_allclose(scores, (expected - (cases + controls) / 2) / (cases - controls), atol=1e-3)
             if used.all():
-                line = ridge.fit_ridge(training, t, gram, size, penalty)
+                line = ridge.fit_ridge(training, np.argsort(-t), gram, size, penalty)
                 np.testing.assert_allclose(line.score(training, training.filled), scores, atol=1e-3)
