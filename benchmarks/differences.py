@@ -1,6 +1,8 @@
 """All of `methylsift differences` on a simulated gzipped matrix, against R's fread and limma alone.
 
 python -m benchmarks.differences FOLDER [CPGS [SAMPLES]]
+
+limma fits sites with gaps one by one, so the matrix is tried with and without missing values.
 """
 
 import gzip
@@ -35,9 +37,10 @@ cat(system.time(eBayes(lmFit(m, model.matrix(~ phenotype + age + factor(batch), 
 """
 
 
-def write_matrix(folder: Path, n_cpgs: int, n_samples: int) -> None:
+def write_matrix(folder: Path, n_cpgs: int, n_samples: int, has_gaps: int) -> None:
     rng = np.random.default_rng(0)
     betas, sheet = simulate_cohort(simulate_array(n_cpgs, rng), "S", n_samples // 2, n_samples // 2, 0.2, rng)
+    betas = betas if has_gaps else betas.fillna(0.5)
     with gzip.open(folder / "betas.csv.gz", "wb", compresslevel=6) as file:
         file.writelines(csv_chunks(betas.reset_index()))
     sheet.to_csv(folder / "samples.csv", index=False)
@@ -58,8 +61,7 @@ def time_fit(folder: Path) -> float:
     return time.perf_counter() - started
 
 
-def main(home: Path, n_cpgs: int = 200_000, n_samples: int = 200) -> None:
-    folder = simulated_once(home / f"matrix_{n_cpgs}_{n_samples}", write_matrix, n_cpgs, n_samples)
+def compare(home: Path, folder: Path) -> None:
     adjust = [word for name in COVARIATES for word in ("--adjust", name)]
     files = folder / "betas.csv.gz", folder / "samples.csv"
     ours = measure(home, "differences", *files, "--case", "case", *adjust).seconds
@@ -69,6 +71,12 @@ def main(home: Path, n_cpgs: int = 200_000, n_samples: int = 200) -> None:
     print(f"All of differences: {ours:.1f} s. fread and limma: {theirs:.1f} s. Ratio: {theirs / ours:.2f}")
     our_fit = time_fit(folder)
     print(f"The fit: {our_fit:.2f} s. lmFit and eBayes: {their_fit:.2f} s. Ratio: {their_fit / our_fit:.1f}")
+
+
+def main(home: Path, n_cpgs: int = 200_000, n_samples: int = 200) -> None:
+    for has_gaps, name in enumerate(("full_matrix", "matrix")):
+        print("With missing values" if has_gaps else "With none missing")
+        compare(home, simulated_once(home / f"{name}_{n_cpgs}_{n_samples}", write_matrix, n_cpgs, n_samples, has_gaps))
 
 
 if __name__ == "__main__":

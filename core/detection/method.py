@@ -80,11 +80,17 @@ class SignalDetection(SiteTesting, ScoringMethod):
             )
 
     @property
+    def first_steps(self) -> list[Step[Any]]:
+        """The steps that the Performance page needs for its figure and cautions."""
+        steps = type(self)
+        return [steps.site_summary, steps.score_evidence, steps.covariate_aucs]
+
+    @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
         along_genome: list[Step[Any]] = [steps.genome_view, steps.gene_tests]
-        always: list[Step[Any]] = [steps.site_summary, steps.site_table, steps.regions, steps.score_evidence]
-        always += [steps.covariate_aucs, steps.classification, steps.indicators, steps.assays]
+        always: list[Step[Any]] = [*self.first_steps, steps.site_table, steps.regions]
+        always += [steps.classification, steps.indicators, steps.assays]
         if self.study.tests:
             always.append(steps.test_sites)
         return always + along_genome if self.study.has_reads else always

@@ -46,15 +46,14 @@ class MsSpca(ModelSelection):
     formula = WeightedSum
 
     @property
+    def first_steps(self) -> list[Step[Any]]:
+        """The steps that the Performance page needs for its figure and cautions."""
+        return [MsSpca.comparisons, MsSpca.score_evidence, MsSpca.indicators]
+
+    @property
     def main_steps(self) -> list[Step[Any]]:
         steps = type(self)
-        always: list[Step[Any]] = [
-            steps.ranking,
-            steps.comparisons,
-            steps.score_evidence,
-            steps.indicators,
-            steps.assays,
-        ]
+        always: list[Step[Any]] = [steps.ranking, *self.first_steps, steps.assays]
         return [*always, steps.permuted_aucs] if self.settings.permutations else always
 
     @property

@@ -25,6 +25,7 @@ number = choose_cohort(snapshot, method, corner)
 
 def sites_view() -> None:
     """Show how well the training cohort's DMPs are classified, with a caution that they are not people."""
+    work.require(method, SignalDetection.classification)
     if (found := method.classification).indicators.empty:
         st.info(f"Classifying sites takes at least {FEWEST_ROWS_PER_GROUP} DMPs in each group.")
         classifier_settings(snapshot)
@@ -49,6 +50,7 @@ def sites_view() -> None:
 
 def test_sites_view() -> None:
     """Show a test cohort's DMPs, and how well the training classifier does on them."""
+    work.require(method, SignalDetection.test_sites)
     display.chart(charts.other_per_sample, method, number)
     if (found := method.test_sites[number - 1]) and len(found.indicators):
         indicator_table(found.indicators)

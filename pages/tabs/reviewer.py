@@ -15,7 +15,7 @@ from core.report.study_files import performance_table
 from core.saved_models.coefficients import coefficient_table
 from core.scoring import Predictor, ScoringMethod
 from core.study.study import cohort_id
-from pages.widgets import display, tables
+from pages.widgets import display, tables, work
 from pages.widgets.tables import indicator_table
 
 
@@ -69,6 +69,7 @@ def checklist_view(method: ScoringMethod | RidgePrediction) -> None:
 
 def view(snapshot: Snapshot, method: ScoringMethod | RidgePrediction, number: int) -> None:
     """Draw a choice of these, for one cohort."""
+    work.require(method, type(method).indicators)
     views: dict[str, Callable[[], None]] = {"Participants": partial(participants_view, snapshot, number)}
     if isinstance(method, ScoringMethod):
         views["Flow of samples"] = partial(display.chart, study_charts.flow, method, number)

@@ -25,6 +25,7 @@ COLUMNS_SHOWN = ("site", "chrom", "pos", "gene", "feature", "distance", "case_me
 
 def assay_view(snapshot: Snapshot, method: ScoringMethod, number: int) -> None:
     """Show the assays' AUCs, and a chosen size's sites and downloads."""
+    work.require(method, type(method).assays)
     display.chart(study_charts.assays, method)
     if not (by_size := {each.size: each for each in method.assays}):
         return

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.detection.method import SignalDetection
 from core.method import Method
 from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
@@ -25,13 +26,13 @@ Views = Mapping[str, Callable[[], None]]
 AIMS = {"probability": "A probability of one half", "sensitivity": "A sensitivity", "specificity": "A specificity"}
 
 
-def choose_cohort(snapshot: Snapshot, method: ScoringMethod, place: DeltaGenerator) -> int:
+def choose_cohort(snapshot: Snapshot, method: MsSpca | SignalDetection, place: DeltaGenerator) -> int:
     """Offer the cohorts, starting on the first test cohort, and return the chosen one's number.
 
-    It first enters the method in the report, and finishes its steps.
+    It first enters the method in the report, and finishes the steps of the first tab.
     """
     enter_in_report(snapshot, method)
-    work.require(method, *(step for step in method.main_steps if step is not MsSpca.permuted_aucs))
+    work.require(method, *method.first_steps)
     return display.choose_cohort(place, dict(enumerate(cohort_titles(method))), start=1)
 
 

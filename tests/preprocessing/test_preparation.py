@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from core.errors import InputError
-from core.preprocessing.preparation import fit_copa, fit_preparation
+from core.preprocessing.preparation import fit_copa, fit_preparation, medians_and_mads
 
 
 def test_preparation_drops_gappy_and_constant_cpgs_and_fills_with_training_means():
@@ -29,3 +32,9 @@ def test_copa_floors_the_mad_and_clips():
     expected = (values - np.median(values, axis=1)[:, None]) / np.maximum(mad, np.quantile(mad[1:], 0.05))[:, None]
     assert expected.max() > 5
     np.testing.assert_allclose(fit_copa(values).apply(values, np.arange(100)), expected.clip(-5, 5))
+
+
+@given(arrays(np.float32, st.tuples(st.integers(1, 4), st.integers(1, 30)), elements=st.floats(-2, 2, width=16)))
+def test_one_sort_gives_the_median_and_the_mad(values):
+    expected = np.median(values, axis=1), stats.median_abs_deviation(values, axis=1)
+    np.testing.assert_allclose(medians_and_mads(np.sort(values)), expected, rtol=1e-6)
