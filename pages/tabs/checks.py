@@ -13,6 +13,7 @@ from core.report import predict_notes
 from core.report.study_charts import performance_of
 from pages.widgets import controls, display, work
 from pages.widgets.session import setting_key
+from pages.widgets.performance import cohort_titles
 from pages.widgets.settings import edit_settings
 from pages.widgets.tab import queued
 from pages.widgets.tables import indicator_table
@@ -59,6 +60,8 @@ def view(snapshot: Snapshot, method: MsSpca, number: int) -> None:
     def permutation_view() -> None:
         """Offer the permutation test, and show its result once it has been asked for."""
         st.markdown("Permute the training labels and redo everything, to see what AUC the procedure gives by chance.")
+        if number:
+            st.text(f"This tests the training cohort. {cohort_titles(method)[0]}")
         asked = method.settings.permutations
         with st.container(horizontal=True, vertical_alignment="bottom"):
             start = asked if asked >= SHUFFLES[0] else 99

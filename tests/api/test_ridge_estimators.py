@@ -30,8 +30,11 @@ def test_an_estimator_gives_the_commands_scores(kind, estimator, labels, method)
 
 
 def test_a_risk_score_cross_validates_and_refuses_a_time_beyond_the_follow_up():
-    sheet, betas = designed(**OUTCOMES["survival"][0], effect=1.5)
-    follow_up = sheet[["time", "event"]]
-    assert cross_val_score(methylsift.RiskScore(), betas, follow_up, cv=3).mean() > 0.6
+    c_indices = []
+    for seed in range(6):
+        sheet, betas = designed(**OUTCOMES["survival"][0], effect=1.5, seed=seed)
+        follow_up = sheet[["time", "event"]]
+        c_indices.append(cross_val_score(methylsift.RiskScore(), betas, follow_up, cv=3))
+    assert np.mean(c_indices) > 0.6
     with pytest.raises(ValueError, match="Nobody in training was followed beyond"):
         methylsift.RiskScore().fit(betas, follow_up).predict_survival(betas, 1e9)

@@ -37,8 +37,9 @@ def test_downloads_and_buttons_take_what_was_typed(user, server, tmp_path):
     user.type("Whole width (mm)", "127")
     assert b'width="360pt"' in user.download("SVG").read_bytes()
 
-    user.go_to("Further checks")
-    user.open_tab("Permutation test")
+    user.go_to("Performance")
+    user.open_tab("Further checks")
+    user.page.get_by_text("Permutation test", exact=True).click()
     user.type("Permutations", "5")
     user.press("Run the test")
     user.sees("5 cannot be used")
@@ -66,6 +67,7 @@ def test_shared_sites_download_as_many_as_the_page_counts(user, server, tmp_path
 
 def test_simulation_sliders_stay_with_their_result(user, server):
     user.page.goto(f"{server.url}/simulation")
+    user.open_tab("Power and false discoveries")
     cases = user.page.get_by_role("slider", name="Cases")
     cases.press("ArrowLeft")
     user.settle()

@@ -25,6 +25,7 @@ def test_every_view(tmp_path, kind, compares, metric):
     design, options = OUTCOMES[kind]
     project = loaded(tmp_path, **design, effect=1.5)
     change(project, {"compares": compares} | options)
+    change(project, options)  # a new phenotype clears the event
     add_test(project, source_at("B", *write_designed(tmp_path, "b", **design, seed=2, truth=1, effect=1.5)))
     texts = read_every_view(finished(project), "outcomes", "score")
     assert f"{metric} is 0." in texts["outcomes"] or f"{metric} is 1.00" in texts["outcomes"]

@@ -59,7 +59,7 @@ def test_an_answer_does_not_outlive_its_phenotype():
 def test_picked_cpgs_are_asked_about_under_the_verdict():
     app = open_page(finished(fault("top_of_noise", "top_of_noise_samples", case="case")), "differences")
     app.radio[0].set_value("here").run()
-    assert "were chosen on these same samples. Such CpGs" in text_of(open_page_again(app))
+    assert "were chosen on these same samples.\nSuch CpGs" in text_of(open_page_again(app))
 
 
 def open_page_again(app):

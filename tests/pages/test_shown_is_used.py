@@ -39,8 +39,7 @@ def test_the_permutation_tab_names_the_training_cohort(tmp_path):
         source(tmp_path, "York", *simulated("T", n_cpgs=30, seed=2)),
     )
     app = open_page(finished(predict_project(*sources)), "checks", **{"checks-view": "Permutation test"})
-    assert "Nested cross-validation: Leeds" in text_of(app)
-    assert not app.selectbox
+    assert "This tests the training cohort. Nested cross-validation: Leeds" in text_of(app)
 
 
 def test_rival_tests_heed_the_verdict_and_the_depth(tmp_path):

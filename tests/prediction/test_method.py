@@ -21,6 +21,7 @@ COLUMNS = {
 @pytest.mark.parametrize("kind", OUTCOMES)
 def test_the_command_its_saved_model_and_an_assay(tmp_path, kind):
     design, options = OUTCOMES[kind]
+    design = design | {"n_people": 120, "n_sites": 1000}  # so that the verdict is no matter of luck
     training, test = (write_designed(tmp_path, f"c{seed}", **design, effect=1.5, truth=0, seed=seed) for seed in (1, 2))
     out = tmp_path / "out"
     assert command("predict", *training, "--test", *test, *words_of(options), "--out", out)[0] == 0
@@ -44,7 +45,7 @@ def test_a_persons_label_never_touches_their_score(kind, monkeypatch):
     first = ridge_of(sheet, betas, **options)
     folds = first.folds
     labels = [options.get("phenotype", "group"), *(["event"] if "event" in options else [])]
-    held_out = first.training.samples[folds[0]]
+    held_out = first.training.sheet.index[folds[0]]
     sheet.loc[held_out, labels] = np.roll(sheet.loc[held_out, labels].to_numpy(), 1, axis=0)
     monkeypatch.setattr(type(first), "folds", folds)
     before, after = (each.nested.outputs for each in (first, ridge_of(sheet, betas, **options)))

@@ -40,6 +40,7 @@ def test_a_change_outdates_just_what_depends_on_it(project, tmp_path):
     assert done(project) == everything
     add_test(project, source(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2)))
     assert done(project) == everything - {
+        "replication",
         "test_scores",
         "predictions",
         "comparisons",

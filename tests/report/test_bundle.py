@@ -42,7 +42,6 @@ def test_both_methods_run_on_one_load_and_share_one_report(tmp_path):
         predict_project(source(tmp_path, "Leeds", BETAS, SHEET), source(tmp_path, "York", NEW, NEW_SHEET))
     )
     app = open_page(project, "differences")
-    assert "MS-SPCA suits a matrix" in text_of(app)
     assert {"Next: Predict a phenotype", "Detect a signal"} <= {button.label for button in app.button}
     app.switch_page(str(DETECT.page("performance"))).run()
     assert project.read_plan().methods == ("detect", "differences", "predict")

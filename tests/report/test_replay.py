@@ -127,5 +127,5 @@ def test_both_methods_replay_from_one_copy_of_the_inputs(tmp_path, monkeypatch):
     for line in re.findall(r"<code>(methylsift .*?)</code>", (tmp_path / "report.html").read_text("utf-8")):
         assert command(*shlex.split(html.unescape(line))[1:])[0] == 0
     for kind in METHODS:
-        table = Path(kind, "differences.csv" if kind == "differences" else "scores.csv")
+        table = Path(kind, {"differences": "differences.csv", "explore": "clusters.csv"}.get(kind, "scores.csv"))
         assert (tmp_path / "replay" / table).read_bytes() == (tmp_path / table).read_bytes()
