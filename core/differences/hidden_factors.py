@@ -70,7 +70,9 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     # A factor that nearly follows the groups is faint within them. So one more is tried than stands out, and
     # breadth is judged with both parts.
     whole = completed(np.ones(count, bool))
-    z = values @ (whole / np.linalg.norm(whole, axis=0)) / sds
+    # Along the leading component even noise varies more, the fewer the sites.
+    excess = (1 + np.sqrt(terms.df / len(values))) ** 2 - 1
+    z = values @ (whole / np.sqrt(np.square(whole).sum(axis=0) + excess)) / sds
     if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE).any():
         return np.zeros((len(terms.individuals), 0))
     factors = completed(is_broad)

@@ -1,6 +1,7 @@
 """Tables of CpGs and their weights: the user's own, and those of the published scores."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -99,7 +100,8 @@ def _cells(source: SourceFile) -> pd.DataFrame:
             break
     names = above[-1] if above else []
     names = ["", *names] if len(names) == width - 1 else names
-    cells = pd.DataFrame([row for number, row in rows.items() if number >= body], [n for n in rows if n >= body])
+    below = {number: row for number, row in rows.items() if number >= body}
+    cells = pd.DataFrame(zip(*zip_longest(*below.values()), strict=True), list(below))
     if cells.shape[1] > max(len(names), width):
         longest = int(cells.iloc[:, -1].dropna().index[0])
         raise InputError("This row has more cells than the others.", REMEDY, file=source.name, line=longest)

@@ -82,7 +82,7 @@ def poor_cutoff_note(method: MsSpca, number: int) -> str:
     if values["Balanced accuracy"] >= outcome.performance.roc.auc - LOPSIDED_CALLS:
         return ""
     return (
-        f"But the cutoff suits these people badly: sensitivity is {values['Sensitivity']:.0%}, and specificity "
+        f"The cutoff suits these people badly: sensitivity is {values['Sensitivity']:.0%}, and specificity "
         f"{values['Specificity']:.0%}."
     )
 

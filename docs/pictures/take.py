@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from core.simulation.arrays import simulate_array, simulate_cohort
 from tests.browser.driver import Server, browsing
 
-LAPTOP = {"width": 1280, "height": 800}
+LAPTOP = {"width": 1280, "height": 720}
 MILLISECONDS_TO_DRAW = 2000
 N_CPGS = 3000
 N_SNPS = 60
@@ -28,25 +28,27 @@ def save_picture(user: Any, name: str, part: Any = None) -> None:
     picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(Path(__file__).with_name(f"{name}.png"))
 
 
-def open_demo(user: Any, url: str, name: str) -> None:
-    user.page.goto(url)
-    user.press(f"Open the demo of {name}")
-    user.sees("Next: Quality")
+def open_demo(user: Any, name: str) -> None:
+    user.go_to("Start")
+    user.press(f"Demo of {name}")
+    user.sees_whole_figure()
 
 
 def take_demos(user: Any, url: str) -> None:
-    open_demo(user, url, "arrays")
-    save_picture(user, "data")
-    for page in ("Differences", "Performance"):
-        user.go_to(page)
-        save_picture(user, page.lower())
-    user.open_tab("A small assay")
-    save_picture(user, "assay", user.page.get_by_role("tabpanel").get_by_test_id("stPlotlyChart"))
+    user.page.goto(url)
+    user.sees("Demo of a trial")
+    save_picture(user, "start")
+    open_demo(user, "subtypes")
+    save_picture(user, "explore")
+    open_demo(user, "arrays")
+    save_picture(user, "performance")
+    user.go_to("Differences")
+    save_picture(user, "differences")
     user.go_to("Figures and report")
     user.open_tab("Panels")
     user.sees("(B) ")
     save_picture(user, "panels")
-    open_demo(user, url, "sequencing")
+    open_demo(user, "sequencing")
     user.go_to("DMPs")
     save_picture(user, "dmps")
 
@@ -90,8 +92,7 @@ def take_quality(user: Any, url: str, folder: Path) -> None:
     user.choose("Colour by", "plate")
     save_picture(user, "quality-batch")
     open_quality(user, url, folder, *with_swap(rng))
-    caution = user.page.get_by_test_id("stHorizontalBlock").filter(has_text="two genotypes").last
-    save_picture(user, "quality-swap-caution", caution)
+    user.open_tab("Identity")
     save_picture(user, "quality-swap", user.page.get_by_test_id("stPlotlyChart").last)
 
 

@@ -12,8 +12,8 @@ from core.report import predict_charts as charts
 from core.report import predict_notes
 from core.report.study_charts import performance_of
 from pages.widgets import controls, display, work
-from pages.widgets.session import setting_key
 from pages.widgets.performance import cohort_titles
+from pages.widgets.session import setting_key
 from pages.widgets.settings import edit_settings
 from pages.widgets.tab import queued
 from pages.widgets.tables import indicator_table

@@ -12,7 +12,9 @@ from tests.support import run_method, summary_in, write_as
 def test_detect_gives_the_commands_tables(tmp_path, kind):
     training, test = write_as(kind, tmp_path / "a", BETAS, SHEET), write_as(kind, tmp_path / "b", NEW, NEW_SHEET)
     names = "--cohort-name", "Training", "--cohort-name", "Test 1"
-    run_method("detect", training, "--case", "case", "--seed", 3, *names, "--assay-files", "--out", tmp_path / "out", test=test)
+    run_method(
+        "detect", training, "--case", "case", "--seed", 3, *names, "--assay-files", "--out", tmp_path / "out", test=test
+    )
     runs = [methylsift.detect(*training[::-1], case="case", seed=3, test=[test[::-1]])]
     if kind == "matrix":
         runs.append(methylsift.detect(SHEET, BETAS.T, case="case", seed=3, test=[(NEW_SHEET, NEW.T)]))

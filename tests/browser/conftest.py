@@ -21,7 +21,10 @@ def user():
 @pytest.fixture
 def server(user, home, tmp_path_factory):
     # The servers share their finished demos, which each would otherwise work out again.
-    (demos := tmp_path_factory.getbasetemp().parent / f"demos-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}").mkdir(exist_ok=True)
+    (
+        demos := tmp_path_factory.getbasetemp().parent
+        / f"demos-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}"
+    ).mkdir(exist_ok=True)
     home.mkdir(exist_ok=True)
     with suppress(OSError):  # Windows may not allow it
         (home / "demos").symlink_to(demos, target_is_directory=True)

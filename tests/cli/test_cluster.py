@@ -70,7 +70,7 @@ def test_same_numbers_when_a_worker_dies(tmp_path):
         code, together, error = command(*run, "--scheduler", client.scheduler.address, "--out", tmp_path / "together")
 
     assert (code, (tmp_path / "died").exists()) == (0, True), error
-    assert next(line for line in alone.splitlines() if "shuffled" in line) in together
+    assert next(line for line in alone.splitlines() if "For the true labels" in line) in together
     assert summary_in(tmp_path / "alone")["permutation_p"] == summary_in(tmp_path / "together")["permutation_p"]
     assert (tmp_path / "alone/cohort_aucs.csv").read_bytes() == (tmp_path / "together/cohort_aucs.csv").read_bytes()
 

@@ -1,10 +1,8 @@
 """Running a method, or a saved project, into a folder of result files."""
 
-from core.pipelines.loading import set_training
 from core.pipelines.plan import Plan
 from core.project.project import Project, list_projects
-from tests.pipelines.support import BETAS, SHEET
-from tests.support import command, source, write_counts
+from tests.support import command, write_counts
 
 
 def test_a_kept_run_is_a_project_of_the_app(tmp_path):
@@ -14,9 +12,8 @@ def test_a_kept_run_is_a_project_of_the_app(tmp_path):
 
 
 def test_export_explains_what_it_cannot_do(tmp_path, file_of):
-    set_training(unfinished := Project.create(Plan), source(tmp_path, "Leeds", BETAS, SHEET))
     for place, message in (
-        (unfinished.folder, "The case is not named"),
+        (Project.create(Plan).folder, "not ready"),
         (tmp_path / "nothing", "no such folder or file"),
         (tmp_path, "missing or damaged"),
         (file_of("text").path, "not a Methylsift project"),

@@ -88,7 +88,11 @@ def test_public_studies_by_command_and_by_page(shared, tmp_path, study, case, ve
     project = detect_project(folder, case)
     finished(project)
     texts = read_every_view(project)
-    assert all(summary["reason"] in texts[page] for page in ("differences", "fits", "cutoff", "dmps", "performance"))
+    assert all(summary["reason"] in texts[page] for page in ("differences", "performance"))
+    assert all(
+        f"Verdict: {verdict}" in "".join(each.value for each in open_page(project, page).markdown)
+        for page in ("fits", "dmps")
+    )
     assert f"Verdict: {verdict}" in " ".join(each.value for each in open_page(project, "performance").markdown)
     assert ("treat these lists as background" in texts["dmps"]) == (verdict == "no signal")
 

@@ -32,5 +32,5 @@ def test_the_screen_and_the_download_of_a_detections_test_cohort_agree(tmp_path,
     downloaded = detect_files.scores_table(detecting(project)).query("cohort == 'test1'")
     shown = open_page(project, "performance", **{"performance-view": "Each sample"}).dataframe[0].value
     assert list(shown["call"]) == list(downloaded["call_name"])
-    calls = text_of(open_page(project, "performance", **{"performance-view": "Calls and indicators"}))
+    calls = text_of(open_page(project, "performance", **{"performance-view": "Calls"}))
     assert ("Predictive values" in calls) == (set(downloaded["call"]) != {"cannot tell"}) == (severity > 0)

@@ -7,7 +7,7 @@ from core.msspca.method import MsSpca
 from core.pipelines.snapshot import Snapshot
 from core.report.bundle import result_files
 from pages.widgets.navigation import DETECT
-from tests.pages_driver import open_page, read_every_view, text_of
+from tests.pages_driver import open_page, read_every_view
 from tests.pipelines.support import BETAS, NEW, NEW_SHEET, SHEET
 from tests.support import (
     command,
