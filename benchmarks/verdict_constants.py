@@ -76,13 +76,18 @@ def paired(design: Design, has_effect: bool, seed: int) -> Simulated:
     return measured, sheet.assign(subject=sheet.groupby("group").cumcount().astype(str))
 
 
-def cell_mix(share_moved: float, error: float, has_effect: bool, seed: int) -> Simulated:
-    """The sheet's fractions are off by normal errors of SD `error`. The true effect is thin: small, at many sites."""
+def cell_mix(share_moved: float, error: float, has_effect: bool, seed: int, *, unlisted: bool = False) -> Simulated:
+    """The sheet's fractions are off by normal errors of SD `error`. The true effect is thin: small, at many sites.
+
+    An `unlisted` cell type differs between the groups by one SD, and leaves a trace as thin.
+    """
     with patch.object(confounders, "SHARE_MOVED", share_moved):
         logits, sheet = confounders.simulated_logits("cell mix", 30, N_SITES, 0, rng := np.random.default_rng(seed))
     fractions = (sheet[CELLS].astype(float) + rng.normal(0, error, (len(sheet), len(CELLS)))).clip(lower=0)
     shifts = (rng.random(N_SITES) < THIN_SHARE) * rng.choice([-THIN_SHIFT, THIN_SHIFT], N_SITES)
     logits += np.outer(sheet["group"] == "case", shifts * has_effect)
+    if unlisted:
+        logits += np.outer(rng.normal(sheet["group"] == "case"), rng.permutation(shifts))
     return levels_of(logits, sheet), sheet[["group"]].join(fractions.div(fractions.sum(axis=1), axis=0))
 
 
@@ -112,9 +117,13 @@ DESIGNS: dict[str, dict[str, Design]] = {
         "counts, 3 against 3, SNPs": partial(counts, 3, 0.35, snp_share=0.03),
     },
     "LEFTOVER_SHARE": {
-        f"cell mix moves {share:.0%} of sites, error {error}": partial(cell_mix, share, error)
+        f"cell mix moves {share:.0%} of sites, {flaw}": partial(cell_mix, share, error, unlisted=unlisted)
         for share in (0.15, 0.8)
-        for error in (0.01, 0.02, 0.04)
+        for flaw, error, unlisted in (
+            ("error 0.01", 0.01, False),
+            ("error 0.04", 0.04, False),
+            ("unlisted", 0.01, True),
+        )
     },
 }
 

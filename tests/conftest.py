@@ -1,5 +1,6 @@
 """What every test gets: a home folder of its own, and the public studies."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    """The workers fill the cores already, and idle BLAS threads spin."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The libraries are imported by now, and no garbage collection need look through them."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -24,7 +24,7 @@ from core.pipelines.edits import change_settings
 from core.pipelines.loading import CohortSource
 from core.pipelines.plan import Plan
 from core.pipelines.snapshot import Snapshot
-from core.project.project import Project
+from core.project.project import Project, list_projects
 from core.simulation.arrays import simulate_array, simulate_cohort
 from core.simulation.counts import Simulation, bismark_table, roles_of, simulate_study
 from core.simulation.designs import StudyDesign, simulate_design
@@ -79,6 +79,12 @@ def finished(project):
     for method in (*snapshot.reported, snapshot.method(DifferentialMethylation)):
         method.run(method.main_steps)
     return project
+
+
+def kept_project():
+    """The one that a command left with --keep-project."""
+    (listing,) = list_projects()
+    return Project.find(Plan, listing.id)
 
 
 def cohort_of(values, is_case, ages=None, people=None):

@@ -19,6 +19,7 @@ from core.progress import Announce, unannounced
 from core.study.placement import place_sites
 from core.study.published_scores import ScoreTable
 from core.study.site_annotation import SiteAnnotation
+from core.study.sites import is_among
 from core.study.study import LoadedCohort
 
 IDS_LOOKED_AT = 5000
@@ -57,14 +58,9 @@ def recognised_arrays(loaded: LoadedCohort) -> list[str]:
         return list(filter(packages.is_here, arrays))
     possible = (name for name, most in CPGS_ON_ARRAY.items() if len(ids) and len(loaded.sites) <= most)
     for name in filter(packages.is_here, possible):
-        if ids.isin(_listed(probe_ids(name), ids)).mean() >= LEAST_SHARE_LISTED:
+        if is_among(ids, probe_ids(name)).mean() >= LEAST_SHARE_LISTED:
             return [name]
     return []
-
-
-def _listed(probes: "pd.Series[str]", ids: "pd.Series[str]") -> "pd.Series[str]":
-    """The probes among the ids. `isin` converts its argument one by one, so that must be the short list."""
-    return probes[probes.isin(ids)]
 
 
 def likely_array(loaded: LoadedCohort) -> str:
@@ -116,9 +112,8 @@ def gather(loaded: LoadedCohort, names: Sequence[str], announce: Announce = unan
     if arrays:
         announce("Reading the array's annotation")
         table = _probes_on(arrays)
-        probes = table[table["cpg"].isin(() if loaded.has_reads else pd.Series(loaded.sites.probes, dtype=str))].assign(
-            gene=""
-        )
+        ids = pd.Series(() if loaded.has_reads else loaded.sites.probes, dtype=str)
+        probes = table[is_among(table["cpg"], ids)].assign(gene="")
         if len(probes) < len(loaded.sites) / 2:
             raise InputError(
                 f"The annotation of {packages.ARRAYS[arrays[0]].title} lists only {len(probes):,} of the data's "

@@ -27,7 +27,7 @@ class Manifest:
     def share_known(self, addresses: Integers) -> float:
         """The share of a file's addresses that are those of a probe or a control."""
         known = np.concatenate([self.address_a, self.address_b, self.controls["address"].to_numpy(np.int64)])
-        return float(np.isin(addresses, known).mean())
+        return float(pd.Index(addresses).isin(known).mean())
 
     def share_alike(self, other: "Manifest") -> float:
         """The share of the other's probes that have the same address here. Arrays may reuse an address."""

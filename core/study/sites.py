@@ -7,8 +7,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from core.arrays import Integers, Strings
+from core.arrays import Integers, Mask, Strings
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,3 +123,8 @@ def natural_order(name: str) -> tuple[tuple[int, int, str], ...]:
 def bounds_of(sizes: list[int]) -> Integers:
     """Where each of several consecutive runs of these sizes starts, and where the last ends."""
     return np.cumsum([0, *sizes])
+
+
+def is_among(ids: "pd.Series[str]", others: "pd.Series[str]") -> Mask:
+    """Whether each id is one of the others. `Series.isin` converts those one by one, which takes seconds."""
+    return np.asarray(pc.is_in(pa.array(ids, pa.large_string()), pa.array(others, pa.large_string())))

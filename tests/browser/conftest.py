@@ -1,7 +1,7 @@
 """A user with a browser, and a server for them."""
 
 import os
-from contextlib import suppress
+import shutil
 
 import pytest
 
@@ -18,15 +18,17 @@ def user():
     assert user.outside_requests == []
 
 
+@pytest.fixture(scope="session")
+def lasting_server(tmp_path_factory):
+    """One for all tests, with its home, since a start and the demos take long."""
+    with Server(home := tmp_path_factory.mktemp("server")) as server:
+        yield server, home
+
+
 @pytest.fixture
-def server(user, home, tmp_path_factory):
-    # The servers share their finished demos, which each would otherwise work out again.
-    (
-        demos := tmp_path_factory.getbasetemp().parent
-        / f"demos-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}"
-    ).mkdir(exist_ok=True)
-    home.mkdir(exist_ok=True)
-    with suppress(OSError):  # Windows may not allow it
-        (home / "demos").symlink_to(demos, target_is_directory=True)
-    with Server(home) as server:
-        yield server
+def server(user, request, monkeypatch):
+    """With no project."""
+    server, home = request.getfixturevalue("lasting_server")
+    shutil.rmtree(home / "projects", ignore_errors=True)
+    monkeypatch.setenv("METHYLSIFT_HOME", str(home))
+    return server

@@ -120,6 +120,7 @@ def test_a_long_job_survives_a_refresh_and_can_be_cancelled(user, server, tmp_pa
     user.sees("Cancelled")
     user.press("Run again")
     user.sees("Cross-validating the model grid")
+    user.press("Cancel")
 
 
 def test_geo_series_by_name_and_an_override(user, home, monkeypatch):

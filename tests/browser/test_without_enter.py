@@ -67,14 +67,14 @@ def test_shared_sites_download_as_many_as_the_page_counts(user, server, tmp_path
 
 def test_simulation_sliders_stay_with_their_result(user, server):
     user.page.goto(f"{server.url}/simulation")
-    user.open_tab("Power and false discoveries")
+    user.open_tab("One design in full")
     cases = user.page.get_by_role("slider", name="Cases")
     cases.press("ArrowLeft")
     user.settle()
     user.page.get_by_role("button", name="Simulate", exact=True).click()
     user.sees("Design: 4 cases, 5 controls")
     user.open_tab("Table 1 of Sanchez et al.")
-    user.open_tab("Power and false discoveries")
+    user.open_tab("One design in full")
     user.sees("Design: 4 cases, 5 controls")
     expect(cases).to_have_value("4")
 

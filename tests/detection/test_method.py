@@ -20,6 +20,7 @@ from tests.support import (
     detecting,
     finished,
     folder_contents,
+    kept_project,
     simulated,
     simulated_reads,
     summary_in,
@@ -77,7 +78,7 @@ BAD_FILES = {
 )
 def test_public_studies_by_command_and_by_page(shared, tmp_path, study, case, verdict):
     folder = shared / "data" / "counts" / study
-    assert command("detect", folder / "samples.csv", "--case", case, "--out", tmp_path)[0] == 0
+    assert command("detect", folder / "samples.csv", "--case", case, "--keep-project", "--out", tmp_path)[0] == 0
     summary, scores = summary_in(tmp_path), pd.read_csv(tmp_path / "scores.csv")
     assert summary["verdict"] == verdict
     if verdict == "signal":
@@ -85,10 +86,10 @@ def test_public_studies_by_command_and_by_page(shared, tmp_path, study, case, ve
         assert list(scores["call"]) == list(scores["group"] + "-like")
     else:
         assert set(scores["call"]) == {"cannot tell"}
-    project = detect_project(folder, case)
-    finished(project)
-    texts = read_every_view(project)
-    assert all(summary["reason"] in texts[page] for page in ("differences", "performance"))
+    texts = read_every_view(project := finished(kept_project()))
+    for sentence in summary["reason"].split(". "):
+        assert sentence in texts["differences"]
+        assert sentence in texts["performance"]
     assert all(
         f"Verdict: {verdict}" in "".join(each.value for each in open_page(project, page).markdown)
         for page in ("fits", "dmps")

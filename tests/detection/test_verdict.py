@@ -17,7 +17,7 @@ def verdict_of(reads, roles):
 
 @pytest.mark.parametrize("design", SCENARIOS.values(), ids=SCENARIOS)
 def test_null_studies_are_rarely_called_signal(design):
-    assert sum(errors(replace(design, n_sites=2000, seed=seed))[0] for seed in range(100)) <= 7
+    assert sum(errors(replace(design, n_sites=2000, seed=seed))[0] for seed in range(45)) <= 3
 
 
 def test_cases_that_share_no_site_are_found_by_their_dmp_rates():

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.msspca.method import MsSpca
 from core.pipelines.gene_files import add_gene_sets, set_genes
 from core.simulation.arrays import simulate_array
 from tests.pages_driver import read_every_view
-from tests.support import ARRAY_STUDIES, array_files, change, command, finished, predicting, summary_in
+from tests.support import ARRAY_STUDIES, array_files, change, command, finished, kept_project, predicting, summary_in
 
 
 def test_checks_and_genes_pages(project, file_of):
@@ -28,9 +29,9 @@ def test_checks_and_genes_pages(project, file_of):
 
 
 @pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
-def test_every_study_runs(shared, tmp_path, study, case):
+def test_every_study_by_command_and_by_page(shared, tmp_path, study, case):
     matrix, sheet = array_files(shared, study)
-    code, printed, _ = command("predict", matrix, sheet, "--case", case, "--out", tmp_path)
+    code, printed, _ = command("predict", matrix, sheet, "--case", case, "--keep-project", "--out", tmp_path)
     assert code == 0
     scores = pd.read_csv(tmp_path / "scores.csv")
     assert set(scores["sample"]) == set(pd.read_csv(sheet)["sample"])
@@ -39,3 +40,10 @@ def test_every_study_runs(shared, tmp_path, study, case):
     assert summary_in(tmp_path)["auc"]["nested_cv"] > 0.5
     assert set(pd.read_csv(tmp_path / "selection.csv")["cohort"]) == {f"fold{number}" for number in range(1, 6)}
     assert ("is confounded with the phenotype" in printed) == (study == "blood_ra_100")
+
+    predicting(project := finished(kept_project())).run([MsSpca.adjusted])
+    texts = read_every_view(project)
+    assert "In nested cross-validation" in texts["performance"]
+    assert "was ranked on" in texts["selection"]
+    assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")
+    assert ("The cause may be “chip”" in texts["performance"]) == (study == "blood_ra_100")

@@ -1,31 +1,14 @@
 """The pages, clicked through without a browser."""
 
-import pytest
-
 from core.msspca.method import MsSpca
 from tests.pages_driver import open_page, read_every_view, text_of, widget
 from tests.support import (
-    ARRAY_STUDIES,
-    array_files,
     finished,
     predict_project,
     predicting,
     simulated,
     source,
-    source_at,
 )
-
-
-@pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
-def test_every_page_shows_every_public_study(shared, study, case):
-    files = source_at(study, *array_files(shared, study))
-    project = finished(predict_project(files, case=case))
-    predicting(project).run([MsSpca.adjusted])
-    texts = read_every_view(project)
-    assert "In nested cross-validation" in texts["performance"]
-    assert "was ranked on" in texts["selection"]
-    assert ("“chip” is confounded" in texts["quality"]) == (study == "blood_ra_100")
-    assert ("The cause may be “chip”" in texts["performance"]) == (study == "blood_ra_100")
 
 
 def test_pages_work_with_one_unlabelled_test_sample_and_no_ages(tmp_path):

@@ -18,6 +18,7 @@ from core.io.probes import DESIGN_SUFFIX
 from core.io.source import SourceFile, container_of
 from core.io.text import open_text
 from core.preprocessing.manifest import Manifest
+from core.study.sites import is_among
 
 RECORD_HEADER = 17
 """Eight bytes of signature, one for the kind of record, and eight for the number of rows."""
@@ -77,7 +78,7 @@ def probe_table(array: str) -> pd.DataFrame:
             "chrom": places["CpG_chrm"].where(is_placed, ""),
             "pos": (places["CpG_beg"] + 1.0).where(is_placed),
             "island": np.select(list(parts.values()), [ISLAND_PARTS[name] for name in parts], ""),
-            "unreliable": ids.isin(ids[_flags(array, "masks", len(ids))["M_general"]]),
+            "unreliable": is_among(ids, ids[_flags(array, "masks", len(ids))["M_general"]]),
         }
     )
     return table[~ids.str.startswith("ctl")].sort_values("unreliable", kind="stable").drop_duplicates("cpg")

@@ -14,6 +14,7 @@ from core.preprocessing.scale import CPGS_LOOKED_AT, convert_in_place, find_miss
 from core.progress import checkpoint
 from core.sheet.columns import PHENOTYPE_WORDS
 from core.study.matrix import Matrix, MatrixOptions, Scale
+from core.study.sites import is_among
 
 NOT_CPGS = frozenset(["total", "sum", "mean", "average", "median", "age", "sex", "batch", *PHENOTYPE_WORDS])
 SCALE_NOTES: dict[Scale, str] = {
@@ -78,7 +79,7 @@ def _without_copy_suffixes(matrix: Matrix, file: str) -> Matrix:
     firsts = copies.str.replace(COPY_SUFFIX + "$", "", regex=True)
     # cg00000029_1, _2 and so on may instead number the CpGs of an amplicon around that probe.
     is_sure = copies.str.fullmatch(rf"{WHOLE_PROBE}\.+\d+")
-    is_likely = firsts.isin(ids[ids.isin(firsts)]) & (len(copies) <= MOST_REPLICATE_SHARE * len(ids))
+    is_likely = is_among(firsts, ids) & (len(copies) <= MOST_REPLICATE_SHARE * len(ids))
     if (firsts := firsts[is_sure | is_likely]).empty:
         return matrix
     note = f"{counted(len(firsts), 'id')} made unique, as in {quoted(ids[firsts.index[0]])}, lost the added number."
