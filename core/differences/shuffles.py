@@ -47,7 +47,7 @@ It keeps false signals under 5% where SNPs or a hidden cell mix fall along the g
 SITES_FOR_SUM = 300_000
 LEFTOVER_SHARE = 0.25
 """A signal with no significant site is inconclusive if cell fractions leave under this share of the inflation.
-A cell type that the fractions do not list looks just like a thin true effect, so this hides half or more of both."""
+It spares a fifth to two thirds of the false signals from an unlisted cell type, and costs as many thin true effects."""
 SITES_FOR_BLAME = 500
 SITES_AT_ONCE = 2048
 

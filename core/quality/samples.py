@@ -98,12 +98,13 @@ def describe_values(values: Floats, samples: Samples, depth: Depth | None = None
 
 def _correlations(values: Floats) -> Floats:
     """Pearson's, over the sites that both samples have. Pandas's takes a hundred times as long."""
-    known = (~np.isnan(values)).astype(np.float64)
-    filled = np.nan_to_num(values)
+    has_gap = np.isnan(values).any(axis=1)
+    whole, known = values[~has_gap], (~np.isnan(values[has_gap])).astype(np.float64)
+    filled = np.nan_to_num(values) if has_gap.any() else values
     with np.errstate(invalid="ignore", divide="ignore"):
-        sums = filled.T @ known
-        n_shared = known.T @ known
-        squares = (filled**2).T @ known - sums**2 / n_shared
+        sums = filled[has_gap].T @ known + whole.sum(axis=0)[:, None]
+        n_shared = known.T @ known + len(whole)
+        squares = (filled[has_gap] ** 2).T @ known + (whole**2).sum(axis=0)[:, None] - sums**2 / n_shared
         return np.asarray((filled.T @ filled - sums * sums.T / n_shared) / np.sqrt(squares * squares.T))
 
 

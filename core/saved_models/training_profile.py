@@ -9,6 +9,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from core.arrays import Floats, Integers, Mask, Strings
+from core.parallel import parallel_map
 
 FEWEST_SITES = 50
 """With a value in the sample, for any of these checks."""
@@ -102,9 +103,12 @@ def fit_profile(ids: Strings, values: Floats, people: Integers) -> TrainingProfi
     differences = np.abs(values - components.means[:, None])
     deviations = _site_means(differences)
     held_out = np.full(values.shape, np.nan)
-    for fold in range(min(FOLDS, len(persons))):
+
+    def hold_out(fold: int) -> None:
         own = person % FOLDS == fold
         held_out[:, own] = _fit_components(values[:, ~own], n_components).residuals(values[:, own])
+
+    parallel_map(hold_out, range(min(FOLDS, len(persons))))
     squares = _site_means(held_out**2)
     measured = _relative_residuals(held_out, squares, components)
     usual = float(np.nanmedian(measured)) if np.isfinite(measured).any() else 0.0
