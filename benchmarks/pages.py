@@ -78,7 +78,7 @@ def time_job(user: Any, kind: MethodKind) -> None:
     user.expand("Expert settings")
     user.page.get_by_role("spinbutton", name=label).press("ArrowUp")
     user.page.keyboard.press("Enter")
-    user.sees(re.compile(r"About \d+ (s|min) left"))
+    user.page.get_by_role("button", name="Cancel").wait_for()
     print(f"  page change during a job: {visit(user, kind, 'quality'):.2f}")
     visit(user, kind, stem)
     cancel = user.page.get_by_role("button", name="Cancel")

@@ -55,7 +55,8 @@ def heat_map_figure(
     hover = hover if n_rows <= MOST_NAMED else {"hoverinfo": "skip"}
     figure.add_heatmap(z=z, x=x, y=y, name=title, colorscale=style.SCALE, colorbar=bar, **hover)
     places = -1.3 - np.arange(len(strips))
-    colours, shades = cycle(style.MANY), cycle(SHADES)
+    taken = {colour for strip in strips.values() if isinstance(strip, list) for _, colour, _ in strip}
+    colours, shades = cycle(sorted(style.MANY, key=taken.__contains__)), cycle(SHADES)
     for place, (name, strip) in zip(places, strips.items(), strict=True):
         if isinstance(strip, list):
             _add_levels(figure, place, name, strip, columns)

@@ -1,4 +1,4 @@
-"""The matrix products of the grid. At these sizes they are much faster than BLAS.
+"""The matrix products of the grid. With BLAS in their place, the grid takes twice as long.
 
 Rows are padded to whole lanes. Of a Gram matrix, only the part from the diagonal's lanes rightwards is kept.
 """

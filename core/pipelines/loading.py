@@ -28,7 +28,7 @@ from core.project.store import Store
 from core.project.stored import StoredFile, keep, store_sheet, with_ids
 from core.sheet import columns
 from core.study.assembly import assemble_study
-from core.study.checks import check_count_files
+from core.study.checks import check_count_files, out_of_range
 from core.study.counts import SampleCounts
 from core.study.design import propose_design
 from core.study.matrix import MatrixOptions
@@ -191,7 +191,8 @@ def _store_matrix(
 ) -> StoredFile:
     progress = announce(f"Reading {sources[0].name if len(sources) == 1 else counted(len(sources), 'file')}")
     cells = () if sheet is None else set(sheet.to_numpy().ravel())
-    return keep(data, "matrix", read_matrix_files(sources, reading, cells, progress), sources)
+    matrix = read_matrix_files(sources, reading, cells, progress)
+    return keep(data, "matrix", replace(matrix, is_in_range=not out_of_range(matrix)), sources)
 
 
 def _store_counts(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -62,11 +63,18 @@ def check_scale(loaded: LoadedCohort, samples: list[str], training: LoadedCohort
         check_betas(loaded.data, samples, loaded.data_file)
 
 
+def out_of_range(matrix: Matrix) -> list[str]:
+    """The samples with a value far outside 0 to 1."""
+    if matrix.is_in_range:
+        return []
+    lowest, highest = (extreme.reduce(matrix.values, axis=0) for extreme in (np.fmin, np.fmax))
+    return list(compress(matrix.samples, (lowest < BETA_RANGE[0]) | (highest > BETA_RANGE[1])))
+
+
 def check_betas(matrix: Matrix, samples: Sequence[str], file: str) -> None:
     """Raise InputError if one of these samples has a value far outside 0 to 1."""
     low, high = BETA_RANGE
-    extremes = matrix.extremes.loc[list(samples)]
-    for sample in extremes.index[(extremes["low"] < low) | (extremes["high"] > high)]:
+    for sample in filter(set(out_of_range(matrix)).__contains__, samples):
         values = matrix.values[:, matrix.samples.index(sample)]
         row = np.argmax((values < low) | (values > high))
         raise InputError(

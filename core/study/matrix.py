@@ -7,8 +7,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from core.arrays import Floats, Integers, Mask, Strings
 from core.study.sites import Sites
@@ -60,6 +58,8 @@ class Matrix:
     text_columns: dict[str, str] = field(default_factory=dict)
     """Dropped for holding no numbers, each with an example."""
     scan: Scan | None = None
+    is_in_range: bool = False
+    """Known to hold possible betas alone, so that opening a project need not read every value."""
 
     def __post_init__(self) -> None:
         """A damaged project could hold anything."""
@@ -69,23 +69,17 @@ class Matrix:
     @cached_property
     def order(self) -> Integers:
         """The rows by id, so that the order of a file changes no result."""
-        return np.asarray(pc.sort_indices(pa.array(self.cpgs))).astype(np.intp)
+        return np.argsort(self.cpgs, kind="stable")
 
     @cached_property
     def sites(self) -> Sites:
         """The CpGs as `Sites`, sorted by id."""
         return Sites.of_probes(self.cpgs[self.order])
 
-    @cached_property
-    def extremes(self) -> pd.DataFrame:
-        """Each sample's lowest and highest value."""
-        ends = {"low": np.fmin.reduce(self.values, axis=0), "high": np.fmax.reduce(self.values, axis=0)}
-        return pd.DataFrame(ends, list(self.samples))
-
     def without(self, masked: Mask) -> "Matrix":
         """A view whose `sites` lack these of its own. The values stay where they are."""
         view = replace(self)
-        view.__dict__.update(order=self.order[~masked], extremes=self.extremes)
+        view.__dict__["order"] = self.order[~masked]
         return view
 
     def window(self, samples: Sequence[str], sites: Integers | slice = slice(None)) -> Window:
