@@ -93,12 +93,12 @@ class Method(Analysis, ABC):
 
     @cached_property
     def terms(self) -> Terms:
-        """What the training cohort's tests allow for."""
+        """What the training cohort's tests adjust for."""
         return self.examinations[0].terms
 
     @property
     def adjusted_for(self) -> list[str]:
-        """The names of all that the training cohort's tests wholly allow for."""
+        """The names of all that the training cohort's tests wholly adjust for."""
         return self.terms.names
 
     @property

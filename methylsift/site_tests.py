@@ -62,7 +62,7 @@ def differences(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Differences:
-    """Test every site and region, allowing for covariates and pairs.
+    """Test every site and region, adjusting for covariates and pairs.
 
     Parameters
     ----------
@@ -122,7 +122,7 @@ def differences(
     annotation
         Names as for `methylsift get`, or "none". By default, what is on this computer and suits the array.
     seed
-        For the shuffles. Default: 0.
+        For the permutations. Default: 0.
     settings
         Further settings, shaped like settings.toml.
 

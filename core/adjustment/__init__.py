@@ -1,1 +1,1 @@
-"""The people of a test, and the covariates that are allowed for."""
+"""The people of a test, and the covariates that are adjusted for."""

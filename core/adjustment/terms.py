@@ -41,7 +41,7 @@ class Covariate:
     is_mostly_unknown: bool = False
     """In some group. Its gaps cannot then be filled."""
     is_pooled: bool = False
-    """Its levels of one sample were made one level, so that it is allowed for only in part."""
+    """Its levels of one sample were made one level, so that it is adjusted for only in part."""
 
     @property
     def is_factor(self) -> bool:
@@ -123,7 +123,7 @@ class Terms:
 
     @cached_property
     def nuisance(self) -> Floats:
-        """An orthonormal basis of all that is allowed for."""
+        """An orthonormal basis of all that is adjusted for."""
         of_blocks = self.blocks[:, None] == np.unique(self.blocks)
         of_blocks = of_blocks / np.sqrt(of_blocks.sum(axis=0))  # orthonormal already, and there may be thousands
         others = np.hstack([self.fixed, *map(self.columns_of, self.covariates)])
@@ -151,7 +151,7 @@ class Terms:
 
     @property
     def names(self) -> list[str]:
-        """The names of the covariates that are wholly allowed for."""
+        """The names of the covariates that are wholly adjusted for."""
         return [each.name for each in self.covariates if not each.is_pooled]
 
     def given(self, covariates: Iterable[Covariate] = ()) -> "Terms":

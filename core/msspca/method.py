@@ -179,13 +179,19 @@ class MsSpca(ModelSelection):
 
     @step("Redoing everything with permuted labels", held_out, settings="permutations")
     def permuted_aucs(self, progress: Progress) -> Floats:
-        """The nested AUC under each permutation of the labels. It stops early once ten rival the true labels."""
-        return permuted_aucs(self.training, self.settings, self._nested_auc, progress)
+        """The nested AUC under each permutation asked for; NaN for those left once ten rival the true labels."""
+        found = permuted_aucs(self.training, self.settings, self._nested_auc, progress)
+        return np.pad(found, (0, self.settings.permutations - len(found)), constant_values=np.nan)
+
+    @property
+    def null_aucs(self) -> Floats:
+        """The nested AUCs of the permutations that were run."""
+        return self.permuted_aucs[~np.isnan(self.permuted_aucs)]
 
     @property
     def permutation_p(self) -> float:
         """The p-value of the nested AUC, by the permutation test."""
-        return permutation_p(self.permuted_aucs, self._nested_auc)
+        return permutation_p(self.null_aucs, self._nested_auc)
 
     @property
     def _nested_auc(self) -> float:

@@ -100,14 +100,14 @@ class Examination(Analysis):
 
     @cached_property
     def terms(self) -> Terms:
-        """What the cohort's tests allow for."""
+        """What the cohort's tests adjust for."""
         return fit_terms(
             Individuals.of_cohort(self.cohort), self.cohort.variables, self.cohort.with_roles(self.cohort.covariates)
         )
 
     @step("Looking for confounders", data=f"{OF_DESIGN} cohort.covariates cohort.odd_cells", settings="filters")
     def omitted(self, progress: Progress) -> tuple[Omitted, ...]:
-        """The possible confounders that the model does not allow for."""
+        """The possible confounders that the model does not adjust for."""
         return find_omitted(self._some_levels(), self.terms, self.cohort) if self.cohort.outcome.varies else ()
 
     @step("Checking how the sites were chosen", data=f"{OF_DESIGN} cohort.covariates", settings="filters")

@@ -1,4 +1,4 @@
-"""Columns of the sheet that could confound the result, and are not allowed for."""
+"""Columns of the sheet that could confound the result, and are not adjusted for."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ NORMAL_TISSUE = frozenset(["normal", "control", "healthy", "adjacent", "benign",
 
 @dataclass(frozen=True)
 class Omitted:
-    """A possible confounder that the model does not wholly allow for."""
+    """A possible confounder that the model does not wholly adjust for."""
 
     column: str
     reason: str

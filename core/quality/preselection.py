@@ -26,7 +26,7 @@ def look_picked(levels: Floats, terms: Terms) -> bool:
 def least_squares_p(levels: Floats, terms: Terms, direction: Floats) -> Floats:
     """The F test's p-value at each site that varies.
 
-    `direction` is what is tested: an orthonormal basis that lies outside all that `terms` allows for.
+    `direction` is what is tested: an orthonormal basis that lies outside all that `terms` adjusts for.
     """
     residuals = terms.residuals(levels.T)
     total = np.square(residuals).sum(axis=0)

@@ -111,8 +111,8 @@ TITLES = {
     "replicates": "Replicates",
 }
 NUMBERS = {
-    "shuffled_median": ("Shuffled labels: usually", "%d"),
-    "shuffled_highest": ("Shuffled labels: at most", "%d"),
+    "shuffled_median": ("Permuted labels: usually", "%d"),
+    "shuffled_highest": ("Permuted labels: at most", "%d"),
     "detected": ("Probes detected", "percent"),
     "conversion": ("Conversion rate", "%.3f"),
     "methylated_control": ("Methylated control", "%.3f"),

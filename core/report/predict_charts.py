@@ -144,7 +144,7 @@ def subgroups(method: MsSpca, number: int, column: str = "") -> Figure:
 )
 def permutations(method: MsSpca) -> Figure:
     """A histogram of the AUCs under permutation, with the true one marked."""
-    return checks.permutation_figure(method.permuted_aucs, study_charts.performance_of(method, 0).roc.auc)
+    return checks.permutation_figure(method.null_aucs, study_charts.performance_of(method, 0).roc.auc)
 
 
 @TRAINING.add(

@@ -199,7 +199,7 @@ def grid_note(method: MsSpca) -> str:
 
 def permutation_note(method: MsSpca) -> str:
     """The permutation test's AUCs and p-value, in words."""
-    shuffled = method.permuted_aucs
+    shuffled = method.null_aucs
     floor = (
         ", the smallest that this many permutations can give" if method.permutation_p == 1 / (1 + len(shuffled)) else ""
     )

@@ -82,7 +82,7 @@ def _group_notes(method: RidgePrediction, number: int) -> list[str]:
 
 
 def adjustment_note(method: RidgePrediction) -> str:
-    """What the verdict allows for. The metric itself is not adjusted."""
+    """What the verdict adjusts for. The metric itself is not adjusted."""
     opening = f"The {method.task.metric_title} is that of the model alone; only the verdict is adjusted. "
     return (opening if method.terms.names else "") + verdict_notes.adjustment_note(method)
 

@@ -91,7 +91,7 @@ def cell_readings(column: Column) -> list[tuple[str, str, str]]:
 
 
 def confounder_cautions(examined: Examination) -> list[str]:
-    """What could have caused a difference, and is not allowed for. These stand beside a verdict of signal."""
+    """What could have caused a difference, and is not adjusted for. These stand beside a verdict of signal."""
     omitted = examined.omitted
     notes = []
     for reason in dict.fromkeys(each.reason for each in omitted if each.reason):

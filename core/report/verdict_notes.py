@@ -192,7 +192,7 @@ def _allowing(names: Sequence[str]) -> str:
 
 
 def caveats(method: Method, number: int) -> list[str]:
-    """Cautions to stand beside a cohort's claim: whatever could be its cause, and is not allowed for."""
+    """Cautions to stand beside a cohort's claim: whatever could be its cause, and is not adjusted for."""
     of_groups = group_cautions(method) if isinstance(method, RidgePrediction) and not number else []
     return [*of_groups, *sheet_notes.confounder_cautions(method.examinations[number])]
 
@@ -210,7 +210,7 @@ def score_adjustment_note(method: Method) -> str:
 
 
 def adjustment_note(method: Method) -> str:
-    """What the tests allow for, and what had to be left out."""
+    """What the tests adjust for, and what had to be left out."""
     terms = method.terms
     names = method.adjusted_for
     notes = [f"Adjusted for {listed(names, 20)}." if names else "No covariate is adjusted for."]

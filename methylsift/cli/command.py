@@ -261,7 +261,7 @@ def explore(data: str, sheet: str | None, **options: Any) -> None:
 @genes_option
 @gene_sets_option
 def differences(files: tuple[str, ...], test: tuple[tuple[str, str], ...], **options: Any) -> None:
-    """Test every site and region, allowing for covariates and pairs.
+    """Test every site and region, adjusting for covariates and pairs.
 
     DATA is a matrix, a folder of files, IDAT files in a folder, zip or tar, or a GEO accession. Without it, SHEET
     names the count files. IDAT files need no SHEET if it lies among them. With no --case, a phenotype

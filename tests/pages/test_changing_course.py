@@ -3,9 +3,11 @@
 import threading
 import tomllib
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.figures.look import Look, Panels
+from core.msspca import validation
 from core.pipelines.edits import edit_cells
 from core.pipelines.loading import set_training
 from core.pipelines.snapshot import Snapshot
@@ -79,14 +81,17 @@ def test_projects_of_one_name_are_told_apart_and_a_deleted_one_is_missed(tmp_pat
     assert "has been deleted" in text_of(app.run())
 
 
-def test_cancelling_a_permutation_test_keeps_the_finished_one(tmp_path):
+@pytest.mark.parametrize(("asked", "run"), [(2, 2), (50, 10)])
+def test_cancelling_a_permutation_test_keeps_the_finished_one(tmp_path, monkeypatch, asked, run):
     project = predict_project(source(tmp_path, "train", *simulated(n_cpgs=30)))
-    change(project, permutations=2)
-    change(finished(project), permutations=9999)
+    change(project, permutations=asked)
+    with monkeypatch.context() as patch:
+        patch.setattr(validation, "_permuted_auc", lambda *_: 1.0)  # each rivals the true labels, so it stops at ten
+        change(finished(project), permutations=9999)
     open_page(project, "checks", **{"checks-view": "Permutation test"})
     (job := latest_job(project.folder)).cancel()
     job.wait()
-    assert "redone 2 times" in text_of(open_page(project, "checks", **{"checks-view": "Permutation test"}))
+    assert f"redone {run} times" in text_of(open_page(project, "checks", **{"checks-view": "Permutation test"}))
 
 
 def test_exclusions_outlast_replacing_a_cohort_and_cleared_choices_are_named(tmp_path):
