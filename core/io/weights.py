@@ -12,7 +12,7 @@ from core.io import limits
 from core.io.arrays.packages import SCORES, file_of
 from core.io.delimited import PREVIEW_LINES, guess_separator, split_line, without_trailing_blanks
 from core.io.names import sample_name
-from core.io.probes import DESIGN_SUFFIX, mostly_site_ids
+from core.io.probes import DESIGN_SUFFIX, SITE_ID, mostly_site_ids
 from core.io.source import SourceFile
 from core.io.text import open_text
 from core.io.workbook import with_worksheet
@@ -89,13 +89,13 @@ def _cells(source: SourceFile) -> pd.DataFrame:
                 lines[number] = line.rstrip("\r\n")
     separator = guess_separator(list(lines.values())[:PREVIEW_LINES])
     rows = {number: without_trailing_blanks(split_line(line, separator)) for number, line in lines.items()}
-    body = next((number for number, row in rows.items() if any(map(_is_number, row[1:]))), None)
+    body = next((number for number, row in rows.items() if row[1:] and any(map(_is_number, row))), None)
     if body is None:
         raise InputError("No line has a CpG and its weight as a number.", REMEDY, file=source.name)
     width = len(rows[body])
     above = [row for number, row in rows.items() if number < body and row[1:]]
     for number, row in rows.items():
-        if number < body and mostly_site_ids(row[:1]):
+        if number < body and any(SITE_ID.fullmatch(cell) or INTERCEPT.fullmatch(cell) for cell in row[:2]):
             body, above = number, above[: above.index(row)] if row in above else above  # its weight is text
             break
     names = above[-1] if above else []

@@ -83,6 +83,10 @@ def test_a_score_is_a_comparator_of_predict(own, tmp_path, outcome):
     [
         ("cpg,weight\nBRCA1,1\nchr1:101,2\n", "These ids are no CpGs: “BRCA1”"),
         ("cpg,weight\nchr1:101,high\nchr1:141,2\n", "line 2: The weight “high” is no number"),
+        ("cpg,weight\n(Intercept),#REF!\nchr1:141,2\n", "line 2: The weight “#REF!” is no number"),
+        ("cpg,weight\n(Intercept),\nchr1:141,2\n", "line 2: A weight is missing"),
+        ("weight,cpg\nhigh,chr1:101\n2,chr1:141\n", "line 2: The weight “high” is no number"),
+        ("cpg,weight\nchr1:101,1\nchr1:141,2\nTotal,3\n", "These ids are no CpGs: “Total”"),
         ("cpg,weight\nchr1:101,1\nchr1:141,\n", "line 3: A weight is missing"),
         ("cpg,weight\ncg00000001,1\n", "none of the CpGs"),
         ("cpg,weight\nchr1:101,1\nchr1:101,2\n", "Ids are repeated"),
