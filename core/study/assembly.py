@@ -11,6 +11,7 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.outcomes.change import Change
 from core.outcomes.outcome import Labels, Outcome
+from core.parallel import parallel_map
 from core.phrases import quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, ColumnType, as_table, numbers_in, type_columns
@@ -48,7 +49,7 @@ def assemble_study(loaded: Sequence[LoadedCohort], design: Design, known: SiteAn
     phenotype = columns.find_column(in_use, design.phenotype)
     keeps_xy = reason_to_keep_xy(in_use, phenotype, first.sexes["predicted_sex"][in_use.index])
     rules = tuple(rule for rule in design.masks if rule != "xy" or not keeps_xy)
-    masked, counts = zip(*(with_masks(each, known, rules) for each in loaded), strict=True)
+    masked, counts = zip(*parallel_map(lambda each: with_masks(each, known, rules), loaded), strict=True)
     cohorts = tuple(
         _assemble(masked, number, design, labels, screened[number], counts[number], each, known)
         for number, each in enumerate(loaded)

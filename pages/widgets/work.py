@@ -115,14 +115,11 @@ def start_loading(project: StudyProject, work: Callable[[Announce], None]) -> No
 
 
 def start_opening(project: StudyProject) -> None:
-    """Bring a saved project's results into memory, with a progress bar, so that its pages then answer at once."""
+    """Assemble a saved project's study in the background. Each page then reads the results that it shows."""
 
     def load(announce: Announce) -> None:
-        progress = announce("Opening the project")
-        finished = Snapshot.of(project).finished()
-        for done, (key, step) in enumerate(finished.items(), 1):
-            project.results.load(key, step.result_type)
-            progress(done / len(finished))
+        announce("Opening the project")
+        Snapshot.of(project).why_not("explore")
 
     start_job(project.folder, LOADING, load)
 
