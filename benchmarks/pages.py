@@ -1,6 +1,6 @@
 """How quickly the app answers in Chromium.
 
-python -m benchmarks.pages           both demos, each on a server that has never compiled anything
+python -m benchmarks.pages           the demos, on a server that has never compiled anything
 python -m benchmarks.pages FOLDER    the largest project of each kind that the other benchmarks left there
 """
 
