@@ -14,6 +14,7 @@ from pages.widgets import controls, glossary, session
 
 PAGES = Path(__file__).resolve().parents[1]
 START = PAGES / "home.py"
+PLAN_IN_SIDEBAR = "plan_in_sidebar"
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def sidebar(page: StreamlitPage) -> None:
         st.session_state[session.METHOD_IN_USE] = kind
     st.session_state[controls.METHOD_OF_PAGE] = kind if kind in METHOD_SECTIONS else ""
     project = session.current_project()
-    plan = project.read_plan() if project else Plan()
+    plan = st.session_state[PLAN_IN_SIDEBAR] = project.read_plan() if project else Plan()
     design = plan.settings.design
     st.session_state[controls.PROJECT_NAME] = project.name if project else ""
     in_use = st.session_state.get(session.METHOD_IN_USE) or next(filter(METHOD_SECTIONS.get, plan.methods), None)

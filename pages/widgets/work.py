@@ -20,7 +20,7 @@ from core.project.project import Project
 from core.steps import Analysis, Step
 from core.study.questions import open_questions
 from pages.widgets import session
-from pages.widgets.navigation import STUDY
+from pages.widgets.navigation import PLAN_IN_SIDEBAR, STUDY
 from pages.widgets.text import lead, problem, question_box, refusal
 
 LOADING = "loading"
@@ -137,6 +137,8 @@ def loaded_project() -> StudyProject | None:
         job.wait(SECONDS_WITHOUT_BAR)
         if job.running:
             _watch(job)
+        if project.read_plan() != st.session_state[PLAN_IN_SIDEBAR]:  # it was drawn before loading ended
+            st.rerun()
         if job.problem:
             refusal(f"{job.problem} The project is as it was.", partial(forget_job, project.folder))
     return project
