@@ -57,6 +57,18 @@ class Learned:
 
 
 @dataclass(frozen=True)
+class Nested:
+    """The training samples' results, each from a model that never saw that person."""
+
+    outputs: dict[str, Floats]
+    """By the name of each line."""
+    sums: Floats
+    inner_sums: tuple[Floats, ...]
+    leading: tuple[Integers, ...]
+    """These two are each fold's, for the comparators. The second has rows of the cohort's values."""
+
+
+@dataclass(frozen=True)
 class Learner:
     """A task with its training rows, and their inner folds."""
 

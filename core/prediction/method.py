@@ -1,23 +1,22 @@
 """Predicting several groups, a number or survival, on a study in memory."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Integers, Strings, evenly_spaced
+from core.arrays import Floats, Strings, evenly_spaced
 from core.errors import InputError
 from core.metrics.measures import Measure
 from core.metrics.people import CROSS_VALIDATED_VARIANCE
 from core.metrics.projection import TOLERANCE
 from core.outcomes.outcome import OutcomeName
-from core.parallel import parallel_map
-from core.prediction.comparators import FOREST_CPGS, by_covariates, by_forest, by_variables
+from core.prediction.comparators import FOREST_CPGS, Comparators, by_variables
 from core.prediction.freezing import freeze
-from core.prediction.learning import FIRST_COMPONENT, RIDGE, Learned, Learner
+from core.prediction.learning import RIDGE, Learned, Learner, Nested
 from core.prediction.of_groups import OfGroups
 from core.prediction.of_number import OfNumber
 from core.prediction.of_survival import OfSurvival, hazard_ratios
@@ -45,18 +44,6 @@ from core.validation.verdict import ScoreEvidence, Verdict, individual_scores, j
 OUTER_FOLDS = 5
 TASKS: dict[OutcomeName, type[Task[Any]]] = {"all groups": OfGroups, "trait": OfNumber, "survival": OfSurvival}
 OF_STUDY = "cohort_keys outcome_keys outcome_names"
-
-
-@dataclass(frozen=True)
-class Nested:
-    """The training samples' results, each from a model that never saw that person."""
-
-    outputs: dict[str, Floats]
-    """By the name of each line."""
-    sums: Floats
-    inner_sums: tuple[Floats, ...]
-    leading: tuple[Integers, ...]
-    """These two are each fold's, for the comparators. The second has rows of the cohort's values."""
 
 
 @dataclass(frozen=True)
@@ -388,8 +375,11 @@ class RidgePrediction(Predictor):
     @step("Trying other methods", predictions)
     def comparators(self, progress: Progress) -> tuple[dict[str, Measure | None], ...]:
         """For each cohort, the metric of the model and of each comparator, on the same folds."""
-        by_cohort = [{FIRST_COMPONENT: self.nested.outputs[FIRST_COMPONENT], **self._others_held_out(progress)}]
-        by_cohort += self._others_on_tests()
+        others = Comparators(self._learner, self.training, self.study.covariates_of(0), self.settings.seed)
+        by_cohort = [
+            others.held_out(self.nested, self.folds, progress),
+            *others.on_tests(self.learned, self.cohorts[1:]),
+        ]
         return tuple(
             {RIDGE: self.predictions[number].measure}
             | {
@@ -398,43 +388,3 @@ class RidgePrediction(Predictor):
             }
             for number, own in enumerate(by_cohort)
         )
-
-    def _others_held_out(self, progress: Progress) -> dict[str, Floats]:
-        training, nested = self.training, self.nested
-
-        def predict(number: int) -> dict[str, Floats]:
-            rest, new = (training.subset(each) for each in (~self.folds[number], self.folds[number]))
-            sums = np.vstack([nested.inner_sums[number], nested.sums[self.folds[number]]])
-            return self._others(rest, [new], [sums], nested.leading[number])[0]
-
-        found = parallel_map(predict, range(len(self.folds)), progress)
-        return cross_validate(self.folds, lambda fold: found[fold.number])
-
-    def _others_on_tests(self) -> list[dict[str, Floats]]:
-        if not (tests := self.cohorts[1:]):
-            return []
-        learned = self.learned
-        main, first = learned.lines[RIDGE], learned.lines[FIRST_COMPONENT]
-        scaled = [learned.scaled(each.values) for each in tests]
-        sums = [np.vstack([main.inner_sums, main.sums(z)]) for z in scaled]
-        others = self._others(self.training, tests, sums, learned.preparation.kept[learned.leading[:FOREST_CPGS]])
-        return [
-            {FIRST_COMPONENT: first.calibration.outputs(first.sums(z)), **own}
-            for z, own in zip(scaled, others, strict=True)
-        ]
-
-    def _others(
-        self, training: CohortLevels, new: Sequence[CohortLevels], sums: Sequence[Floats], leading: Integers
-    ) -> list[dict[str, Floats]]:
-        """Each new cohort's outputs by the comparators that are learned apart from the model."""
-        compare = partial(by_covariates, self._learner(training), training.variables)
-        found = [compare(each.variables, self.study.covariates_of(0), own) for each, own in zip(new, sums, strict=True)]
-        if not isinstance(self.task, OfGroups):
-            return found
-        values = training.values[leading]
-        means = np.nanmean(values, axis=1, keepdims=True)
-        known, *others = (
-            np.where(np.isnan(own), means, own) for own in (values, *(each.values[leading] for each in new))
-        )
-        votes = by_forest(known, training.outcome.values, others, self.settings.seed)
-        return [{"random_forest": own, **rest} for own, rest in zip(votes, found, strict=True)]
