@@ -144,17 +144,19 @@ def visit_question(cohort: Cohort) -> Question | None:
     for name, cells in texts.items():
         telling[name] = cells.str.casefold().map(_visit_in)
     telling[""] = _visits_in_names(merged)
-    n_varying = {name: int((own[merged.index].groupby(merged).nunique() > 1).sum()) for name, own in telling.items()}
+    varies = {name: own[merged.index].groupby(merged).nunique() > 1 for name, own in telling.items()}
+    n_varying = {name: int(own.sum()) for name, own in varies.items()}
     # Of the columns that vary most often, a visit has the fewest values.
     column = max(n_varying, key=lambda name: (n_varying[name], name in cohort.variables, -telling[name].nunique()))
     if not n_varying[column]:
         return None
     where = f"column {quoted(column)}" if column else "their names"
+    theirs = cohort.sheet[merged.map(varies[column])]
     return Question(
         "visit",
         column,
         f"{counted(n_varying[column], 'person has', 'people have')} samples in one group that differ in {where} "
-        f"({listed(cohort.sheet[column].unique() if column else cohort.samples, 3)}). They would be averaged as "
+        f"({listed(theirs[column].unique() if column else theirs.index, 3)}). They would be averaged as "
         "replicates, which hides any change between them.",
     )
 

@@ -7,7 +7,7 @@ import methylsift
 from core.pipelines.snapshot import Snapshot
 from tests.pages.test_questions import fault
 from tests.pages_driver import open_page, text_of, widget
-from tests.support import DATA, command, summary_in
+from tests.support import DATA, command, simulated, summary_in
 
 FILES = DATA / "faults" / "cell_line.csv.gz", DATA / "faults" / "samples.csv"
 
@@ -45,3 +45,10 @@ def test_the_data_page_asks_and_the_answer_can_be_taken_back():
     app.session_state["own-files"] = True
     app.run()
     assert len(set(Snapshot.of(project).study.training.people)) == 1
+
+
+def test_the_question_on_visits_gives_the_values_of_those_whom_it_is_about():
+    betas, sheet = simulated()
+    sheet = sheet.assign(patient=sheet["sample"].replace({"S003": "S001"}).str.replace("S", "P"))
+    with pytest.raises(methylsift.InputError, match=r"1 person has .* “age” \(“56”(,| and) “35”\)"):
+        methylsift.differences(sheet, betas.T, case="case")
