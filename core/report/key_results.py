@@ -72,6 +72,8 @@ def numbers_of(method: Method, number: int = 0) -> dict[str, str]:
     people = {"People": f"{len(set(method.study.cohorts[number].people)):,}"}
     if isinstance(method, Exploration):
         found = {"Samples": f"{len(method.study.training.people):,}"} | people
+        if method.clusters.silhouettes.empty:  # too few people to look for any
+            return found
         return found | {"Clusters": str(method.clusters.number) if method.clusters.number > 1 else "none"}
     if isinstance(method, RidgePrediction | ScoringMethod):
         return _of_predictor(method, number) or people
