@@ -39,7 +39,7 @@ from core.study.measurements import Reads
 from core.study.sites import SiteIds
 from core.study.study import Cohort
 from core.validation.assays import ASSAY_SIZES
-from core.validation.covariates import covariate_aucs
+from core.validation.covariates import covariates_auc
 from core.validation.cross_validation import HeldOut
 from core.validation.predictions import Predictions, record_of
 from core.validation.verdict import Verdict
@@ -83,7 +83,7 @@ class SignalDetection(SiteTesting, ScoringMethod):
     def first_steps(self) -> list[Step[Any]]:
         """The steps that the Performance page needs for its figure and cautions."""
         steps = type(self)
-        return [steps.site_summary, steps.score_evidence, steps.covariate_aucs]
+        return [steps.site_summary, steps.score_evidence, steps.covariates_auc]
 
     @property
     def main_steps(self) -> list[Step[Any]]:
@@ -256,11 +256,11 @@ class SignalDetection(SiteTesting, ScoringMethod):
         return replace(found, scores=table)
 
     @step("Scoring by the covariates alone", validation, data="training_covariates")
-    def covariate_aucs(self, progress: Progress) -> tuple[float, ...]:
-        """The held-out AUC of the covariates, without and with the score. Empty if it cannot be measured."""
-        return (
-            covariate_aucs(self.study.training, self.terms.names, self.held_out) if self.validation.performance else ()
-        )
+    def covariates_auc(self, progress: Progress) -> float | None:
+        """The held-out AUC of the covariates alone. None if it cannot be measured."""
+        if not self.validation.performance:
+            return None
+        return covariates_auc(self.study.training, self.terms.names, self.held_out)
 
     @property
     def panel(self) -> Panel | None:

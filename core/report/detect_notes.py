@@ -41,7 +41,7 @@ def findings(method: SignalDetection) -> list[str]:
 
 def details(method: SignalDetection) -> list[str]:
     """What the verdict adjusts for and rests on, the covariates alone, and the small assays."""
-    of_scores = [verdict_notes.covariates_note(method.covariate_aucs), score_notes.assays_note(method)]
+    of_scores = [verdict_notes.covariates_note(method.covariates_auc), score_notes.assays_note(method)]
     return [verdict_notes.adjustment_note(method), evidence_note(method), *of_scores]
 
 

@@ -356,7 +356,7 @@ def _people(method: SignalDetection) -> list[object]:
         f"The cutoff for a call was fixed at {CASE_LIKE_ABOVE}; scores were not calibrated to probabilities.",
         f"Each person was scored with every step redone without them, in {n_folds} folds.",
         *_accuracy(method),
-        method.covariate_aucs and "As comparators, the covariates were tried alone and with the score.",
+        method.covariates_auc is not None and "The covariates alone served as comparators.",
         method.assays and f"Small assays took the strongest {method.assay_unit}s of each fold's signature.",
     ]
 

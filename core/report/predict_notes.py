@@ -69,7 +69,7 @@ def measured(method: MsSpca, number: int) -> str:
     if not outcome.makes_calls:
         notes.append(f"Every call is “cannot tell”, since {outcome.scores['reason'].mode()[0]}.")
     if number == 0 and method.covariate_aucs:
-        notes.append(verdict_notes.covariates_note(method.covariate_aucs))
+        notes.append(verdict_notes.covariates_note(*method.covariate_aucs))
     return " ".join(filter(None, notes))
 
 

@@ -248,13 +248,15 @@ def shuffles_note(found: SiteVerdict) -> str:
     )
 
 
-def covariates_note(aucs: Sequence[float]) -> str:
-    """The covariates' held-out AUC, without and with the score. Empty with no AUCs."""
-    if not aucs:
+def covariates_note(alone: float | None, with_score: float | None = None) -> str:
+    """The covariates' held-out AUC, and theirs with the score if there is one. Empty with no AUC."""
+    if alone is None:
         return ""
-    if aucs[0] < 0.5:  # holding people out pushes a useless score below one half
-        return f"The covariates alone do no better than guessing; with the score, the held-out AUC is {aucs[1]:.2f}."
-    return f"The covariates alone give a held-out AUC of {aucs[0]:.2f}, and with the score {aucs[1]:.2f}."
+    if alone < 0.5:  # holding people out pushes a useless score below one half
+        both = "" if with_score is None else f"; with the score, the held-out AUC is {with_score:.2f}"
+        return f"The covariates alone do no better than guessing{both}."
+    both = "" if with_score is None else f", and with the score {with_score:.2f}"
+    return f"The covariates alone give a held-out AUC of {alone:.2f}{both}."
 
 
 def verdict_summary(method: Method) -> dict[str, object]:

@@ -63,17 +63,22 @@ def covariate_comparators(
     return {"covariates": learn(), "covariates_and_score": learn(np.append(own_scores, new_scores))}
 
 
-def covariate_aucs(cohort: Samples, names: Sequence[str], held_out: HeldOut) -> tuple[float, ...]:
-    """The cross-validated AUC of the covariates, without and with the score. Empty with no covariates."""
-    scores = held_out.scores
-    known = cohort.is_labelled & ~np.isnan(scores)
+def covariates_auc(cohort: Samples, names: Sequence[str], held_out: HeldOut) -> float | None:
+    """The cross-validated AUC of the covariates alone, in the people who have a score. None with no covariates.
+
+    The scores do not join the covariates: those of the other folds were learned from a held-out person's label.
+    """
 
     def predict(fold: Fold) -> dict[str, Floats]:
-        rest, new = known & fold.rest, fold.held_out
-        if not (new.any() and cohort.outcome.among(rest).varies):
+        rest = cohort.is_labelled & fold.rest
+        if not (fold.held_out.any() and cohort.outcome.among(rest).varies):
             return {}
-        return covariate_comparators(cohort, rest, cohort.variables[new], names, scores[rest], scores[new])
+        is_case = cohort.outcome.values[rest] > 0
+        return {"score": covariate_scores(cohort.variables[rest], is_case, cohort.variables[fold.held_out], names)}
 
-    pooled = cross_validate([known & fold for fold in held_out.folds], predict) if names else {}
-    found = (cohort.outcome.estimate(each, cohort.people, cross_validated=True) for each in pooled.values())
-    return tuple(each[0] for each in found if each)
+    pooled = cross_validate(held_out.folds, predict) if names else {}
+    if not pooled:
+        return None
+    scores = np.where(cohort.is_labelled & ~np.isnan(held_out.scores), pooled["score"], np.nan)
+    found = cohort.outcome.estimate(scores, cohort.people, cross_validated=True)
+    return found[0] if found else None

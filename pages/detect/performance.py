@@ -62,7 +62,7 @@ def test_sites_view() -> None:
 
 aside = show_verdict(method, number).plus(notes=[detect_notes.people_note(method, number)])
 if number == 0:
-    adjustment = f"{verdict_notes.score_adjustment_note(method)} {verdict_notes.covariates_note(method.covariate_aucs)}"
+    adjustment = f"{verdict_notes.score_adjustment_note(method)} {verdict_notes.covariates_note(method.covariates_auc)}"
     aside = aside.plus(notes=[adjustment, detect_notes.evidence_note(method)])
     if method.verdict.is_signal and not method.predictions[0].makes_calls:
         aside = aside.plus(cautions=[f"No person is called, since {method.predictions[0].refusal}."])
