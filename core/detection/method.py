@@ -157,13 +157,16 @@ class SignalDetection(SiteTesting, ScoringMethod):
         """Each sample's numbers of DMPs, gains and losses at the cutoff."""
         return dmps.dmp_counts(self.potential, self.cutoff)
 
-    @step("Counting large changes", data="study.training.key", settings="filters seed")
+    @step("Counting large changes", data="study.training.key study.training.outcome_is_made", settings="filters seed")
     def rates(self, progress: Progress) -> Rates | None:
-        """The cases' rate of large changes against the controls'. None with too few people."""
-        rng = np.random.default_rng(self.settings.seed)
-        return (
-            compare_rates(self.measured, self.study.training, rng) if has_enough_people(self.study.training) else None
-        )
+        """The cases' rate of large changes against the controls'.
+
+        None with too few people, or with groups that were made from these data.
+        """
+        training = self.study.training
+        if training.outcome_is_made or not has_enough_people(training):
+            return None
+        return compare_rates(self.measured, training, np.random.default_rng(self.settings.seed))
 
     @step("Reaching the verdict", SiteTesting.site_verdict, rates, data="site_choice", version=2)
     def verdict(self, progress: Progress) -> Verdict:

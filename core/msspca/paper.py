@@ -116,17 +116,24 @@ class ModelSelection(ScoringMethod):
         qualities = [describe_values(training.prepare_new(each.values)[rows], each) for each in self.cohorts]
         return Adjusted(training.adjustment.surrogates.effects.shape[1] if training.adjustment else 0, tuple(qualities))
 
-    @step("Testing every CpG", data="training_key", version=2)
+    @step("Testing every CpG", data="training_key", version=3)
     def ranking(self, progress: Progress) -> Ranking:
         """The five tests' p-values and q-values at every CpG, with replicates averaged."""
         training = prepare_people(self.training)
         progress(0.5)
         return rank_cpgs(training, self.training.cpgs, people_of_columns(self.training))
 
+    @property
+    def has_p_values(self) -> bool:
+        """False for groups that were made from these data. They differ even on noise, so the tests only rank."""
+        return not self.study.training.outcome_is_made
+
     @cached_property
     def cpg_table(self) -> pd.DataFrame:
         """The ranking's table of CpGs, with a column of genes once they are known."""
         table = self.ranking.table
+        if not self.has_p_values:
+            table = table.assign(**dict.fromkeys(table.filter(regex="_[pq]$"), np.nan), bartlett_one_sample=False)
         if not self.site_genes:
             return table
         return table.assign(gene=self.site_genes.holding(self._rows_of(table["cpg"]))["gene"].to_numpy())

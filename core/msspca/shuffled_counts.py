@@ -35,15 +35,19 @@ def shuffled_counts(training: Training, people: Integers) -> ShuffledCounts:
     """Count each test's significant CpGs under 19 permutations.
 
     Whole people trade labels, and ages. `people` has the person of each of the training set's columns.
+    Where only some are in both groups, labels move freely between columns. Otherwise the unpaired, who are often all
+    cases, would keep theirs, and a true difference would count as chance.
     """
     rows = evenly_spaced(len(training.filled), MOST_CPGS)
     filled = training.filled[rows]
     ascending = np.sort(filled)
     _, first, person = np.unique(people, return_index=True, return_inverse=True)
+    is_paired = np.bincount(person) > 1
+    units = people if is_paired.all() else np.arange(len(people))
 
     def count(number: int) -> pd.DataFrame:
         rng = np.random.default_rng(number)
-        is_case = TwoGroups.of(training.is_case).shuffled(people, rng).is_case
+        is_case = TwoGroups.of(training.is_case).shuffled(units, rng).is_case
         ages = None if training.ages is None else rng.permutation(training.ages[first])[person]
         shuffled = replace(
             training,

@@ -181,9 +181,12 @@ def genes_note(genes: GeneTests, groups: Groups) -> str:
     hits = genes.table["gene"][genes.table["q"] < SIGNIFICANT_Q]
     rows = genes.rows
     named = f": {listed(hits, 3)}" if len(hits) else ""
-    return (
+    found = (
         f"{how_many(len(hits), 'gene', 'has', 'have')} more DMPs in {quoted(groups.case)} at q < {SIGNIFICANT_Q}, of "
-        f"{len(genes.table):,} tested{named}. "
+        f"{len(genes.table):,} tested{named}."
+    )
+    return (
+        f"{found if len(genes.table) else 'No gene could be tested.'} "
         f"{rows.share_on_known_chromosomes:.0%} of the sites lie on chromosomes that the annotation has, and "
         f"{rows.share_in_genes:.0%} inside genes."
     )

@@ -164,6 +164,7 @@ def adjusted_covariates(method: MsSpca, number: int = 0) -> Figure:
     "Volcano of the CpG ranking",
     "Each dot is a CpG: the higher, the stronger the evidence. Coloured dots have q < 0.05. The crowded "
     "bottom is thinned.",
+    lambda method, *_: method.has_p_values,
     is_reportable=False,
 )
 def volcano(method: MsSpca, test: Test = "t") -> Figure:
@@ -176,6 +177,7 @@ def volcano(method: MsSpca, test: Test = "t") -> Figure:
     "cpgs_p_values",
     "P-values",
     "Noise gives a flat histogram. A peak on the left means that some CpGs really differ.",
+    lambda method, *_: method.has_p_values,
     is_reportable=False,
 )
 def p_values(method: MsSpca, test: Test = "t") -> Figure:

@@ -68,6 +68,7 @@ def summary(method: MsSpca) -> dict[str, object]:
     }
     blend = method.final.blend
     card = method.model.card
+    counts = predict_notes.counts_table(method.ranking).to_dict("records")
     return with_cohort_cautions(method, verdict_notes.verdict_summary(method)) | {
         "auc": _areas([outcome.performance for outcome in method.predictions]),
         "metric": {"name": "auc", **_areas([outcome.performance for outcome in method.predictions])},
@@ -88,7 +89,7 @@ def summary(method: MsSpca) -> dict[str, object]:
         "cpgs": {"shared": len(method.training.cpgs), "used": len(method.ranking.table)},
         "models": {"grid": len(method.models), "shortlisted": int(method.models["shortlisted"].sum())},
         "cohorts": cohorts,
-        "significant_cpgs": predict_notes.counts_table(method.ranking).to_dict("records"),
+        "significant_cpgs": counts if method.has_p_values else [],
     }
 
 

@@ -1,5 +1,7 @@
 """MS-SPCA's page on the five tests that rank the CpGs."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.figures.ranking import TEST_NAMES
@@ -18,7 +20,10 @@ begin_step(PREDICT, "ranking", "Rank the CpGs by how they differ in level or in 
 snapshot, method = work.ready_method(MsSpca)
 work.require(method, MsSpca.ranking)
 ranking = method.ranking
-aside = show_step(method, "These tests only rank the CpGs for the models. In a paper, report those of Differences.")
+if method.has_p_values:
+    aside = show_step(method, "These tests only rank the CpGs for the models. In a paper, report those of Differences.")
+else:
+    aside = show_step(method, "The groups were made from these data, so the CpGs get ranks and no p-values.")
 has_age = "age" in ranking.evidence
 
 
@@ -81,26 +86,31 @@ def table_view() -> None:
     if found.empty:
         st.info("No CpG that is used has such an id.")
         return
-    wanted = ["rank", "cpg", "gene", "difference", *(f"{test}_q" for test in ranking.evidence), "bartlett_one_sample"]
+    wanted = ["rank", "cpg", "gene", "difference"]
+    if method.has_p_values:
+        wanted += [*(f"{test}_q" for test in ranking.evidence), "bartlett_one_sample"]
     shown = found.nsmallest(tables.ROWS_SHOWN, "rank").filter(wanted)
     show_cpg(shown["cpg"].iloc[tables.pick_row(shown, len(found))])
 
 
-counts = ranking.significant_counts().loc["all"]
-by_chance = ranking.shuffled.highest.loc["all"]
-numbers = {
-    f"{TEST_NAMES[test]}: CpGs (if permuted)": f"{counts[test]:,} ({by_chance[test]:,})"
-    for test in list(ranking.evidence)[:4]
-}
-aside = aside.plus(numbers, notes=[predict_notes.ranking_note(ranking), predict_notes.cpg_note(method)])
+views: dict[str, Callable[[], None]] = {}
+if method.has_p_values:
+    counts = ranking.significant_counts().loc["all"]
+    by_chance = ranking.shuffled.highest.loc["all"]
+    numbers = {
+        f"{TEST_NAMES[test]}: CpGs (if permuted)": f"{counts[test]:,} ({by_chance[test]:,})"
+        for test in list(ranking.evidence)[:4]
+    }
+    aside = aside.plus(numbers, notes=[predict_notes.ranking_note(ranking)])
+    views = {
+        "Volcano": lambda: display.chart(charts.volcano, method, choose_test(), details=show_cpg),
+        "Significant CpGs": counts_view,
+        "P-values": lambda: display.chart(charts.p_values, method, choose_test()),
+    }
+views["Table and weights"] = table_view
+aside = aside.plus(notes=[predict_notes.cpg_note(method)])
 if method.settings.sva:
     aside = aside.plus(notes=["These tests use the values before surrogate variables are removed."])
-views = {
-    "Volcano": lambda: display.chart(charts.volcano, method, choose_test(), details=show_cpg),
-    "Significant CpGs": counts_view,
-    "P-values": lambda: display.chart(charts.p_values, method, choose_test()),
-    "Table and weights": table_view,
-}
 display.tabs(views, "ranking-view", aside)
 display.download_table("Download every CpG's results", "cpgs.csv", lambda: method.cpg_table)
 end_step(PREDICT, "ranking")

@@ -21,7 +21,7 @@ from core.project.project import Project
 from core.simulation.continua import simulate_continuum
 from methylsift.studies import analysis_of
 from tests.pages_driver import open_page, read_every_view, text_of, widget
-from tests.support import ROOT, change, command, counts_source, summary_in, write_counts
+from tests.support import ROOT, change, command, counts_source, kept_project, summary_in, write_counts
 
 LEVELS, TRUTH = simulate_continuum(0, 40, n_clusters=2, separation=4, n_sites=2500)
 BETAS = pd.DataFrame(LEVELS.T).rename(index="S{:02d}".format, columns="cg{:08d}".format)
@@ -51,6 +51,28 @@ def test_clusters_from_the_command_are_never_tested_on_their_own_data(tmp_path):
     assert sites[["p", "q", "crude_p"]].isna().all(axis=None)
     assert sites["difference"].abs().is_monotonic_decreasing
     assert summary_in(tmp_path / "b")["verdict"] == "inconclusive"
+
+
+def test_clusters_of_the_same_data_rank_cpgs_with_no_p_values(tmp_path):
+    BETAS.T[:300].to_csv(data := tmp_path / "betas.csv")
+    pd.DataFrame({"sample": BETAS.index, "cluster": TRUTH}).to_csv(sheet := tmp_path / "sheet.csv", index=False)
+    options = "--phenotype", "cluster", "--case", "1", "--clusters-made", "here", "--keep-project"
+    assert command("predict", data, sheet, *options, "--out", tmp_path / "out")[0] == 0
+    cpgs = pd.read_csv(tmp_path / "out" / "cpgs.csv")
+    assert cpgs[["t_p", "mwu_q", "levene_hyper_q"]].isna().all(axis=None)
+    assert cpgs["difference"].notna().all()
+    assert summary_in(tmp_path / "out")["significant_cpgs"] == []
+    shown = read_every_view(kept_project(), "ranking")["ranking"]
+    assert "ranks and no p-values" in shown
+    assert "q < 0.05" not in shown
+
+
+def test_clusters_of_the_same_data_get_no_test_of_their_rates_of_change(tmp_path):
+    options = "--case", "case", "--clusters-made", "here", "--out", tmp_path / "out"
+    code, printed, _ = command("detect", write_counts(tmp_path / "counts"), *options)
+    assert code == 0
+    assert "p = " not in printed
+    assert summary_in(tmp_path / "out")["evidence"]["rates"] is None
 
 
 def test_the_brain_tumours_classes_are_plain_on_the_map(shared):
