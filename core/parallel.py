@@ -96,7 +96,7 @@ def parallel_map(
 
 
 def streamed_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """Map on a few threads, in order, over tasks that arrive as a file is read. Only a few are held at once."""
+    """Map on a few threads, in order, over the pieces of a file that is read or written. Few are held at once."""
     if _is_worker.get():
         yield from map(work, tasks)
         return

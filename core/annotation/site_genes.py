@@ -11,7 +11,7 @@ from core.annotation.gene_rows import locate_genes
 from core.annotation.genes import GeneModels, Genes, has_name
 from core.arrays import Floats, Integers
 from core.study.placement import Placement
-from core.study.sites import SiteIds, Sites, chromosome_key
+from core.study.sites import Sites, chromosome_key
 
 UPSTREAM = 1500
 DOWNSTREAM = 500
@@ -19,6 +19,7 @@ DOWNSTREAM = 500
 PROMOTER = "promoter"
 BODY = "body"
 BETWEEN = "between genes"
+FEATURES = pd.Index(["", PROMOTER, BODY, BETWEEN])
 
 
 class SiteGenes(ABC):
@@ -151,9 +152,7 @@ class GenesByPosition(SiteGenes):
         places = self._places_of(rows)
         names = self._genes.names_at(places)  # place -1 gives the stretch beyond the last gene
         kinds = np.select([places < 0, self._promoters.names_at(places) != "", names != ""], [0, 1, 2], 3)
-        return pd.DataFrame(
-            {"gene": names, "feature": pd.Categorical.from_codes(kinds, pd.Index(["", PROMOTER, BODY, BETWEEN]))}
-        )
+        return pd.DataFrame({"gene": names, "feature": pd.Categorical.from_codes(kinds, FEATURES)})
 
     def rows_in(self, gene: str) -> Integers:
         assert self.placement
@@ -177,10 +176,10 @@ class GenesByProbe(SiteGenes):
 
     def __init__(self, probes: pd.DataFrame, sites: Sites, placement: Placement | None) -> None:
         super().__init__(placement)
+        probes = probes.drop(columns="cpg").assign(row=sites.rows_of_column(probes["cpg"]))
         named = probes[probes["gene"] != ""]
-        rows = sites.rows_of(SiteIds(named["cpg"].to_numpy(str)))
-        self._pairs = named.assign(row=rows)[rows >= 0].reindex(columns=["row", "gene", "feature"])
-        self._listed = sites.rows_of(SiteIds(probes["cpg"][probes["gene"] == ""].to_numpy(str)))
+        self._pairs = named[named["row"] >= 0].reindex(columns=["row", "gene", "feature"])
+        self._listed = probes["row"][probes["gene"] == ""].to_numpy()
         placed = named.reindex(columns=["gene", "chrom", "pos"]).dropna().groupby(["gene", "chrom"])["pos"]
         self.spans = placed.agg(start="min", end="max").reset_index().rename(columns={"gene": "name"})
 
@@ -189,11 +188,13 @@ class GenesByProbe(SiteGenes):
 
     def holding(self, rows: Integers) -> pd.DataFrame:
         own = self._pairs[self._pairs["row"].isin(rows)]
-        distinct = own.drop_duplicates(["row", "gene"])
-        names = (distinct["gene"] + ";").groupby(distinct["row"]).sum().str.removesuffix(";").reindex(rows).fillna("")
+        genes = own.drop_duplicates(["row", "gene"]).set_index("row")["gene"]
+        is_shared = genes.index.duplicated(keep=False)  # joining is slow, and most sites have one gene
+        joined = (genes[is_shared] + ";").groupby(level=0).sum().str.removesuffix(";")
+        names = pd.concat([genes[~is_shared], joined]).reindex(rows).fillna("")
         of_kind = [np.isin(rows, own["row"][own["feature"] == kind]) for kind in (PROMOTER, BODY)]
-        features = np.select([*of_kind, np.isin(rows, self._listed)], [PROMOTER, BODY, BETWEEN], "")
-        return pd.DataFrame({"gene": names.to_numpy(), "feature": features})
+        kinds = np.select([*of_kind, np.isin(rows, self._listed)], [1, 2, 3], 0)
+        return pd.DataFrame({"gene": names.array, "feature": pd.Categorical.from_codes(kinds, FEATURES)})
 
     def rows_in(self, gene: str) -> Integers:
         return self._pairs["row"][self._pairs["gene"].str.casefold() == gene.casefold()].to_numpy()

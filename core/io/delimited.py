@@ -144,12 +144,13 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def body_rows(
-    source: SourceFile, layout: TextLayout, progress: Progress = unreported
+    source: SourceFile, layout: TextLayout, progress: Progress = unreported, places: Sequence[int] = ()
 ) -> Iterator[tuple[int, list[str]]]:
-    """The rows below the header, with their line numbers."""
+    """The rows below the header, with their line numbers. With `places`, just those cells of each."""
     with open_text(source) as text:
         body = takewhile(lambda line: not layout.ends_at(line), islice(text.stream, layout.header_line, None))
-        for line, cells in split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True):
+        rows = split_rows(body, layout.separator, source, layout.header_line + 1, long_cells=True, places=places)
+        for line, cells in rows:
             if line % 20_000 == 0:
                 progress(text.share_read())
             yield line, cells
@@ -183,12 +184,18 @@ def _first_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def split_rows(
-    lines: Iterable[str], separator: str, source: SourceFile, first_line: int = 1, *, long_cells: bool = False
+    lines: Iterable[str],
+    separator: str,
+    source: SourceFile,
+    first_line: int = 1,
+    *,
+    long_cells: bool = False,
+    places: Sequence[int] = (),
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, as its line number and its trimmed cells.
 
     With `long_cells`, a quoted cell may hold line breaks. Even so its quotation mark must be closed, or it
-    would swallow the rest of the table.
+    would swallow the rest of the table. With `places`, only those cells are kept, and are empty if a row lacks them.
     """
     # Runs of spaces line up columns; they do not mark empty cells.
     trimmed = (line.strip() if separator == " " else line for line in lines)
@@ -200,7 +207,8 @@ def split_rows(
                 return
             if (cells and cells[-1].endswith(END_MARK)) or (first_line + reader.line_num > line + 1 and not long_cells):
                 break
-            if any(cleaned := [clean(cell) for cell in cells]):
+            kept = [cells[place] if place < len(cells) else "" for place in places] or cells
+            if any(cleaned := [clean(cell) for cell in kept]):
                 yield line, cleaned
             line = first_line + reader.line_num
     raise InputError("A quotation mark is never closed.", "Remove the stray mark.", file=source.name, line=line)

@@ -44,11 +44,7 @@ def read_probe_genes(source: SourceFile, progress: Progress = unreported) -> pd.
             file=source.name,
         )
     ids = find_id_column(layout.names, layout.preview)
-    chosen = [ids, *places.values()]
-    rows = (
-        [cells[place] if place < len(cells) else "" for place in chosen]
-        for _, cells in body_rows(source, layout, progress)
-    )
+    rows = (cells for _, cells in body_rows(source, layout, progress, [ids, *places.values()]))
     table = pd.DataFrame(rows, columns=["cpg", *places], dtype=str)
     table = table.mask(table.apply(lambda cells: cells.str.casefold().isin(MISSING_CODES)), "")
     table = table[(table["cpg"] != "") & (ids not in places.values())]

@@ -27,7 +27,7 @@ class Pairings(NamedTuple):
 def count_all_pairs(values: Floats, ascending: Floats, is_case: Mask) -> Floats:
     """Each CpG's U and tie term over all samples, as 2 × CpGs. `ascending` has the same rows, sorted."""
     counts = np.empty((2, len(values)))
-    _count_all(values.compress(is_case, axis=1), values.compress(~is_case, axis=1), ascending, counts)
+    _count_all(np.sort(values.compress(is_case, axis=1)), ascending, counts)
     return counts
 
 
@@ -41,18 +41,23 @@ def pairings(is_case: Mask, chosen: Mask) -> Pairings:
 
 
 @njit(nogil=True, cache=True)
-def _count_all(cases: Floats, controls: Floats, ascending: Floats, counts: Floats) -> None:
-    """Comparing every pair is vectorised, and so beats a merge at any usual number of samples."""
+def _count_all(cases: Floats, ascending: Floats, counts: Floats) -> None:
+    """Walks up each CpG's values beside its sorted cases. Among equal values, the cases are taken first."""
+    n_cases = cases.shape[1]
     for cpg in range(len(cases)):
-        twice_u = np.int32(0)
-        for case in range(cases.shape[1]):
-            own = cases[cpg, case]
-            for control in range(controls.shape[1]):
-                twice_u = np.int32(twice_u + (controls[cpg, control] < own) + (controls[cpg, control] <= own))
-        ties = tied = 0
-        for place in range(1, ascending.shape[1]):
-            tied = (tied + 1) * (ascending[cpg, place] == ascending[cpg, place - 1])
+        twice_u = ties = tied = cases_seen = cases_tied = 0
+        previous = np.nan
+        for place in range(ascending.shape[1]):
+            value = ascending[cpg, place]
+            is_tied = value == previous
+            is_case = cases_seen < n_cases and cases[cpg, cases_seen] == value
+            tied = (tied + 1) * is_tied
             ties += 3 * tied * (tied + 1)
+            cases_tied = cases_tied * is_tied + is_case
+            # A case beats the controls before it, and a control draws with the cases that equal it.
+            twice_u += 2 * (place - cases_seen) if is_case else cases_tied
+            cases_seen += is_case
+            previous = value
         counts[0, cpg], counts[1, cpg] = twice_u / 2, ties
 
 

@@ -133,7 +133,8 @@ class ModelSelection(ScoringMethod):
         """The ranking's table of CpGs, with a column of genes once they are known."""
         table = self.ranking.table
         if not self.has_p_values:
-            table = table.assign(**dict.fromkeys(table.filter(regex="_[pq]$"), np.nan), bartlett_one_sample=False)
+            blanks = {name: np.nan for name in table.columns if name.endswith(("_p", "_q"))}
+            table = table.assign(**blanks, bartlett_one_sample=False)
         if not self.site_genes:
             return table
         return table.assign(gene=self.site_genes.holding(self._rows_of(table["cpg"]))["gene"].to_numpy())

@@ -24,7 +24,6 @@ from core.progress import Announce, Progress, unannounced
 from core.project.stored import StoredFile, keep
 from core.study.design import NO_COLUMN
 from core.study.placement import place_sites
-from core.study.sites import SiteIds
 from core.study.study import LoadedCohort
 
 
@@ -74,7 +73,7 @@ def read_gene_files(
 
 def _probe_table(source: SourceFile, training: LoadedCohort, progress: Progress) -> pd.DataFrame:
     pairs = read_probe_genes(source, progress)
-    if (training.sites.rows_of(SiteIds(pairs["cpg"].to_numpy(str))) < 0).all():
+    if (training.sites.rows_of_column(pairs["cpg"]) < 0).all():
         raise InputError(
             f"It gives a gene for none of the data's CpGs, such as {listed(training.sites.ids(slice(2)))}.",
             "Load the manifest of the array that was used.",

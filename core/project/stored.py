@@ -1,7 +1,8 @@
 """Users' files as a project keeps them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from core.digests import digest, file_digest
 from core.errors import InputError
 from core.io.names import without_folders
 from core.io.source import SourceFile
+from core.parallel import parallel_map
 from core.phrases import counted, numbered
 from core.project.store import Store
 from core.sheet import columns
@@ -71,11 +73,17 @@ def keep(
     data: Store, kind: str, content: object, sources: Sequence[SourceFile], *, with_copy: bool = True
 ) -> StoredFile:
     """Store content under its digest, and record its source files. With `with_copy`, uploads are copied too."""
-    data.save(key := f"{kind}-{digest(content)}", content)
+
+    def save_content() -> str:
+        data.save(key := f"{kind}-{digest(content)}", content)
+        return key
+
+    tasks: list[Callable[[], str]] = [save_content, *(partial(file_digest, source.path) for source in sources)]
+    key, *digests = parallel_map(lambda task: task(), tasks)
     originals = []
-    for source in sources:
+    for source, sha256 in zip(sources, digests, strict=True):
         path = "" if source.is_upload else str(source.path.absolute())
-        originals.append(Original(source.name, file_digest(source.path), path, with_copy))
+        originals.append(Original(source.name, sha256, path, with_copy))
         if source.is_upload and with_copy:
             data.save_file(originals[-1].key, source.path)
     return StoredFile(key, tuple(originals))

@@ -14,7 +14,6 @@ from core.report.participants import SAMPLE_FILES, sample_tables
 from core.report.tracks import bed_bytes
 from core.saved_models.coefficients import coefficient_table
 from core.saved_models.model import Model
-from core.study.sites import SiteIds
 from core.study.study import cohort_id
 
 FILE_NAMES = (
@@ -73,7 +72,7 @@ def enrichment_tables(method: SiteTesting) -> dict[str, pd.DataFrame]:
 def assay_sites(method: DifferentialMethylation, model: Model) -> pd.DataFrame:
     """A model's coefficients, with what it takes to design the assay: each site's place, gene and levels."""
     table = coefficient_table(model)
-    rows = method.measured.sites.rows_of(SiteIds(table["site"].to_numpy(str)))
+    rows = method.measured.sites.rows_of_column(table["site"])
     known = method.site_table(rows[rows >= 0]).set_axis(table.index[rows >= 0])
     return table.join(known.filter(["chrom", "pos", "gene", "feature", "distance", "case_mean", "control_mean"]))
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import row_blocks
+from core.parallel import streamed_map
 from core.progress import checkpoint
 from core.saved_models.model import Model
 from core.saved_models.model_file import model_members
@@ -29,8 +30,8 @@ def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
     Arrow turns numbers into text ten times faster than pandas, but its own writer would quote every name.
     """
     yield _lines([_cells(pd.Series([str(name)])) for name in table.columns], separator)
-    for block in row_blocks(len(table), CELLS_AT_ONCE // max(table.shape[1], 20) + 1):
-        yield _lines([_cells(column) for _, column in table.iloc[block].items()], separator)
+    blocks = (table.iloc[rows] for rows in row_blocks(len(table), CELLS_AT_ONCE // max(table.shape[1], 20) + 1))
+    yield from streamed_map(lambda block: _lines([_cells(column) for _, column in block.items()], separator), blocks)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

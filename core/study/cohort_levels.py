@@ -5,14 +5,13 @@ from functools import lru_cache
 from typing import Self, TypeVar
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from core.arrays import Floats, Mask, Strings, evenly_spaced
 from core.progress import checkpoint
 from core.study.checks import SITES_LOOKED_AT, TOO_EMPTY, too_empty
 from core.study.matrix import Matrix
 from core.study.samples import Samples
+from core.study.sites import is_among
 from core.study.study import Study
 from core.study.window import Values, of_samples
 
@@ -45,7 +44,7 @@ def cohort_levels(kind: type[Kind], study: Study, matrices: tuple[Matrix, ...]) 
         shared = (
             slice(None)
             if len(matrix.sites) == len(cpgs)
-            else np.flatnonzero(_among(matrix.sites.ids(slice(None)), cpgs))
+            else np.flatnonzero(is_among(matrix.sites.ids(slice(None)), cpgs))
         )
         levels = kind(
             **{each.name: getattr(cohort, each.name) for each in fields(Samples)},
@@ -65,12 +64,8 @@ def shared_cpgs(matrices: tuple[Matrix, ...]) -> Strings:
     first, *others = (matrix.sites.ids(slice(None)) for matrix in matrices)
     for other in others:
         checkpoint()
-        first = first if np.array_equal(first, other) else first[_among(first, other)]
+        first = first if np.array_equal(first, other) else first[is_among(first, other)]
     return first
-
-
-def _among(ids: Strings, others: Strings) -> Mask:
-    return np.asarray(pc.is_in(pa.array(ids), pa.array(others)))
 
 
 def _without_empty(levels: Kind, training: Kind) -> Kind:

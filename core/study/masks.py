@@ -12,7 +12,7 @@ from core.arrays import Integers, Mask
 from core.study.non_genomic import are_control_probes, are_spike_ins, spike_ins_among
 from core.study.placement import place_sites
 from core.study.site_annotation import SiteAnnotation
-from core.study.sites import SiteIds, Sites, chromosome_key
+from core.study.sites import Sites, chromosome_key
 
 Rule: TypeAlias = Literal["unreliable", "xy", "snp"]
 RULES: dict[Rule, str] = {"unreliable": "Unreliable probes", "xy": "X and Y", "snp": "Probes that genotype"}
@@ -88,7 +88,7 @@ def caught_by(sites: Sites, known: SiteAnnotation) -> dict[str, Mask]:
         return found
 
     def among(ids: "pd.Series[str]") -> Mask:
-        rows = sites.rows_of(SiteIds(ids.to_numpy(str)))
+        rows = sites.rows_of_column(ids)
         return np.bincount(rows[rows >= 0], minlength=len(sites)) > 0
 
     caught = non_genomic(sites)

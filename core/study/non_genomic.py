@@ -48,9 +48,16 @@ def spike_ins_among(chromosomes: Collection[str]) -> dict[str, str]:
 
 def spike_in_rows(ids: Strings) -> "pd.Series[str]":
     """Which spike-in each id such as lambda:1280 lies on, indexed by its row. Other ids are not listed."""
-    every = pd.Series(ids, dtype=str)
-    contigs = every[every.str.contains(MAY_BE_SPIKE_IN, case=False)].map(_contig_of)
+    others = _besides_cg_probes(ids)
+    contigs = others[others.str.contains(MAY_BE_SPIKE_IN, case=False)].map(_contig_of)
     return contigs.map(spike_ins_among(contigs.unique())).dropna().astype(str)
+
+
+def _besides_cg_probes(ids: Strings) -> "pd.Series[str]":
+    """By row, the ids that do not start as cg00000029 does. Of a whole array, few are left to search."""
+    starts = ids.astype("U3")
+    rows = np.flatnonzero((starts < "cg0") | (starts > "cg9"))
+    return pd.Series(ids[rows], rows, dtype=str)
 
 
 def _contig_of(site: str) -> str:
@@ -68,8 +75,9 @@ def are_spike_ins(ids: Strings) -> Mask:
 
 def are_control_probes(ids: Strings) -> Mask:
     """Marks the ids of an array's control probes. Among cg probes, a bare number is the address of a control bead."""
-    every = pd.Series(ids, dtype=str)
-    if every.str.startswith("cg").any():
-        return every.str.fullmatch(f"{CONTROL_PROBE_ID}|{BEAD_ADDRESS}", case=False).to_numpy(bool)
-    # In a panel of genes or amplicons, NP or NORM may be a name like any other.
-    return every.str.fullmatch(r"(?:ctl|ctrl|control)[\W_].*", case=False).to_numpy(bool)
+    if (ids.astype("U2") == "cg").any():
+        pattern = f"{CONTROL_PROBE_ID}|{BEAD_ADDRESS}"
+    else:  # in a panel of genes or amplicons, NP or NORM may be a name like any other
+        pattern = r"(?:ctl|ctrl|control)[\W_].*"
+    others = _besides_cg_probes(ids)
+    return np.bincount(others.index[others.str.fullmatch(pattern, case=False)], minlength=len(ids)) > 0

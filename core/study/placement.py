@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Integers
-from core.study.sites import Sites, bounds_of, chromosome_key, natural_order
+from core.study.sites import Sites, bounds_of, chromosome_key, natural_order, places_among
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,19 @@ def place_sites(sites: Sites, probes: pd.DataFrame | None) -> Placement | None:
     """
     if sites.probes is None:
         return Placement(sites)
-    ids = pd.Series(sites.probes, dtype=str)
     if probes is not None and "pos" in probes:
-        known = probes.dropna(subset="pos").drop_duplicates("cpg").set_index("cpg")
-        table = known[["chrom", "pos"]].reindex(ids).reset_index(drop=True).dropna()
+        known = probes[["cpg", "chrom", "pos"]].dropna()
+        lines = places_among(sites.probes, known["cpg"])
+        table = known[["chrom", "pos"]].iloc[lines[lines >= 0]].set_axis(np.flatnonzero(lines >= 0))
     else:
-        table = ids[ids.str.contains(":", regex=False)].str.extract(r"^(?P<chrom>.+):(?P<pos>\d{1,9})$").dropna()
+        rows = np.flatnonzero(np.strings.find(sites.probes, ":") >= 0)
+        ids = pd.Series(sites.probes[rows], rows, dtype=str)
+        table = ids.str.extract(r"^(?P<chrom>.+):(?P<pos>\d{1,9})$").dropna()
     if table.empty:
         return None
     names = sorted(table["chrom"].unique(), key=natural_order)
-    numbers = pd.Index(names).get_indexer(pd.Index(table["chrom"]))
+    numbers = places_among(table["chrom"], np.array(names))
     positions = table["pos"].astype(np.int64).to_numpy(np.uint32)
-    order = np.lexsort((positions, numbers))
+    order = np.argsort((numbers << 32) + positions, kind="stable")
     placed = Sites(tuple(names), bounds_of(list(np.bincount(numbers))), positions[order])
     return Placement(placed, table.index.to_numpy()[order])

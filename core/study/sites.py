@@ -65,6 +65,12 @@ class Sites:
             return _places_in(self.probes, wanted.ids)
         return self._rows_at(wanted.positions, len(wanted.ids))
 
+    def rows_of_column(self, ids: "pd.Series[str]") -> Integers:
+        """As `rows_of`, for a table's column of ids. It is far quicker where they are as many as an array's probes."""
+        if self.probes is None:
+            return self.rows_of(SiteIds(ids.to_numpy(str)))
+        return places_among(ids, self.probes)
+
     def rows_of_sites(self, wanted: "Sites") -> Integers:
         """The row of each of another cohort's sites; -1 for those that are not here."""
         if self.probes is not None or wanted.probes is not None:
@@ -125,6 +131,12 @@ def bounds_of(sizes: list[int]) -> Integers:
     return np.cumsum([0, *sizes])
 
 
-def is_among(ids: "pd.Series[str]", others: "pd.Series[str]") -> Mask:
-    """Whether each id is one of the others. `Series.isin` converts those one by one, which takes seconds."""
-    return np.asarray(pc.is_in(pa.array(ids, pa.large_string()), pa.array(others, pa.large_string())))
+def places_among(ids: "pd.Series[str] | Strings", others: "pd.Series[str] | Strings") -> Integers:
+    """The first place of each id among the others, or -1. pandas would convert them one by one, which takes seconds."""
+    found = pc.index_in(pa.array(ids).cast(pa.large_string()), pa.array(others).cast(pa.large_string()))
+    return np.asarray(found.fill_null(-1), np.intp)
+
+
+def is_among(ids: "pd.Series[str] | Strings", others: "pd.Series[str] | Strings") -> Mask:
+    """Whether each id is one of the others."""
+    return places_among(ids, others) >= 0

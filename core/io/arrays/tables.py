@@ -122,7 +122,7 @@ def illumina_manifest(source: SourceFile) -> Manifest:
             f"This manifest has no column {lacking[0]}.", "Give Illumina's file as it came.", file=source.name
         )
     places = [spelt.index(name) if name in spelt else len(spelt) for name in map(letters_of, MANIFEST_COLUMNS)]
-    rows = ([cells[place] if place < len(cells) else "" for place in places] for _, cells in body_rows(source, layout))
+    rows = (cells for _, cells in body_rows(source, layout, places=places))
     table = pd.DataFrame(rows, columns=list(MANIFEST_COLUMNS), dtype=str)
     table = table[table["IlmnID"] != ""]
     first, second = (
