@@ -20,13 +20,13 @@ from core.msspca.selection import Prediction
 from core.msspca.settings import PredictSettings
 from core.msspca.validation import nested_scores
 from core.parallel import one_blas_thread
-from methylsift.estimator_inputs import OnLevels, check_same_order, people_of
+from methylsift.estimator_inputs import OnLevels, ScoredInOrder, check_same_order, people_of
 
 FEWEST_PEOPLE_PER_CLASS = 3
 """Two are left to give a variance when one is held out."""
 
 
-class MSSPCA(ClassifierMixin, OnLevels):  # type: ignore[misc]
+class MSSPCA(ScoredInOrder, ClassifierMixin, OnLevels):  # type: ignore[misc]
     """Model-selection supervised principal component analysis (Wilhelm 2014), for two classes.
 
     `fit` ranks the CpGs, cross-validates the grid of models, and blends the best of them with further components into

@@ -63,6 +63,15 @@ class OnLevels(BaseEstimator):  # type: ignore[misc]
             )
 
 
+class ScoredInOrder:
+    """A mixin whose `score` first checks that X and y list their samples in one order."""
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """A classifier's accuracy, or a regressor's R²."""
+        check_same_order(X, y)
+        return float(super().score(X, y, sample_weight))  # type: ignore[misc]
+
+
 def check_same_order(X: object, other: object) -> None:
     """Rows are paired by position, as everywhere in scikit-learn. Names in another order are surely a slip."""
     if not (isinstance(X, pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame)):

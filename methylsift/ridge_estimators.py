@@ -22,7 +22,7 @@ from core.prediction.of_number import OfNumber
 from core.prediction.of_survival import OfSurvival
 from core.prediction.task import Task
 from core.saved_models.calibrations import RiskCalibration
-from methylsift.estimator_inputs import OnLevels, check_same_order, people_of
+from methylsift.estimator_inputs import OnLevels, ScoredInOrder, check_same_order, people_of
 
 
 class _Ridge(OnLevels):
@@ -58,7 +58,7 @@ class _Ridge(OnLevels):
         return line.calibration.outputs(line.sums(self._learned.scaled(levels)))
 
 
-class GroupClassifier(ClassifierMixin, _Ridge):  # type: ignore[misc]
+class GroupClassifier(ScoredInOrder, ClassifierMixin, _Ridge):  # type: ignore[misc]
     """The model that `methylsift predict` learns for several groups. It never says “cannot tell”.
 
     Parameters
@@ -81,6 +81,8 @@ class GroupClassifier(ClassifierMixin, _Ridge):  # type: ignore[misc]
         levels, labels = self._validated(X, y, groups)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
+        if any(not str(label).strip() for label in self.classes_):
+            raise ValueError("Some labels are blank. Leave those samples out.")
         if len(self.classes_) < 2:
             raise ValueError("It takes more than one class.")
         return self._learn(OfGroups(SeveralGroups(1.0 * codes, tuple(map(str, self.classes_)))), levels, groups)
@@ -95,7 +97,7 @@ class GroupClassifier(ClassifierMixin, _Ridge):  # type: ignore[misc]
         return np.asarray(self.classes_[likeliest])
 
 
-class TraitRegressor(RegressorMixin, _Ridge):  # type: ignore[misc]
+class TraitRegressor(ScoredInOrder, RegressorMixin, _Ridge):  # type: ignore[misc]
     """The model that `methylsift predict` learns for a number, such as an age.
 
     Parameters
@@ -157,6 +159,7 @@ class RiskScore(_Ridge):
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Harrell's C."""
+        check_same_order(X, y)
         outcome = _as_survival(np.asarray(y))
         return float(concordances(self.predict(X)[None], outcome.values, outcome.events)[0])
 

@@ -122,6 +122,12 @@ class Terms:
         return int(self.blocks.max(initial=0))
 
     @cached_property
+    def repeated_measures(self) -> Integers | None:
+        """Each individual's visit or tissue, from 0, if there are three or more and everybody has several."""
+        found = np.unique(self.individuals.outcome.conditions, return_inverse=True)[1]
+        return found if self.blocks.all() and found.max(initial=0) > 1 and self.tested.shape[1] > 1 else None
+
+    @cached_property
     def nuisance(self) -> Floats:
         """An orthonormal basis of all that is adjusted for."""
         of_blocks = self.blocks[:, None] == np.unique(self.blocks)

@@ -4,7 +4,7 @@ Each is first fitted to a spread of sites, for what they have in common, and the
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import TypeVar
 
@@ -25,7 +25,8 @@ from core.differences.noise import (
     read_weights,
     weak_prior,
 )
-from core.differences.regression import AT_THE_EDGE, LinearFit, Predictors, fit_binomial, fit_linear
+from core.differences.regression import AT_THE_EDGE, LinearFit, Predictors, fit_binomial, fit_linear, full_residuals
+from core.differences.sphericity import Sphericity, fit_sphericity
 from core.metrics.qvalues import SIGNIFICANT_Q, benjamini_hochberg
 from core.study.measurements import Measurements, Reads
 
@@ -77,6 +78,7 @@ class SiteModel:
     terms: Terms
     are_betas: bool
     prior: Prior
+    sphericity: Sphericity | None = field(default=None, kw_only=True)
 
     def weights(self, levels: Floats, depth: Floats) -> Floats:
         """Each level's weight in the fit, as sites × individuals; 0 where it is missing."""
@@ -103,10 +105,23 @@ class SiteModel:
         return np.maximum(self.prior.shrunk(found.unexplained, found.df, found.level), found.least_variance)
 
     def p_values(self, found: Fitted, levels: Floats, depth: Floats) -> Floats:
-        """Each site's p-value, by a moderated F test.
+        """Each site's p-value.
 
         NaN where a group has too few people with a value, or the covariates leave nothing to test.
         """
+        p = self._p_values(found, levels, depth)
+        if not self.sphericity:
+            return p
+        df = self.prior.df + found.df
+        own_share = found.unexplained / (df * self.variance(found))
+        return self.sphericity.corrected(p, self.residuals(found, levels), found.tested_df, df, own_share)
+
+    def residuals(self, found: Fitted, levels: Floats) -> Floats:
+        """The weighted residuals of the linear model with the phenotype."""
+        return full_residuals(self._on_test_scale(levels), found.weights, self.terms)
+
+    def _p_values(self, found: Fitted, levels: Floats, depth: Floats) -> Floats:
+        """By a moderated F test."""
         enough = ((depth > 0) @ self.terms.individuals.groups.T.astype(float)) >= FEWEST_PER_GROUP
         testable = (row_sums(enough) >= min(enough.shape[1], 2)) & (found.tested_df > 0)
         tested_df = np.maximum(found.tested_df, 1)
@@ -245,6 +260,10 @@ class ReadsModel(SiteModel):
         """The size of the z that has this p-value."""
         return np.asarray(-special.ndtri(p / 2))
 
+    def _on_test_scale(self, levels: Floats) -> Floats:
+        """Only `residuals` uses it, and the logit of a level of 0 would be an outlier."""
+        return levels
+
 
 @dataclass(frozen=True)
 class CheckedReadsModel(ReadsModel):
@@ -257,9 +276,9 @@ class CheckedReadsModel(ReadsModel):
     factor_priors: Floats
     """One for each class of site."""
 
-    def p_values(self, found: Fitted, levels: Floats, depth: Floats) -> Floats:
-        """Each site's p-value. Below 0.02, the F test's is kept between one and two times the beta-binomial test's."""
-        p = super().p_values(found, levels, depth)
+    def _p_values(self, found: Fitted, levels: Floats, depth: Floats) -> Floats:
+        """Below 0.02, the F test's p-value is kept between one and two times the beta-binomial test's."""
+        p = super()._p_values(found, levels, depth)
         small = np.flatnonzero(p < CHECKED_BELOW)
         observed = levels[small], depth[small]
         checked = likelihood_ratio_p(
@@ -318,12 +337,15 @@ def fit_model(
     # Cases seldom all change alike, so changed sites would pass for noise.
     changed = benjamini_hochberg(model.p_values(found, levels, depth)) < SIGNIFICANT_Q
     levels, depth = levels[~changed], depth[~changed]
-    return CheckedReadsModel(terms, True, model.prior, model.correlations, _factor_priors(model, levels, depth))
+    priors = _factor_priors(model, levels, depth)
+    return CheckedReadsModel(terms, True, model.prior, model.correlations, priors, sphericity=model.sphericity)
 
 
 def _with_prior(model: Model, levels: Floats, depth: Floats, *, trend: bool) -> tuple[Model, Fitted]:
     found = model.fit(levels, depth)
     usable = found.is_informative & (found.tested_df > 0) & (found.df > 0.5) & (found.unexplained > 1e-9)
+    if model.terms.repeated_measures is not None:
+        model = replace(model, sphericity=fit_sphericity(model.residuals(found, levels), usable, model.terms))
     if usable.sum() < FEWEST_FOR_PRIOR:
         return model, found
     df = found.df[usable]

@@ -83,7 +83,12 @@ def residuals_and_leverages(values: Floats, weights: Floats, terms: Terms) -> tu
     """The residuals and leverages of the linear model with the phenotype, each as sites × individuals."""
     # Where every level is a half, a logistic model weighs people as the linear one does.
     leverages = fit_binomial(np.full(values.shape, 0.5), weights, Predictors.for_binomial(terms))[1]
-    return _fit_linear(values, weights, terms, np.zeros((0, 0))).residuals, leverages
+    return full_residuals(values, weights, terms), leverages
+
+
+def full_residuals(values: Floats, weights: Floats, terms: Terms) -> Floats:
+    """The weighted residuals of the linear model with the phenotype, as sites × individuals."""
+    return _fit_linear(values, weights, terms, np.zeros((0, 0))).residuals
 
 
 def _fit_linear(values: Floats, weights: Floats, terms: Terms, contrasts: Floats) -> LinearFit:

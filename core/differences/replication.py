@@ -15,7 +15,6 @@ from core.differences.regression import fit_linear
 from core.differences.site_tests import SiteTests, site_blocks
 from core.metrics.qvalues import benjamini_hochberg
 from core.parallel import parallel_map
-from core.sheet.columns import label_key
 from core.study.measurements import Measurements
 
 DF_OF_USUAL_WEIGHTS = 30
@@ -69,8 +68,7 @@ def why_not_replicable(terms: Terms, of_training: Terms) -> str:
         return f"it is too small: {individuals.outcome.people_needed(individuals.people).removesuffix('.')}"
     if terms.aliased:
         return f"its phenotype goes exactly with {terms.aliased[0].family}"
-    names = (list(map(label_key, each.individuals.outcome.group_names)) for each in (terms, of_training))
-    if max(terms.tested.shape[1], of_training.tested.shape[1]) > 1 and next(names) != next(names):
+    if not individuals.outcome.is_comparable(of_training.individuals.outcome):
         return "it has other groups or visits"
     return ""
 

@@ -236,13 +236,17 @@ def shuffled_directions(terms: Terms, count: int, rng: np.random.Generator) -> F
     """The true phenotype and distinct shuffles of it, less the covariates, as labellings × individuals × columns.
 
     What is shuffled is the phenotype's residual, within pairs and batches. Where batches leave few ways, it is
-    shuffled across them.
+    shuffled across them. Three or more visits cannot trade places, as near ones are more alike than far ones. So in one
+    group, each person's changes keep their sizes and get a random sign.
     """
     batches = [each.columns for each in terms.covariates if each.kind == "batch"]
     residuals = terms.residuals(terms.tested)
     for within in [batches, []] if batches else [[]]:
-        orders = permutations(terms.individuals, terms.blocks, within, 2 * count, rng)
-        shuffled = terms.residuals(np.concatenate([residuals[None], residuals[orders]]))
+        if terms.repeated_measures is not None and terms.individuals.outcome.visits is None:
+            moved = residuals * rng.choice([-1, 1], (2 * count, terms.n_blocks))[:, terms.blocks - 1, None]
+        else:
+            moved = residuals[permutations(terms.individuals, terms.blocks, within, 2 * count, rng)]
+        shuffled = terms.residuals(np.concatenate([residuals[None], moved]))
         vectors, lengths, _ = np.linalg.svd(shuffled, full_matrices=False)
         directions = vectors * (lengths > TOLERANCE * np.linalg.norm(residuals))[:, None]
         # Labellings that span the same space, as a split and its mirror image do, are one.

@@ -14,9 +14,9 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.metrics.people import count_people
 from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, check_one_each
-from core.outcomes.visits import checked_baseline, spelling_of, visit_keys, visits_in
+from core.outcomes.visits import checked_baseline, spelling_of, usual_baseline, visit_keys, visits_in
 from core.phrases import joined, listed, quoted
-from core.sheet.column_types import Column, Role
+from core.sheet.column_types import Column, Role, level_key
 
 FEWEST_PEOPLE = 3
 
@@ -49,7 +49,15 @@ class Change(Outcome):
         visits = visits_in(sheet[column])
         own = cls.check(sheet, column, replace(labels, baseline=spelling_of(labels.baseline, visits)), file)
         shared = tuple(spelling_of(each, visits) for each in labels.later_visits)
-        return replace(own, later_visits=shared) if all(shared) else own
+        if all(shared):
+            return replace(own, later_visits=shared)
+        if (first := usual_baseline(sheet[column])) not in ("", own.baseline):
+            raise InputError(
+                f"Its visits begin with {quoted(first)}, where the first cohort's baseline is {quoted(own.baseline)}.",
+                "Name the visits alike in both sheets.",
+                file=file,
+            )
+        return own
 
     @classmethod
     def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
@@ -129,6 +137,12 @@ class Change(Outcome):
     def key(self) -> tuple[object, ...]:
         return *super().key, len(self.visit_names), self.between and self.between.key
 
+    def is_comparable(self, other: Self) -> bool:
+        """One later visit stands for another, but several must be the same."""
+        ours, theirs = (list(map(level_key, each._present)) for each in (self, other))
+        has_its_visits = len(ours) == len(theirs) == 2 or ours == theirs
+        return has_its_visits and (not (self.between and other.between) or self.between.is_comparable(other.between))
+
     def subset(self, rows: Mask | Integers) -> Self:
         return replace(self, values=self.values[rows], between=self.between and self.between.subset(rows))
 
@@ -160,19 +174,26 @@ class Change(Outcome):
         return self._later if self.between else super().fixed
 
     def coded(self, covariate: Floats, role: Role, people: Integers) -> Floats:
-        """What changes between a person's visits enters as it is. What lasts, and age, may shape the change itself."""
+        """What changes between a person's visits enters as it is. What mostly lasts may shape the change itself."""
         in_order = np.lexsort((self.visit_numbers, people))
         _, firsts, owners = np.unique(people[in_order], return_index=True, return_inverse=True)
         at_baseline = covariate[in_order[firsts[owners]]][np.argsort(in_order)]
         changes = (covariate != at_baseline).any(axis=1) & (role != "age")
         found = [covariate if changes.any() else at_baseline]
-        if self.between and count_people(people, changes) < len(firsts) / 2:
+        moves = (covariate - at_baseline)[self.visit_numbers > 0]
+        # The second holds where visits correlate by over a half, as they do for weight or pack-years.
+        lasts = count_people(people, changes) < len(firsts) / 2 or moves.var(axis=0).sum() < covariate.var(axis=0).sum()
+        if self.between and lasts:
             found.append(self._at_later_visits(at_baseline))
         return np.hstack(found)
 
     @property
     def visits(self) -> Integers | None:
         return self.visit_numbers.astype(int) if self.between else None
+
+    @property
+    def conditions(self) -> Floats:
+        return self.visit_numbers
 
     @property
     def contrasts(self) -> dict[str, Floats]:

@@ -5,17 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.errors import InputError
 from core.phrases import listed, quoted
 from core.sheet import columns
 from core.sheet.column_types import level_key
-from core.sheet.numbers import read_numbers
+from core.sheet.numbers import DATE, NO_UNIT, Unit, conversion, read_numbers
 
 EVENT_LABELS = frozenset(["1", "yes", "dead", "died", "deceased", "death", "event", "1:deceased"])
 """By `level_key`, which reads “true” as “yes”."""
-NAMES_NO_EVENT = frozenset(["censor", "censored", "censoring", "cens", "cnsr", "alive", "living", "survived", "free"])
+NAMES_NO_EVENT = re.compile(
+    r"\b(cens|cnsr|alive|living|surviv(e|or|ing)|free\b|remission|cured|ned\b|lost\b|no\b)|\bsurv(ival)?$"
+)
 """Under such a heading, 1 and yes may well mean that there was no event."""
+CALENDAR_YEARS = (1950, 2100)
 CENSORED_TIME = r"^>|\+$"
 TIME_OF_EVENT = re.compile(r"(time|days|months|years) (to|until) (death|event)|death (time|days|months|years)")
 NOT_DEATH = frozenset(["relapse", "recurrence", "progression", "metastasis", "pfs", "dfs", "rfs", "pfi", "dfi", "efs"])
@@ -32,7 +35,7 @@ def usual_event_label(cells: "pd.Series[str]") -> str:
     keys = {level_key(label): label for label in event_labels(cells)}
     plain = [key for key in keys if key in EVENT_LABELS]
     are_codes = set(plain) <= {"1", "yes"}
-    if len(plain) != 1 or (are_codes and NAMES_NO_EVENT & set(columns.words(str(cells.name)))):
+    if len(plain) != 1 or (are_codes and NAMES_NO_EVENT.search(" ".join(columns.words(str(cells.name))))):
         return ""
     return keys[plain[0]] if plain != ["1"] or keys.keys() <= {"0", "1"} else ""
 
@@ -75,27 +78,39 @@ def read_events(sheet: pd.DataFrame, time: str, event: str, label: str) -> Float
     return np.where(keys == "", np.nan, keys == level_key(label))
 
 
-def numbers_in(sheet: pd.DataFrame, column: str) -> Floats:
-    """A column's numbers, extreme ones included. All NaN where the sheet lacks it."""
-    name = columns.find_column(sheet, column)
-    return read_numbers(list(sheet[name]), name).values if name else np.full(len(sheet), np.nan)
+def numbers_in(sheet: pd.DataFrame, column: str, unit: Unit = NO_UNIT) -> Floats:
+    """A column's numbers, extreme ones included, and in this unit if its own is known."""
+    numbers = read_numbers(list(sheet[column]), column)
+    return numbers.values * conversion(numbers.unit, unit)
+
+
+def holds_dates(cells: "pd.Series[str]") -> bool:
+    """Whether a column has dates or calendar years. A spreadsheet's dates may be plain numbers."""
+    numbers = pd.Series(read_numbers(list(cells)).values).dropna()
+    are_years = len(numbers) > 0 and numbers.between(*CALENDAR_YEARS).all()
+    is_named = "date" in columns.words(str(cells.name)) and numbers.min() > CALENDAR_YEARS[1]
+    return bool(are_years or is_named or cells.str.fullmatch(DATE).sum() > (cells != "").sum() / 2)
 
 
 def find_other_time(sheet: pd.DataFrame, time: str, event: str, events: Floats) -> str:
     """The column that completes the times, where the dead have theirs in one and the living in another. Else empty."""
-    has_events_only = np.isnan(numbers_in(sheet, time)[events == 0]).all() and (events == 0).any()
+
+    def any_has_time(column: str, whose: Mask) -> bool:
+        return bool((numbers_in(sheet, column)[whose] > 0).any())  # 0 is often written for “none”
+
+    has_events_only = (events == 0).any() and not any_has_time(time, events == 0)
     is_of_contact = TIME_OF_CONTACT.search(" ".join(columns.words(time))) and not NOT_DEATH & set(columns.words(event))
     if not (has_events_only or is_of_contact):
         return ""
     pattern, lacking = (TIME_OF_CONTACT, events == 0) if has_events_only else (TIME_OF_EVENT, events == 1)
     named = (name for name in sheet.columns if name != time and pattern.search(" ".join(columns.words(name))))
-    found = [name for name in named if np.isfinite(numbers_in(sheet, name)[lacking]).any()]
+    found = [name for name in named if any_has_time(name, lacking) and not holds_dates(sheet[name])]
     if not has_events_only:  # a time of the event is one that no censored person has
-        found = [name for name in found if np.isnan(numbers_in(sheet, name)[events == 0]).all()]
+        found = [name for name in found if not any_has_time(name, events == 0)]
     return found[0] if len(found) == 1 else ""
 
 
 def joined_times(first: Floats, second: Floats, events: Floats) -> Floats:
     """One time for each person, from two columns. The one that fewer of the censored have is the events'."""
-    of_events, of_censored = sorted((first, second), key=lambda times: int(np.isfinite(times[events == 0]).sum()))
+    of_events, of_censored = sorted((first, second), key=lambda times: int((times[events == 0] > 0).sum()))
     return np.where(events == 1, of_events, of_censored)

@@ -125,6 +125,11 @@ class Outcome(ABC):
         return f"test every site against {quoted(self.column)}"
 
     @property
+    def definition(self) -> str:
+        """How it was read from the sheet, for the report."""
+        return self.describe()
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """All of the sheet's columns that it is read from. None of them can be a covariate."""
         return (self.column,) if self.column else ()
@@ -133,6 +138,10 @@ class Outcome(ABC):
     def key(self) -> tuple[object, ...]:
         """All that a test of it depends on, for the keys of steps."""
         return self.values, self.name
+
+    def is_comparable(self, other: Self) -> bool:
+        """Whether another cohort's outcome of this kind asks the same question."""
+        return True
 
     def subset(self, rows: Mask | Integers) -> Self:
         """The outcome of these rows alone."""
@@ -202,6 +211,11 @@ class Outcome(ABC):
     def visits(self) -> Integers | None:
         """Each row's visit, where a person's rows are tested together and so must be permuted together."""
         return None
+
+    @property
+    def conditions(self) -> Floats:
+        """What tells one person's rows apart: each row's group, or its visit. All 0 for a number."""
+        return self.values if self.names else np.zeros(len(self.values))
 
     @property
     def contrasts(self) -> dict[str, Floats]:

@@ -1,5 +1,6 @@
 """Three or more groups, compared all at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
@@ -13,7 +14,7 @@ from core.outcomes.outcome import Labels, Outcome, Wording, cells_of, sizes_in_w
 from core.outcomes.trait import Trait
 from core.phrases import joined, listed, quoted
 from core.sheet import columns
-from core.sheet.column_types import MOST_NUMERIC_LEVELS, Column, ColumnType
+from core.sheet.column_types import MOST_NUMERIC_LEVELS, Column, ColumnType, level_key
 
 MOST_GROUPS_IN_PAIRS = 12
 
@@ -31,21 +32,21 @@ class SeveralGroups(Outcome):
 
         A few numbers that repeat are likelier groups than a trait.
         """
-        sizes = columns.group_sizes(cells)
+        sizes = sizes_of_groups(cells)
         may_be_groups = given != "number" and len(sizes) <= MOST_NUMERIC_LEVELS and min(sizes.values(), default=0) > 1
         return 2 if len(sizes) > 2 and (may_be_groups or not Trait.suits(cells, given)) else 0
 
     @classmethod
     def check(cls, sheet: pd.DataFrame, column: str, labels: Labels, file: str) -> Labels:
         """Raise InputError if any group has only one sample."""
-        known = set(map(columns.label_key, sheet[column]))
-        for label in (each for pair in labels.merged for each in pair if each and columns.label_key(each) not in known):
+        known = set(map(level_key, sheet[column]))
+        for label in (each for pair in labels.merged for each in pair if each and level_key(each) not in known):
             raise InputError(
                 f"No sample has the label {quoted(label)} in column {quoted(column)}.",
-                f"Choose among {listed(columns.group_sizes(sheet[column]), 12)}.",
+                f"Choose among {listed(sizes_of_groups(sheet[column]), 12)}.",
                 file=file,
             )
-        if lone := [label for label, size in columns.group_sizes(_merged(sheet[column], labels)).items() if size < 2]:
+        if lone := [label for label, size in sizes_of_groups(_merged(sheet[column], labels)).items() if size < 2]:
             raise InputError(
                 f"In column {quoted(column)}, only one sample has the label {listed(lone)}.",
                 "Mend a misspelt label, leave that sample out, or merge its group into another (--drop GROUP or "
@@ -57,10 +58,13 @@ class SeveralGroups(Outcome):
     @classmethod
     def read(cls, sheet: pd.DataFrame, column: Column | None, labels: Labels) -> Self:
         cells = _merged(cells_of(sheet, column), labels)
-        names = tuple(columns.group_sizes(cells))
-        numbers = {columns.label_key(name): number for number, name in enumerate(names)}
-        values = np.array([numbers.get(columns.label_key(cell), np.nan) for cell in cells], float)
+        names = tuple(sizes_of_groups(cells))
+        numbers = {level_key(name): number for number, name in enumerate(names)}
+        values = np.array([numbers.get(level_key(cell), np.nan) for cell in cells], float)
         return cls(values, names, column.name if column else None)
+
+    def is_comparable(self, other: Self) -> bool:
+        return list(map(level_key, self.group_names)) == list(map(level_key, other.group_names))
 
     def unusable(self) -> dict[str, Mask]:
         return {"its group was left out by you": ~self.is_known}
@@ -102,7 +106,12 @@ class SeveralGroups(Outcome):
         )
 
 
+def sizes_of_groups(cells: Iterable[str]) -> dict[str, int]:
+    """The size of each group, with spellings such as “Lum A” and “LumA” joined."""
+    return columns.group_sizes(cells, level_key)
+
+
 def _merged(cells: "pd.Series[str]", labels: Labels) -> "pd.Series[str]":
     for label, other in labels.merged * len(labels.merged):  # a group may join one that is merged itself
-        cells = cells.mask(cells.map(columns.label_key) == columns.label_key(label), other)
+        cells = cells.mask(cells.map(level_key) == level_key(label), other)
     return cells

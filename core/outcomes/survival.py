@@ -87,7 +87,7 @@ class Survival(Trait):
         times = column.values.to_numpy(float)
         other = columns.find_column(sheet, labels.other_time or "")
         if other:
-            times = follow_up.joined_times(times, follow_up.numbers_in(sheet, other), events)
+            times = follow_up.joined_times(times, follow_up.numbers_in(sheet, other, column.unit), events)
         own = replace(labels, event=columns.find_column(sheet, labels.event) or "", other_time=other)
         is_known = (times >= 0) & ~np.isnan(events)
         return cls(np.where(is_known, times, np.nan), (), column.name, events=is_known & (events == 1), labels=own)
@@ -101,10 +101,14 @@ class Survival(Trait):
 
     @property
     def comparison(self) -> str:
+        return f"test every site against {self.definition}"
+
+    @property
+    def definition(self) -> str:
         labels = self.labels
         times = listed(filter(None, [self.column, labels.other_time]))
         event = f"{quoted(labels.event)} is {quoted(labels.event_label)}" if labels.event_label else "a time has no +"
-        return f"test every site against the time to an event. The time is in {times}, and an event is where {event}"
+        return f"the time in {times}, where an event means that {event}"
 
     @property
     def wording(self) -> Wording:
@@ -231,6 +235,12 @@ def _checked_times(sheet: pd.DataFrame, column: str, labels: Labels, file: str) 
     events = follow_up.read_events(sheet, column, labels.event, labels.event_label)
     other = labels.other_time and columns.require_column(sheet, labels.other_time, file)
     other = follow_up.find_other_time(sheet, column, labels.event, events) if other is None else other
+    for name in (name for name in (column, other) if name and follow_up.holds_dates(sheet[name])):
+        raise InputError(
+            f"Column {quoted(name)} holds dates, and survival needs each person's time since their start.",
+            "In the spreadsheet, subtract the date of diagnosis or sampling from it, and choose that column.",
+            file=file,
+        )
     times = follow_up.numbers_in(sheet, column)
     if other:
         times = follow_up.joined_times(times, follow_up.numbers_in(sheet, other), events)
@@ -240,7 +250,14 @@ def _checked_times(sheet: pd.DataFrame, column: str, labels: Labels, file: str) 
             "Mend the cell, leave it empty if the time is unknown, or exclude the sample.",
             file=file,
         )
-    is_missing = np.isnan(times)
+    if (events == 1).any() and not (events == 0).any() and (is_blank := np.isnan(events) & (times > 0)).any():
+        raise InputError(
+            f"The event column {quoted(labels.event)} holds only {quoted(labels.event_label)}, and is blank for "
+            f"{counted(int(is_blank.sum()), 'sample')} with a time. That may mean censored, or unknown.",
+            "Write a word such as “censored” in those cells, or exclude the samples.",
+            file=file,
+        )
+    is_missing = np.isnan(times) | ((times == 0) & (events == 0))
     for side, whose in ((0, "without"), (1, "with")):
         own, others = is_missing[events == side], is_missing[events == 1 - side]
         if len(own) and own.mean() > MOST_LOST + (others.mean() if len(others) else 0):

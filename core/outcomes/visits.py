@@ -13,6 +13,8 @@ MOST_VISITS = 12
 BASELINE = re.compile(r"(pre|before)(treatment|treat|therapy|dose|op|intervention)?|base(line)?|bl")
 JOINED_MINUS = re.compile(r"(?<=[^\W\d_])-(?=\d)")
 NUMBERED = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)")
+UNCLEAR_NUMBER = re.compile(r"\d\d?\.(19|20)?\d\d|(d|day|w|wk|week|m|month)-0*[1-9]\d*")
+"""“11.2019” comes before “02.2020”, and “D-7” may come before “D-1” or after it."""
 
 
 def visit_keys(cells: "pd.Series[str]") -> "pd.Series[str]":
@@ -42,7 +44,8 @@ def usual_baseline(cells: "pd.Series[str]") -> str:
     visits = visits_in(cells)
     if len(named := [each for each in visits if BASELINE.fullmatch("".join(columns.words(each)))]) == 1:
         return named[0]
-    return visits[0] if len({_order(each)[:2] for each in _by_key(cells)}) == 1 else ""
+    is_unclear = all(UNCLEAR_NUMBER.fullmatch(each.casefold()) for each in visits)
+    return visits[0] if len({_order(each)[:2] for each in _by_key(cells)}) == 1 and not is_unclear else ""
 
 
 def spelling_of(wanted: str, visits: list[str]) -> str:

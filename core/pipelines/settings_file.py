@@ -91,6 +91,8 @@ def overridden(
         given["types"] = tuple(types.items())
     if "drop" in given:
         given["merged"] = (*given.get("merged", ()), *((label, "") for label in given.pop("drop")))
+    if "subject" in given:
+        given["has_no_subjects"] = str(given["subject"]).casefold() == NO_COLUMN
     if "cell_line" in given:
         given["join_by_snps"] = not validated(bool, given.pop("cell_line"), "", "cell_line")
     design = saved.get("design", {})

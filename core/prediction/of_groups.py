@@ -16,7 +16,7 @@ from core.outcomes.several_groups import SeveralGroups
 from core.phrases import counted, joined, quoted
 from core.prediction.task import Rows, Task
 from core.saved_models.calibrations import LEAST_PROBABILITY, UNSURE, GroupCalibration
-from core.sheet.columns import label_key
+from core.sheet.column_types import level_key
 
 FEWEST_PEOPLE = 5
 MARKERS = 10
@@ -52,8 +52,8 @@ class OfGroups(Task[SeveralGroups]):
     def aligned(self, outcome: SeveralGroups) -> SeveralGroups:
         """Its groups get the training cohort's numbers. A group that training never saw becomes unknown."""
         names = self.training.group_names
-        numbers = {label_key(name): number for number, name in enumerate(names)}
-        own = pd.Series(outcome.values).map({n: numbers.get(label_key(name)) for n, name in enumerate(outcome.names)})
+        numbers = {level_key(name): number for number, name in enumerate(names)}
+        own = pd.Series(outcome.values).map({n: numbers.get(level_key(name)) for n, name in enumerate(outcome.names)})
         return replace(outcome, values=np.asarray(own, float), names=tuple(names))
 
     def response(self, outcome: SeveralGroups) -> Floats:

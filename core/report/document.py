@@ -65,7 +65,7 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         methods=methods,
         references=references_in(" ".join(methods.values())),
         needs_own_folder="start.py" in launch_words(),
-        sample_flow=sample_flow(snapshot.study),
+        sample_flow=sample_flow(reported),
         quality=quality_notes(snapshot.reported[0]),
         inputs=zip(without_folders([each.name for each in originals]), originals, strict=True),
         plotly=get_plotlyjs(),

@@ -116,6 +116,9 @@ def _site_tests(method: SiteTesting) -> Paragraphs:
     text = paragraph(
         f"Any replicates of a person were merged, and each site was tested by {_site_model(method)}.",
         method.study.training.outcome.method_note,
+        method.terms.repeated_measures is not None
+        and "If the repeated measures lacked sphericity over all sites, the degrees of freedom were corrected "
+        "(Greenhouse and Geisser 1959).",
         f"That gave a p-value to {method.site_summary.n_tested:,} of the {len(method.measured):,} sites."
         + (_why_untested(method) if _some_untested(method) else ""),
         method.study.training.is_reference.any()

@@ -7,7 +7,7 @@ from core.prediction.method import RidgePrediction
 from core.report import verdict_notes
 from core.report.score_notes import cohort_cautions, cutoff_note
 from core.saved_models.calibrations import UNSURE
-from core.sheet.columns import label_key
+from core.sheet.column_types import level_key
 
 
 def findings(method: RidgePrediction) -> list[str]:
@@ -72,9 +72,9 @@ def _group_notes(method: RidgePrediction, number: int) -> list[str]:
     """On the groups that a test cohort lacks, and on those that training never saw."""
     ours, theirs = (method.study.cohorts[each].outcome.group_names for each in (0, number))
     notes = []
-    if theirs and (lacking := [each for each in ours if label_key(each) not in map(label_key, theirs)]):
+    if theirs and (lacking := [each for each in ours if level_key(each) not in map(level_key, theirs)]):
         notes.append(f"It has no {listed(lacking, 12)}, so the mean is over the other groups.")
-    if unseen := [each for each in theirs if label_key(each) not in map(label_key, ours)]:
+    if unseen := [each for each in theirs if level_key(each) not in map(level_key, ours)]:
         calls = method.scores(number).query("group in @unseen")["call"].value_counts()
         called = joined([f"{n} {quoted(call)}" for call, n in calls.items()])
         notes.append(f"Training never saw {listed(unseen, 12)}. Those samples do not count; their calls are {called}.")

@@ -166,7 +166,7 @@ def all_figures(snapshot: Snapshot) -> dict[str, Entry]:
 def findings_of(methods: Sequence[Method]) -> list[str]:
     """The samples, the cautions, and each method's findings after an empty line."""
     findings = [line for method in methods for line in ("", *CHAPTERS[method.chapter].all_findings(method))]
-    return [*sample_flow(methods[0].study), *quality_notes(methods[0]), *findings, *score_findings(methods)]
+    return [*sample_flow(methods), *quality_notes(methods[0]), *findings, *score_findings(methods)]
 
 
 def score_findings(methods: Sequence[Method]) -> list[str]:
@@ -174,8 +174,9 @@ def score_findings(methods: Sequence[Method]) -> list[str]:
     return list(dict.fromkeys(note for method in methods for note in published_notes.findings(method)))
 
 
-def sample_flow(study: Study) -> list[str]:
+def sample_flow(methods: Sequence[Method]) -> list[str]:
     """A paragraph for each cohort, and one for the design."""
+    study = methods[0].study
     paragraphs = [
         " ".join(
             [
@@ -193,7 +194,9 @@ def sample_flow(study: Study) -> list[str]:
     ]
     roles = f"The case is {quoted(study.groups.case)} and the control {quoted(study.groups.control)}. "
     if not study.groups.case:
-        roles = f"The analysis was to {study.training.outcome.comparison}. "
+        outcome = study.training.outcome
+        tests_sites = any(method.kind == "differences" for method in methods)
+        roles = f"The analysis was to {outcome.comparison}. " if tests_sites else f"The outcome: {outcome.definition}. "
     design = f"{roles}Age column: {_age_column(study)}. Subject column: {study.design.subject or 'none'}."
     return [*paragraphs, *filter(None, [check_notes.masks_note(study)]), *study.notes, design]
 

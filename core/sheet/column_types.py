@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -14,7 +14,7 @@ from core.cells import NUMBER
 from core.phrases import counted, listed, quoted
 from core.sheet import columns
 from core.sheet.extremes import find_extremes, on_two_scales
-from core.sheet.numbers import SPREADSHEET_ERROR, Numbers, read_dates, read_numbers
+from core.sheet.numbers import NO_UNIT, SPREADSHEET_ERROR, Numbers, Unit, conversion, read_dates, read_numbers
 
 ColumnType: TypeAlias = Literal["number", "category", "person", "free text"]
 Role: TypeAlias = Literal["age", "sex", "smoking", "batch", "date", "cell mix", "hidden", ""]
@@ -48,6 +48,7 @@ class Column:
     ambiguity: str = ""
     """Why it cannot be used until the user gives its type."""
     is_date: bool = False
+    unit: Unit = NO_UNIT
     role: Role = ""
     """Set when the study is assembled."""
     is_estimated: bool = False
@@ -57,6 +58,11 @@ class Column:
     def is_variable(self) -> bool:
         """Whether it is something to adjust for or describe, as an id or a note is not."""
         return self.type in ("number", "category")
+
+    def in_unit(self, unit: Unit) -> "Column":
+        """The column in another unit of its quantity. Unchanged if either unit is unknown."""
+        factor = conversion(self.unit, unit)
+        return self if factor == 1 else replace(self, values=self.values * factor, unit=unit)
 
 
 def type_columns(
@@ -137,6 +143,7 @@ def type_column(
         interpreted=dict(cells[(numbers.is_inexact | numbers.is_converted) & ~is_extreme]),
         extreme=dict(cells[is_extreme]),
         ambiguity="" if given else _ambiguity_of_numbers(name, numbers, levels, is_extreme),
+        unit=numbers.unit,
     )
 
 

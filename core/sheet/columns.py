@@ -1,7 +1,7 @@
 """The labels in a sample sheet, and the roles that the names of its columns suggest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -13,8 +13,9 @@ from core.phrases import listed, quoted
 PHENOTYPE_WORDS = ("phenotype", "pheno", "group", "diagnosis", "disease", "diseasestatus", "status",
                    "condition", "class",
                    "outcome", "label", "case")  # fmt: skip
-SUBJECT_WORDS = ("subject", "patient", "individual", "participant", "donor", "person", "animal", "mouse")
-ID_WORDS = frozenset(["id", "ids", "no", "nr", "number", "code", "name", "barcode", "identifier"])
+SUBJECT_WORDS = ("subject", "usubjid", "subjid", "subj", "patient", "ptid", "pid", "individual", "participant", "donor",
+                 "person", "animal", "mouse")  # fmt: skip
+ID_WORDS = frozenset(["id", "ids", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"])
 BATCH_WORDS = frozenset(["batch", "chip", "slide", "sentrix", "beadchip", "plate", "array", "run", "lane",
                          "flowcell", "site", "centre", "center", "lab", "date"])  # fmt: skip
 UNKNOWN_CODES = frozenset(["unknown", "missing", "not available", "not reported", "'--", "--", "[not available]",
@@ -26,6 +27,12 @@ NOT_BATCH_WORDS = frozenset(["position", "pos", "well", "row", "col", "column", 
                              "tumour", "tumor", "tissue", "anatomic", "anatomical", "primary", "biopsy", "body",
                              "lesion", "metastasis", "metastatic", "disease", "surgery", "relapse"])  # fmt: skip
 """A tumour's site, or the date of a diagnosis, may follow from the phenotype."""
+LAB_WORK = re.compile(r"scan|hybridi[sz]|extract|process|conver|bisul|sequenc|librar|assay|prep")
+END_OF_FOLLOW_UP = re.compile(r"\b(death|died|last|follow|fu\b|contact|event|censor|exit|end\b|relaps|recur|progress)")
+PLAIN_AGE_WORDS = frozenset(["age", "at", "in", "of", "y", "yr", "yrs", "year", "years", "months", "weeks", "days",
+                             "chronological", "sample", "sampling", "collection", "blood", "draw", "biopsy", "baseline",
+                             "ch", "visit", "enrolment", "enrollment", "recruitment", *SUBJECT_WORDS])  # fmt: skip
+OTHER_AGE = re.compile(r"meno|menarche|onset|first|start|maternal|paternal|mother|father|dna|epi|pred|accel|clock")
 SMOKING_WORDS = frozenset(["smoking", "smoker", "smoke", "smokes", "tobacco", "packyears", "pack", "cigarettes"])
 QUANTITY_WORDS = frozenset(["years", "yrs", "packyears", "months", "weeks", "days", "hours", "time", "score", "count",
                             "dose", "weight", "height", "size", "index", "value", "cigarettes", "age"])  # fmt: skip
@@ -58,10 +65,10 @@ def label_key(label: str) -> str:
     return "" if (is_missing(key) and key != "-") or key in UNKNOWN_CODES else key
 
 
-def group_sizes(cells: Iterable[str]) -> dict[str, int]:
-    """The size of each group, under its most common spelling, in alphabetical order."""
-    labels = pd.Series([cell for cell in cells if label_key(cell)], dtype=str)
-    return {same.mode()[0]: len(same) for _, same in labels.groupby(labels.map(label_key))}
+def group_sizes(cells: Iterable[str], key: Callable[[str], str] = label_key) -> dict[str, int]:
+    """The size of each group, under its most common spelling, in alphabetical order. One `key` is one group."""
+    labels = pd.Series([cell for cell in cells if key(cell)], dtype=str)
+    return {same.mode()[0]: len(same) for _, same in labels.groupby(labels.map(key))}
 
 
 def find_column(sheet: pd.DataFrame, name: str) -> str | None:
@@ -107,14 +114,31 @@ def propose_subject(sheet: pd.DataFrame) -> str | None:
         for column in sheet.columns:
             if "".join(words(column)) in {word, *(word + suffix for suffix in ID_WORDS)}:
                 return column
-    return next(
-        (column for column in sheet.columns if words(column) in (["case", "id"], ["case", "submitter", "id"])), None
-    )
+    of_tcga = (["case", "id"], ["case", "submitter", "id"], ["bcr", "patient", "barcode"])
+    return next((column for column in sheet.columns if words(column) in of_tcga), None)
 
 
 def is_age(name: str) -> bool:
     """Whether a column's name has the word “age”."""
     return "age" in words(name)
+
+
+def age_rank(name: str) -> tuple[bool, bool, int]:
+    """A key that puts the age at sampling first, and that at death or menopause, or a clock's, last."""
+    is_other = ends_follow_up(name) or bool(OTHER_AGE.search(name.casefold()))
+    return is_other, not set(words(name)) <= PLAIN_AGE_WORDS, len(name)
+
+
+def ends_follow_up(name: str) -> bool:
+    """Whether a column's name speaks of an event or the last contact, as “age_at_death” does."""
+    return bool(END_OF_FOLLOW_UP.search(" ".join(words(name))))
+
+
+def is_date_of_person(name: str) -> bool:
+    """Whether a column is named as a date, but not of the lab's work, as “scan_date” is."""
+    named = set(words(name))
+    is_of_lab = LAB_WORK.search(name.casefold()) or named & BATCH_WORDS - {"date"}
+    return "date" in named and not is_of_lab
 
 
 def is_sex(name: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 
 from core.arrays import Floats, Mask
 from core.cells import is_missing
-from core.sheet.columns import label_key, words
+from core.sheet.columns import is_age, label_key, words
 
 DIGITS = r"[+-]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*(?:e[+-]?\d+)?)"
 WRITTEN_NUMBER = re.compile(
@@ -39,6 +40,11 @@ DATE = (
 )
 
 
+Unit: TypeAlias = tuple[str, float]
+"""A quantity, such as time, and the unit's size."""
+NO_UNIT: Unit = ("", 1)
+
+
 @dataclass(frozen=True)
 class Numbers:
     """What each cell of a column says, if the column is one of numbers."""
@@ -52,6 +58,8 @@ class Numbers:
     is_converted: Mask
     """From another unit than the column's, or with a comma that could be read two ways."""
     has_units: bool = False
+    unit: Unit = NO_UNIT
+    """Of `values`, by the column's name or its cells."""
 
     @property
     def is_unread(self) -> Mask:
@@ -74,7 +82,7 @@ def read_numbers(cells: Sequence[str], name: str = "") -> Numbers:
     is_range = (parts["upper"] != "").to_numpy()
     values = np.where(is_range, np.where(upper > values, (values + upper) / 2, np.nan), values)
     units = [unit.rstrip(".") for unit in parts["unit"]]
-    factors = _unit_factors(units, values, name)
+    unit, factors = _unit_factors(units, values, name)
     is_inexact = parts[["bound", "upper", "plus", "remark"]].ne("").any(axis=1).to_numpy()
     values = values * factors
     is_read = np.isfinite(values)
@@ -83,7 +91,7 @@ def read_numbers(cells: Sequence[str], name: str = "") -> Numbers:
         is_converted |= is_read
     is_bound = is_read & (parts["bound"].str.match("[<>≤≥]") | (parts["plus"] != "")).to_numpy()
     return Numbers(
-        np.where(is_read, values, np.nan), is_blank, is_inexact & is_read, is_bound, is_converted, any(units)
+        np.where(is_read, values, np.nan), is_blank, is_inexact & is_read, is_bound, is_converted, any(units), unit
     )
 
 
@@ -128,7 +136,7 @@ def _groups_thousands(digits: "pd.Series[str]", mark: str) -> bool:
     return bool(as_decimals[has_mark].isna().any() or others.median() > np.sqrt(1000) * as_decimals[has_mark].median())
 
 
-def _size_of(unit: str) -> tuple[str, float]:
+def _size_of(unit: str) -> Unit:
     """The quantity that a unit measures, and its size. An unknown unit is its own quantity."""
     sizes = (
         (quantity, size) for quantity, own in UNITS.items() for names, size in own.items() if re.fullmatch(names, unit)
@@ -142,20 +150,34 @@ def years_in(unit: str) -> float:
     return size if quantity == "time" else 0
 
 
-def _unit_factors(units: list[str], values: Floats, name: str) -> Floats:
-    """What brings each cell to the column's unit; NaN where nothing does, as for the “b” of “2b”."""
+def conversion(unit: Unit, wanted: Unit) -> float:
+    """The factor that brings a value from one unit to another. 1 unless both are known units of one quantity."""
+    return unit[1] / wanted[1] if unit[0] == wanted[0] and unit[0] in UNITS else 1
+
+
+def _unit_factors(units: list[str], values: Floats, name: str) -> tuple[Unit, Floats]:
+    """The column's unit, and what brings each cell to it: NaN where nothing does, as for the “b” of “2b”."""
     sizes = {unit: _size_of(unit) for unit in set(units) if unit}
+    named = [each for each in map(_size_of, words(name)) if each[0] in UNITS]
+    is_time = is_age(name) or "time" in words(name) or any(kind == "time" for kind, _ in (*named, *sizes.values()))
+    if "m" in sizes and is_time and "f" not in sizes:  # with “38f”, it is a sex
+        sizes["m"] = _size_of("months")
     sizes = {
         unit: size for unit, size in sizes.items() if size[0] in UNITS or not re.fullmatch("[a-z]|st|nd|rd|th", unit)
     }
     marked = Counter(sizes[unit] for unit in units if unit in sizes)
     is_bare = (np.array(units) == "") & np.isfinite(values)
-    (quantity, size), _ = marked.most_common(1)[0] if marked else (("", 1), 0)
+    # Where no cell has a unit, a lone letter in the name is too little to go by.
+    spelt_out = (_size_of(word) for word in words(name) if len(word) > 1 and word != "in")
+    usual = [*(each for each in spelt_out if each[0] in UNITS), _size_of("years") if is_age(name) else NO_UNIT]
+    quantity, size = marked.most_common(1)[0][0] if marked else usual[0]
     if quantity == "%":
         size = 100 if (np.abs(values[is_bare]) <= 1).all() else 1
-    elif named := [own for kind, own in map(_size_of, words(name)) if kind == quantity and kind in UNITS]:
-        size = named[0]
-    elif quantity == "time" and (marked.total() < is_bare.sum() or len(marked) > 1):
+    elif marked and (own := [own for kind, own in named if kind == quantity]):
+        size = own[0]
+    elif marked and quantity == "time" and (marked.total() < is_bare.sum() or len(marked) > 1):
         size = 1  # a bare age is in years
+        if marked.total() < is_bare.sum() and not is_age(name):  # any other bare time may be in any unit
+            quantity = ""
     factors = {unit: own / size for unit, (kind, own) in sizes.items() if kind == quantity} | {"": 1.0}
-    return np.array([factors.get(unit, np.nan) for unit in units], float)
+    return (quantity, size), np.array([factors.get(unit, np.nan) for unit in units], float)

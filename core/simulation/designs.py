@@ -33,6 +33,8 @@ class StudyDesign:
     """In logits: of a group, of its later visits, or of one unit of the log hazard. 0 gives a null study."""
     confounder: Literal["", "plate", "age"] = ""
     """It goes with the outcome. With visits, it is the last visit's plate, or an age that shapes the change."""
+    drift: float = 0.0
+    """The SD of each person's own change by the last visit, in logits, at half of the sites."""
     n_sites: int = 1000
     truth: int | None = None
     """Studies with the same number here share their sites' levels and effects. By default it is the seed."""
@@ -104,7 +106,11 @@ def simulate_design(design: StudyDesign) -> DesignedStudy:
     if design.n_visits > 1:  # people keep their own levels, and groups that are compared drift alike
         logits += 0.5 * rng.normal(size=(design.n_people, design.n_sites))[owners]
         logits += np.outer(visits * (design.n_groups > 1), 0.3 * of_time)
-    return DesignedStudy(special.expit(logits + noise * rng.normal(size=logits.shape)), sheet, changes != 0)
+    logits += noise * rng.normal(size=logits.shape)
+    if design.drift:
+        slopes = design.drift * of_some(0.5) * rng.normal(size=(design.n_people, design.n_sites))
+        logits += (visits[:, None] / visits.max()) ** 2 * slopes[owners]
+    return DesignedStudy(special.expit(logits), sheet, changes != 0)
 
 
 def _people(design: StudyDesign, rng: np.random.Generator) -> tuple[pd.DataFrame, Floats]:

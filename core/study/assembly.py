@@ -11,10 +11,13 @@ from core.arrays import Floats, Integers, Mask
 from core.errors import InputError
 from core.outcomes.change import Change
 from core.outcomes.outcome import Labels, Outcome
+from core.outcomes.trait import as_number
 from core.parallel import parallel_map
 from core.phrases import quoted
 from core.sheet import columns
 from core.sheet.column_types import Column, ColumnType, as_table, numbers_in, type_columns
+from core.sheet.extremes import UNITS_APART
+from core.sheet.numbers import conversion
 from core.study.cell_mix import CellMix
 from core.study.checks import TOO_EMPTY, check_no_copies, check_scale, levels_in_common, too_empty
 from core.study.covariates import ESTIMATED, chosen_covariates, usual_covariates, with_roles
@@ -60,9 +63,27 @@ def assemble_study(loaded: Sequence[LoadedCohort], design: Design, known: SiteAn
             "Some cohorts were normalised here from IDAT files, and others elsewhere. Their levels can differ by a few "
             "hundredths for that alone, which moves calls more than the AUC."
         )
+    notes += [note for test in cohorts[1:] for note in _unit_notes(cohorts[0], test)]
     notes += _cell_line_notes(cohorts[0], first, design)
     has_xy = "xy" in design.masks and "xy" in caught_by(training.sites, known)
     return Study(cohorts, design, tuple(notes), keeps_xy if has_xy else "")
+
+
+def _unit_notes(training: Cohort, test: Cohort) -> list[str]:
+    """Say if a test cohort's numeric outcome was converted, or seems to be in another unit."""
+    if not (training.phenotype and test.phenotype and test.columns[test.phenotype].type == "number"):
+        return []
+    ours, theirs = training.columns[training.phenotype], test.columns[test.phenotype]
+    opening = f"In the cohort {quoted(test.name)}, column {quoted(theirs.name)}"
+    if (factor := conversion(as_number(test.sheet[theirs.name]).unit, ours.unit)) != 1:
+        return [f"{opening} was multiplied by {factor:.4g}, to give the unit of the first cohort."]
+    low, high = sorted(each.values.median() for each in (ours, theirs))
+    if high > UNITS_APART * low > 0:
+        return [
+            f"{opening} has a median of {theirs.values.median():.4g}, against {ours.values.median():.4g} in the first "
+            "cohort. If their units differ, put each in its column's name, as in “time_days”."
+        ]
+    return []
 
 
 def _cell_line_notes(training: Cohort, screened: Screening, design: Design) -> list[str]:
@@ -168,6 +189,8 @@ def _outcome(
 ) -> Outcome:
     sheet = loaded.sheet
     visit = columns.find_column(sheet, labels.visit) if labels.visit else None
+    if labels.visit and len(sheet.columns):
+        columns.require_column(sheet, labels.visit, loaded.sheet_file)
     if is_test and phenotype:
         labels = design.kind.check_test(sheet, phenotype, labels, loaded.sheet_file)
     if not labels.visit or design.kind is Change:
@@ -203,17 +226,22 @@ def _people(levels: Floats, subjects: "pd.Series[str]", snps: pd.DataFrame) -> I
 def typed_columns(
     loaded: LoadedCohort, design: Design, training: LoadedCohort, phenotype: str | None
 ) -> dict[str, Column]:
-    """A sheet's columns with their types and roles. A test sheet's has the type that it has in training."""
+    """A sheet's columns with their types and roles. A test sheet's has the type and unit that it has in training."""
     given: dict[str, ColumnType] = dict(design.types)
+    units = {}
     if loaded is not training:
         of_training = type_columns(training.sheet, given, design.keep_extremes)
         given = {name: each.type for name, each in of_training.items() if each.is_variable and each.values.count()}
+        units = {columns.find_column(loaded.sheet, name): each.unit for name, each in of_training.items()}
+        if ours := columns.find_column(training.sheet, design.phenotype):
+            units[phenotype] = as_number(training.sheet[ours]).unit
     if design.subject:
         given[design.subject] = "person"
     typed = type_columns(loaded.sheet, given, design.keep_extremes)
     wanted = design.kind.column_type
     if phenotype and design.is_complete and (typed[phenotype].type != wanted or wanted == "category"):
         typed |= type_columns(loaded.sheet[[phenotype]], {phenotype: wanted}, design.keep_extremes)
+    typed |= {name: typed[name].in_unit(unit) for name, unit in units.items() if name}
     return with_roles(typed, loaded.sheet.index)
 
 

@@ -35,7 +35,7 @@ def _suggested_role(variables: pd.DataFrame, name: str) -> Role:
         return "smoking"
     if is_number(values) and columns.is_cell_type(name):
         return "cell mix"
-    if not columns.is_batch(name) or named & columns.NOT_BATCH_WORDS:
+    if not columns.is_batch(name) or named & columns.NOT_BATCH_WORDS or columns.ends_follow_up(name):
         return ""
     if is_number(values):
         return "date" if "date" in named else ""
@@ -48,7 +48,15 @@ def usual_covariates(
     """The columns that are adjusted for unless the user says otherwise."""
     age = columns.find_column(variables, design.age) if design.age else None
     kinds = {name: "age" if name == age else typed[name].role for name in candidates(variables, of_outcome)}
-    return [name for name, kind in kinds.items() if kind and (kind != "age" or age in (None, name))]
+    usual = [name for name, kind in kinds.items() if kind and (kind != "age" or age in (None, name))]
+    return [name for name in usual if not _restates_outcome(name, design)]
+
+
+def _restates_outcome(name: str, design: Design) -> bool:
+    """A person's dates tell their visit or their time of follow-up. An age at death tells the latter too."""
+    is_survival = bool(design.event_column)
+    is_dated = (is_survival or bool(design.visit_column)) and columns.is_date_of_person(name)
+    return is_dated or (is_survival and columns.ends_follow_up(name))
 
 
 def candidates(variables: pd.DataFrame, of_outcome: Collection[str]) -> list[str]:

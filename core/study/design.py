@@ -75,6 +75,8 @@ class Design:
     """The columns that were made from the methylation data, each with where it came from, in words."""
     clusters_made: Literal["", "here", "elsewhere"] = ""
     """Whether a phenotype that is named like clusters was made from these data. Empty until the user says."""
+    has_no_subjects: bool = False
+    """The user said that no column tells whose samples belong together."""
 
     @property
     def outcome_is_made(self) -> bool:
@@ -182,9 +184,9 @@ def propose_design(sheet: pd.DataFrame) -> Design:
 
 
 def propose_age(variables: pd.DataFrame) -> str | None:
-    """The numeric column with the shortest name that has the word “age”, or None."""
+    """The numeric column whose name is likeliest to mean the age at sampling, or None."""
     ages = (name for name in variables.columns if columns.is_age(name) and is_number(variables[name]))
-    return min(ages, key=len, default=None)
+    return min(ages, key=columns.age_rank, default=None)
 
 
 def without_old_answers(old: Design, new: Design) -> Design:

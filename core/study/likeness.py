@@ -49,15 +49,9 @@ def join_replicates(values: Values, people: Integers, is_named: Mask) -> Integer
 def find_replicates(values: Values, share: float = REPLICATE_SHARE) -> Mask:
     """A mask of samples × samples: the pairs that are far closer to each other than people are."""
     n_samples = values.shape[1]
-    some = values[evenly_spaced(len(values), CPGS_COMPARED)].astype(np.float64)
-    some = some[np.isnan(some).mean(axis=1) <= 0.2]
-    if len(some) < FEWEST_CPGS or n_samples <= 2 * FEWEST_NEIGHBOURS:
+    if (some := _compared(values)) is None:
         return np.zeros((n_samples, n_samples), bool)
-    centred = np.nan_to_num(some - np.nanmean(some, axis=1, keepdims=True))
-    variances, vectors = np.linalg.eigh(centred.T @ centred)
-    # Two people may well agree on the few strongest components, so those are levelled.
-    gram = vectors * np.minimum(variances, variances[-SHARED_COMPONENTS - 1]) @ vectors.T
-    distances = np.diag(gram)[:, None] + np.diag(gram) - 2 * gram
+    distances = _personal_distances(some)
     near = share * _distance_to_others(distances, FEWEST_NEIGHBOURS)
     far = (
         MANY_REPLICATES_SHARE
@@ -69,6 +63,27 @@ def find_replicates(values: Values, share: float = REPLICATE_SHARE) -> Mask:
     # A sample with few values lies near the mean of all, and so near every other such sample.
     is_full = np.isnan(some).mean(axis=0) <= 0.5
     return np.asarray((distances < np.minimum(limit[:, None], limit)) & is_full & is_full[:, None])
+
+
+def closest_others(values: Values, people: Integers) -> Integers | None:
+    """For each sample, the closest one of another person. None if there are too few samples or CpGs to tell."""
+    if (some := _compared(values)) is None:
+        return None
+    return np.asarray(np.where(people[:, None] == people, np.inf, _personal_distances(some)).argmin(axis=1))
+
+
+def _compared(values: Values) -> Floats | None:
+    some = values[evenly_spaced(len(values), CPGS_COMPARED)].astype(np.float64)
+    some = some[np.isnan(some).mean(axis=1) <= 0.2]
+    return some if len(some) >= FEWEST_CPGS and some.shape[1] > 2 * FEWEST_NEIGHBOURS else None
+
+
+def _personal_distances(values: Floats) -> Floats:
+    """Squared distances. Two people may well agree on the few strongest components, so those are levelled."""
+    centred = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
+    variances, vectors = np.linalg.eigh(centred.T @ centred)
+    gram = vectors * np.minimum(variances, variances[-SHARED_COMPONENTS - 1]) @ vectors.T
+    return np.asarray(np.diag(gram)[:, None] + np.diag(gram) - 2 * gram)
 
 
 def _distance_to_others(distances: Floats, neighbour: int) -> Floats:

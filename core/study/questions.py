@@ -18,6 +18,7 @@ from core.study.design import NO_COLUMN
 from core.study.fingerprints import ONE_PERSON
 from core.study.samples import number_people
 from core.study.study import Cohort, Study
+from core.study.subjects import likely_subject_column
 
 TECHNICAL_WORDS = frozenset(["replicate", "rep", "technical", "scan", "run", "hybridisation", "hybridization",
                              "extraction", "sequencing", "position", "well", "file", "basename",
@@ -49,7 +50,7 @@ MOST_CELL_LINES = 5
 class Question:
     """Something that the user must settle before any analysis runs."""
 
-    topic: Literal["cell line", "type", "visit", "event", "clusters"]
+    topic: Literal["cell line", "subject", "type", "visit", "event", "clusters"]
     column: str
     """Empty where it is the samples' names that tell of visits, or their genotypes of a cell line."""
     cause: str
@@ -59,6 +60,7 @@ class Question:
         """How to answer it from the command or the API. The Data page has a control for each."""
         return {
             "cell line": "If so, say --cell-line yes. If each genotype is one person's, say --cell-line no.",
+            "subject": f"If so, say --subject {self.column}. If not, say --subject none.",
             "type": f"Mend its cells, do not use it, or give its type (--type {self.column}=number or =category).",
             "visit": f"To test each person's change, name the column of visits (--visit {self.column or 'COLUMN'}). To "
             "average them all the same, say so (--visit none). Otherwise keep one sample of each person, or mend the "
@@ -74,8 +76,10 @@ def open_questions(study: Study) -> list[Question]:
     training = study.training
     in_use = (training.columns[name] for name in (*training.outcome.columns, *training.covariates))
     found: list[Question] = []
-    # Its answer decides who is one person, which the question on visits rests on.
+    # These answers decide who is one person, which the question on visits rests on.
     if study.design.join_by_snps is None and (question := cell_line_question(training)):
+        return [question]
+    if not (study.design.subject or study.design.has_no_subjects) and (question := subject_question(training)):
         return [question]
     if not (study.design.clusters_made or training.outcome_is_made):
         found += filter(None, [clusters_question(training)])
@@ -127,6 +131,22 @@ def cell_line_question(cohort: Cohort) -> Question | None:
     if not (found := few_genotypes(cohort)):
         return None
     return Question("cell line", "", f"{found} Are they separate cultures of one cell line, or of a few?")
+
+
+def subject_question(cohort: Cohort) -> Question | None:
+    """Ask whether a column names people. None unless the samples that share its values are alike.
+
+    Counted as two people, one person's samples would give away each other's outcome.
+    """
+    column = likely_subject_column(cohort)
+    if not column or column == columns.propose_subject(cohort.sheet):  # the user has turned that one off
+        return None
+    return Question(
+        "subject",
+        column,
+        f"Samples that share their {quoted(column)} are more like each other than like any others. "
+        "Are they from one person?",
+    )
 
 
 def visit_question(cohort: Cohort) -> Question | None:

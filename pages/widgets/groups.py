@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.digests import digest
-from core.outcomes.several_groups import SeveralGroups
+from core.outcomes.several_groups import SeveralGroups, sizes_of_groups
 from core.phrases import counted, quoted
 from core.pipelines.snapshot import Snapshot
 from core.prediction.of_groups import FEWEST_PEOPLE, OfGroups
@@ -22,7 +22,7 @@ def merging_form(snapshot: Snapshot) -> None:
     if design.kind is not SeveralGroups:
         return
     sheet = snapshot.loaded[0].sheet
-    sizes = columns.group_sizes(sheet.get(columns.find_column(sheet, design.phenotype), ()))
+    sizes = sizes_of_groups(sheet.get(columns.find_column(sheet, design.phenotype), ()))
     merged = dict(design.merged)
     small = {name for name, size in sizes.items() if size < FEWEST_PEOPLE}
     if not snapshot.why_not() and isinstance(outcome := snapshot.study.training.outcome, SeveralGroups):

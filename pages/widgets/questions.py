@@ -44,6 +44,11 @@ def _answers(snapshot: Snapshot, question: Question) -> dict[str, Callable[[], N
             "Yes, each is a separate culture": partial(change, partial(replace, join_by_snps=False)),
             "No, each genotype is one person": partial(change, partial(replace, join_by_snps=True)),
         }
+    if question.topic == "subject":
+        return {
+            "Yes, from one person": partial(change, roles.with_role, column, "subject"),
+            "No, from different people": partial(change, partial(replace, has_no_subjects=True)),
+        }
     if question.topic == "clusters":
         return {
             "Yes, from these data": partial(change, partial(replace, clusters_made="here")),

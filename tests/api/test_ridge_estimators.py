@@ -38,3 +38,23 @@ def test_a_risk_score_cross_validates_and_refuses_a_time_beyond_the_follow_up():
     assert np.mean(c_indices) > 0.6
     with pytest.raises(ValueError, match="Nobody in training was followed beyond"):
         methylsift.RiskScore().fit(betas, follow_up).predict_survival(betas, 1e9)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "labels"),
+    [
+        (methylsift.GroupClassifier, "plate"),
+        (methylsift.TraitRegressor, "age"),
+        (methylsift.RiskScore, ["time", "event"]),
+    ],
+)
+def test_a_score_refuses_labels_in_another_order(estimator, labels):
+    sheet, betas = designed(share_with_event=0.6, n_sites=50)
+    with pytest.raises(ValueError, match="different orders"):
+        estimator().fit(betas, sheet[labels]).score(betas, sheet[labels][::-1])
+
+
+def test_a_blank_label_is_no_class():
+    sheet, betas = designed(n_groups=3, n_sites=50)
+    with pytest.raises(ValueError, match="blank"):
+        methylsift.GroupClassifier().fit(betas, sheet["group"].replace("C", ""))

@@ -72,3 +72,10 @@ def test_a_joint_test_replicates_only_in_the_same_pattern():
         for each in methylsift.differences(*first, test=[same, opposite]).summary["replication"]
     ]
     assert (found[0] > 0.7, found[1] < 0.1) == (True, True)
+
+
+def test_two_groups_are_not_replicated_by_two_others():
+    sheet, betas = designed(n_groups=3, effect=1, truth=1, seed=2)
+    other = sheet.replace({"B": "D"})[sheet["group"] != "A"], betas
+    found = methylsift.differences(*designed(n_groups=3, effect=1, truth=1, seed=1), drop=["A"], test=[other])
+    assert found.sites["test1_p"].isna().all()

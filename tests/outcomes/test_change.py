@@ -45,6 +45,23 @@ def test_a_plate_that_holds_one_visit_confounds_the_change_of_one_group():
     assert change(sheet.assign(plate=sheet["visit"].str[-1]), case=None).verdict == "confounded"
 
 
+def test_a_covariate_that_moves_a_little_still_shapes_the_change():
+    moves = np.random.default_rng(0).normal(0.5, 0.3, 80).round(1) * (np.arange(80) % 2)
+    calls = []
+    for seed in range(6):
+        sheet, betas = designed(n_people=40, n_visits=2, confounder="age", seed=seed)
+        sheet = sheet.assign(pack_years=sheet["age"] + moves).drop(columns="age")
+        calls.append(change(sheet, data=betas).verdict)
+    assert (calls.count("signal") <= 1, calls.count("confounded") >= 3) == (True, True)
+
+
+def test_the_date_of_a_visit_is_no_batch():
+    sheet = SHEET[SHEET["group"] == "case"]
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(16) + 84 * (np.arange(16) % 2), "D")
+    found = change(sheet.assign(visit_date=dates.strftime("%Y-%m-%d")), case=None)
+    pd.testing.assert_frame_equal(found.sites, change(sheet, case=None).sites)
+
+
 def test_people_with_one_visit_are_named_and_change_nothing():
     found = change(SHEET.drop(index=["S1_0000", "S1_0003"]))
     assert found.summary["left_out"] == {
@@ -76,6 +93,9 @@ def test_each_of_several_visits_is_tested_against_the_baseline_as_if_alone():
         ("day 7|day -7", "day -7"),
         ("D7|D-7|D28", "D-7"),
         ("visit-2|visit-1", "visit-1"),
+        ("week-12|week-0", "week-0"),
+        ("D-1|D-7", ""),
+        ("02.2020|11.2019", ""),
         ("on|off", ""),
         ("day 7|week 2", ""),
     ],
@@ -141,3 +161,16 @@ def test_a_test_cohort_is_compared_at_the_visits_that_both_have():
         change(SHEET, test=[(each, betas)]).sites for each in (sheet, sheet[sheet["visit"] != "week 24"])
     )
     pd.testing.assert_frame_equal(with_all, with_two)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"visit": ["week -12", "week 0"] * 16}, "Its visits begin with “week -12”"),
+        ({"visit": None}, "no column “visit”"),
+    ],
+)
+def test_a_test_cohort_whose_visits_could_be_mistaken_is_refused(changes, message):
+    sheet, betas = designed(n_people=16, n_visits=2, effect=1.5, truth=1, seed=2)
+    with pytest.raises(methylsift.InputError, match=message):
+        change(SHEET, test=[(sheet.assign(**changes).dropna(axis=1), betas)])

@@ -9,6 +9,7 @@ from benchmarks.designs import ANALYSES
 from tests.support import against_r, assert_as_in_r, command, designed, summary_in, write_designed
 
 SHEET, BETAS = designed(n_people=60, share_with_event=0.6, effect=1, n_sites=200, seed=1)
+DATES = (pd.Timestamp("2012-01-01") + pd.to_timedelta(SHEET["time"], "D")).dt.strftime("%Y-%m-%d")
 survival = partial(methylsift.differences, data=BETAS, phenotype="time", event="event")
 
 
@@ -52,6 +53,34 @@ def test_times_in_two_columns_are_joined_and_shown(time):
     assert {found.summary["phenotype"], found.summary["other_time"]} == {"days_to_death", "days_to_last_follow_up"}
 
 
+def test_a_second_column_of_times_may_have_another_unit_and_zero_may_mean_none():
+    sheet = SHEET.drop(columns="time").assign(
+        weeks_to_death=SHEET["time"] * SHEET["event"] / 7, days_to_last_follow_up=SHEET["time"]
+    )
+    found = survival(sheet, phenotype="weeks_to_death").sites
+    np.testing.assert_allclose(found["hazard_ratio"], of_clean_sheet()["hazard_ratio"], rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"last_followup_date": DATES},
+        {"exit_date": DATES},
+        {"date": DATES},
+        {"age_death": SHEET["age"] + SHEET["time"] / 365},
+        {"age_at_menopause": SHEET["age"][::-1].to_numpy()},
+    ],
+)
+def test_the_age_at_sampling_is_adjusted_for_and_nothing_that_tells_the_time(changes):
+    sheet = SHEET.rename(columns={"age": "age_at_initial_pathologic_diagnosis"}).assign(**changes)
+    pd.testing.assert_frame_equal(survival(sheet).sites, of_clean_sheet())
+
+
+def test_an_age_at_death_is_no_covariate_even_as_the_only_age_but_a_date_of_scanning_is():
+    sheet = SHEET.drop(columns="age").assign(age_at_death=SHEET["age"] + SHEET["time"] / 365, scan_date=DATES)
+    assert survival(sheet).summary["adjusted_for"] == ["plate", "scan_date"]
+
+
 def test_censored_times_may_be_marked_with_a_plus():
     sheet = SHEET.assign(time=SHEET["time"].astype(str) + np.where(SHEET["event"], "", "+")).drop(columns="event")
     pd.testing.assert_frame_equal(survival(sheet, event="time", types={"time": "number"}).sites, of_clean_sheet())
@@ -64,6 +93,13 @@ def test_censored_times_may_be_marked_with_a_plus():
         ({"event": np.arange(60) % 3}, {}, "has 3 values"),
         ({"event": SHEET["event"] + 1}, {}, "“1” and “2”, which could be read either way"),
         ({"censored": SHEET["event"]}, {"event": "censored"}, "could be read either way"),
+        ({"survival": SHEET["event"]}, {"event": "survival"}, "could be read either way"),
+        ({"in_remission": np.where(SHEET["event"], "no", "yes")}, {"event": "in_remission"}, "read either way"),
+        ({"event": np.where(SHEET["event"], "dead", "")}, {}, "holds only “dead”, and is blank for 24 samples"),
+        ({"time": SHEET["time"] * SHEET["event"]}, {}, "no time for 24 of the 24 people without the event"),
+        ({"time": DATES}, {}, "holds dates"),
+        ({"time": DATES.str[:4]}, {}, "holds dates"),
+        ({"end_date": SHEET["time"] + 43_000}, {"phenotype": "end_date"}, "holds dates"),
         ({"event": 1 * (np.arange(60) < 6)}, {}, "only 6 events"),
         ({"time": SHEET["time"].where(SHEET["event"] == 1)}, {}, "no time for 24 of the 24 people without the event"),
         ({"patient": np.arange(60) // 2}, {}, "one person's samples, but differ in their time"),
@@ -94,7 +130,7 @@ def test_the_command_writes_regions_and_curves_and_its_settings_replay_it(tmp_pa
     options = ["--phenotype", "time", "--event", "event", "--figures", "png"]
     code, printed, _ = command("differences", *files, *options, "--out", out := tmp_path / "out")
     assert (code, summary_in(out)["verdict"], summary_in(out)["events"]) == (0, "signal", 36)
-    assert "an event is where “event” is “1”" in printed
+    assert "an event means that “event” is “1”" in printed
     assert pd.read_csv(out / "regions.csv")["hazard_ratio"].notna().any()
     assert "test of proportional hazards" in (out / "figures" / "captions.txt").read_text("utf-8")
     assert command("differences", *files, "--settings", out / "settings.toml", "--out", tmp_path / "again")[0] == 0

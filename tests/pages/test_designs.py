@@ -25,7 +25,7 @@ def test_two_picks_lead_from_a_sheet_with_times_to_survival_curves(tmp_path):
     app = open_page(project, "data")
     widget(app.selectbox, "Phenotype column").select("time").run()
     widget(app.selectbox, "Which group is the case?").select_index(0).run()
-    assert "The time is in “time”, and an event is where “event” is “1”" in text_of(app)
+    assert "the time in “time”, where an event means that “event” is “1”" in text_of(app)
     assert "test of proportional hazards" in read_every_view(finished(project), "quality", "differences")["differences"]
     app = open_page(project, "data")
     widget(app.selectbox, "Which group is the case?").select_index(1).run()

@@ -19,6 +19,8 @@ NAN = np.nan
         (["27.1 kg/m2", "30kg/m²", "25", "31,5 kg/m^2"], [27.1, 30, 25, 31.5]),
         (["80 kg", "75 kg", "100 lb", "7 mg/dL"], [80, 75, 45.359237, NAN]),
         (["45", "50", "6 months", "61 years old"], [45, 50, 0.5, 61]),
+        (["45", "50", "52.1 months"], [45, 50, NAN]),
+        (["1.8m", "1.7", "1.6"], [1.8, 1.7, 1.6]),
         (["6 months", "7 months", "8"], [6, 7, 8]),
         (["age: 40", "age=41", "'42", "43*", "44 (est.)", "$45", "−3", "1e2"], [40, 41, 42, 43, 44, 45, -3, 100]),
         (["45%", "50", "55"], [45, 50, 55]),
@@ -36,6 +38,7 @@ def test_cells_are_read_as_a_person_would(cells, expected):
 
 def test_the_name_can_give_the_unit():
     assert list(read_numbers(["6", "9", "2 years"], "os_months").values) == [6, 9, 24]
+    assert list(read_numbers(["6", "9", "42m", "18 months", "7"], "age").values) == [6, 9, 3.5, 1.5, 7]
 
 
 @given(st.lists(st.floats(-1e4, 1e4), min_size=1), st.sampled_from(["", " kg", "ng/ml"]), st.sampled_from(".,"))
