@@ -17,9 +17,14 @@ from core.io.source import SourceFile
 from core.io.text import open_text
 from core.io.workbook import with_worksheet
 from core.phrases import listed, quoted
+from core.sheet.columns import words
 from core.study.published_scores import ScoreTable
 
 WEIGHT_HEADING = re.compile(r"weight|coef|^(beta|effect|estimate)", re.IGNORECASE)
+NO_WEIGHT_WORDS = frozenset(["se", "sd", "std", "stderr", "err", "error", "var", "ci", "low", "lower", "high", "upper",
+                             "p", "pval", "pvalue", "q", "fdr", "t", "z", "mean", "median", "average", "hr", "or", "rr",
+                             "ratio", "n", "chr", "pos", "position", "rank"])  # fmt: skip
+"""What else a table of results has. A ratio would need its logarithm."""
 MEAN_HEADING = re.compile(r"^(reference.?)?(mean|median)", re.IGNORECASE)
 INTERCEPT = re.compile(r"\W*(intercept|constant)\W*", re.IGNORECASE)
 REMEDY = "Give a table with a column of CpG ids and a column “weight”."
@@ -37,8 +42,9 @@ def read_weights(source: SourceFile) -> ScoreTable:
     # R writes its row numbers under no heading.
     others = [name for name in cells.columns if name != of_ids[0] and not (name == "column 1" and cells.shape[1] > 2)]
     means = next(filter(MEAN_HEADING.search, others), None)
+    others = [name for name in others if name != means and not _names_no_weight(name)]
     found = [name for name in others if name.casefold() == "weight"] or list(filter(WEIGHT_HEADING.search, others))
-    found = found or [name for name in others if name != means and (is_numeric[name] or not others[1:])]
+    found = found or [name for name in others if is_numeric[name] or cells.shape[1] == 2]
     if len(found) != 1:
         cause = f"The weights could be in any of {listed(found)}." if found else "No column holds weights."
         raise InputError(cause, REMEDY, file=source.name)
@@ -54,6 +60,11 @@ def read_weights(source: SourceFile) -> ScoreTable:
     if (weights := table[~is_intercept & (table["weight"] != 0)]).empty:
         raise InputError("No CpG has a weight.", REMEDY, file=source.name)
     return ScoreTable(sample_name(source.name), weights, float(table["weight"][is_intercept].sum()))
+
+
+def _names_no_weight(heading: str) -> bool:
+    named = set(words(heading))
+    return bool(named & NO_WEIGHT_WORDS) and named not in ({"log", "hr"}, {"log", "or"})
 
 
 def read_published(name: str) -> ScoreTable:

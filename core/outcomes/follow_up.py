@@ -18,6 +18,8 @@ NAMES_NO_EVENT = re.compile(
     r"\b(cens|cnsr|alive|living|surviv(e|or|ing)|free\b|remission|cured|ned\b|lost\b|no\b)|\bsurv(ival)?$"
 )
 """Under such a heading, 1 and yes may well mean that there was no event."""
+USUAL_KEY = re.compile(r"0\W+no\b|\byes\W+no\b|\bno\W+yes\b", re.IGNORECASE)
+"""In a heading, as in “Dead (1=yes, 0=no)”."""
 CALENDAR_YEARS = (1950, 2100)
 CENSORED_TIME = r"^>|\+$"
 TIME_OF_EVENT = re.compile(r"(time|days|months|years) (to|until) (death|event)|death (time|days|months|years)")
@@ -35,7 +37,8 @@ def usual_event_label(cells: "pd.Series[str]") -> str:
     keys = {level_key(label): label for label in event_labels(cells)}
     plain = [key for key in keys if key in EVENT_LABELS]
     are_codes = set(plain) <= {"1", "yes"}
-    if len(plain) != 1 or (are_codes and NAMES_NO_EVENT.search(" ".join(columns.words(str(cells.name))))):
+    heading = " ".join(columns.words(USUAL_KEY.sub("", str(cells.name))))
+    if len(plain) != 1 or (are_codes and NAMES_NO_EVENT.search(heading)):
         return ""
     return keys[plain[0]] if plain != ["1"] or keys.keys() <= {"0", "1"} else ""
 

@@ -17,7 +17,7 @@ from core.sheet.extremes import find_extremes, on_two_scales
 from core.sheet.numbers import NO_UNIT, SPREADSHEET_ERROR, Numbers, Unit, conversion, read_dates, read_numbers
 
 ColumnType: TypeAlias = Literal["number", "category", "person", "free text"]
-Role: TypeAlias = Literal["age", "sex", "smoking", "batch", "date", "cell mix", "hidden", ""]
+Role: TypeAlias = Literal["age", "sex", "smoking", "batch", "date", "cell mix", "depth", "hidden", ""]
 """The usual covariate that a column is. Empty for any other, such as stage, which may follow from the phenotype."""
 
 MOST_NUMERIC_LEVELS = 5
@@ -155,6 +155,7 @@ def level_key(cell: str, name: str = "") -> str:
     if NUMBER.fullmatch(key):
         return re.sub(r"^0+(?=\d)|\.0*$", "", key)
     key = re.sub(r"(?<=[\s_])-(?=\d)", "−", key)  # as in “day -7”
+    key = re.sub(r"(?<=[\s_−])\.(?=\d)", "0.", key)  # as in “BPA .1”
     key = re.sub(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_]|−)", "", key)
     return (columns.SEXES if columns.is_sex(name) else SAME_LEVELS).get(key, key)
 

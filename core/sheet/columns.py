@@ -13,8 +13,8 @@ from core.phrases import listed, quoted
 PHENOTYPE_WORDS = ("phenotype", "pheno", "group", "diagnosis", "disease", "diseasestatus", "status",
                    "condition", "class",
                    "outcome", "label", "case")  # fmt: skip
-SUBJECT_WORDS = ("subject", "usubjid", "subjid", "subj", "patient", "ptid", "pid", "individual", "participant", "donor",
-                 "person", "animal", "mouse")  # fmt: skip
+SUBJECT_WORDS = ("subject", "usubjid", "subjid", "subj", "patient", "ptid", "individual", "participant", "proband",
+                 "volunteer", "donor", "person", "animal", "mouse", "rat")  # fmt: skip
 ID_WORDS = frozenset(["id", "ids", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"])
 BATCH_WORDS = frozenset(["batch", "chip", "slide", "sentrix", "beadchip", "plate", "array", "run", "lane",
                          "flowcell", "site", "centre", "center", "lab", "date"])  # fmt: skip
@@ -27,12 +27,17 @@ NOT_BATCH_WORDS = frozenset(["position", "pos", "well", "row", "col", "column", 
                              "tumour", "tumor", "tissue", "anatomic", "anatomical", "primary", "biopsy", "body",
                              "lesion", "metastasis", "metastatic", "disease", "surgery", "relapse"])  # fmt: skip
 """A tumour's site, or the date of a diagnosis, may follow from the phenotype."""
-LAB_WORK = re.compile(r"scan|hybridi[sz]|extract|process|conver|bisul|sequenc|librar|assay|prep")
+LAB_WORK = re.compile(
+    r"scan|hyb|extract|isolat|process|conver|bisul|sequenc|librar|assay|prep|experiment|analys|epic|450k|dna|methyl"
+)
 END_OF_FOLLOW_UP = re.compile(r"\b(death|died|last|follow|fu\b|contact|event|censor|exit|end\b|relaps|recur|progress)")
+START_OF_FOLLOW_UP = frozenset(["start", "begin", "beginning", "baseline", "entry", "birthday"])
 PLAIN_AGE_WORDS = frozenset(["age", "at", "in", "of", "y", "yr", "yrs", "year", "years", "months", "weeks", "days",
                              "chronological", "sample", "sampling", "collection", "blood", "draw", "biopsy", "baseline",
-                             "ch", "visit", "enrolment", "enrollment", "recruitment", *SUBJECT_WORDS])  # fmt: skip
-OTHER_AGE = re.compile(r"meno|menarche|onset|first|start|maternal|paternal|mother|father|dna|epi|pred|accel|clock")
+                             "ch", "visit", "enrolment", "enrollment", "recruitment", "entry", "first", "last",
+                             "birthday", *SUBJECT_WORDS])  # fmt: skip
+NEAR_SAMPLING = re.compile(r"diagnos|dx|index|surg|resect|start of follow")
+OTHER_AGE = re.compile(r"meno|menarche|onset|smok|maternal|paternal|mother|father|dna|epi|pred|accel|clock")
 SMOKING_WORDS = frozenset(["smoking", "smoker", "smoke", "smokes", "tobacco", "packyears", "pack", "cigarettes"])
 QUANTITY_WORDS = frozenset(["years", "yrs", "packyears", "months", "weeks", "days", "hours", "time", "score", "count",
                             "dose", "weight", "height", "size", "index", "value", "cigarettes", "age"])  # fmt: skip
@@ -123,15 +128,20 @@ def is_age(name: str) -> bool:
     return "age" in words(name)
 
 
-def age_rank(name: str) -> tuple[bool, bool, int]:
-    """A key that puts the age at sampling first, and that at death or menopause, or a clock's, last."""
-    is_other = ends_follow_up(name) or bool(OTHER_AGE.search(name.casefold()))
-    return is_other, not set(words(name)) <= PLAIN_AGE_WORDS, len(name)
+def age_rank(name: str, *, has_gaps: bool) -> tuple[int, ...]:
+    """A key that puts the age at sampling first, then that at diagnosis, then that at death, and a clock's last.
+
+    An age that many people lack, as controls lack that at diagnosis, comes after one that they have.
+    """
+    is_plain = set(words(name)) <= PLAIN_AGE_WORDS and not ends_follow_up(name)
+    is_near = bool(NEAR_SAMPLING.search(" ".join(words(name))))
+    is_other = bool(OTHER_AGE.search(name.casefold()))
+    return is_other, not is_plain, has_gaps, not is_near, not ends_follow_up(name), len(name)
 
 
 def ends_follow_up(name: str) -> bool:
     """Whether a column's name speaks of an event or the last contact, as “age_at_death” does."""
-    return bool(END_OF_FOLLOW_UP.search(" ".join(words(name))))
+    return bool(END_OF_FOLLOW_UP.search(" ".join(words(name)))) and not START_OF_FOLLOW_UP & set(words(name))
 
 
 def is_date_of_person(name: str) -> bool:

@@ -32,6 +32,10 @@ UNITS = {
     "length": {"m": 1, "cm": 0.01, "mm": 0.001, "in|inch(es)?": 0.0254},
 }
 """For each quantity, the sizes of its units."""
+NO_UNIT_IN_NAME = re.compile(
+    r"(?:(?<![a-z])per|/)[\W_]*[a-z]+|(?:day|week|wk|month|year)[\W_]?\d+|(?<![a-z\d])\d+[\W_]?[a-z]+", re.IGNORECASE
+)
+"""A rate or a time point, as in “drinks_per_day”, “HAMD_week_12” and “pain_3_months”."""
 DATE_FORMATS = ("ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%Y",
                 "%d-%b-%y", "%d%b%Y", "%d %b %Y")  # fmt: skip
 DATE = (
@@ -158,7 +162,8 @@ def conversion(unit: Unit, wanted: Unit) -> float:
 def _unit_factors(units: list[str], values: Floats, name: str) -> tuple[Unit, Floats]:
     """The column's unit, and what brings each cell to it: NaN where nothing does, as for the “b” of “2b”."""
     sizes = {unit: _size_of(unit) for unit in set(units) if unit}
-    named = [each for each in map(_size_of, words(name)) if each[0] in UNITS]
+    of_name = words(NO_UNIT_IN_NAME.sub(" ", name))
+    named = [each for each in map(_size_of, of_name) if each[0] in UNITS]
     is_time = is_age(name) or "time" in words(name) or any(kind == "time" for kind, _ in (*named, *sizes.values()))
     if "m" in sizes and is_time and "f" not in sizes:  # with “38f”, it is a sex
         sizes["m"] = _size_of("months")
@@ -168,7 +173,7 @@ def _unit_factors(units: list[str], values: Floats, name: str) -> tuple[Unit, Fl
     marked = Counter(sizes[unit] for unit in units if unit in sizes)
     is_bare = (np.array(units) == "") & np.isfinite(values)
     # Where no cell has a unit, a lone letter in the name is too little to go by.
-    spelt_out = (_size_of(word) for word in words(name) if len(word) > 1 and word != "in")
+    spelt_out = (_size_of(word) for word in of_name if len(word) > 1 and word != "in")
     usual = [*(each for each in spelt_out if each[0] in UNITS), _size_of("years") if is_age(name) else NO_UNIT]
     quantity, size = marked.most_common(1)[0][0] if marked else usual[0]
     if quantity == "%":

@@ -22,6 +22,7 @@ from core.study.masks import RULES, Rule
 from core.study.measurements import Filters
 
 NO_COLUMN = "none"
+NEARLY_FULL = 0.9
 
 
 @dataclass(frozen=True)
@@ -185,8 +186,10 @@ def propose_design(sheet: pd.DataFrame) -> Design:
 
 def propose_age(variables: pd.DataFrame) -> str | None:
     """The numeric column whose name is likeliest to mean the age at sampling, or None."""
-    ages = (name for name in variables.columns if columns.is_age(name) and is_number(variables[name]))
-    return min(ages, key=columns.age_rank, default=None)
+    ages = [name for name in variables.columns if columns.is_age(name) and is_number(variables[name])]
+    known = variables[ages].count()
+    has_gaps = known < NEARLY_FULL * known.max()
+    return min(known.index, key=lambda name: columns.age_rank(name, has_gaps=bool(has_gaps[name])), default=None)
 
 
 def without_old_answers(old: Design, new: Design) -> Design:

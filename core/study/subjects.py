@@ -13,7 +13,7 @@ from core.study.likeness import closest_others
 from core.study.study import Cohort
 
 FEWEST_PEOPLE = 6
-MOST_SAMPLES_EACH = 6
+MOST_SAMPLES_EACH = 12
 """On average. A column with fewer values, or more samples to each, is likelier a subtype or a batch."""
 CHANCE = 1e-4
 
@@ -23,7 +23,7 @@ def likely_subject_column(cohort: Cohort) -> str | None:
     """The column whose value most samples share with their closest sample, if they share it with any. Else None."""
     ids = {
         each.name: np.asarray(pd.factorize(each.values[cohort.samples])[0])
-        for each in cohort.columns.values()
+        for each in sorted(cohort.columns.values(), key=_has_decimals)  # a weight tells people apart as their id does
         if each.name not in cohort.outcome.columns and _may_be_ids(each, cohort)
     }
     chances = {name: _chances(own, cohort.people) for name, own in ids.items()}
@@ -48,9 +48,11 @@ def likely_subject_column(cohort: Cohort) -> str | None:
 
 def _may_be_ids(column: Column, cohort: Cohort) -> bool:
     values = column.values[cohort.samples].dropna()
-    if column.role or (is_number(values) and (values % 1).any()):
-        return False
-    return values.nunique() >= max(FEWEST_PEOPLE, len(values) / MOST_SAMPLES_EACH)
+    return not column.role and values.nunique() >= max(FEWEST_PEOPLE, len(values) / MOST_SAMPLES_EACH)
+
+
+def _has_decimals(column: Column) -> bool:
+    return is_number(column.values) and bool((column.values % 1).any())
 
 
 def _chances(ids: Integers, people: Integers) -> Floats:

@@ -72,3 +72,7 @@ def test_dates_are_the_same_numbers_in_any_form(form):
 def test_commas_that_nothing_settles_are_named_and_wide_digits_are_read():
     assert len(type_column("weight", pd.Series(["2,636", "3,009", "3,317", "4,100"])).interpreted) == 4
     assert type_column("bmi", pd.Series(["\uff12\uff19.9", "28.8", "23.9"])).values[0] == 29.9
+
+
+def test_a_dose_without_its_zero_is_not_the_whole_number():
+    assert list(typed("arm", ["BPA .1", "BPA 0.1", "BPA 1", "BPA.1"]).values.cat.codes) == [0, 0, 1, 1]

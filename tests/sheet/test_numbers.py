@@ -56,3 +56,8 @@ def test_dates_are_read_only_in_a_format_that_cannot_be_mistaken():
     assert list(read_dates(pd.Series(["2020-01-01", "2021-01-01"]))) == [2020, 2021]
     assert read_dates(pd.Series(["13/01/2020", "01/02/2020"])) == pytest.approx([2020 + 12 / 366, 2020 + 31 / 366])
     assert read_dates(pd.Series(["03/01/2020", "01/02/2020"])) is None
+
+
+@pytest.mark.parametrize("name", ["drinks_per_day", "drinks/week", "HAMD_week_12", "pain 3 months"])
+def test_a_rate_or_a_time_point_in_the_name_is_no_unit(name):
+    assert read_numbers(["1", "2"], name).unit == read_numbers(["1", "2"]).unit != read_numbers(["1"], "os_days").unit
