@@ -4,6 +4,7 @@ python -m benchmarks.designs [STUDIES [WORDS_OF_A_ROW]]
 """
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,13 +30,14 @@ class Analysis:
     options: dict[str, Any] = field(default_factory=dict)
     effect: float = 1.0
     as_counts: bool = False
+    depths: Callable[[pd.DataFrame], Any] = lambda sheet: 25
 
     def run(self, **changes: Any) -> DifferentialMethylation:
         design = replace(self.design, **changes)
         study = simulate_design(design)
         loaded = LoadedCohort("Simulated", study.as_matrix(), study.sheet.astype(str))
         if self.as_counts:
-            loaded = loaded_counts(study.as_counts(seed=design.seed), study.sheet)
+            loaded = loaded_counts(study.as_counts(self.depths(study.sheet), design.seed), study.sheet)
         settings = settings_for(loaded.sheet, overridden({}, self.options, "", needs_case=False))
         return DifferentialMethylation(assemble_study([loaded], settings.design), settings)
 
@@ -56,6 +58,7 @@ ANALYSES = {
     "three groups of 10": Analysis(StudyDesign(30, n_groups=3)),
     "hidden factors, 20 against 20": Analysis(StudyDesign(40), HIDDEN),
     "hidden factors, 6 against 6": Analysis(StudyDesign(12), HIDDEN),
+    "hidden factors, three visits with drift, 10 against 10": Analysis(StudyDesign(20, 2, 3, drift=1), HIDDEN | CHANGE),
     "hidden factors, counts, 10 against 10": Analysis(StudyDesign(20), HIDDEN, 1.5, True),
 }
 

@@ -6,10 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar, cast
 
+import numpy as np
+
 from core.adjustment.terms import Terms
 from core.annotation.genes import Genes
 from core.digests import digest
 from core.errors import InputError
+from core.metrics.projection import TOLERANCE
 from core.outcomes.two_groups import Groups
 from core.phrases import quoted
 from core.quality.examination import Examination, examine
@@ -100,6 +103,14 @@ class Method(Analysis, ABC):
     def adjusted_for(self) -> list[str]:
         """The names of all that the training cohort's tests wholly adjust for."""
         return self.terms.names
+
+    @property
+    def confounded_groups(self) -> list[str]:
+        """The groups that the covariates give exactly, as a batch does that holds one group and all of it."""
+        terms = self.terms.given([*self.terms.covariates, *self.terms.aliased])
+        outcome = terms.individuals.outcome
+        left = np.linalg.norm(terms.residuals(1.0 * outcome.groups.T), axis=0)
+        return [name for name, own in zip(outcome.group_names, left, strict=False) if own < np.sqrt(TOLERANCE)]
 
     @property
     def sheets(self) -> list[str]:

@@ -42,6 +42,11 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
+def rounded(number: float) -> str:
+    """A number to three digits, but with all of those before the point, as in “0.123” and “1,826”."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
 def how_many(number: int, noun: str, does: str, do: str) -> str:
     """To open a sentence: “No site reaches”, “1 site reaches” or “2 sites reach”."""
     return f"{counted(number, noun) if number else 'No ' + noun} {do if number > 1 else does}"

@@ -9,17 +9,21 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from core.adjustment.individuals import Individuals
+from core.adjustment.terms import covariate_of
 from core.arrays import Floats, Mask, Strings
 from core.method import Method
 from core.metrics.measures import Measure
-from core.metrics.performance import including_chance
+from core.metrics.performance import Performance, including_chance
 from core.progress import Progress
 from core.quality.examination import Examination
+from core.quality.omitted import LEVEL
 from core.saved_models.calibrations import CANNOT_TELL
 from core.saved_models.formulas import Formula
 from core.saved_models.model import Model, Reading
 from core.sheet import columns
 from core.steps import Analysis, Step, step
+from core.study.covariates import READ_DEPTH
 from core.study.samples import Samples
 from core.study.window import Values
 from core.validation.assays import Assay, measure_assay
@@ -41,6 +45,8 @@ class Predictor(Method):
     model: Step[Model | None]
     no_model: ClassVar[str] = ""
     """Why `model` can be None."""
+    learns_levels: ClassVar[bool] = True
+    """Whether it takes counts as plain levels, whatever their depth."""
 
     def data_for(self, declared: Collection[str]) -> dict[str, Any]:
         return super().data_for(declared) | {"reading": self.reading if "reading" in declared else Withheld("reading")}
@@ -74,6 +80,20 @@ class Predictor(Method):
     @abstractmethod
     def measure(self, number: int, outputs: Floats) -> Measure | None:
         """The metric of some outputs in a cohort."""
+
+    def judge_scores(self, number: int, scores: Floats, performance: Performance | Measure | None) -> ScoreEvidence:
+        """Whether a cohort's scores go with its outcome, given the covariates.
+
+        A model of levels can learn the gaps and rounding of shallow samples. So depth joins the covariates where it
+        goes with the outcome.
+        """
+        cohort, names = self.cohorts[number], self.study.covariates_of(number)
+        loaded = self.study.cohorts[number].loaded
+        if performance and loaded.has_reads and self.learns_levels and READ_DEPTH not in names:
+            variables = cohort.variables.assign(**{READ_DEPTH: loaded.log_depths})
+            if covariate_of(Individuals.of(cohort.people, cohort.outcome), variables, READ_DEPTH).p < LEVEL:
+                cohort, names = replace(cohort, variables=variables), [*names, READ_DEPTH]
+        return judge_scores(scores, cohort, names, performance, cross_validated=number == 0)
 
     @cached_property
     def published_comparators(self) -> list[dict[str, Measure]]:
@@ -187,22 +207,15 @@ class ScoringMethod(Predictor):
         found = model_predictions(model, cohort, self.values_at(number, model.all_ids), self.settings.seed)
         return found.beside(self.judge(number, found).verdict)
 
-    @step("Adjusting for the covariates", predictions, version=5)
+    @step("Adjusting for the covariates", predictions, version=6)
     def score_evidence(self, progress: Progress) -> tuple[ScoreEvidence, ...]:
         """The verdict on the score in each cohort, with its evidence."""
         return tuple(map(self.judge, count(), self.predictions))
 
     def judge(self, number: int, found: Predictions) -> ScoreEvidence:
-        """Whether a cohort's scores go with its outcome, given the covariates."""
+        """The evidence of a cohort's predictions."""
         scores = self._by_sample(number, found)["score"].to_numpy()
-        names = self.study.covariates_of(number)
-        evidence = judge_scores(
-            scores,
-            self.cohorts[number],
-            names,
-            found.performance,
-            cross_validated=number == 0,
-        )
+        evidence = self.judge_scores(number, scores, found.performance)
         return evidence if number else replace(evidence, verdict=self.trusted(evidence.verdict))
 
     def verdict_of(self, number: int) -> Verdict:

@@ -123,9 +123,10 @@ class Terms:
 
     @cached_property
     def repeated_measures(self) -> Integers | None:
-        """Each individual's visit or tissue, from 0, if there are three or more and everybody has several."""
+        """Each individual's visit or tissue, from 0, if there are three or more and most share a person."""
         found = np.unique(self.individuals.outcome.conditions, return_inverse=True)[1]
-        return found if self.blocks.all() and found.max(initial=0) > 1 and self.tested.shape[1] > 1 else None
+        are_repeated = np.mean(self.blocks > 0) > 0.5 and found.max(initial=0) > 1
+        return found if are_repeated and self.tested.shape[1] > 1 else None
 
     @cached_property
     def nuisance(self) -> Floats:

@@ -51,6 +51,7 @@ class SignalDetection(SiteTesting, ScoringMethod):
     """Sanchez et al. 2019, with a verdict and held-out scores. `SignalDetection(study, settings).verdict` runs it."""
 
     kind = "detect"
+    learns_levels = False
     title = "Signal detection"
     score_title = "Score (0 control mean, 1 case mean)"
     formula = Projection

@@ -31,6 +31,11 @@ class Contrasts:
     counts: pd.DataFrame
     """contrast, tested, significant, sites_up and sites_down. A joint test of several groups has no direction."""
 
+    @property
+    def tested(self) -> pd.DataFrame:
+        """The counts of the contrasts that have a tested site. Groups that share no batch leave theirs with none."""
+        return self.counts[self.counts["tested"] > 0]
+
 
 def compare_contrasts(
     measured: Measurements,

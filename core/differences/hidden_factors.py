@@ -56,6 +56,10 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     residuals = values - values @ design @ design.T
     sds = _moderated_sds(residuals, terms.df)
     count = min(_count_factors(residuals / sds, terms.df) + 1, most)
+    flipped = None if terms.repeated_measures is None else _flipped_by_person(residuals, terms)
+    if flipped is not None:
+        ours, noise = (np.linalg.eigvalsh((each / sds).T @ (each / sds)) for each in (residuals, flipped))
+        count = min(count, int(np.sum(ours > noise[-1])) + 1)
     for _ in range(ROUNDS):  # a site's own noise is what the factors leave
         scaled = residuals / sds
         within = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :count]
@@ -73,10 +77,23 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     # Along the leading component even noise varies more, the fewer the sites.
     excess = (1 + np.sqrt(terms.df / len(values))) ** 2 - 1
     z = values @ (whole / np.sqrt(np.square(whole).sum(axis=0) + excess)) / sds
-    if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE).any():
+    by_chance = 2 * stats.norm.sf(2) if flipped is None else np.mean(np.abs(flipped @ within / sds) > 2, axis=0)
+    if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - by_chance >= LEAST_SHARE).any():
         return np.zeros((len(terms.individuals), 0))
     factors = completed(is_broad)
     return np.asarray(factors / factors.std(axis=0))
+
+
+def _flipped_by_person(residuals: Floats, terms: Terms) -> Floats:
+    """The residuals with no factor left: at each site, each person's get a random sign.
+
+    Where people drift, some contrasts of their visits vary more than others. That would pass for factors, and taking
+    those out would make the noise seem small.
+    """
+    people = np.unique(terms.individuals.people, return_inverse=True)[1]
+    flipped = residuals * np.random.default_rng(0).choice([-1, 1], (len(residuals), people.max() + 1))[:, people]
+    left = terms.residuals(flipped.T).T - flipped @ terms.direction @ terms.direction.T
+    return np.asarray(left * np.linalg.norm(residuals) / np.linalg.norm(left))
 
 
 def _most_factors(terms: Terms) -> int:

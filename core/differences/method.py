@@ -166,7 +166,15 @@ class DifferentialMethylation(SiteTesting):
             self.thresholds,
             progress,
         )
-        return found if len(found.counts) else None
+        return found if len(found.tested) else None
+
+    @property
+    def ranked_contrasts(self) -> pd.DataFrame:
+        """The tested contrasts' counts, with the most significant sites first, but any change within one group last."""
+        assert self.contrasts
+        counts = self.contrasts.tested
+        is_within = counts["contrast"].isin(self.study.training.outcome.within_groups())
+        return counts.assign(is_within=is_within).sort_values(["is_within", "significant"], ascending=[True, False])
 
     def contrast_table(self, sites: pd.DataFrame) -> pd.DataFrame:
         """Some rows of `contrasts.sites`, with each site's name, place and gene, and indexed by its row."""

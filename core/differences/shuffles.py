@@ -242,10 +242,10 @@ def shuffled_directions(terms: Terms, count: int, rng: np.random.Generator) -> F
     batches = [each.columns for each in terms.covariates if each.kind == "batch"]
     residuals = terms.residuals(terms.tested)
     for within in [batches, []] if batches else [[]]:
+        moved = residuals[permutations(terms.individuals, terms.blocks, within, 2 * count, rng)]
         if terms.repeated_measures is not None and terms.individuals.outcome.visits is None:
-            moved = residuals * rng.choice([-1, 1], (2 * count, terms.n_blocks))[:, terms.blocks - 1, None]
-        else:
-            moved = residuals[permutations(terms.individuals, terms.blocks, within, 2 * count, rng)]
+            signs = rng.choice([-1, 1], (len(moved), terms.n_blocks + 1))[:, terms.blocks, None]
+            moved = np.where(terms.blocks[:, None] > 0, residuals * signs, moved)
         shuffled = terms.residuals(np.concatenate([residuals[None], moved]))
         vectors, lengths, _ = np.linalg.svd(shuffled, full_matrices=False)
         directions = vectors * (lengths > TOLERANCE * np.linalg.norm(residuals))[:, None]

@@ -110,7 +110,7 @@ class SiteTesting(OnGenome):
     def adjusted_for(self) -> list[str]:
         return self.site_terms.names
 
-    @step("Testing every site", hidden_factors, version=5)
+    @step("Testing every site", hidden_factors, version=6)
     def site_tests(self, progress: Progress) -> SiteTests:
         """Each site's difference, standard error, p-value and q-value.
 

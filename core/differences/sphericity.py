@@ -43,7 +43,7 @@ def fit_sphericity(residuals: Floats, is_usable: Mask, terms: Terms) -> Spherici
     """The usual covariance of the residuals (sites × individuals). None if the F test's assumption holds."""
     shapes = _shapes(residuals[is_usable], terms)
     rank = shapes.shape[1] - 1
-    each_df = terms.df / rank
+    each_df = max(terms.df - max(np.sum(terms.blocks == 0) - 1, 0), 1) / rank
     by_chance = (each_df + rank + 1) / (each_df * rank + 2)  # exact for a Wishart matrix
     if not len(shapes) or np.square(shapes).sum(axis=(1, 2)).mean() < (1 + LEAST_DEPARTURE) * by_chance:
         return None
@@ -54,7 +54,7 @@ def _shapes(residuals: Floats, terms: Terms) -> Floats:
     """Sites × visits × visits: each site's sums of products over people, with a trace of 1."""
     visits = terms.repeated_measures
     assert visits is not None
-    table = np.zeros((len(residuals), visits.max() + 1, terms.n_blocks))
-    table[:, visits, terms.blocks - 1] = residuals
-    products = table @ table.transpose(0, 2, 1)
+    table = np.zeros((len(residuals), visits.max() + 1, terms.n_blocks + 1))
+    table[:, visits, terms.blocks] = residuals
+    products = table[..., 1:] @ table[..., 1:].transpose(0, 2, 1)  # whoever was seen once says nothing of it
     return np.asarray(products / np.maximum(np.trace(products, axis1=1, axis2=2), 1e-300)[:, None, None])

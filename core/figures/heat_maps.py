@@ -12,6 +12,7 @@ from core.figures import style
 from core.figures.contents import with_note
 from core.figures.maps import NO_LABEL, Colouring, groups_of
 from core.figures.style import Figure
+from core.phrases import rounded
 from core.sheet.column_types import is_number
 
 MOST_NAMED = 40
@@ -132,7 +133,7 @@ def _add_levels(figure: Figure, place: float, name: str, groups: style.ColouredG
 def _add_numbers(figure: Figure, place: float, name: str, values: Floats, shades: tuple[str, str]) -> None:
     ends = np.nanquantile(values, [0, 1])
     for end, colour in zip(ends, shades, strict=True):
-        _add_key(figure, f"{name}: {end:.3g}", colour)
+        _add_key(figure, f"{name}: {rounded(end)}", colour)
     scaled = (values[None] - ends[0]) / (ends[1] - ends[0] or 1)
     _add_flat(figure, scaled, [place], name, list(enumerate(shades)), [f"{each:.4g}" for each in values])
 

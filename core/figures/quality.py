@@ -49,10 +49,15 @@ def per_sample_figure(values: "pd.Series[float]", groups: ColouredGroups, y_titl
     return figure
 
 
+def _coloured_by(colouring: str | ColouredGroups) -> str:
+    if isinstance(colouring, str):
+        return f", coloured by {colouring}"
+    return ", coloured by group" if colouring[1:] else ""
+
+
 @captioned(
     lambda components, cohort, colouring, *_: (
-        f"Principal components of {len(cohort.people)} samples, coloured by "
-        f"{colouring if isinstance(colouring, str) else 'group'}; the first holds "
+        f"Principal components of {len(cohort.people)} samples{_coloured_by(colouring)}; the first holds "
         f"{components.variance_shares[0]:.0%} of the variance."
     )
 )

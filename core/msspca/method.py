@@ -79,7 +79,7 @@ class MsSpca(ModelSelection):
             self.training, self.settings.prepare(self.training), self.grid.models, progress
         )
 
-    @step("Reaching the verdict", held_out, data="training_covariates site_choice", version=3)
+    @step("Reaching the verdict", held_out, data="training_covariates site_choice", version=4)
     def verdict(self, progress: Progress) -> Verdict:
         """The verdict on the held-out scores, given the covariates."""
         return self.judge(0, self.unjudged(self.held_out.scores, self.formula.midpoint)).verdict

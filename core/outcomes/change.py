@@ -102,9 +102,13 @@ class Change(Outcome):
         if self.between:
             claim = f"The change from {quoted(baseline)} differs with {quoted(self.between.column)}"
         if len(later) > 1 or (self.between and len(self.between.groups) > 2):
-            about = "The means are as measured. p and q test all changes at once, and the largest is given."
-            titles["difference"] = "Largest change"
-            return Wording(claim, "Largest change in level", "differs", "differs", about, titles=titles, size="change")
+            about = (
+                "The means are as measured. p and q test all changes at once, and the size of the largest is given, "
+                "whether up or down. The contrasts give each change with its sign."
+            )
+            titles["difference"] = "Largest change, up or down"
+            axis = "Largest change in level, up or down"
+            return Wording(claim, axis, "differs", "differs", about, titles=titles, size="change")
         if not self.between:
             return Wording(
                 claim,
@@ -202,17 +206,26 @@ class Change(Outcome):
     def sub_outcomes(self) -> dict[str, Outcome]:
         """Each later visit against the baseline, if there are several; and each group's own change."""
         baseline, *later = self._present
-        is_in = {name: np.isin(self.visit_numbers, (0, self.visit_names.index(name))) for name in later}
         by = ""
         if self.between:
             groups = self.between.group_names
             by = f", {groups[1]} − {groups[0]}" if len(groups) == 2 else f", by {self.between.column}"
-        found: dict[str, Outcome] = {f"{name} − {baseline}{by}": self.among(is_in[name]) for name in later if later[1:]}
-        if self.between and self.between.names:
-            alone = replace(self, values=self.visit_numbers, names=self.visit_names, between=None)
-            for group, members in self.between.sides().items():
-                found |= {f"{name} − {baseline} in {group}": alone.among(is_in[name] & members) for name in later}
-        return found
+        found = {f"{name} − {baseline}{by}": self.among(self._at_baseline_or(name)) for name in later if later[1:]}
+        return {**found, **self.within_groups()}
+
+    def within_groups(self) -> dict[str, Outcome]:
+        if not (self.between and self.between.names):
+            return {}
+        baseline, *later = self._present
+        alone = replace(self, values=self.visit_numbers, names=self.visit_names, between=None)
+        return {
+            f"{name} − {baseline} in {group}": alone.among(self._at_baseline_or(name) & members)
+            for group, members in self.between.sides().items()
+            for name in later
+        }
+
+    def _at_baseline_or(self, visit: str) -> Mask:
+        return np.isin(self.visit_numbers, (0, self.visit_names.index(visit)))
 
     @property
     def varies(self) -> bool:

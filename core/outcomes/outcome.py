@@ -82,6 +82,8 @@ class Outcome(ABC):
     """What a paper's methods should say of it, beyond the model of a site."""
     needs_pairs: ClassVar[bool] = False
     """Whether even its crude test compares people with themselves."""
+    weighs_reads: ClassVar[bool] = True
+    """Whether its test of counts weighs each level by its reads. If not, depth is a covariate."""
 
     @classmethod
     def suits(cls, cells: "pd.Series[str]", given: ColumnType | None) -> int:
@@ -224,6 +226,10 @@ class Outcome(ABC):
 
     def sub_outcomes(self) -> dict[str, "Outcome"]:
         """Further questions that each need a fit of their own, by name."""
+        return {}
+
+    def within_groups(self) -> dict[str, "Outcome"]:
+        """Those of `sub_outcomes` that look at one group alone, and so cannot show that the groups differ."""
         return {}
 
     def incomplete(self, people: Integers, names: Sequence[str]) -> dict[str, Mask]:

@@ -36,6 +36,7 @@ class Survival(Trait):
     name = "survival"
     offer = "No case: it is a time to an event"
     method_note = "Hazard ratios are for one standard deviation of a site. Any batches were strata."
+    weighs_reads = False
 
     @classmethod
     def suits(cls, cells: "pd.Series[str]", given: ColumnType | None) -> int:

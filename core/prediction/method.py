@@ -12,7 +12,6 @@ from core.arrays import Floats, Strings, evenly_spaced
 from core.errors import InputError
 from core.metrics.measures import Measure
 from core.metrics.people import CROSS_VALIDATED_VARIANCE
-from core.metrics.projection import TOLERANCE
 from core.outcomes.outcome import OutcomeName
 from core.prediction.comparators import FOREST_CPGS, Comparators, by_variables
 from core.prediction.freezing import freeze
@@ -39,7 +38,7 @@ from core.validation.folds import held_out_folds
 from core.validation.predictions import reason_for_no_calls
 from core.validation.reporting import COLUMNS
 from core.validation.subgroups import subgroups
-from core.validation.verdict import ScoreEvidence, Verdict, individual_scores, judge_scores
+from core.validation.verdict import ScoreEvidence, Verdict, individual_scores
 
 OUTER_FOLDS = 5
 TASKS: dict[OutcomeName, type[Task[Any]]] = {"all groups": OfGroups, "trait": OfNumber, "survival": OfSurvival}
@@ -200,10 +199,7 @@ class RidgePrediction(Predictor):
 
     def _judged(self, number: int, outputs: Floats, reasons: Strings | None = None) -> Scored:
         measure = self.measure(number, outputs)
-        names = self.study.covariates_of(number)
-        evidence = judge_scores(
-            self.task.scores(outputs), self.cohorts[number], names, measure, cross_validated=number == 0
-        )
+        evidence = self.judge_scores(number, self.task.scores(outputs), measure)
         if measure and evidence.verdict.call == "no signal":
             measure = measure.including_chance()
         return Scored(outputs, np.full(len(outputs), "") if reasons is None else reasons, measure, evidence)
@@ -217,14 +213,6 @@ class RidgePrediction(Predictor):
     def verdict(self, progress: Progress) -> Verdict:
         """The verdict on the held-out scores, made inconclusive if the CpGs were picked on these samples."""
         return self.trusted(self.validation.evidence.verdict)
-
-    @property
-    def confounded_groups(self) -> list[str]:
-        """The groups that the covariates give exactly, as a batch does that holds one group and all of it."""
-        terms = self.terms.given([*self.terms.covariates, *self.terms.aliased])
-        outcome = terms.individuals.outcome
-        left = np.linalg.norm(terms.residuals(1.0 * outcome.groups.T), axis=0)
-        return [name for name, own in zip(outcome.group_names, left, strict=False) if own < np.sqrt(TOLERANCE)]
 
     def _frozen(self, name: str, held_out: Scored, assay_size: int = 0) -> Model:
         line = self.learned.lines[name]

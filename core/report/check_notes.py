@@ -106,7 +106,7 @@ def cell_mix_note(cohort: Cohort) -> str:
             f"No table of cell types fits this tissue: the nearest is {mix.tissue} ({fit}, where {LARGEST_ERROR} is "
             "the most for a fit). So cell mix is not estimated, and may still differ between the groups."
         )
-    is_added = any(each.is_estimated for each in cohort.columns.values())
+    is_added = any(each.is_estimated and each.role == "cell mix" for each in cohort.columns.values())
     use = "They are covariates unless you untick them." if is_added else "The sheet's own fractions are the covariates."
     total = mix.fractions.sum(axis=1, min_count=1).median()
     return f"Cell fractions were estimated for {mix.tissue} ({fit}). They add up to {total:.2f}. {use}"

@@ -116,13 +116,34 @@ def contrasts_note(method: DifferentialMethylation) -> str:
     """The contrasts with the most significant sites. Empty if there are no contrasts."""
     if not method.contrasts:
         return ""
-    counts = method.contrasts.counts
-    best = counts[counts["significant"] > 0].nlargest(3, "significant")
-    if best.empty:
-        return f"None of the {counted(len(counts), 'contrast')} has a significant site."
+    counts = method.ranked_contrasts
+    counts = counts[counts["is_within"] == counts["is_within"].all()]
+    which = counted(len(counts), "contrast")
+    if method.study.training.outcome.within_groups():
+        which += " within a group" if counts["is_within"].all() else " between the groups"
+    best = counts[counts["significant"] > 0].head(3)
     leading = joined([f"{quoted(name)} ({count:,})" for name, count in best[["contrast", "significant"]].to_numpy()])
-    note = f"Of {counted(len(counts), 'contrast')}, the most significant sites are in {leading}."
-    return f"{note} Each has its own q-values, and the verdict is of the main test alone."
+    note = (
+        f"Of {which}, the most significant sites are in {leading}. Each has its own q-values, and the verdict is of "
+        "the main test alone."
+        if leading
+        else f"None of the {which} has a significant site."
+    )
+    return f"{note} {contrast_caveats(method)}".strip()
+
+
+def contrast_caveats(method: DifferentialMethylation) -> str:
+    """Which contrasts could not be tested, and what one within a group cannot show."""
+    assert method.contrasts
+    untested = method.contrasts.counts.query("tested == 0")["contrast"]
+    notes = []
+    if len(untested):
+        notes.append(
+            f"{listed(untested, 2)} could not be tested: the covariates give those groups, as when they share no batch."
+        )
+    if method.ranked_contrasts["is_within"].any():
+        notes.append("A change in one group and none in another does not show that the groups differ.")
+    return " ".join(notes)
 
 
 def features_note(method: DifferentialMethylation) -> str:
@@ -142,7 +163,7 @@ def features_note(method: DifferentialMethylation) -> str:
 
 def replication_note(method: DifferentialMethylation, number: int) -> str:
     """How the significant sites fare in a test cohort, which is numbered from 1."""
-    name = quoted(method.study.cohorts[number].name)
+    name = f"the test cohort {quoted(method.study.cohorts[number].name)}"
     tests = method.cohort_tests[number]
     cohort = method.study.cohorts[number]
     if tests.why_not == NO_LABELS:

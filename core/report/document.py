@@ -14,6 +14,7 @@ from core import VERSION
 from core.figures.contents import caption_of
 from core.figures.style import PLOTLY_CONFIG, Figure
 from core.io.names import without_folders
+from core.phrases import without_options
 from core.pipelines.snapshot import Snapshot
 from core.report import published_notes
 from core.report.commands import launch_words
@@ -57,7 +58,9 @@ def report_html(snapshot: Snapshot, figures: Mapping[str, Figure], tables: Mappi
         analyses |= dict.fromkeys(["differences.csv", "regions.csv"], reported[0])
     methods = {key: text for method in reported for key, text in CHAPTERS[method.chapter].methods(method).items()}
     methods |= published_notes.methods(reported[0])
-    template = Environment(autoescape=True).from_string(TEMPLATE.read_text("utf-8"))
+    environment = Environment(autoescape=True)
+    environment.filters["without_options"] = without_options
+    template = environment.from_string(TEMPLATE.read_text("utf-8"))
     page = template.render(
         name=snapshot.project.name,
         chapters=chapters,

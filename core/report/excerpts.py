@@ -15,7 +15,7 @@ from core.report.headings import (
     indicators_in_words,
     title_of,
 )
-from core.report.participants import with_cohort_names
+from core.report.participants import COUNTS_PEOPLE, with_cohort_names
 from core.study.study import Study, cohort_id
 
 MAIN_TABLES = 3
@@ -162,6 +162,8 @@ def _excerpt(method: Method, name: str, table: pd.DataFrame, form: TableFormat, 
     note = f"From {name}." if len(shown) == len(table) else f"{len(shown):,} of the {len(table):,} rows of {name}."
     if shown.empty:
         note = "There are none."
+    if form is FORMS["participants"] and any(len(set(each.people)) < len(each.people) for each in study.cohorts):
+        note += f" {COUNTS_PEOPLE}"
     if form is FORMS["differences"]:
         note += f" {wording.about_sites}"
         if table["opposes_means"][shown.index].any():

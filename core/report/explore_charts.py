@@ -15,7 +15,7 @@ from core.figures.heat_maps import heat_map_figure, ward_tree
 from core.figures.style import ColouredGroups, Figure
 from core.figures.survival import kaplan_meier_figure
 from core.outcomes.survival import Survival
-from core.phrases import counted
+from core.phrases import counted, rounded
 from core.report.catalogue import Catalogue
 from core.sheet.column_types import is_number
 
@@ -44,7 +44,8 @@ def as_groups(method: Exploration) -> ColouredGroups:
     if isinstance(values, list):
         return values
     if is_number(values):
-        halves = {f"{values.name} ≤ {values.median():.3g}": False, f"{values.name} > {values.median():.3g}": True}
+        middle = rounded(values.median())
+        halves = {f"{values.name} ≤ {middle}": False, f"{values.name} > {middle}": True}
         named = values.dropna().gt(values.median()).map({side: name for name, side in halves.items()})
         values = named.reindex(values.index).astype(pd.CategoricalDtype(list(halves)))
     groups = maps.groups_of(values)

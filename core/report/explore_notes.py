@@ -42,8 +42,9 @@ def is_technical(method: Exploration) -> bool:
 
 
 def _related(method: Exploration) -> pd.DataFrame:
+    """A column that was made from the same data goes with the clusters anyway."""
     table = method.cluster_columns
-    return table[table["q"] < SIGNIFICANT_Q]
+    return table[(table["q"] < SIGNIFICANT_Q) & ~table["column"].isin(dict(method.study.design.made_columns))]
 
 
 def _technical(method: Exploration) -> pd.DataFrame:
@@ -59,14 +60,15 @@ def clusters_note(method: Exploration) -> str:
     if found.number == 1:
         if found.p > clusters.LEVEL:
             return f"Data with no clusters can be split as well (p = {found.p:.2g}). Faint or small ones can be missed."
-        return "No clear gap parts them, as when cell mix or tumour purity varies. Groups may still differ."
+        return "No clear gap parts the samples, as when cell mix or tumour purity varies. Groups may still differ."
     table = found.silhouettes
     best = table.iloc[int(np.argmax(table["silhouette"] - table["null"]))]
     sizes = joined([f"{size:,}" for size in np.bincount(found.labels)[1:]])
     stable = (found.stability[found.is_tested] >= STABLE).mean()
     notes = [
-        f"They hold {sizes} samples. Their silhouette is {best['silhouette']:.2f}, where data with no clusters give "
-        f"{best['null']:.2f} (p = {found.p:.2g}). Under resampling, {stable:.0%} of the people keep their place."
+        f"The clusters hold {sizes} samples. Their silhouette is {best['silhouette']:.2f}, where data with no "
+        f"clusters give {best['null']:.2f} (p = {found.p:.2g}). Under resampling, {stable:.0%} of the people keep "
+        "their place."
     ]
     if (is_outlier := found.labels == clusters.OUTLIER).any():
         notes.append(f"In no cluster: {listed(method.study.training.sheet.index[is_outlier], 8)}.")
@@ -78,9 +80,9 @@ def columns_note(method: Exploration) -> str:
     if method.cluster_columns.empty:
         return ""
     if (related := _related(method)).empty:
-        return "No column of the sheet goes with them."
+        return "No column of the sheet goes with the clusters."
     named = [f"{quoted(name)} ({strength:.2f})" for name, strength in related[["column", "strength"]][:6].to_numpy()]
-    return f"They go with {joined(named)}, where a strength of 1 means wholly."
+    return f"The clusters go with {joined(named)}, where a strength of 1 means wholly."
 
 
 def findings(method: Exploration) -> list[str]:

@@ -37,8 +37,8 @@ REPLICATION = Catalogue(_test_scopes, r"test\d+")
 def contrast_counts(method: DifferentialMethylation) -> Figure:
     """The number of significant sites in each contrast."""
     assert method.contrasts
-    counts = method.contrasts.counts
-    shown = counts.head(MOST_CONTRASTS)
+    counts = method.contrasts.tested
+    shown = method.ranked_contrasts.head(MOST_CONTRASTS).sort_index()[counts.columns]
     figure = further_tests.contrasts_figure(shown, method.thresholds.in_words())
     return with_omission(figure, len(shown), len(counts), "contrasts")
 
@@ -50,10 +50,10 @@ def contrast_counts(method: DifferentialMethylation) -> Figure:
     lambda method, *_: method.contrasts,
 )
 def contrast_volcano(method: DifferentialMethylation, name: str = "") -> Figure:
-    """One contrast's p-values against its differences: by default, the one with the most significant sites."""
+    """One contrast's p-values against its differences: by default, the first in rank."""
     assert method.contrasts
-    counts = method.contrasts.counts.set_index("contrast")
-    name = name or str(counts["significant"].idxmax())
+    counts = method.ranked_contrasts.set_index("contrast")
+    name = name or str(counts.index[0])
     own = method.contrasts.sites[method.contrasts.sites["contrast"] == name]
     shown = method.contrast_table(own.iloc[np.sort(thinned(-own["p"].to_numpy()))])
     n_tested, n_significant = (int(counts[each][name]) for each in ("tested", "significant"))
@@ -89,7 +89,7 @@ def replication(method: DifferentialMethylation, number: int) -> Figure:
     """The significant sites' differences in a test cohort, against those in the training cohort."""
     found = method.replicated(number)
     found["site"] = site_names(method.measured.sites, found.index.to_numpy(), method.placement, None)["site"].array
-    names = method.study.training.name, method.study.cohorts[number].name
+    names = "the training cohort", f"the test cohort ({method.study.cohorts[number].name})"
     return further_tests.replication_figure(found, names, method.study.training.outcome.wording.size)
 
 
@@ -106,5 +106,5 @@ def forest(method: DifferentialMethylation, row: int | None = None) -> Figure:
     """One site's difference in each cohort, and pooled: by default, the site with the smallest p."""
     rows = np.array([method.overview.sites.index[0] if row is None else row])
     table = pd.concat([*(each.at(rows) for each in method.cohort_tests), method.pooled(rows)])
-    table = table.set_axis([*(each.name for each in method.study.cohorts), "pooled"]).dropna()
+    table = table.set_axis(["training", *(f"test: {each.name}" for each in method.study.tests), "pooled"]).dropna()
     return further_tests.forest_figure(table, method.site_table(rows)["site"].iloc[0], wording_of(method).axis)

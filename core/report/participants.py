@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Mask
 from core.method import Method
-from core.phrases import numbered
+from core.phrases import numbered, rounded
 from core.quality.examination import Examination
 from core.quality.sample_checks import SPIKE_IN_COLUMNS, sample_checks
 from core.report import published_notes
@@ -17,6 +17,7 @@ from core.study.study import Cohort, Study, cohort_id
 
 MOST_LEVELS = 12
 """A column with more, such as an id, is given by its number of different values."""
+COUNTS_PEOPLE = "It counts people. One whose samples differ in a column counts under each of their values."
 SAMPLE_FILES = ("participants.csv", "sample_checks.csv")
 
 
@@ -79,14 +80,12 @@ def _describe(cohort: Cohort, members: Mask) -> Iterator[tuple[tuple[str, str], 
         known = values.notna().to_numpy()
         if typed.type == "number":
             means = values[members & known].groupby(cohort.people[members & known]).mean()
-            form = ".1f" if typed.is_date else ".3g"
+            shown = "{:.1f}".format if typed.is_date else rounded
             if len(means):
-                spread = f" ({means.std():.3g})" if len(means) > 1 else ""
-                yield (column, "mean (SD)"), f"{means.mean():{form}}{spread}"
-                yield (
-                    (column, "median (range)"),
-                    f"{means.median():{form}} ({means.min():{form}} to {means.max():{form}})",
-                )
+                spread = f" ({rounded(means.std())})" if len(means) > 1 else ""
+                yield (column, "mean (SD)"), f"{shown(means.mean())}{spread}"
+                ends = f"{shown(means.min())} to {shown(means.max())}"
+                yield (column, "median (range)"), f"{shown(means.median())} ({ends})"
         elif typed.type != "category" or values.nunique() > MOST_LEVELS:
             yield (column, "different values"), str(values[members].nunique())
         else:

@@ -76,9 +76,11 @@ def tests_note(method: Method) -> str:
     names = method.examinations[0].terms.names
     adjusted = f"adjusted for {listed(names, 6)}" if names else "with no covariates"
     found = list(table["score_name"][table["q"] < SIGNIFICANT_Q])
+    own = [name for name in found if not cohort.scores[name].table.paper]
+    caution = f" That is no evidence for {listed(own)} if its CpGs or weights came from these people." if own else ""
     return (
         f"Of {counted(table['q'].count(), 'score')} tested against {quoted(cohort.phenotype)}, {adjusted}, "
-        f"{listed(found, 12) or 'none'} {'reach' if found[1:] else 'reaches'} q < {SIGNIFICANT_Q}."
+        f"{listed(found, 12) or 'none'} {'reach' if found[1:] else 'reaches'} q < {SIGNIFICANT_Q}.{caution}"
     )
 
 

@@ -1,7 +1,7 @@
 """What a predictor of several groups, a number or survival shows, in plain words."""
 
 from core.metrics.measures import Measure
-from core.phrases import counted, joined, listed, quoted
+from core.phrases import counted, joined, listed, quoted, rounded
 from core.prediction.comparators import TITLES
 from core.prediction.method import RidgePrediction
 from core.report import verdict_notes
@@ -54,7 +54,7 @@ def measured_note(method: RidgePrediction, number: int) -> str:
     if "Mean absolute error" in rows.index:
         error, covered = rows["value"][["Mean absolute error", "Share inside their 95% prediction interval"]]
         notes.append(
-            f"The mean absolute error is {error:.3g}, and {covered:.0%} lie inside their 95% prediction interval."
+            f"The mean absolute error is {rounded(error)}, and {covered:.0%} lie inside their 95% prediction interval."
         )
     ratios = rows[rows.index.str.startswith("Hazard ratio: score")].dropna(subset="value")
     for value, low, high in ratios[["value", "low", "high"]].tail(1).to_numpy():

@@ -14,7 +14,7 @@ from core.metrics.roc import Roc
 from core.outcomes.two_groups import Groups
 from core.phrases import counted, how_many, listed, quoted
 from core.pipelines.snapshot import METHODS, Snapshot
-from core.quality.depth import Depth
+from core.quality.depth import UNEQUAL, Depth
 from core.quality.examination import Examination
 from core.report import check_notes
 from core.study.matrix import Matrix
@@ -103,7 +103,11 @@ def quality_note(examined: Examination) -> str:
     sites, reads = depth.samples.median()
     note = f"A typical sample has {sites:,.0f} usable sites at a median depth of {reads:.0f} reads."
     if not quality.has_unequal_depth:
-        return f"{note} The groups are about equally deep." if examined.cohort.groups.case else note
+        if not (groups := examined.cohort.groups).case:
+            return note
+        ratio = examined.cohort.outcome.depth_ratio(depth.samples["usable_sites"].to_numpy())
+        but = "" if 1 / UNEQUAL <= ratio <= UNEQUAL else f", but {quoted(groups.case)} has {ratio:.2f} times the sites"
+        return f"{note} The groups are about equally deep{but}."
     return (
         f"{note} {depth_ratio_note(depth, examined.cohort.groups)} Deeper samples show more changes, so the groups' "
         "counts of them are not comparable. The verdict and the tests of sites adjust for this."

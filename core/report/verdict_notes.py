@@ -147,14 +147,15 @@ def of_ridge(method: RidgePrediction, number: int) -> str:
     return " ".join([*notes, *caveats(method, number)])
 
 
-def group_cautions(method: RidgePrediction) -> list[str]:
+def group_cautions(method: Method) -> list[str]:
     """Cautions on the groups that a covariate gives exactly, and on those that come from one batch alone."""
     training = method.study.training
     notes = []
     if exact := method.confounded_groups:
+        result = "The model may know only the batch, so it makes no such call."
         notes.append(
             f"Confounded: {listed(exact, 12)} cannot be told from the covariates, as when a group has batches of its "
-            "own. The model may know only the batch, so it makes no such call."
+            f"own. {result if isinstance(method, RidgePrediction) else 'The verdict is of the other groups alone.'}"
         )
     for name, role in training.column_roles.items():
         if (
@@ -193,7 +194,9 @@ def _allowing(names: Sequence[str]) -> str:
 
 def caveats(method: Method, number: int) -> list[str]:
     """Cautions to stand beside a cohort's claim: whatever could be its cause, and is not adjusted for."""
-    of_groups = group_cautions(method) if isinstance(method, RidgePrediction) and not number else []
+    outcome = method.study.training.outcome
+    has_several = isinstance(method, RidgePrediction) or (outcome.contrasts and not outcome.needs_pairs)
+    of_groups = group_cautions(method) if has_several and not number else []
     return [*of_groups, *sheet_notes.confounder_cautions(method.examinations[number])]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from core.arrays import Floats, Strings
+from core.phrases import rounded
 
 CANNOT_TELL = "cannot tell"
 LEAST_PROBABILITY = 2 / 3
@@ -78,7 +79,8 @@ class NumberCalibration:
     def meaning(self) -> str:
         """How to read its outputs."""
         return (
-            f"For 95% of people like those in training, the true value lies within {self.margin:.3g} of the prediction."
+            f"For 95% of people like those in training, the true value lies within {rounded(self.margin)} of the "
+            "prediction."
         )
 
     def outputs(self, sums: Floats) -> Floats:

@@ -69,10 +69,11 @@ class DesignedStudy:
             betas.index.to_numpy(str), tuple(betas.columns), np.ascontiguousarray(betas, np.float32), True, ()
         )
 
-    def as_counts(self, depth: float = 25, seed: int = 0) -> SiteCounts:
-        """Reads drawn from the levels."""
+    def as_counts(self, depth: float | Floats = 25, seed: int = 0) -> SiteCounts:
+        """Reads drawn from the levels, at one mean depth or at each sample's own."""
         rng = np.random.default_rng([seed, 2])
-        total = rng.poisson(depth * rng.gamma(6, 1 / 6, self.levels.shape[1]), self.levels.shape).astype(np.uint16)
+        means = np.outer(depth, rng.gamma(6, 1 / 6, self.levels.shape[1]))
+        total = rng.poisson(means, self.levels.shape).astype(np.uint16)
         return SiteCounts(self.sites, rng.binomial(total, self.levels).astype(np.uint16), total)
 
 

@@ -20,7 +20,7 @@ from core.sheet.extremes import UNITS_APART
 from core.sheet.numbers import conversion
 from core.study.cell_mix import CellMix
 from core.study.checks import TOO_EMPTY, check_no_copies, check_scale, levels_in_common, too_empty
-from core.study.covariates import ESTIMATED, chosen_covariates, usual_covariates, with_roles
+from core.study.covariates import ESTIMATED, READ_DEPTH, chosen_covariates, usual_covariates, with_roles
 from core.study.design import Design, check_outcome, exclusion_names
 from core.study.fingerprints import ONE_PERSON, agreement
 from core.study.identity import check_independent
@@ -114,6 +114,8 @@ def _assemble(
     cells = sheet[phenotype] if phenotype else pd.Series("", sheet.index)
     typed = typed_columns(loaded, design, everyone[0], phenotype)
     typed |= _estimated_fractions(typed, screened.cell_mix, sheet.index)
+    if loaded.has_reads and not design.kind.weighs_reads:
+        typed[READ_DEPTH] = Column(READ_DEPTH, "number", loaded.log_depths, role="depth", is_estimated=True)
     if number:
         labels = replace(labels, test_cases=design.test_cases, test_controls=design.test_controls)
     subjects = _subjects(loaded, design, everyone[0])

@@ -12,7 +12,8 @@ from core.study.design import Design, propose_age
 
 SENTRIX_NAME = r"(?<!\d)(\d{9,12})_(?:R\d\dC\d\d|[A-L](?![A-Za-z]))"
 ESTIMATED = " (estimated)"
-"""It ends the name of each column of cell fractions that we add, for the reader."""
+"""It ends the name of each column that we add, for the reader."""
+READ_DEPTH = f"log read depth{ESTIMATED}"
 
 
 def with_roles(typed: Mapping[str, Column], samples: "pd.Index[str]") -> dict[str, Column]:
@@ -49,13 +50,16 @@ def usual_covariates(
     age = columns.find_column(variables, design.age) if design.age else None
     kinds = {name: "age" if name == age else typed[name].role for name in candidates(variables, of_outcome)}
     usual = [name for name, kind in kinds.items() if kind and (kind != "age" or age in (None, name))]
-    return [name for name in usual if not _restates_outcome(name, design)]
+    return [name for name in usual if not _restates_outcome(name, kinds[name], design)]
 
 
-def _restates_outcome(name: str, design: Design) -> bool:
-    """A person's dates tell their visit or their time of follow-up. An age at death tells the latter too."""
+def _restates_outcome(name: str, role: Role, design: Design) -> bool:
+    """A person's dates tell their visit or their time of follow-up. An age at death tells the latter too.
+
+    A date that many people share may be a visit's, but it is not the day of anybody's death.
+    """
     is_survival = bool(design.event_column)
-    is_dated = (is_survival or bool(design.visit_column)) and columns.is_date_of_person(name)
+    is_dated = (bool(design.visit_column) or (is_survival and role == "date")) and columns.is_date_of_person(name)
     return is_dated or (is_survival and columns.ends_follow_up(name))
 
 

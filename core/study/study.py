@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Floats, evenly_spaced
 from core.digests import digest
 from core.outcomes.two_groups import Groups
 from core.sheet import columns
@@ -26,6 +26,7 @@ from core.study.sites import SiteIds, Sites
 
 Data: TypeAlias = Matrix | Mapping[str, SampleCounts]
 FEWEST_READS = Filters.min_depth
+SITES_FOR_DEPTH = 5000
 VERY_FEW_CPGS = 100
 """A matrix of no more is likely to be somebody's list of top CpGs."""
 
@@ -78,6 +79,14 @@ class LoadedCohort:
     def sites(self) -> Sites:
         """The measured sites. For counts they are the fullest sample's, since lining all of them up is long work."""
         return self.data.sites if isinstance(self.data, Matrix) else max((c.sites for c in self.data.values()), key=len)
+
+    @cached_property
+    def log_depths(self) -> "pd.Series[float]":
+        """Of counts: the base-2 logarithm of each sample's mean depth, at a spread of its sites."""
+        assert not isinstance(self.data, Matrix)
+        totals = (self.data[sample].total for sample in self.sheet.index)
+        means = [each[evenly_spaced(len(each), SITES_FOR_DEPTH)].mean() if len(each) else 0 for each in totals]
+        return pd.Series(np.log2(np.maximum(means, 1)).round(4), self.sheet.index)
 
     def levels_by_id(self, wanted: SiteIds) -> Floats:
         """The levels as ids × the sheet's samples. It is a quick look for the checks, before any filter is chosen."""

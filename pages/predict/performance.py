@@ -33,7 +33,7 @@ def comparators_view() -> None:
 
 aside = show_verdict(method, number).plus(
     cautions=[str(predict_notes.comparators_note(method.comparisons[number]))] if is_beaten else [],
-    notes=[predict_notes.measured(method, number), verdict_notes.score_adjustment_note(method)],
+    notes=[predict_notes.measured(method, number), "" if number else verdict_notes.score_adjustment_note(method)],
 )
 if poor := predict_notes.poor_cutoff_note(method, number):
     aside = aside.plus(cautions=[poor])

@@ -18,6 +18,8 @@ DOWNLOAD_ASKED = "download_asked"
 
 begin_step(SHARE, "figures", "Take the report and all results, combine figures into panels, and set one look for them.")
 snapshot = work.ready_study(needs_outcome=False)
+if snapshot.settings.design.is_complete:
+    work.require_answers(snapshot)
 look = snapshot.settings.look
 usable = [kind for kind in METHODS if not snapshot.why_not(kind)]
 if not snapshot.plan.methods and (in_use := st.session_state.get(session.METHOD_IN_USE)) in usable:

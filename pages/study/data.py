@@ -47,7 +47,10 @@ def readiness(snapshot: Snapshot) -> None:
         )
         if why_not := snapshot.why_not_ready:
             problem(why_not)
-        st.info(f"To compare groups, {first}say which group is the case. Quality and Explore need no labels.")
+        if design.has_numeric_phenotype(snapshot):
+            st.info("Say what the phenotype column holds: a plain number, or a time to an event.")
+        else:
+            st.info(f"To compare groups, {first}say which group is the case. Quality and Explore need no labels.")
     elif questions.ask_first(snapshot):
         return
     elif why_not := snapshot.why_not_ready:

@@ -9,7 +9,7 @@ from core.pipelines.snapshot import Snapshot
 from core.prediction.method import RidgePrediction
 from core.report import study_charts
 from core.report.checklist import checklist_table
-from core.report.participants import participants_table, with_cohort_names
+from core.report.participants import COUNTS_PEOPLE, participants_table, with_cohort_names
 from core.report.score_notes import formula_note
 from core.report.study_files import performance_table
 from core.saved_models.coefficients import coefficient_table
@@ -31,7 +31,7 @@ def participants_view(snapshot: Snapshot, number: int = 0) -> None:
         ]
     shown = named[named[groups].ne("").any(axis=1)]
     st.dataframe(shown[[*named.columns[:2], *groups]], hide_index=True, height="content")
-    st.caption("It counts people, not samples.")
+    st.caption(COUNTS_PEOPLE)
     display.download_table("Download the table", "participants.csv", lambda: table)
 
 

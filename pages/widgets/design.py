@@ -27,6 +27,14 @@ NONE = "(none)"
 MOST_TICK_BOXES = 16
 
 
+def has_numeric_phenotype(snapshot: Snapshot) -> bool:
+    """Whether the phenotype's column is likelier to hold a number or a time than groups."""
+    design, sheet = snapshot.settings.design, snapshot.loaded[0].sheet
+    phenotype = columns.find_column(sheet, design.phenotype)
+    kinds = kinds_without_case(sheet, phenotype, design) if phenotype else []
+    return bool(kinds) and kinds[0].column_type == "number"
+
+
 def design_form(snapshot: Snapshot) -> None:
     """Draw the choices of phenotype, case, controls, age and subject."""
     design = snapshot.settings.design
@@ -56,17 +64,24 @@ def design_form(snapshot: Snapshot) -> None:
     phenotype = columns.find_column(sheet, design.phenotype)
     kinds = kinds_without_case(sheet, phenotype, design) if phenotype else []
     caseless = [(kind.name,) for kind in kinds]
-    choices: list[Any] = [*caseless, *sizes] if kinds and kinds[0].column_type == "number" else [*sizes, *caseless]
     further = [(kind.name,) for kind in further_kinds(sheet, phenotype, design)]
-    choices = [*further, *choices] if kinds and kinds[0].column_type == "number" else [*choices, *further]
+    is_numeric = has_numeric_phenotype(snapshot)
+    choices: list[Any] = [*further, *caseless, *sizes] if is_numeric else [*sizes, *caseless, *further]
     saved = case or (design.compares,)
+
+    def title(choice: str | tuple[OutcomeName]) -> str:
+        if not isinstance(choice, tuple):
+            return f"{choice} ({sizes[choice]})"
+        offer = KINDS[choice[0]].offer
+        return offer.partition(": ")[2].capitalize() if is_numeric else offer
+
     places[1].selectbox(
-        "Which group is the case?",
+        "What does it hold?" if is_numeric else "Which group is the case?",
         choices,
         choices.index(saved) if saved in choices else None,
-        lambda label: KINDS[label[0]].offer if isinstance(label, tuple) else f"{label} ({sizes[label]})",
-        placeholder="Choose the case",
-        help="The group of interest. High scores will mean this group.",
+        title,
+        placeholder="Choose" if is_numeric else "Choose the case",
+        help=None if is_numeric else "The group of interest. High scores will mean this group.",
         **on_change(f"case-{digest(design.phenotype, sizes)}", partial(change_design, snapshot, name_case)),
     )
     column(

@@ -18,6 +18,7 @@ from core.report import further_charts as charts
 from pages.widgets import display, files, regions, tables, work
 from pages.widgets.settings import edit_settings, on_change, save
 from pages.widgets.tab import queued
+from pages.widgets.text import note
 
 TITLES = {"promoters": "Promoters", "tiles": "Tiles of 1,000 bases"}
 
@@ -26,12 +27,13 @@ def contrasts_tab(method: DifferentialMethylation, show_site: Callable[[int], No
     """Show one contrast's volcano and sites, or all contrasts' counts."""
     work.require(method, DifferentialMethylation.contrasts)
     if not (found := method.contrasts):
-        st.info("No contrast has enough people to be tested.")
+        st.info("No contrast could be tested: there are too few people, or the covariates give the groups.")
         return
-    names = list(found.counts["contrast"])
-    titles = [f"{name}: {count:,} significant" for name, count in found.counts[["contrast", "significant"]].to_numpy()]
+    names = list(found.tested["contrast"])
+    titles = [f"{name}: {count:,} significant" for name, count in found.tested[["contrast", "significant"]].to_numpy()]
     name = names[display.choose(st.container(width=480), "Contrast", titles, "contrast")]
     display.chart(charts.contrast_volcano, method, name, details=show_site)
+    note(differences_notes.contrast_caveats(method))
     own = found.sites[found.sites["contrast"] == name]
     best = method.contrast_table(own.sort_values("significant", ascending=False, kind="stable").head(tables.ROWS_SHOWN))
     tables.show(

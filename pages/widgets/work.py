@@ -38,7 +38,7 @@ def ready_study(*, needs_outcome: bool = True) -> Snapshot:
         if snapshot.plan.cohorts and snapshot.why_not("explore"):
             reason = "These samples cannot be analysed as they are. The Data page says why."
         elif snapshot.plan.cohorts:
-            reason = "The files are loaded. To go on, say which group is the case."
+            reason = "The files are loaded. To go on, say what to compare, such as which group is the case."
     st.info(reason)
     return _back_to_data()
 
@@ -46,14 +46,20 @@ def ready_study(*, needs_outcome: bool = True) -> Snapshot:
 def ready_method(kind: type[AnyMethod]) -> tuple[Snapshot, AnyMethod]:
     """The open project and a method on it. The page stops, with the reason, if the method cannot take the study."""
     snapshot = ready_study(needs_outcome=kind.needs_outcome)
-    if kind.needs_outcome and (questions := open_questions(snapshot.study)):
-        question_box(f"{questions[0].cause} Answer this on the Data page.")
-        _back_to_data()
+    if kind.needs_outcome:
+        require_answers(snapshot)
     try:
         return snapshot, snapshot.method(kind)
     except InputError as error:
         lead(str(error), "Not for this study", "gray")
         return _back_to_data()
+
+
+def require_answers(snapshot: Snapshot) -> None:
+    """Stop the page, with the first open question, if the study has any."""
+    if questions := open_questions(snapshot.study):
+        question_box(f"{questions[0].cause} Answer this on the Data page.")
+        _back_to_data()
 
 
 def _back_to_data() -> NoReturn:

@@ -37,3 +37,19 @@ def test_a_large_study_keeps_every_significant_site(monkeypatch):
     cut = methylsift.differences(*study).tables["contrasts"]
     assert list(cut.query("significant")["p"]) == list(whole.query("significant")["p"])
     assert 12 < len(cut) < len(whole) / 10
+
+
+def test_a_group_with_a_batch_of_its_own_is_named_and_its_contrasts_are_not_called_empty():
+    sheet, betas = designed(n_people=45, n_groups=3, effect=2)
+    sheet["plate"] = sheet["plate"].mask(sheet["group"] == "A", "own")
+    said = " ".join(methylsift.differences(sheet, betas).findings)
+    assert "Confounded: “A” cannot be told from the covariates" in said
+    assert "Of 1 contrast, the most significant sites are in “C − B”" in said
+    assert "“A − the rest”, “B − the rest” and 3 more could not be tested" in said
+
+
+def test_a_trial_leads_with_the_contrasts_between_its_arms():
+    method = Analysis(StudyDesign(20, 2, 3), {"visit": "visit", "case": "case"}).run(effect=1)
+    ranked = method.ranked_contrasts
+    assert list(ranked["contrast"].str.endswith("case − control")) == [True] * 2 + [False] * 4
+    assert ranked["significant"].idxmax() != ranked.index[0]  # both arms drift, so each alone has more sites

@@ -36,3 +36,10 @@ def test_a_prognostic_signature_of_few_sites_is_no_hidden_factor():
     analysis = ANALYSES["survival, 100 people, 50 events"]
     with_factors = replace(analysis, options=analysis.options | {"hidden_factors": True})
     assert sum(with_factors.run(seed=seed, effect=0.5, n_sites=2000).verdict.is_signal for seed in range(4)) >= 3
+
+
+def test_people_who_drift_are_no_hidden_factors():
+    analysis = ANALYSES["hidden factors, three visits with drift, 10 against 10"]
+    found = [analysis.run(seed=seed) for seed in range(8)]
+    assert max(each.hidden_factors.shape[1] for each in found) <= 5
+    assert sum(each.verdict.is_signal for each in found) <= 2

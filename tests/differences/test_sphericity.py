@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+import methylsift
 from benchmarks.designs import ANALYSES
 from core.differences.shuffles import shuffled_directions
+from tests.support import designed
 
 ONE_GROUP = ANALYSES["three visits with drift, one group of 12"]
 
@@ -24,3 +26,12 @@ def test_the_verdict_turns_each_persons_changes_round_and_never_swaps_their_visi
     directions = shuffled_directions(terms, 50, np.random.default_rng(0))
     hats = directions @ directions.transpose(0, 2, 1)
     np.testing.assert_allclose(np.abs(hats), np.abs(hats[[0] * 51]), atol=1e-9)
+
+
+def test_somebody_with_a_single_tissue_does_not_turn_the_correction_off():
+    p = []
+    for seed in range(5):
+        sheet, betas = designed(n_people=13, n_groups=1, n_visits=3, drift=1, n_sites=4000, seed=seed)
+        sheet = sheet.drop(columns="group").rename(columns={"visit": "tissue"})[:-2]
+        p += list(methylsift.differences(sheet, betas[:-2], phenotype="tissue").sites["p"])
+    assert (0.03 < np.mean(np.array(p) < 0.05) < 0.055, np.mean(np.array(p) < 0.001) < 0.002) == (True, True)

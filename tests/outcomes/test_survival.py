@@ -81,6 +81,19 @@ def test_an_age_at_death_is_no_covariate_even_as_the_only_age_but_a_date_of_scan
     assert survival(sheet).summary["adjusted_for"] == ["plate", "scan_date"]
 
 
+@pytest.mark.parametrize("name", ["age_at_start_of_follow_up", "age_last_birthday"])
+def test_an_age_at_the_start_and_a_date_of_the_lab_stay_covariates(name):
+    sheet = SHEET.rename(columns={"age": name}).assign(EPIC_date=DATES[::-1].to_numpy())
+    assert survival(sheet).summary["adjusted_for"] == [name, "plate", "EPIC_date"]
+
+
+def test_a_heading_may_explain_its_codes():
+    usual, turned = "Dead (1=yes, 0=no)", "Dead (0=yes, 1=no)"
+    pd.testing.assert_frame_equal(survival(SHEET.rename(columns={"event": usual}), event=usual).sites, of_clean_sheet())
+    with pytest.raises(methylsift.InputError, match="either way"):
+        survival(SHEET.rename(columns={"event": turned}), event=turned)
+
+
 def test_censored_times_may_be_marked_with_a_plus():
     sheet = SHEET.assign(time=SHEET["time"].astype(str) + np.where(SHEET["event"], "", "+")).drop(columns="event")
     pd.testing.assert_frame_equal(survival(sheet, event="time", types={"time": "number"}).sites, of_clean_sheet())

@@ -7,6 +7,8 @@ from scipy import stats
 
 import methylsift
 from core.errors import InputError
+from core.io.source import SourceFile
+from core.io.weights import read_weights
 from tests.support import command, designed, write_cohort
 
 TOLERANCES = {"hannum": 0.01, "horvath": 0.01, "phenoage": 0.01, "epitoc2": 0.12, "smoking": 0.01, "dunedinpace": 5e-4}
@@ -91,6 +93,8 @@ def test_a_score_is_a_comparator_of_predict(own, tmp_path, outcome):
         ("cpg,weight\ncg00000001,1\n", "none of the CpGs"),
         ("cpg,weight\nchr1:101,1\nchr1:101,2\n", "Ids are repeated"),
         ("cpg,a,b\nchr1:101,1,2\n", "could be in any of"),
+        ("cpg,HR\nchr1:101,1.2\n", "No column holds weights"),
+        ("cpg,Beta_SE,P\nchr1:101,0.2,0.01\n", "No column holds weights"),
     ],
 )
 def test_a_bad_table_gets_a_clear_error(own, text, message):
@@ -98,6 +102,18 @@ def test_a_bad_table_gets_a_clear_error(own, text, message):
     path.write_text(text)
     with pytest.raises(InputError, match=message):
         methylsift.explore(betas, sheet, scores=path)
+
+
+@pytest.mark.parametrize("heading", ["logFC,Beta_SE", "slope,beta_mean", "log_HR,HR", "Beta,P.Value"])
+def test_the_weights_are_told_from_the_other_numbers_of_a_results_table(heading, tmp_path):
+    (path := tmp_path / "mine.csv").write_text(f"cpg,{heading}\ncg00000001,-2,0.5\n")
+    assert read_weights(SourceFile.at(path)).weights["weight"].item() == -2
+
+
+def test_a_test_of_ones_own_score_says_when_it_is_no_evidence(own):
+    sheet, betas, _, path = own
+    found = methylsift.differences(sheet, betas, phenotype="age", scores=path)
+    assert "no evidence for “mine” if its CpGs or weights came from these people" in " ".join(found.findings)
 
 
 def test_transformed_values_get_no_clock(own):
