@@ -3,11 +3,14 @@
 import gc
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from streamlit.components.v2 import manifest_scanner
 
+from core import parallel
 from core.io.source import SourceFile
 
 settings.register_profile(
@@ -29,6 +32,16 @@ def pytest_configure():
 def pytest_collection_finish():
     """The libraries are imported by now, and no garbage collection need look through them."""
     gc.freeze()
+    gc.set_threshold(100_000)
+    # AppTest would read every installed package's metadata again for each page.
+    manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+
+
+@pytest.fixture(autouse=True)
+def one_thread(request, monkeypatch):
+    """The workers fill the cores, and more threads only wait for each other. The browser's server keeps its own."""
+    if not request.node.get_closest_marker("threads"):
+        monkeypatch.setattr(parallel, "core_count", lambda: 1)
 
 
 @pytest.fixture(autouse=True)

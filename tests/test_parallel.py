@@ -9,6 +9,8 @@ from core.arrays import row_blocks
 from core.project import jobs
 from tests.support import command, simulated, write_cohort, write_counts
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.mark.parametrize("method", ["predict", "detect"])
 def test_results_do_not_depend_on_the_number_of_threads(tmp_path, monkeypatch, method):

@@ -8,6 +8,7 @@ import pytest
 from core.msspca.selection import MODEL_COLUMNS
 from tests.support import DATA, ROOT, command, summary_in
 
+pytestmark = pytest.mark.threads
 ARRAYS = [
     [ROOT / "sample_data" / "predict" / f"{stem}_{part}" for part in ("betas.csv.gz", "samples.csv")]
     for stem in ("precursor_a", "future_cases", "precursor_b", "cancer")

@@ -10,6 +10,8 @@ from core.project import jobs
 from tests.project.support import CHECKS, done
 from tests.support import predicting
 
+pytestmark = pytest.mark.threads
+
 
 def test_cancelling_stops_the_grid_and_keeps_finished_steps(project):
     in_grid, go_on = threading.Event(), threading.Event()
