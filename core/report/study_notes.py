@@ -35,7 +35,8 @@ def cohort_line(loaded: LoadedCohort, cohort: Cohort | None) -> str:
     """One line with a cohort's name, size and groups. `cohort` is None while the study is unfinished."""
     n_samples = len(cohort.people if cohort else loaded.sheet)
     sites = " of read counts" if loaded.has_reads else f" × {counted(len(loaded.sites), 'CpG')}"
-    line = f"{loaded.name}: {counted(n_samples, 'sample')}{sites}"
+    size = counted(n_samples, "sample")
+    line = f"{size}{sites}" if loaded.name == size else f"{loaded.name}: {size}{sites}"
     return f"{line}; {cohort.outcome.describe()}" if cohort else line
 
 

@@ -66,7 +66,8 @@ def design_form(snapshot: Snapshot) -> None:
     caseless = [(kind.name,) for kind in kinds]
     further = [(kind.name,) for kind in further_kinds(sheet, phenotype, design)]
     is_numeric = has_numeric_phenotype(snapshot)
-    choices: list[Any] = [*further, *caseless, *sizes] if is_numeric else [*sizes, *caseless, *further]
+    shared = [label for label, size in sizes.items() if size > 1 or label == case]
+    choices: list[Any] = [*further, *caseless, *shared] if is_numeric else [*sizes, *caseless, *further]
     saved = case or (design.compares,)
 
     def title(choice: str | tuple[OutcomeName]) -> str:
