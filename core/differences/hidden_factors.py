@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from core.adjustment.terms import COMFORTABLE_DF, Covariate, Terms, association_p
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
 from core.differences.models import mean_level, unweighted_scale
 from core.differences.noise import fit_prior
 from core.differences.tables import SiteSummary
@@ -29,6 +29,7 @@ ROUNDS = 2
 ROBUST_STEPS = 10
 FAINTEST = 8
 """A floor under the loadings' true variance, which keeps a slope's error under an eighth of the effects' SD."""
+LEAST_VARIANCE = 0.05
 TRACY_WIDOM = 2.02
 TUKEY = 4.685
 
@@ -52,24 +53,29 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     values = values[np.ptp(values, axis=1) > 0]
     if terms.aliased or len(values) < FEWEST_SITES or not (most := _most_factors(terms)):
         return np.zeros((len(terms.individuals), 0))
-    design = np.hstack([terms.nuisance, terms.direction])
+    nuisance, direction = terms.nuisance, terms.direction
+    root = np.eye(len(direction))
+    if terms.repeated_measures is not None:
+        root = _root_of_covariance(values, terms)
+        values = np.linalg.solve(root, values.T).T
+        both = np.linalg.qr(np.linalg.solve(root, np.hstack([nuisance, direction])))[0]
+        nuisance, direction = np.hsplit(both, [nuisance.shape[1]])
+    design = np.hstack([nuisance, direction])
     residuals = values - values @ design @ design.T
     sds = _moderated_sds(residuals, terms.df)
     count = min(_count_factors(residuals / sds, terms.df) + 1, most)
-    flipped = None if terms.repeated_measures is None else _flipped_by_person(residuals, terms)
-    if flipped is not None:
-        ours, noise = (np.linalg.eigvalsh((each / sds).T @ (each / sds)) for each in (residuals, flipped))
-        count = min(count, int(np.sum(ours > noise[-1])) + 1)
+    if terms.repeated_measures is not None:
+        count = min(count, _count_by_signs(residuals / sds, design, terms.individuals.people) + 1)
     for _ in range(ROUNDS):  # a site's own noise is what the factors leave
         scaled = residuals / sds
         within = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :count]
         sds = _moderated_sds(residuals - residuals @ within @ within.T, terms.df - count)
     loadings = residuals @ within / sds
-    effects = values @ terms.direction / sds
+    effects = values @ direction / sds
 
     def completed(kept: Mask) -> Floats:
         between = [_robust_slopes(loadings[:, kept], each) for each in effects.T]
-        return np.asarray(within[:, kept] + terms.direction @ np.array(between))
+        return np.asarray(within[:, kept] + direction @ np.array(between))
 
     # A factor that nearly follows the groups is faint within them. So one more is tried than stands out, and
     # breadth is judged with both parts.
@@ -77,23 +83,28 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     # Along the leading component even noise varies more, the fewer the sites.
     excess = (1 + np.sqrt(terms.df / len(values))) ** 2 - 1
     z = values @ (whole / np.sqrt(np.square(whole).sum(axis=0) + excess)) / sds
-    by_chance = 2 * stats.norm.sf(2) if flipped is None else np.mean(np.abs(flipped @ within / sds) > 2, axis=0)
-    if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - by_chance >= LEAST_SHARE).any():
+    if not (is_broad := np.mean(np.abs(z) > 2, axis=0) - 2 * stats.norm.sf(2) >= LEAST_SHARE).any():
         return np.zeros((len(terms.individuals), 0))
-    factors = completed(is_broad)
+    factors = root @ completed(is_broad)
     return np.asarray(factors / factors.std(axis=0))
 
 
-def _flipped_by_person(residuals: Floats, terms: Terms) -> Floats:
-    """The residuals with no factor left: at each site, each person's get a random sign.
+def _root_of_covariance(values: Floats, terms: Terms) -> Floats:
+    """A square root of the individuals' usual covariance, which differs between a person's visits if people drift.
 
-    Where people drift, some contrasts of their visits vary more than others. That would pass for factors, and taking
-    those out would make the noise seem small.
+    Unless the values are first freed of it, drift would pass for factors, and the noise that they left seem small.
     """
-    people = np.unique(terms.individuals.people, return_inverse=True)[1]
-    flipped = residuals * np.random.default_rng(0).choice([-1, 1], (len(residuals), people.max() + 1))[:, people]
-    left = terms.residuals(flipped.T).T - flipped @ terms.direction @ terms.direction.T
-    return np.asarray(left * np.linalg.norm(residuals) / np.linalg.norm(left))
+    visits, people = terms.repeated_measures, terms.individuals.people
+    assert visits is not None
+    residuals = terms.residuals(values.T).T - values @ terms.direction @ terms.direction.T
+    scaled = residuals / _moderated_sds(residuals, terms.df)
+    is_one_person = people[:, None] == people
+    of_visit = 1.0 * (visits[:, None] == np.arange(visits.max() + 1))
+    sums, counts = (of_visit.T @ each @ of_visit for each in (is_one_person * (scaled.T @ scaled), is_one_person))
+    usual = sums / np.maximum(counts, 1)
+    # Residuals say nothing of a person's own level. Any variance serves for it, since the model takes it out.
+    variances, axes = np.linalg.eigh(is_one_person * (usual / usual.diagonal().mean() + 1)[np.ix_(visits, visits)])
+    return np.asarray(axes * np.sqrt(variances.clip(LEAST_VARIANCE)) @ axes.T)
 
 
 def _most_factors(terms: Terms) -> int:
@@ -111,6 +122,16 @@ def _count_factors(scaled: Floats, df: int) -> int:
     roots = np.sqrt(len(scaled)) + np.sqrt(left)
     edge = roots**2 + TRACY_WIDOM * roots * np.cbrt(len(scaled) ** -0.5 + left**-0.5)
     return int(np.argmin(variances > noise * edge))
+
+
+def _count_by_signs(scaled: Floats, design: Floats, people: Integers) -> int:
+    """How many components exceed the first that is left once each person's residuals get a random sign at each site.
+
+    People drift at some sites and not at others, so no one covariance makes the noise as even as Johnstone assumes.
+    """
+    flipped = scaled * np.random.default_rng(0).choice([-1, 1], (len(scaled), people.max() + 1))[:, people]
+    ours, noise = (np.linalg.eigvalsh(each.T @ each) for each in (scaled, flipped - flipped @ design @ design.T))
+    return int(np.sum(ours / ours.sum() > noise[-1] / noise.sum()))
 
 
 def _moderated_sds(residuals: Floats, df: int) -> Floats:
