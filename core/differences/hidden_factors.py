@@ -54,7 +54,7 @@ def find_hidden_factors(measured: Measurements, terms: Terms) -> Floats:
     if terms.aliased or len(values) < FEWEST_SITES or not (most := _most_factors(terms)):
         return np.zeros((len(terms.individuals), 0))
     nuisance, direction = terms.nuisance, terms.direction
-    root = np.eye(len(direction))
+    root: Floats = np.eye(len(direction))
     if terms.repeated_measures is not None:
         root = _root_of_covariance(values, terms)
         values = np.linalg.solve(root, values.T).T
