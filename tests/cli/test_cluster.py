@@ -57,6 +57,7 @@ def no_cluster_afterwards():
     parallel.use_cluster(None)
 
 
+@pytest.mark.long
 def test_same_numbers_when_a_worker_dies(tmp_path):
     train = write_cohort(tmp_path, "train", *simulated(n_cpgs=30, severity=0.3))
     test = write_cohort(tmp_path, "test", *simulated("T", n_cpgs=30, seed=2))

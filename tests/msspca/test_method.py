@@ -28,7 +28,13 @@ def test_checks_and_genes_pages(project, file_of):
     assert "100% of all CpGs have a gene name" in texts["genes"]
 
 
-@pytest.mark.parametrize(("study", "case"), ARRAY_STUDIES.items())
+@pytest.mark.parametrize(
+    ("study", "case"),
+    [
+        pytest.param(study, case, marks=() if study in ("blood_ra_100", "cervix_cin3_farkas") else pytest.mark.long)
+        for study, case in ARRAY_STUDIES.items()
+    ],
+)
 def test_every_study_by_command_and_by_page(shared, tmp_path, study, case):
     matrix, sheet = array_files(shared, study)
     code, printed, _ = command("predict", matrix, sheet, "--case", case, "--keep-project", "--out", tmp_path)

@@ -91,6 +91,7 @@ def test_epic_is_read_by_our_annotation_though_its_tar_holds_an_old_manifest(arr
     assert sites["gene"].nunique() > 1000  # the manifest names one
 
 
+@pytest.mark.long
 def test_three_arrays_meet_in_one_report_with_the_masks_of_all(arrays, scans, tmp_path):
     kinds = ["HM450", "EPIC", "EPICv2"]
     for kind in kinds:
