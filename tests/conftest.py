@@ -29,11 +29,6 @@ def pytest_configure():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since a browser test mostly waits."""
-    return parallel.core_count() + 1
-
-
 def pytest_collection_finish():
     """The libraries are imported by now, and no garbage collection need look through them."""
     gc.freeze()
