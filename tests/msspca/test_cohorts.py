@@ -1,7 +1,7 @@
 """Training on each cohort and testing on every other (Tables 3 and 6 of Wilhelm 2014)."""
 
 from tests.pages_driver import read_every_view
-from tests.support import change, predict_project, predicting, simulated, source
+from tests.support import change, finished, predict_project, predicting, simulated, source
 
 
 def test_cohort_table_repeats_the_main_result_and_tests_on_nobody_trained_on(project):
@@ -17,7 +17,7 @@ def test_cohort_table_repeats_the_main_result_and_tests_on_nobody_trained_on(pro
         found.overlap_table(method.study).query("first == 'a' and test == 't' and direction == 'all'")["p"].item()
         < 0.01
     )
-    assert "Nobody is ever tested" in read_every_view(project, "cohorts")["cohorts"]
+    assert "Nobody is ever tested" in read_every_view(finished(project), "cohorts")["cohorts"]
 
 
 def test_people_shared_by_two_test_cohorts_are_dropped_from_the_test(tmp_path):
